@@ -1,0 +1,44 @@
+// Package graph describes a validated job: its operators, and the channels
+// between their instances.
+package graph
+
+import (
+	"time"
+
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// Graph is a validated job.
+type Graph struct {
+	Name string
+	// Nodes come after all of their inputs, in an order that depends on the job's text alone.
+	Nodes      []*Node
+	Checkpoint Checkpointing
+}
+
+// Checkpointing is a job's checkpoint settings.
+type Checkpointing struct {
+	// Interval is above zero.
+	Interval time.Duration
+	// Path is an absolute folder or an s3:// URL, or empty to leave it to the coordinator.
+	Path string
+}
+
+// Node is one operator of a job.
+type Node struct {
+	ID, Type    string
+	Parallelism int
+	Plan        *operator.Plan
+	Inputs      []Edge
+	// Locate adds the job file's line and column to an error from Plan's hooks.
+	// It uses the setting of an operator.SettingError, or else the operator's own place.
+	Locate func(error) error
+}
+
+// Edge connects an output to an input. A union is several edges to one input.
+type Edge struct {
+	// From is a position in Graph.Nodes, and Output one in that node's Plan.Outputs.
+	From, Output int
+	// Input is a position in the reading operator's Definition.Inputs.
+	Input int
+}
