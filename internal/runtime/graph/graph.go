@@ -11,6 +11,8 @@ import (
 // Graph is a validated job.
 type Graph struct {
 	Name string
+	// Dir is the absolute folder at which relative paths start.
+	Dir string
 	// Nodes come after all of their inputs, in an order that depends on the job's text alone.
 	Nodes      []*Node
 	Checkpoint Checkpointing
