@@ -1,0 +1,53 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/operators/expression"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+type filterSettings struct {
+	Where operator.Expression `setting:"where,required" doc:"The condition that a row must meet; a row for which it is false or null is dropped."`
+	operator.OnError
+}
+
+func (s *filterSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
+	input := p.Inputs[0]
+	where, err := expression.CompileCondition(s.Where, input.Schema)
+	if err != nil {
+		return nil, operator.At("where").Wrap(err)
+	}
+	return &operator.Plan{
+		Outputs: []operator.Output{{Stream: input}, operator.ErrorsOutput},
+		New: func(ctx operator.Context) (operator.Operator, error) {
+			return &filter{rejecter: newRejecter(ctx, s.OnError, input.Schema), where: where}, nil
+		},
+	}, nil
+}
+
+type filter struct {
+	rejecter
+	where *expression.Program
+	kept  []int32
+}
+
+func (f *filter) Process(_ int, rows *batch.Batch) error {
+	verdicts, failed := f.where.Eval(rows)
+	if err := f.reject(rows, failed); err != nil {
+		return err
+	}
+	// Writing every position and advancing by the verdict leaves no branch to guess.
+	f.kept = slices.Grow(f.kept[:0], rows.Len)[:rows.Len]
+	count := 0
+	for row, verdict := range verdicts.Ints {
+		f.kept[count] = int32(row)
+		if !verdicts.IsNull(row) {
+			count += int(verdict)
+		}
+	}
+	f.ctx.Count(operator.Filtered, rows.Len-count-len(failed))
+	emitRows(f.ctx, rows, f.kept[:count])
+	return nil
+}

@@ -1,0 +1,66 @@
+// Package transform holds the operators that look at one row at a time: filter and map.
+package transform
+
+import (
+	"github.com/tidemark/tidemark/internal/operators/expression"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// Positions in Plan.Outputs.
+const (
+	mainOutput = iota
+	errorsOutput
+)
+
+// Definitions returns filter and map.
+func Definitions() []operator.Definition {
+	return []operator.Definition{{
+		Type:     "filter",
+		Summary:  "Keeps the rows for which a condition is true.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &filterSettings{} },
+	}, {
+		Type:     "map",
+		Summary:  "Adds, replaces and picks columns.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &mapSettings{} },
+	}}
+}
+
+// rejecter applies on_error to the input rows for which an expression failed.
+type rejecter struct {
+	ctx    operator.Context
+	bad    operator.BadRows
+	writer batch.JSONWriter
+}
+
+func newRejecter(ctx operator.Context, onError operator.OnError, input batch.Schema) rejecter {
+	return rejecter{ctx, onError.BadRows(), batch.NewJSONWriter(input)}
+}
+
+func (r *rejecter) reject(rows *batch.Batch, failed []expression.RowError) error {
+	if len(failed) == 0 {
+		return nil
+	}
+	var raw []byte
+	for _, failure := range failed {
+		raw = r.writer.AppendRow(raw[:0], rows, failure.Row)
+		if err := r.bad.Reject(raw, rows.Place(failure.Row), failure.Err); err != nil {
+			return err
+		}
+	}
+	r.ctx.Emit(errorsOutput, r.bad.Take())
+	return nil
+}
+
+// emitRows sends the rows at these rising positions, copying only if some are left out.
+func emitRows(ctx operator.Context, rows *batch.Batch, kept []int32) {
+	switch len(kept) {
+	case 0:
+	case rows.Len:
+		ctx.Emit(mainOutput, rows)
+	default:
+		ctx.Emit(mainOutput, rows.Take(kept))
+	}
+}
