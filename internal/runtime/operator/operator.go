@@ -93,6 +93,9 @@ type Context interface {
 	WakeAt(when time.Time)
 	// Announce sends an Assigner's progress after the rows emitted so far.
 	Announce(progress eventtime.Progress)
+	// Pace tells the sources where an Assigner's partition has got, so that they
+	// can pause those far ahead. One that is idle or has ended is at eventtime.End.
+	Pace(partition batch.Partition, watermark int64)
 	// Count adds to one of the numbers that status and the summary show.
 	Count(counter Counter, rows int)
 	// Warn shows users a message. A later one on the same topic replaces it.

@@ -23,6 +23,8 @@ type Harness struct {
 	Sent     eventtime.Progress
 	Counts   [operator.Counters]int
 	Warnings map[string]string
+	// Paces holds an Assigner's last pace for each partition, by name.
+	Paces map[string]int64
 
 	t         testing.TB
 	instance  operator.Instance
@@ -42,7 +44,8 @@ func Start(t testing.TB, plan *operator.Plan, instance operator.Instance) *Harne
 	}
 	instance.Parallelism = max(instance.Parallelism, 1)
 	h := &Harness{
-		Plan: plan, Outputs: make([][]*batch.Batch, len(plan.Outputs)), Sent: eventtime.Start, Warnings: map[string]string{},
+		Plan: plan, Outputs: make([][]*batch.Batch, len(plan.Outputs)), Sent: eventtime.Start,
+		Warnings: map[string]string{}, Paces: map[string]int64{},
 		t: t, instance: instance, watermark: eventtime.None, now: time.Unix(1_800_000_000, 0),
 	}
 	h.Restore(nil)
@@ -136,6 +139,10 @@ func (c harnessContext) Now() time.Time                        { return c.h.now 
 func (c harnessContext) Announce(progress eventtime.Progress)  { c.h.Sent = progress }
 func (c harnessContext) Count(counter operator.Counter, n int) { c.h.Counts[counter] += n }
 func (c harnessContext) Warn(topic, message string)            { c.h.Warnings[topic] = message }
+
+func (c harnessContext) Pace(partition batch.Partition, watermark int64) {
+	c.h.Paces[partition.Name] = watermark
+}
 
 func (c harnessContext) Await(work func(context.Context) error) error { return work(c.h.t.Context()) }
 

@@ -1,0 +1,56 @@
+// Package checkpoint reads and writes checkpoints, savepoints and job records.
+// docs/storage-format.md describes the files.
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Store is a folder, or something like one. Names are relative and use slashes.
+// Its errors name the file, and are operator.Transient if trying again may help.
+type Store interface {
+	// Put writes a file durably. A reader sees all of it or none.
+	Put(ctx context.Context, name string, data []byte) error
+	// Get returns an error that wraps fs.ErrNotExist if there is no such file.
+	Get(ctx context.Context, name string) ([]byte, error)
+	// List returns the names of the files and folders at the top.
+	List(ctx context.Context) ([]string, error)
+	// Remove deletes a folder and all that is in it.
+	Remove(ctx context.Context, folder string) error
+	// Sub returns the store of a folder inside this one.
+	Sub(folder string) Store
+	// Location returns the absolute path or URL of a name, or of the store if it is empty.
+	Location(name string) string
+}
+
+const folderPrefix = "checkpoint-"
+
+// Folder names the folder of one of a job's checkpoints.
+func Folder(number uint64) string { return fmt.Sprintf("%s%08d", folderPrefix, number) }
+
+// Numbers lists the checkpoints that a job's store has folders for, complete or not.
+func Numbers(ctx context.Context, store Store) ([]uint64, error) {
+	names, err := store.List(ctx)
+	var numbers []uint64
+	for _, name := range names {
+		digits, isCheckpoint := strings.CutPrefix(name, folderPrefix)
+		if number, err := strconv.ParseUint(digits, 10, 64); isCheckpoint && err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers, err
+}
+
+// Prune removes a job's checkpoints below latest, apart from previous.
+func Prune(ctx context.Context, store Store, latest, previous uint64) error {
+	numbers, err := Numbers(ctx, store)
+	for _, number := range numbers {
+		if err == nil && number < latest && number != previous {
+			err = store.Remove(ctx, Folder(number))
+		}
+	}
+	return err
+}

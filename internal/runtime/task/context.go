@@ -1,0 +1,58 @@
+package task
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// An operatorDriver is its operator's operator.Context.
+
+func (d *operatorDriver) Instance() operator.Instance { return d.spec.Instance }
+
+func (d *operatorDriver) Restored(name string) []*batch.Batch {
+	return checkpoint.RowsOf(d.restored, name)
+}
+
+func (d *operatorDriver) Emit(output int, rows *batch.Batch) {
+	if err := d.emit(output, rows); err != nil {
+		d.fail(err)
+		panic(unwind{})
+	}
+	d.waitUntil(func() bool { return !d.outputs.blocked() })
+}
+
+func (d *operatorDriver) Await(work func(context.Context) error) (err error) {
+	returned := false
+	d.beside(work, func(result error) { err, returned = result, true })
+	d.waitUntil(func() bool { return returned })
+	return err
+}
+
+func (d *operatorDriver) Now() time.Time { return d.host.Now() }
+
+func (d *operatorDriver) WakeAt(when time.Time) {
+	if !d.wakeAt.IsZero() && !when.Before(d.wakeAt) {
+		return
+	}
+	d.wakeAt = when
+	d.host.After(when.Sub(d.host.Now()), func() {
+		d.wakeDue = d.wakeDue || d.wakeAt.Equal(when)
+	})
+}
+
+func (d *operatorDriver) Announce(progress eventtime.Progress) { d.announce(progress) }
+
+func (d *operatorDriver) Pace(partition batch.Partition, watermark int64) {
+	d.pacer.move(partition, watermark)
+}
+
+func (d *operatorDriver) Count(counter operator.Counter, rows int) {
+	d.status.Counts[counter] += int64(rows)
+}
+
+func (d *operatorDriver) Warn(topic, message string) { d.warn(topic, message) }

@@ -1,0 +1,229 @@
+package task
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/keys"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+const (
+	// batchOverhead is charged for each batch, so that tiny ones cannot pile up.
+	batchOverhead = 1 << 10
+	// largestBatch bounds a message, unless one row is larger.
+	largestBatch = 4 << 20
+)
+
+// outputs holds the sending ends of a task's channels.
+type outputs struct {
+	task  *Task
+	edges []*outEdge
+	// senders is in a fixed order, which a map's is not.
+	senders []*sender
+	byPeer  map[Channel]*sender
+	// waiting counts the senders that have items queued for lack of credit.
+	waiting int
+
+	hashes []uint64
+}
+
+type outEdge struct {
+	output  int
+	routing graph.Routing
+	key     []int
+	// parallelism is the reader's. With ByKey, senders has an entry for each instance.
+	parallelism int
+	senders     []*sender
+	// notices is set if an assigner downstream needs partition events.
+	notices bool
+	turn    int
+	rowsFor [][]int32
+}
+
+type sender struct {
+	to    graph.Instance
+	edge  int
+	node  string
+	limit int
+
+	queued         queue[Envelope]
+	sent, consumed uint64
+	inFlight       queue[charge]
+	inFlightBytes  int
+	unanswered     int
+}
+
+type charge struct {
+	seq   uint64
+	bytes int
+}
+
+func newOutputs(t *Task) *outputs {
+	o := &outputs{task: t, byPeer: map[Channel]*sender{}}
+	for reader, node := range t.spec.Graph.Nodes {
+		for position, edge := range node.Inputs {
+			if edge.From == t.spec.Self.Node {
+				o.addEdge(reader, position)
+			}
+		}
+	}
+	return o
+}
+
+func (o *outputs) addEdge(readerPosition, edgePosition int) {
+	spec := o.task.spec
+	reader := spec.Graph.Nodes[readerPosition]
+	edge := reader.Inputs[edgePosition]
+	out := &outEdge{
+		output: edge.Output, routing: spec.Graph.Routing(reader, edge),
+		key: reader.Route(edge).Key, parallelism: reader.Parallelism,
+	}
+	out.notices = out.routing == graph.ByPartition && (reader.Plan.Assigner != nil || len(spec.Graph.Assigners(readerPosition)) > 0)
+	for index := range reader.Parallelism {
+		if spec.Graph.Connected(reader, edge, spec.Self.Index, index) {
+			to := graph.Instance{Node: readerPosition, Index: index}
+			out.senders = append(out.senders, &sender{to: to, edge: edgePosition, node: o.task.host.NodeOf(to)})
+		}
+	}
+	for _, s := range out.senders {
+		s.limit = spec.CreditBytes / min(len(out.senders), 16)
+		o.byPeer[Channel{s.to, s.edge}] = s
+	}
+	o.edges, o.senders = append(o.edges, out), append(o.senders, out.senders...)
+}
+
+func (o *outputs) blocked() bool { return o.waiting > 0 }
+
+func (o *outputs) sendRows(output int, rows *batch.Batch) {
+	if rows.Len > 1 && rows.Size() > largestBatch {
+		o.sendRows(output, rows.Slice(0, rows.Len/2))
+		o.sendRows(output, rows.Slice(rows.Len/2, rows.Len))
+		return
+	}
+	for _, edge := range o.edges {
+		switch {
+		case edge.output != output:
+		case len(edge.senders) == 1 || edge.routing == graph.ToAll:
+			for _, s := range edge.senders {
+				o.send(s, Envelope{Rows: rows})
+			}
+		case edge.routing == graph.ByKey:
+			o.sendByKey(edge, rows)
+		case edge.routing == graph.ByPartition:
+			o.send(edge.senderFor(rows.Origin.Partition), Envelope{Rows: rows})
+		default:
+			// Revisions of one result must stay in order, so they keep to one channel.
+			if !o.task.node.Plan.Outputs[output].Revised {
+				edge.turn = (edge.turn + 1) % len(edge.senders)
+			}
+			o.send(edge.senders[edge.turn], Envelope{Rows: rows})
+		}
+	}
+}
+
+func (e *outEdge) senderFor(partition batch.Partition) *sender {
+	return e.senders[partition.Slot%len(e.senders)]
+}
+
+func (o *outputs) sendByKey(edge *outEdge, rows *batch.Batch) {
+	if edge.rowsFor == nil {
+		edge.rowsFor = make([][]int32, edge.parallelism)
+	}
+	o.hashes = keys.Hash(o.hashes, rows.Pick(edge.key), rows.Len)
+	for row, hash := range o.hashes {
+		owner := keys.Owner(keys.Group(hash), edge.parallelism)
+		edge.rowsFor[owner] = append(edge.rowsFor[owner], int32(row))
+	}
+	// Line numbers would add a column's worth of copying to every shuffle.
+	unplaced := *rows
+	unplaced.Origin = batch.Origin{}
+	for owner, owned := range edge.rowsFor {
+		if len(owned) == rows.Len {
+			o.send(edge.senders[owner], Envelope{Rows: rows})
+		} else if len(owned) > 0 {
+			o.send(edge.senders[owner], Envelope{Rows: unplaced.Take(owned)})
+		}
+		edge.rowsFor[owner] = owned[:0]
+	}
+}
+
+func (o *outputs) sendEvent(event operator.PartitionEvent) {
+	for _, edge := range o.edges {
+		if edge.notices {
+			o.send(edge.senderFor(event.Partition), Envelope{Event: &event})
+		}
+	}
+}
+
+func (o *outputs) sendToAll(item Envelope) {
+	for _, s := range o.senders {
+		o.send(s, item)
+	}
+}
+
+func (o *outputs) send(s *sender, item Envelope) {
+	switch {
+	case s.queued.len() == 0:
+		if !o.transmit(s, item) {
+			s.queued.push(item)
+			o.waiting++
+		}
+	case item.Progress != nil && s.queued.last().Progress != nil:
+		*s.queued.last() = item
+	default:
+		s.queued.push(item)
+	}
+}
+
+// transmit sends an item if the channel has credit for it. Only rows need any,
+// and an empty channel admits a batch of any size.
+func (o *outputs) transmit(s *sender, item Envelope) bool {
+	if item.Rows != nil {
+		bytes := item.Rows.Size() + batchOverhead
+		if s.inFlightBytes > 0 && s.inFlightBytes+bytes > s.limit {
+			return false
+		}
+		s.inFlight.push(charge{s.sent + 1, bytes})
+		s.inFlightBytes += bytes
+	}
+	s.sent++
+	item.Channel, item.Seq = Channel{o.task.spec.Self, s.edge}, s.sent
+	o.task.host.Send(s.to, &item)
+	return true
+}
+
+func (o *outputs) credit(credit Credit) {
+	s := o.byPeer[credit.Channel]
+	if s == nil {
+		return
+	}
+	s.consumed, s.unanswered = max(s.consumed, credit.Consumed), 0
+	for s.inFlight.len() > 0 && s.inFlight.first().seq <= s.consumed {
+		s.inFlightBytes -= s.inFlight.pop().bytes
+	}
+	for s.queued.len() > 0 && o.transmit(s, *s.queued.first()) {
+		s.queued.pop()
+		if s.queued.len() == 0 {
+			o.waiting--
+		}
+	}
+}
+
+// probe exposes the loss of a channel's last items, which no later item would,
+// and makes up for lost credits.
+func (o *outputs) probe() error {
+	patience := o.task.spec.Patience
+	if i := slices.IndexFunc(o.senders, func(s *sender) bool { return s.unanswered > patience }); i >= 0 {
+		return operator.Transient(fmt.Errorf("node %s has stopped answering", o.senders[i].node))
+	}
+	for _, s := range o.senders {
+		if s.node != "" && s.consumed < s.sent {
+			s.unanswered++
+			o.task.host.Send(s.to, Probe{Channel{o.task.spec.Self, s.edge}, s.sent})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,278 @@
+// Package task runs one operator instance: its channels, credits, watermarks
+// and barriers. A Task is a state machine that never blocks and reaches the
+// world only through its Host, which is an actor in production and a seeded
+// scheduler in tests.
+package task
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// Host is what a Task needs from its surroundings.
+type Host interface {
+	// Send hands a message to another task, in order, unless the network loses it.
+	Send(to graph.Instance, message Message)
+	// NodeOf names the cluster node that another task is on, or is empty for this one.
+	NodeOf(peer graph.Instance) string
+	// Go runs blocking work beside the task, and delivers its result.
+	Go(work func() Callback)
+	// After delivers a callback once the time has passed.
+	After(delay time.Duration, callback Callback)
+	Now() time.Time
+	// Changed says that Status holds news that the coordinator is waiting for.
+	Changed()
+}
+
+// Spec says what a Task runs.
+type Spec struct {
+	Graph    *graph.Graph
+	Self     graph.Instance
+	Instance operator.Instance
+	// Partitions lists all of a source's partitions, not only this instance's.
+	Partitions []string
+	// CreditBytes is how much one edge may have in flight from this instance.
+	CreditBytes int
+	// Patience is how many Ticks a peer on another node may leave unanswered.
+	Patience int
+	// Restore is where the instance starts from. Its zero value is a fresh start.
+	Restore checkpoint.Restore
+	// Store takes snapshots. Without one, checkpoints only commit sinks.
+	Store checkpoint.Store
+}
+
+// Status is what a Task has done in this attempt.
+type Status struct {
+	Counts Counts
+	// Progress is that of its output.
+	Progress eventtime.Progress
+	// Blocked is set while it waits for a reader to make room.
+	Blocked  bool
+	Warnings map[string]string
+	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
+	Saved     Saved
+	Committed uint64
+	// Err is why it stopped, if it has.
+	Err error
+}
+
+// Counts holds a number for each operator.Counter.
+type Counts [operator.Counters]int64
+
+// Saved is one instance's part of a checkpoint.
+type Saved struct {
+	Checkpoint uint64
+	Counts     Counts
+	State      *pb.InstanceState
+}
+
+// driver is the part of a task that differs between sources and other operators.
+type driver interface {
+	// run does all the work that is possible now.
+	run()
+	// handle takes the messages that only this kind of task gets.
+	handle(message Message) error
+	stop()
+	close() error
+}
+
+// Task is one operator instance in one attempt.
+type Task struct {
+	spec    Spec
+	node    *graph.Node
+	host    Host
+	outputs *outputs
+	driver  driver
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	started bool
+	orders  Orders
+	// halted is set once the last barrier has passed.
+	halted bool
+	status Status
+
+	publishedLock sync.Mutex
+	published     Status
+	news          bool
+}
+
+// New returns a task that queues what it is sent until its first Orders.
+func New(spec Spec, host Host) *Task {
+	t := &Task{spec: spec, node: spec.Graph.Nodes[spec.Self.Node], host: host}
+	t.ctx, t.cancel = context.WithCancel(context.Background())
+	t.status.Progress = eventtime.Start
+	t.published = t.status
+	t.outputs = newOutputs(t)
+	if t.node.Plan.Source != nil {
+		t.driver = newSourceDriver(t)
+	} else {
+		t.driver = newOperatorDriver(t)
+	}
+	return t
+}
+
+// Deliver hands the task one message. Calls must not overlap.
+func (t *Task) Deliver(message Message) {
+	if t.ctx.Err() != nil {
+		return
+	}
+	t.fail(guard(func() error {
+		if err := t.handle(message); err != nil {
+			return err
+		}
+		if t.started && t.status.Err == nil {
+			t.driver.run()
+		}
+		return nil
+	}))
+	if t.status.Err != nil {
+		t.Stop()
+	}
+	t.publish()
+}
+
+func (t *Task) handle(message Message) error {
+	switch message := message.(type) {
+	case Callback:
+		message()
+	case Credit:
+		t.outputs.credit(message)
+	case Orders:
+		t.started, t.orders = true, message
+	case Tick:
+		if err := t.outputs.probe(); err != nil {
+			return err
+		}
+		return t.driver.handle(message)
+	default:
+		return t.driver.handle(message)
+	}
+	return nil
+}
+
+// Status may be called from any goroutine.
+func (t *Task) Status() Status {
+	t.publishedLock.Lock()
+	defer t.publishedLock.Unlock()
+	return t.published
+}
+
+// Stop abandons the task's work. It must not overlap a Deliver.
+func (t *Task) Stop() {
+	t.cancel()
+	t.driver.stop()
+}
+
+// Close frees what the operator holds. Call it after Stop, once all of Host.Go's work has returned.
+func (t *Task) Close() error { return guard(t.driver.close) }
+
+func (t *Task) publish() {
+	t.status.Blocked = t.outputs.blocked()
+	t.publishedLock.Lock()
+	t.published = t.status
+	t.publishedLock.Unlock()
+	if t.news {
+		t.news = false
+		t.host.Changed()
+	}
+}
+
+func (t *Task) fail(err error) {
+	if err != nil && t.status.Err == nil {
+		t.status.Err, t.news = fmt.Errorf("operator %q: %w", t.node.ID, err), true
+	}
+}
+
+func (t *Task) warn(topic, message string) {
+	if t.status.Warnings[topic] == message {
+		return
+	}
+	// The published status shares the old map.
+	warnings := map[string]string{}
+	maps.Copy(warnings, t.status.Warnings)
+	warnings[topic] = message
+	t.status.Warnings = warnings
+}
+
+// beside runs work outside the task, and then done inside it.
+func (t *Task) beside(work func(context.Context) error, done func(error)) {
+	t.host.Go(func() Callback {
+		err := guard(func() error { return work(t.ctx) })
+		return func() { done(err) }
+	})
+}
+
+func (t *Task) emit(position int, rows *batch.Batch) error {
+	if rows == nil || rows.Len == 0 {
+		return nil
+	}
+	output := t.node.Plan.Outputs[position]
+	if err := output.Check(rows); err != nil {
+		return err
+	}
+	switch output.Name {
+	case "":
+		t.status.Counts[operator.RowsOut] += int64(rows.Len)
+	case operator.ErrorsOutput.Name:
+		t.status.Counts[operator.Skipped] += int64(rows.Len)
+		if _, warned := t.status.Warnings["skipped"]; !warned {
+			t.warn("skipped", fmt.Sprintf("set rows aside to %s.errors, such as %s: %s",
+				t.node.ID, rows.Columns[1].Text(0), rows.Columns[2].Text(0)))
+		}
+	}
+	t.outputs.sendRows(position, rows)
+	return nil
+}
+
+// announce sends progress on every output, never letting the watermark go back.
+func (t *Task) announce(progress eventtime.Progress) {
+	progress.Watermark = max(progress.Watermark, t.status.Progress.Watermark)
+	if progress != t.status.Progress {
+		t.status.Progress = progress
+		t.news = t.news || progress.State == eventtime.Finished
+		t.outputs.sendToAll(Envelope{Progress: &progress})
+	}
+}
+
+// pass sends a barrier on, and saves the state that the task had at it.
+func (t *Task) pass(barrier Barrier, watermark int64, tables []operator.Table) {
+	t.outputs.sendToAll(Envelope{Barrier: &barrier})
+	t.halted = barrier.Last
+	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
+	acknowledge := func(err error) {
+		t.fail(err)
+		if err == nil {
+			t.status.Saved, t.news = saved, true
+		}
+	}
+	if len(tables) == 0 || t.spec.Store == nil {
+		acknowledge(nil)
+		return
+	}
+	t.beside(func(ctx context.Context) (err error) {
+		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, barrier.Checkpoint, t.spec.Instance, tables)
+		return err
+	}, acknowledge)
+}
+
+// guard turns a panic into an error that holds its stack.
+func guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
+}
