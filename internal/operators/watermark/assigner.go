@@ -1,0 +1,187 @@
+package watermark
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// assigner keeps a clock for each of its partitions, and announces the slowest.
+type assigner struct {
+	*rules
+	ctx     operator.Context
+	exact   bool
+	bad     operator.BadRows
+	writer  batch.JSONWriter
+	clocks  []*clock
+	byName  map[partitionName]*clock
+	saved   map[partitionName]*clock
+	known   bool
+	sent    eventtime.Progress
+	scratch []eventtime.Progress
+}
+
+// partitionName is what identifies a partition across attempts, as its slot does not.
+type partitionName struct{ source, name string }
+
+func nameOf(p batch.Partition) partitionName { return partitionName{p.Source, p.Name} }
+
+// clock is one partition's event time.
+type clock struct {
+	partition          batch.Partition
+	highest, watermark int64
+	// held is the row that max_jump doubts, if any.
+	held *timedRows
+	// leap is the latest big step in highest, kept in case later rows show it to be wrong.
+	leap leap
+	// quietSince is when its last row came, and is set only while it is idle.
+	quietSince time.Time
+}
+
+func newAssigner(ctx operator.Context, r *rules) *assigner {
+	return &assigner{
+		rules: r, ctx: ctx, exact: ctx.Instance().ExactWatermarks,
+		bad: r.onError.BadRows(), writer: batch.NewJSONWriter(r.schema),
+		byName: map[partitionName]*clock{}, saved: restoreClocks(ctx), sent: eventtime.Start,
+	}
+}
+
+func (a *assigner) Notice(event operator.PartitionEvent) error {
+	name := nameOf(event.Partition)
+	c := a.byName[name]
+	switch event.Kind {
+	case operator.AllKnown:
+		a.known, a.saved = true, nil
+	case operator.Opened:
+		if c = a.saved[name]; c == nil {
+			c = &clock{highest: eventtime.None, watermark: eventtime.None}
+		}
+		c.partition = event.Partition
+		a.clocks, a.byName[name] = append(a.clocks, c), c
+		a.ctx.Pace(c.partition, c.watermark)
+	case operator.Ended:
+		a.release(c)
+		delete(a.byName, name)
+		a.clocks = slices.DeleteFunc(a.clocks, func(other *clock) bool { return other == c })
+		a.ctx.Pace(c.partition, eventtime.End)
+	case operator.Silent:
+		// Another assigner on the same source may have asked to hear of a shorter silence.
+		if a.idleAfter > 0 && event.Silence >= a.idleAfter && c.quietSince.IsZero() {
+			a.release(c)
+			// Otherwise the last rows' watermark would never be sent by itself.
+			a.announce()
+			c.quietSince = a.ctx.Now().Add(-event.Silence)
+			a.ctx.Pace(c.partition, eventtime.End)
+		}
+	case operator.Woke:
+		c.quietSince = time.Time{}
+		a.ctx.Pace(c.partition, c.watermark)
+	}
+	a.announce()
+	return nil
+}
+
+func (a *assigner) Process(_ int, rows *batch.Batch) error {
+	c := a.byName[nameOf(rows.Origin.Partition)]
+	if c == nil {
+		return fmt.Errorf("got rows that are not from an open partition (%q)", rows.Origin.Partition.Name)
+	}
+	timed, err := a.readTimes(c, rows)
+	if err != nil {
+		return err
+	}
+	if a.maxJump > 0 {
+		a.screenJumps(c, timed)
+	} else {
+		a.pass(c, timed)
+	}
+	a.ctx.Emit(errorsOutput, a.bad.Take())
+	a.ctx.Pace(c.partition, c.watermark)
+	if a.atOnce {
+		a.announce()
+	} else {
+		a.ctx.WakeAt(a.ctx.Now().Add(a.period))
+	}
+	return nil
+}
+
+func (a *assigner) Wake(time.Time) error {
+	a.announce()
+	return nil
+}
+
+// pass marks rows against their partition's watermark, moves it, and emits them.
+func (a *assigner) pass(c *clock, timed timedRows) {
+	if timed.rows.Len == 0 {
+		return
+	}
+	rows, from := *timed.rows, 0
+	stepwise := a.exact && a.atOnce
+	for row, at := range rows.Times {
+		if at < c.watermark {
+			if rows.Marks == nil {
+				rows.Marks = slices.Repeat([]int64{eventtime.None}, rows.Len)
+			}
+			rows.Marks[row] = c.watermark
+			a.suspectLeap(c, at)
+		}
+		if at > c.highest {
+			if c.highest < at-a.leapSize() {
+				c.leap = leap{at: at, from: c.highest, place: rows.Place(row)}
+			}
+			c.highest = at
+		}
+		if at-a.delay > c.watermark && (timed.punctuates == nil || timed.punctuates[row]) {
+			c.watermark = at - a.delay
+			// Unless someone can tell, one watermark after the batch stands for all within it.
+			if stepwise {
+				a.ctx.Emit(mainOutput, rows.Slice(from, row+1))
+				a.announce()
+				from = row + 1
+			}
+		}
+	}
+	a.ctx.Emit(mainOutput, rows.Slice(from, rows.Len))
+}
+
+func (a *assigner) announce() {
+	if !a.known {
+		return
+	}
+	now := a.ctx.Now()
+	// With no partition, the instance must hold nothing back.
+	a.scratch = append(a.scratch[:0], eventtime.Progress{State: eventtime.Vacant})
+	moving := false
+	for _, c := range a.clocks {
+		progress, followsWallClock := a.progressOf(c, now)
+		a.scratch, moving = append(a.scratch, progress), moving || followsWallClock
+	}
+	if progress := eventtime.Combine(a.scratch); progress != a.sent {
+		a.sent = progress
+		a.ctx.Announce(progress)
+	}
+	if moving {
+		a.ctx.WakeAt(now.Add(a.period))
+	}
+}
+
+func (a *assigner) progressOf(c *clock, now time.Time) (progress eventtime.Progress, followsWallClock bool) {
+	if followsWallClock = a.time == nil && a.when == nil; followsWallClock {
+		c.highest = max(c.highest, now.UnixMicro())
+		c.watermark = max(c.watermark, c.highest-a.delay)
+	}
+	progress.Watermark = c.watermark
+	if c.quietSince.IsZero() {
+		return progress, followsWallClock
+	}
+	progress.State = eventtime.Idle
+	if a.advanceWhenIdle && !followsWallClock && c.highest != eventtime.None {
+		progress.Watermark = max(c.watermark, c.highest+now.Sub(c.quietSince).Microseconds()-a.delay)
+		return progress, true
+	}
+	return progress, followsWallClock
+}

@@ -1,0 +1,62 @@
+package watermark
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+)
+
+// screenJumps passes rows on, holding back each that jumps ahead until the next
+// one shows whether time really moved.
+func (a *assigner) screenJumps(c *clock, timed timedRows) {
+	from, highest := 0, c.highest
+	for row, at := range timed.rows.Times {
+		if c.held != nil {
+			if doubted := c.held.rows; at < doubted.Times[0]-a.maxJump {
+				a.setAside(doubted, 0, fmt.Errorf("its time, %s, is more than max_jump (%s) ahead of the rows around it",
+					eventtime.Format(doubted.Times[0]), formatSpan(a.maxJump)))
+				c.held = nil
+			}
+			a.release(c)
+			highest = c.highest
+		}
+		if highest >= at-a.maxJump {
+			highest = max(highest, at)
+			continue
+		}
+		a.pass(c, timed.slice(from, row))
+		c.held, from = new(timed.slice(row, row+1)), row+1
+	}
+	a.pass(c, timed.slice(from, timed.rows.Len))
+}
+
+// release lets the held row count, if there is one.
+func (a *assigner) release(c *clock) {
+	if held := c.held; held != nil {
+		c.held = nil
+		a.pass(c, *held)
+	}
+}
+
+// leap is a row that took its partition's highest time far ahead in one step.
+type leap struct {
+	at, from int64
+	place    string
+}
+
+// leapSize is far more than the disorder that the job expects.
+func (a *assigner) leapSize() int64 { return 10*a.delay + 10*time.Minute.Microseconds() }
+
+// suspectLeap warns if a row that is behind the watermark belongs with the rows
+// before the latest leap, which suggests that the leaping row's clock was wrong.
+func (a *assigner) suspectLeap(c *clock, at int64) {
+	l := c.leap
+	if l.place == "" || c.highest != l.at || at > l.at-a.leapSize() || l.from != eventtime.None && at > l.from+(l.at-l.from)/2 {
+		return
+	}
+	c.leap = leap{}
+	a.ctx.Warn("jump", fmt.Sprintf(
+		"the row at %s jumped to %s, %s ahead of a row that follows it, and such rows are now behind the watermark; if its clock was wrong, set max_jump (such as 1h) to set rows like it aside",
+		l.place, eventtime.Format(l.at), formatSpan(l.at-at)))
+}

@@ -1,0 +1,175 @@
+// Package watermark gives rows their event time, and turns each source
+// partition's times into watermarks.
+package watermark
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/operators/expression"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+const (
+	defaultPeriod = 200 * time.Millisecond
+	// impliedIdleAfter applies when advance_when_idle is set without idle_after.
+	impliedIdleAfter = time.Second
+	ingestion        = "ingestion"
+)
+
+const mainOutput, errorsOutput = 0, 1
+
+// Definitions returns the watermark operator.
+func Definitions() []operator.Definition {
+	return []operator.Definition{{
+		Type:     "watermark",
+		Summary:  "Gives rows their event time and follows each source partition with watermarks.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &settings{} },
+	}}
+}
+
+type settings struct {
+	Time            operator.Expression `setting:"time,required" doc:"A timestamp column, an expression that gives a timestamp, or ingestion for the wall clock."`
+	Delay           time.Duration       `setting:"delay" doc:"How far the watermark stays behind; rows out of order by up to this much are never late."`
+	Strategy        strategy            `setting:"strategy" doc:"bounded (the default) follows the highest time seen; punctuated follows the rows that satisfy when."`
+	When            operator.Expression `setting:"when" doc:"With strategy: punctuated, the rows that move the watermark."`
+	Emit            *emit               `setting:"emit" doc:"How often watermarks are sent: a period (200ms by default) or per-record."`
+	IdleAfter       *time.Duration      `setting:"idle_after" doc:"A partition with nothing to read for this long stops holding the watermark back."`
+	AdvanceWhenIdle bool                `setting:"advance_when_idle" doc:"An idle partition's event time moves on at the wall clock's pace."`
+	MaxDrift        *time.Duration      `setting:"max_drift" doc:"Pauses a partition that is this far ahead of the slowest."`
+	MaxFuture       *time.Duration      `setting:"max_future" doc:"A row this far ahead of the wall clock goes to the errors output."`
+	MaxJump         *time.Duration      `setting:"max_jump" doc:"A lone row this far ahead of its partition goes to the errors output."`
+	operator.OnError
+}
+
+type strategy struct {
+	Name string `setting:"name,shorthand" oneof:"bounded punctuated" doc:"The strategy's name."`
+}
+
+// emit is a period, or zero for per-record.
+type emit struct{ period time.Duration }
+
+func (e *emit) UnmarshalText(text []byte) (err error) {
+	if string(text) == "per-record" {
+		return nil
+	}
+	if e.period, err = eventtime.ParseDuration(string(text)); err != nil || e.period <= 0 {
+		return fmt.Errorf("%q is no way to emit watermarks; write per-record, or a period above zero such as 200ms", text)
+	}
+	return nil
+}
+
+// rules is what the settings come to. Spans of event time are in microseconds,
+// and a zero limit is off.
+type rules struct {
+	// time is nil for ingestion time, and when is nil unless punctuated.
+	time, when                *expression.Program
+	delay, maxFuture, maxJump int64
+	// atOnce sends each watermark without waiting for period to pass.
+	atOnce            bool
+	period, idleAfter time.Duration
+	advanceWhenIdle   bool
+	schema            batch.Schema
+	onError           operator.OnError
+}
+
+func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
+	input := p.Inputs[0]
+	if err := s.checkDurations(); err != nil {
+		return nil, err
+	}
+	r := &rules{
+		delay: s.Delay.Microseconds(), maxFuture: orZero(s.MaxFuture).Microseconds(), maxJump: orZero(s.MaxJump).Microseconds(),
+		period: defaultPeriod, idleAfter: orZero(s.IdleAfter), advanceWhenIdle: s.AdvanceWhenIdle,
+		schema: input.Schema, onError: s.OnError,
+	}
+	if r.advanceWhenIdle && r.idleAfter == 0 {
+		r.idleAfter = impliedIdleAfter
+	}
+	var err error
+	if r.time, err = s.compileTime(input.Schema); err != nil {
+		return nil, operator.At("time").Wrap(err)
+	}
+	if r.when, err = s.compileWhen(input.Schema); err != nil {
+		return nil, err
+	}
+	r.atOnce = r.when != nil || s.Emit != nil && s.Emit.period == 0
+	if s.Emit != nil && s.Emit.period > 0 {
+		r.period = s.Emit.period
+	}
+	shape := map[string]string{"time": ingestion}
+	if r.time != nil {
+		shape["time"] = r.time.String()
+	}
+	if r.maxJump > 0 {
+		// A held row is saved whole.
+		shape["the input that max_jump holds rows of"] = input.Schema.String()
+	}
+	return &operator.Plan{
+		Outputs: []operator.Output{
+			{Stream: operator.Stream{Schema: input.Schema, Timed: true, Bounded: input.Bounded}},
+			operator.ErrorsOutput,
+		},
+		Assigner: &operator.AssignerPlan{IdleAfter: r.idleAfter, MaxDrift: orZero(s.MaxDrift)},
+		Shape:    shape,
+		New:      func(ctx operator.Context) (operator.Operator, error) { return newAssigner(ctx, r), nil },
+	}, nil
+}
+
+func (s *settings) checkDurations() error {
+	if s.Delay < 0 {
+		return operator.At("delay").Errorf("a negative delay would make every row late; use 0s or more")
+	}
+	for _, limit := range []struct {
+		name  string
+		value *time.Duration
+	}{{"idle_after", s.IdleAfter}, {"max_drift", s.MaxDrift}, {"max_future", s.MaxFuture}, {"max_jump", s.MaxJump}} {
+		if limit.value != nil && *limit.value <= 0 {
+			return operator.At(limit.name).Errorf("%s must be above zero; raise it, or leave it out", limit.name)
+		}
+	}
+	return nil
+}
+
+func (s *settings) compileTime(schema batch.Schema) (*expression.Program, error) {
+	if strings.TrimSpace(string(s.Time)) == ingestion {
+		if schema.Index(ingestion) >= 0 {
+			return nil, fmt.Errorf(`ingestion means the wall clock, but the input has a column of that name too; write $env["ingestion"] for the column, or rename it`)
+		}
+		return nil, nil
+	}
+	text := s.Time
+	if schema.Index(string(text)) >= 0 {
+		// A column's name need not be an identifier.
+		text = operator.Expression(fmt.Sprintf("$env[%q]", string(text)))
+	}
+	program, err := expression.Compile(text, schema)
+	if err == nil && program.Type() != batch.Timestamp {
+		err = fmt.Errorf("time must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", s.Time, program.Type())
+	}
+	return program, err
+}
+
+func (s *settings) compileWhen(schema batch.Schema) (*expression.Program, error) {
+	switch punctuated := s.Strategy.Name == "punctuated"; {
+	case punctuated && s.When == "":
+		return nil, operator.At("strategy").Errorf("a punctuated watermark needs to know which rows move it; add when: EXPRESSION")
+	case !punctuated && s.When != "":
+		return nil, operator.At("when").Errorf("when has no effect on a bounded watermark; add strategy: punctuated, or remove it")
+	case !punctuated:
+		return nil, nil
+	}
+	program, err := expression.CompileCondition(s.When, schema)
+	return program, operator.At("when").Wrap(err)
+}
+
+func orZero(d *time.Duration) time.Duration {
+	if d == nil {
+		return 0
+	}
+	return *d
+}

@@ -1,0 +1,72 @@
+package watermark
+
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// The saved state. Every instance gets all of it, and uses the partitions that it is given.
+const clocksTable, heldTable = "clocks", "held"
+
+var (
+	clocksSchema = batch.Schema{
+		{Name: "source", Type: batch.String}, {Name: "partition", Type: batch.String},
+		{Name: "highest", Type: batch.Int}, {Name: "watermark", Type: batch.Int},
+	}
+	// heldPrefix comes before the held row's own columns.
+	heldPrefix = batch.Schema{
+		{Name: "source", Type: batch.String}, {Name: "partition", Type: batch.String},
+		{Name: "line", Type: batch.Int}, {Name: "punctuates", Type: batch.Bool},
+	}
+)
+
+func (a *assigner) Snapshot() ([]operator.Table, error) {
+	clocks, held := batch.New(clocksSchema), batch.New(slices.Concat(heldPrefix, a.schema))
+	for _, c := range a.clocks {
+		appendName(clocks, c)
+		clocks.Columns[2].AppendInt(c.highest)
+		clocks.Columns[3].AppendInt(c.watermark)
+		if c.held == nil {
+			continue
+		}
+		row := c.held.rows
+		appendName(held, c)
+		held.Columns[2].AppendInt(row.Line(0))
+		held.Columns[3].AppendBool(c.held.punctuates == nil || c.held.punctuates[0])
+		for i := range row.Columns {
+			held.Columns[len(heldPrefix)+i].AppendFrom(&row.Columns[i], 0)
+		}
+		held.Times = append(held.Times, row.Times[0])
+	}
+	return []operator.Table{{Name: clocksTable, Rows: clocks}, {Name: heldTable, Rows: held}}, nil
+}
+
+func appendName(table *batch.Batch, c *clock) {
+	table.Columns[0].AppendString(c.partition.Source)
+	table.Columns[1].AppendString(c.partition.Name)
+	table.Len++
+}
+
+func nameAt(table *batch.Batch, row int) partitionName {
+	return partitionName{string(table.Columns[0].Text(row)), string(table.Columns[1].Text(row))}
+}
+
+func restoreClocks(ctx operator.Context) map[partitionName]*clock {
+	clocks := map[partitionName]*clock{}
+	for _, table := range ctx.Restored(clocksTable) {
+		for row := range table.Len {
+			clocks[nameAt(table, row)] = &clock{highest: table.Columns[2].Ints[row], watermark: table.Columns[3].Ints[row]}
+		}
+	}
+	for _, table := range ctx.Restored(heldTable) {
+		for row := range table.Len {
+			name, held := nameAt(table, row), table.Slice(row, row+1)
+			held.Columns = held.Columns[len(heldPrefix):]
+			held.Origin = batch.Origin{Partition: batch.Partition{Source: name.source, Name: name.name}, FirstLine: table.Columns[2].Ints[row]}
+			clocks[name].held = &timedRows{rows: held, punctuates: []bool{table.Columns[3].Ints[row] != 0}}
+		}
+	}
+	return clocks
+}

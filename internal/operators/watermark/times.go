@@ -1,0 +1,99 @@
+package watermark
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/operators/expression"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+)
+
+// timedRows have their Times, and no Marks yet.
+type timedRows struct {
+	rows *batch.Batch
+	// punctuates says which rows move the watermark. It is nil if all do.
+	punctuates []bool
+}
+
+func (t timedRows) slice(from, to int) timedRows {
+	part := timedRows{rows: t.rows.Slice(from, to)}
+	if t.punctuates != nil {
+		part.punctuates = t.punctuates[from:to]
+	}
+	return part
+}
+
+// readTimes gives rows their times, and sets aside those that cannot have one.
+func (a *assigner) readTimes(c *clock, rows *batch.Batch) (timedRows, error) {
+	var times, when batch.Column
+	var faults []expression.RowError
+	if a.time == nil {
+		times.Ints = slices.Repeat([]int64{max(c.highest, a.ctx.Now().UnixMicro())}, rows.Len)
+	} else {
+		times, faults = a.time.Eval(rows)
+	}
+	if a.when != nil {
+		var whenFaults []expression.RowError
+		when, whenFaults = a.when.Eval(rows)
+		faults = append(faults, whenFaults...)
+	}
+	stamped := *rows
+	stamped.Times, stamped.Marks = times.Ints, nil
+	timed := timedRows{rows: &stamped}
+	if len(faults) > 0 || times.Nulls != nil || a.maxFuture > 0 {
+		kept, err := a.screenTimes(rows, &times, faults)
+		if err != nil {
+			return timed, err
+		}
+		if len(kept) < rows.Len {
+			timed.rows, when = stamped.Take(kept), when.Take(kept)
+		}
+	}
+	if a.when != nil {
+		timed.punctuates = make([]bool, timed.rows.Len)
+		for row := range timed.punctuates {
+			timed.punctuates[row] = !when.IsNull(row) && when.Ints[row] != 0
+		}
+	}
+	return timed, nil
+}
+
+func (a *assigner) screenTimes(rows *batch.Batch, times *batch.Column, faults []expression.RowError) (kept []int32, err error) {
+	causes := make([]error, rows.Len)
+	for _, fault := range slices.Backward(faults) {
+		causes[fault.Row] = fault.Err
+	}
+	latest := a.ctx.Now().UnixMicro() + a.maxFuture
+	for row, cause := range causes {
+		if cause == nil && times.IsNull(row) {
+			cause = errors.New("its event time, " + a.time.String() + ", is null; correct the row, or filter such rows out before the watermark")
+		}
+		switch {
+		case cause != nil:
+			if err := a.bad.Reject(a.writer.AppendRow(nil, rows, row), rows.Place(row), cause); err != nil {
+				return nil, err
+			}
+		case a.maxFuture > 0 && times.Ints[row] > latest:
+			a.setAside(rows, row, fmt.Errorf("its time, %s, is further ahead of the wall clock than max_future (%s) allows",
+				eventtime.Format(times.Ints[row]), formatSpan(a.maxFuture)))
+		default:
+			kept = append(kept, int32(row))
+		}
+	}
+	return kept, nil
+}
+
+func (a *assigner) setAside(rows *batch.Batch, row int, cause error) {
+	a.bad.SetAside(a.writer.AppendRow(nil, rows, row), rows.Place(row), cause)
+}
+
+func formatSpan(micros int64) string {
+	const longest = int64(1<<63-1) / int64(time.Microsecond)
+	if micros > longest {
+		return fmt.Sprintf("%dd", micros/(24*time.Hour).Microseconds())
+	}
+	return eventtime.FormatDuration(time.Duration(micros) * time.Microsecond)
+}
