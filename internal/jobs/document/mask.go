@@ -68,8 +68,9 @@ func (s *source) hideVariables() {
 // malformedEnd takes in the closing brace of a mistyped variable, which would
 // otherwise end a flow mapping.
 func (s *source) malformedEnd(from int) int {
+	const reach = 200
 	depth := 1
-	for i := from; i < len(s.written) && !strings.ContainsRune("\n\"',", s.written[i]); i++ {
+	for i := from; i < min(len(s.written), from+reach) && !strings.ContainsRune("\n\"',", s.written[i]); i++ {
 		switch s.written[i] {
 		case '{':
 			depth++
@@ -109,7 +110,9 @@ func (s *source) hideTabs() {
 			case r == '\t' && !indenting:
 				s.masked[i] = ' '
 			case i >= quotedUntil && opensQuote(s.masked, i):
-				quotedUntil = closingQuote(s.masked[:end], i)
+				if quotedUntil = closingQuote(s.masked[:end], i); quotedUntil < 0 {
+					quotedUntil = end
+				}
 			}
 		}
 		if indenting {
@@ -140,11 +143,17 @@ func (s *source) restoreTabs(value string, at span) string {
 
 // expand replaces the masks in the value of the token at a span.
 func (s *source) expand(value string, at span, env map[string]string) (string, *Problem) {
+	value = s.restoreTabs(value, at)
+	// An escape such as \U000F0000 spells a character that only looks like a mask.
+	switch written := onlyMasks(string(s.masked[at.start:at.end])); {
+	case written == "":
+		return value, nil
+	case written != onlyMasks(value):
+		return "", new(problemAt(at.start, "an escaped private-use character cannot share a value with a variable; write the character itself"))
+	}
 	var text strings.Builder
-	written := s.masked[at.start:at.end]
-	for _, r := range s.restoreTabs(value, at) {
-		// An escape such as \U000F0000 spells a character that only looks like a mask.
-		if r < firstMask || !slices.Contains(written, r) {
+	for _, r := range value {
+		if r < firstMask {
 			text.WriteRune(r)
 			continue
 		}
@@ -159,6 +168,10 @@ func (s *source) expand(value string, at span, env map[string]string) (string, *
 		text.WriteString(replacement)
 	}
 	return text.String(), nil
+}
+
+func onlyMasks(text string) string {
+	return string(slices.DeleteFunc([]rune(text), func(r rune) bool { return r < firstMask }))
 }
 
 func (m mask) resolve(env map[string]string) (string, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml/token"
 )
@@ -65,20 +66,21 @@ func (s *source) misreading(t *token.Token, inFlow bool) (end int, cause string)
 			return 0, ""
 		}
 		return end, fmt.Sprintf("YAML gives a leading %c a meaning of its own", first)
-	case !balanced || end <= at.end:
+	case !balanced || end <= at.end || t.Type == token.InvalidType:
 		return 0, ""
 	case first == '[':
-		if strings.HasSuffix(intended, "]") || !strings.ContainsAny(intended[strings.LastIndex(intended, "]"):], "=<>?&|") {
+		if closer := strings.LastIndex(intended, "]"); closer < 0 || !strings.ContainsAny(intended[closer:], "=<>?&|") {
 			return 0, ""
 		}
 		return end, "YAML takes a leading [ for a list"
 	}
-	next := []rune(strings.TrimSpace(string(s.masked[at.end:end])))[0]
+	rest := strings.TrimLeft(string(s.masked[at.end:end]), " \t")
+	next, _ := utf8.DecodeRuneInString(rest)
 	_, complete := intendedEnd(s.masked[:at.end], at.start, inFlow)
 	switch quoted := first == '"' || first == '\''; {
 	case next == ':' && (quoted || complete && !strings.Contains(t.Value, "?")):
 		return 0, "" // a key
-	case quoted && (next == '"' || next == '\'' || inFlow && strings.Contains(string(s.masked[at.end:end]), ": ") && !strings.Contains(intended, "?")):
+	case quoted && (next == '"' || next == '\'' || inFlow && strings.Contains(rest, ": ") && !strings.Contains(intended, "?")):
 		return 0, "" // a missing comma
 	case quoted:
 		return end, "YAML ends a value that starts with a quote at the closing quote"

@@ -177,12 +177,9 @@ func (s *source) syntaxProblem(err error) Problem {
 		offset, cause = s.spanOf(syntax.GetToken()).start, syntax.GetMessage()
 	}
 	start := lineStart(s.masked, offset)
-	for i := start; i < len(s.masked) && isBlank(s.masked[i]) && s.masked[i] != '\n'; i++ {
-		if s.masked[i] == '\t' && !strings.Contains(cause, "must be specified") {
-			return problemAt(i, "this line is indented with a tab, which YAML does not allow; indent with spaces")
-		}
-	}
-	switch {
+	switch tab := slices.Index(s.masked[start:], '\t'); {
+	case tab >= 0 && (strings.Contains(cause, "\t") || strings.Contains(cause, "tab character")):
+		return problemAt(start+tab, "this line is indented with a tab, which YAML does not allow; indent with spaces")
 	case strings.Contains(cause, "could not find end character"):
 		return problemAt(offset, "this quote is never closed; add the closing quote")
 	case strings.Contains(cause, "escape"):

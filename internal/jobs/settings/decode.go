@@ -157,15 +157,10 @@ func (d *decoder) fields(node *document.Node, into slot) {
 		case i >= 0:
 			d.decode(entry.Value, into.field(into.shape.Fields[i]))
 		default:
-			remedy := suggest.Remedy(name, known)
-			if key, value, joined := strings.Cut(name, ":"); joined && slices.Contains(known, key) {
-				name, remedy = key, "put a space after the colon: "+key+": "+value
-			} else {
-				name, _ = suggest.Closest(name, known)
-			}
-			d.fail(entry.Key, "unknown setting %q; %s", into.child(entry.Key.Text), remedy)
+			d.fail(entry.Key, "unknown setting %q; %s", into.child(name), suggest.Remedy(name, known))
+			// A misspelt setting is not reported as missing too.
+			name, _ = suggest.Closest(name, known)
 		}
-		// A misspelt setting is not reported as missing too.
 		given = append(given, name)
 	}
 	d.require(node, into, given)
