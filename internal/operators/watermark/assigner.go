@@ -131,7 +131,7 @@ func (a *assigner) pass(c *clock, timed timedRows) {
 		}
 		if at > c.highest {
 			if c.highest < at-a.leapSize() {
-				c.leap = leap{at: at, from: c.highest, place: rows.Place(row)}
+				c.leap = leap{at: at, from: c.highest, line: rows.Line(row), suspect: true}
 			}
 			c.highest = at
 		}

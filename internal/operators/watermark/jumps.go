@@ -41,8 +41,8 @@ func (a *assigner) release(c *clock) {
 
 // leap is a row that took its partition's highest time far ahead in one step.
 type leap struct {
-	at, from int64
-	place    string
+	at, from, line int64
+	suspect        bool
 }
 
 // leapSize is far more than the disorder that the job expects.
@@ -52,11 +52,11 @@ func (a *assigner) leapSize() int64 { return 10*a.delay + 10*time.Minute.Microse
 // before the latest leap, which suggests that the leaping row's clock was wrong.
 func (a *assigner) suspectLeap(c *clock, at int64) {
 	l := c.leap
-	if l.place == "" || c.highest != l.at || at > l.at-a.leapSize() || l.from != eventtime.None && at > l.from+(l.at-l.from)/2 {
+	if !l.suspect || c.highest != l.at || at > l.at-a.leapSize() || l.from != eventtime.None && at > l.from+(l.at-l.from)/2 {
 		return
 	}
 	c.leap = leap{}
 	a.ctx.Warn("jump", fmt.Sprintf(
-		"the row at %s jumped to %s, %s ahead of a row that follows it, and such rows are now behind the watermark; if its clock was wrong, set max_jump (such as 1h) to set rows like it aside",
-		l.place, eventtime.Format(l.at), formatSpan(l.at-at)))
+		"the row at %s:%d jumped to %s, %s ahead of a row that follows it, and such rows are now behind the watermark; if its clock was wrong, set max_jump (such as 1h) to set rows like it aside",
+		c.partition.Name, l.line, eventtime.Format(l.at), formatSpan(l.at-at)))
 }
