@@ -65,6 +65,7 @@ func TestValuesKeepTheirWrittenText(t *testing.T) {
 		{"{\n\t\"a\": 1,\n\t\"b\":\"\\ud83d\\ude00\\/\",\"c\":[\"x\",{\"d\":null}]\n}", "{a=‹1› b=‹😀/› c=[‹x› {d=null}]}"},
 		{"{a: bob's, b: al's, c: 'it''s, ok', d: s3://x/y}", "{a=‹bob's› b=‹al's› c=‹it's, ok› d=‹s3://x/y›}"},
 		{"a: f(x, y) in [1, 2] # why (not)\nb: x ?? 0", "{a=‹f(x, y) in [1, 2]› b=‹x ?? 0›}"},
+		{"{a: {b: f(x}}", "{a={b=‹f(x›}}"},
 		{"a: # note\n  - b: 1 # it's\n    'c d': [2, # two\n      3]", "{a=[{b=‹1› c d=[‹2› ‹3›]}]}"},
 		{"a: [\"\\U000F0000\", \U000F0001]", "{a=[‹\U000F0000› ‹\U000F0001›]}"},
 		{`a: "\U000F0000${OUT}"`, "{a=<1:4: an escaped private-use character cannot share a value with a variable; write the character itself>}"},

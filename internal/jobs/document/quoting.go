@@ -93,13 +93,13 @@ func (s *source) misreading(t *token.Token, inFlow bool) (end int, cause string)
 // intendedEnd reads one line as an expression, in which quotes and brackets
 // protect what they hold, and reports whether all of them were closed.
 func intendedEnd(text []rune, start int, inFlow bool) (end int, balanced bool) {
-	depth := 0
+	var closers []rune
 	end = start
 	for i := start; i < len(text) && text[i] != '\n'; i++ {
 		switch r := text[i]; {
 		case isBlank(r):
 			continue
-		case depth == 0 && (inFlow && strings.ContainsRune(",]}", r) || r == '#' && i > start && isBlank(text[i-1])):
+		case len(closers) == 0 && (inFlow && strings.ContainsRune(",]}", r) || r == '#' && i > start && isBlank(text[i-1])):
 			return end, true
 		case opensQuote(text, i):
 			after := closingQuote(text, i)
@@ -108,13 +108,16 @@ func intendedEnd(text []rune, start int, inFlow bool) (end int, balanced bool) {
 			}
 			i = after - 1
 		case strings.ContainsRune("([{", r):
-			depth++
-		case strings.ContainsRune(")]}", r):
-			depth = max(depth-1, 0)
+			closers = append(closers, rune(")]}"[strings.IndexRune("([{", r)]))
+		case strings.ContainsRune(")]}", r) && len(closers) > 0:
+			if r != closers[len(closers)-1] {
+				return end, false
+			}
+			closers = closers[:len(closers)-1]
 		}
 		end = i + 1
 	}
-	return end, depth == 0
+	return end, len(closers) == 0
 }
 
 // opensQuote tells a quote from an apostrophe or an inch sign.
