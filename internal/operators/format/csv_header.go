@@ -1,0 +1,244 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/suggest"
+)
+
+const (
+	usualDelimiters = ",;\t|"
+	// maxTitleLines is how many lines with text may stand above a header.
+	maxTitleLines = 30
+)
+
+// headerSearch remembers the lines that turned out not to be the header.
+type headerSearch struct {
+	skipped int
+	// failure says what is wrong with the likeliest of them, which had this score.
+	failure error
+	score   int
+}
+
+// begin reads a line before the rows start. It judges each line alone, so that
+// it neither waits for later ones nor depends on how the stream is cut up.
+func (p *csvParser) begin() error {
+	line, whole := p.in.peekLine()
+	if !whole {
+		return errStarved
+	}
+	bare := bytes.Trim(line, `" `)
+	switch {
+	case len(bytes.Trim(line, usualDelimiters+`" `)) == 0:
+	case len(bare) >= 5 && bytes.EqualFold(bare[:4], []byte("sep=")) && canDelimit(bare[4]) && len(bytes.Trim(bare[5:], usualDelimiters)) == 0:
+		p.delimiter = cmp.Or(p.delimiter, bare[4])
+	case p.format.header:
+		return p.tryHeader(line)
+	default:
+		return p.tryFirstRow(line)
+	}
+	p.in.advanceLine(len(line))
+	return nil
+}
+
+// candidates lists the delimiters that a line may have, the most frequent first.
+func (p *csvParser) candidates(line []byte) []byte {
+	if p.delimiter != 0 {
+		return []byte{p.delimiter}
+	}
+	count := func(c byte) int { return bytes.Count(line, []byte{c}) }
+	present := slices.DeleteFunc([]byte(usualDelimiters), func(c byte) bool { return count(c) == 0 })
+	if len(present) == 0 {
+		return []byte{','}
+	}
+	slices.SortStableFunc(present, func(a, b byte) int { return count(b) - count(a) })
+	return present
+}
+
+func (p *csvParser) tryHeader(line []byte) error {
+	search := &p.search
+	for _, delimiter := range append(p.candidates(line), cmp.Or(p.delimiter, ',')) {
+		err := p.split(&p.in, delimiter)
+		if errors.Is(err, errStarved) {
+			return err
+		}
+		score := 1
+		if err == nil {
+			var found int
+			names := p.fieldNames()
+			if p.positions, found, err = p.findColumns(names); err == nil {
+				p.names = names
+				p.bind(delimiter, len(names))
+				if search.skipped > 0 {
+					p.warn("the header is on line %d; skipped %s of text above it", p.in.line, counted(search.skipped, "line"))
+				}
+				p.in.advanceLine(p.size)
+				return nil
+			}
+			score = found<<8 + min(len(names), len(p.columns), 255)
+		}
+		if search.failure == nil || score > search.score {
+			search.failure, search.score = p.fail(err), score
+		}
+	}
+	search.skipped++
+	p.in.advanceLine(len(line))
+	// Someone who types a wrong header should not have to type on to hear of it.
+	waiting := !p.stored && p.in.pos == p.in.end && search.score >= max(2, len(p.columns))
+	if waiting || search.skipped > maxTitleLines {
+		return search.failure
+	}
+	return nil
+}
+
+func (p *csvParser) fieldNames() []string {
+	names := make([]string, p.filled())
+	for i := range names {
+		names[i] = string(toUTF8(p.fields[i]))
+	}
+	return names
+}
+
+// findColumns returns each column's position in a header, and how many it has.
+func (p *csvParser) findColumns(names []string) (positions []int, found int, failure error) {
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = fold(name)
+		if slices.ContainsFunc(p.format.fields, func(f field) bool { return f.from == name }) {
+			folded[i] = "\x00taken"
+		}
+	}
+	if len(names) > 0 && len(names[0]) > 1 && names[0][0] == '#' && !slices.Contains(folded, fold(names[0][1:])) {
+		folded[0] = fold(names[0][1:])
+	}
+	for _, field := range p.format.fields {
+		among, wanted := names, field.from
+		if !slices.Contains(names, wanted) {
+			among, wanted = folded, fold(wanted)
+		}
+		position := slices.Index(among, wanted)
+		positions = append(positions, position)
+		switch {
+		case position < 0:
+			failure = cmp.Or(failure, fmt.Errorf("the header has no field %q; %s", field.from, suggest.Remedy(field.from, shortened(names))))
+		case slices.Contains(among[position+1:], wanted):
+			failure = cmp.Or(failure, fmt.Errorf("the header has the field %q twice; rename one of them", field.from))
+			fallthrough
+		default:
+			found++
+		}
+	}
+	switch {
+	case failure == nil:
+		return positions, found, nil
+	case found == 0:
+		failure = fmt.Errorf("%w (if this line is a row, set header: false; if it is not split right, set delimiter)", failure)
+	}
+	return nil, found, failure
+}
+
+func shortened(names []string) []string {
+	short := make([]string, min(len(names), 1000))
+	for i := range short {
+		short[i] = fmt.Sprintf("%.80s", names[i])
+	}
+	return short
+}
+
+// tryFirstRow takes the delimiter and width from the first row that fits the schema.
+func (p *csvParser) tryFirstRow(line []byte) error {
+	candidates := p.candidates(line)
+	var best byte
+	var bestFit, bestWidth int
+	tied := false
+	for _, delimiter := range candidates {
+		if err := p.split(&p.in, delimiter); errors.Is(err, errStarved) {
+			return err
+		} else if err != nil {
+			continue
+		}
+		fit := p.fit()
+		if tied = fit == bestFit || tied && fit < bestFit; fit > bestFit {
+			best, bestFit, bestWidth = delimiter, fit, max(p.filled(), len(p.columns))
+		}
+	}
+	switch {
+	case bestFit == 0:
+		return p.readRow(candidates[0])
+	case tied:
+		return p.fail(fmt.Errorf(`the row %s fits the schema with more than one delimiter; set one, such as delimiter: %q`, quote(line), string(best)))
+	case bestWidth > len(p.columns):
+		p.warn("rows have %d fields, and the schema reads only the first %d; check that no value holds a %q", bestWidth, len(p.columns), best)
+	}
+	p.bindByPosition(best, bestWidth)
+	return nil
+}
+
+// fit rates the record as a row, from 0 if it is a bad one, and learns nothing from it.
+func (p *csvParser) fit() int {
+	if len(p.fields) < len(p.columns) || p.filled() == 0 {
+		return 0
+	}
+	trial, converter := newBuilder(p.format.fields), newConverter(p.format)
+	trial.start(1)
+	for i := range trial.columns {
+		if converter.setCell(&trial.columns[i], 0, p.fields[i]) != nil {
+			return 0
+		}
+	}
+	switch {
+	case converter.sawDecimalComma:
+		return 3
+	case p.filled() <= len(p.columns):
+		return 2
+	}
+	return 1
+}
+
+func (p *csvParser) bindByPosition(delimiter byte, width int) {
+	p.positions = make([]int, len(p.columns))
+	for i := range p.positions {
+		p.positions[i] = i
+	}
+	p.bind(delimiter, max(width, len(p.columns)))
+}
+
+func (p *csvParser) bind(delimiter byte, width int) {
+	p.delimiter, p.width, p.commaLikely, p.search.failure = delimiter, width, delimiter == ';', nil
+	p.byField = make([]*column, width)
+	for i, position := range p.positions {
+		if p.byField[position] != nil {
+			p.byField = nil
+			return
+		}
+		p.byField[position] = &p.columns[i]
+	}
+}
+
+// resume prepares for the rows after a position. It reads the header again, so
+// that a restored job may have a changed schema.
+func (p *csvParser) resume(width int) error {
+	if width > 0 && !p.format.header {
+		p.bindByPosition(p.delimiter, width)
+	}
+	for width > 0 && p.positions == nil {
+		err := p.step()
+		switch {
+		case !errors.Is(err, errStarved):
+		case p.in.ended:
+			err = cmp.Or(p.finish(), p.fail(errors.New("the header is gone; restore the file")))
+		case len(p.in.unread()) >= maxRowBytes:
+			err = p.overlong()
+		default:
+			err = p.in.fill()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+const maxBatchBytes = 1 << 20
+
+// errStarved means that the unread text holds no whole row.
+var errStarved = errors.New("more input is needed")
+
+// parser is the part of a Decoder that knows one format.
+type parser interface {
+	// step consumes at least one row or line, or returns errStarved. The builder
+	// has room for a row.
+	step() error
+	// finish is called at the end of the input.
+	finish() error
+	// overlong deals with a row that is larger than maxRowBytes.
+	overlong() error
+}
+
+// Decoder turns one stream into batches.
+type Decoder struct {
+	format *Format
+	name   string
+	// stored input never makes a read wait, so batches can be filled.
+	stored bool
+	in     input
+	parser parser
+	dialect
+	builder
+	converter
+
+	bad      operator.BadRows
+	rejected int
+	// badBytes is how much longer the rejected rows are for their places and causes.
+	badBytes int
+	// failure is returned once the rows before it have been.
+	failure error
+}
+
+// dialect is what has been learned about a stream from its content.
+type dialect struct {
+	// delimiter is 0 until known.
+	delimiter byte
+	// width is the number of fields in a CSV row, or 0 before the header or first row.
+	width   int
+	inArray bool
+}
+
+// NewDecoder decodes a stream that may make a read wait. Messages call it by name.
+func (f *Format) NewDecoder(name string, stream io.Reader) *Decoder {
+	d := &Decoder{
+		format:    f,
+		name:      name,
+		in:        input{source: stream, buf: make([]byte, bufferBytes+padding), line: 1},
+		dialect:   dialect{delimiter: f.delimiter},
+		builder:   newBuilder(f.fields),
+		converter: newConverter(f),
+		bad:       f.onError.BadRows(),
+	}
+	switch f.name {
+	case "csv":
+		d.parser = &csvParser{Decoder: d}
+	case "json":
+		d.parser = newJSONParser(d)
+	default:
+		d.parser = newLineParser(d)
+	}
+	return d
+}
+
+// Read returns up to limit rows, good and bad together, and waits for the stream
+// only while it has none. It leaves the chunk's Position to the caller.
+func (d *Decoder) Read(limit int) (operator.Chunk, error) {
+	if d.failure != nil {
+		return operator.Chunk{}, d.failure
+	}
+	ended, err := d.gather(max(1, min(limit, maxBatchBytes/(8*len(d.columns)))))
+	d.checkUnits()
+	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), Ended: ended, Warning: d.takeWarnings()}
+	d.rejected, d.badBytes, d.failure = 0, 0, err
+	if err != nil && chunk.Rows == nil && chunk.Errors == nil {
+		return operator.Chunk{}, err
+	}
+	return chunk, nil
+}
+
+func (d *Decoder) gather(limit int) (ended bool, err error) {
+	in := &d.in
+	for consumed := 0; d.rows+d.rejected < limit && consumed+d.badBytes < maxBatchBytes; {
+		if d.rows == d.capacity && in.pos < in.end {
+			if d.rows > 0 {
+				break
+			}
+			d.start(d.capacityFor(limit))
+		}
+		before := in.pos
+		if err = errStarved; in.pos < in.end {
+			d.room = min(d.capacity, limit-d.rejected)
+			err = d.parser.step()
+		}
+		consumed += in.pos - before
+		switch {
+		case err != errStarved: //nolint:errorlint // Never wrapped, and this runs for each row.
+		case in.ended:
+			err = d.parser.finish()
+			return err == nil, err
+		case !d.stored && d.rows+d.rejected > 0:
+			return false, nil
+		case in.end-in.pos >= maxRowBytes:
+			err = d.parser.overlong()
+		default:
+			if err = in.fill(); err != nil {
+				err = fmt.Errorf("%s: %w", d.name, err)
+			}
+			if d.rows == 0 && d.capacity < d.capacityFor(limit) {
+				d.capacity = 0
+			}
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// capacityFor keeps a trickle or a small file from paying for a full batch.
+func (d *Decoder) capacityFor(limit int) int {
+	if d.stored && d.in.end >= bufferBytes/4 {
+		return limit
+	}
+	return min(limit, (d.in.end-d.in.pos)/2+1)
+}
+
+func (d *Decoder) place() string { return fmt.Sprintf("%s:%d", d.name, d.in.line) }
+
+// fail returns an error at the current line that on_error cannot skip.
+func (d *Decoder) fail(cause error) error { return fmt.Errorf("%s: %w", d.place(), cause) }
+
+// reject applies on_error to the row that starts on the current line.
+func (d *Decoder) reject(raw []byte, cause error) error {
+	d.abandon()
+	d.rejected++
+	d.badBytes += len(d.name) + len(cause.Error())
+	return d.bad.Reject(toUTF8(raw), d.place(), cause)
+}
+
+// rejectLine rejects the current line, so that reading goes on with the next.
+func (d *Decoder) rejectLine(cause error) error {
+	line, whole := d.in.peekLine()
+	if !whole && len(line) < maxRowBytes {
+		return errStarved
+	}
+	if !whole {
+		line = line[:1<<10]
+	}
+	if err := d.reject(line, cause); err != nil {
+		return err
+	}
+	if err := d.in.discardLine(); err != nil {
+		return d.fail(err)
+	}
+	return nil
+}
+
+func errOverlong(remedy string) error {
+	return fmt.Errorf("the row is longer than %d MiB; %s", maxRowBytes>>20, remedy)
+}
+
+func (d *Decoder) takeWarnings() string {
+	for i, warning := range d.warnings {
+		d.warnings[i] = d.name + ": " + warning
+	}
+	joined := strings.Join(d.warnings, "\n")
+	d.warnings = nil
+	return joined
+}
+
+func (d *Decoder) checkUnits() {
+	for i := range d.columns {
+		if c := &d.columns[i]; c.kind == kindUnix && !c.warnedUnit && d.rows > 0 {
+			if message := c.unit.suspect(c.Ints[:d.rows]); message != "" {
+				d.warnUnit(c, message)
+			}
+		}
+	}
+}

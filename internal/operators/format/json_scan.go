@@ -1,0 +1,288 @@
+package format
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const (
+	maxJSONDepth = 200
+	jsonSpace    = " \t\r\n"
+)
+
+// jsonValue is where a wanted value lies in the text.
+type jsonValue struct {
+	from, to int
+	match    match
+	// plainString is set for a string of ASCII with no escapes.
+	plainString bool
+}
+
+// jsonScanner checks one row's syntax and finds its wanted values. Its methods take
+// a position in text and return the one after what they read, or -1 for a fault.
+// The text ends with a 0 and padding, so running out of it is a fault at its end.
+type jsonScanner struct {
+	text   []byte
+	values []jsonValue
+	// plain is set if the last string was ASCII with no escapes.
+	plain     bool
+	multiline bool
+	// repeated is a wanted key that came twice.
+	repeated []byte
+	faultAt  int
+	tooDeep  bool
+
+	unescaped, folded []byte
+}
+
+func (s *jsonScanner) reset(text []byte) {
+	s.text, s.multiline, s.repeated, s.tooDeep = text, false, nil, false
+	for i := range s.values {
+		s.values[i].match = absent
+	}
+}
+
+func (s *jsonScanner) fault(at int) int {
+	s.faultAt = at
+	return -1
+}
+
+func isJSONSpace(c byte) bool { return c == ' ' || c == '\t' || isLineEnd(c) }
+
+func (s *jsonScanner) space(at int) int {
+	for ; s.text[at] <= ' ' && isJSONSpace(s.text[at]); at++ {
+		s.multiline = s.multiline || isLineEnd(s.text[at])
+	}
+	return at
+}
+
+// object reads an object. If wanted is nil, it only checks it.
+func (s *jsonScanner) object(at int, wanted *jsonObject, depth int) int {
+	text := s.text
+	if at = s.space(at + 1); text[at] == '}' {
+		return at + 1
+	}
+	for position := 0; ; position++ {
+		keyAt, member := at, jsonMember{slot: -1}
+		if key := wanted.recentAt(position); key != nil && wordAt(text, at)&key.mask == key.word &&
+			(len(key.text) <= 8 || bytes.HasPrefix(text[at:], key.text)) {
+			member, at = key.jsonMember, at+len(key.text)
+		} else if member, at = s.key(at, wanted, position); at < 0 {
+			return -1
+		}
+		from := s.space(at)
+		quoted := text[from] == '"'
+		if quoted {
+			at = s.string(from)
+		} else {
+			at = s.value(from, member.inner, depth)
+		}
+		if at < 0 {
+			return -1
+		}
+		if member.slot >= 0 {
+			if value := &s.values[member.slot]; value.match < member.match {
+				*value = jsonValue{from, at, member.match, quoted && s.plain}
+			} else if value.match == member.match {
+				s.repeated = text[keyAt+1 : s.string(keyAt)-1]
+			}
+		}
+		switch at = s.space(at); text[at] {
+		case ',':
+			at = s.space(at + 1)
+		case '}':
+			return at + 1
+		default:
+			return s.fault(at)
+		}
+	}
+}
+
+func (o *jsonObject) recentAt(position int) *recentKey {
+	if o == nil || position >= len(o.recent) {
+		return nil
+	}
+	return &o.recent[position]
+}
+
+// key reads a key and its colon.
+func (s *jsonScanner) key(at int, wanted *jsonObject, position int) (jsonMember, int) {
+	member := jsonMember{slot: -1}
+	if s.text[at] != '"' {
+		return member, s.fault(at)
+	}
+	end := s.string(at)
+	if end < 0 {
+		return member, -1
+	}
+	colon := s.space(end)
+	if s.text[colon] != ':' {
+		return member, s.fault(colon)
+	}
+	if wanted != nil {
+		member = s.lookUp(wanted, position, s.text[at+1:end-1], s.text[at:colon+1])
+	}
+	return member, colon + 1
+}
+
+func (s *jsonScanner) value(at int, wanted *jsonObject, depth int) int {
+	switch c := s.text[at]; {
+	case isDigit(c) || c == '-':
+		return s.number(at)
+	case c == '"':
+		return s.string(at)
+	case c == 't':
+		return s.literal(at, "true")
+	case c == 'f':
+		return s.literal(at, "false")
+	case c == 'n':
+		return s.literal(at, "null")
+	case c != '{' && c != '[':
+		return s.fault(at)
+	case depth == maxJSONDepth:
+		s.tooDeep = true
+		return s.fault(at)
+	case c == '{':
+		return s.object(at, wanted, depth+1)
+	}
+	return s.array(at, depth+1)
+}
+
+func (s *jsonScanner) array(at, depth int) int {
+	if at = s.space(at + 1); s.text[at] == ']' {
+		return at + 1
+	}
+	for {
+		if at = s.value(at, nil, depth); at < 0 {
+			return -1
+		}
+		switch at = s.space(at); s.text[at] {
+		case ',':
+			at = s.space(at + 1)
+		case ']':
+			return at + 1
+		default:
+			return s.fault(at)
+		}
+	}
+}
+
+func (s *jsonScanner) literal(at int, word string) int {
+	for i := range len(word) {
+		if s.text[at+i] != word[i] {
+			return s.fault(at + i)
+		}
+	}
+	return at + len(word)
+}
+
+func (s *jsonScanner) number(at int) int {
+	text := s.text
+	if text[at] == '-' {
+		at++
+	}
+	if text[at] == '0' {
+		at++
+	} else if at = s.digits(at); at < 0 {
+		return -1
+	}
+	if text[at] == '.' {
+		if at = s.digits(at + 1); at < 0 {
+			return -1
+		}
+	}
+	if text[at]|0x20 != 'e' {
+		return at
+	}
+	if at++; text[at] == '+' || text[at] == '-' {
+		at++
+	}
+	return s.digits(at)
+}
+
+func (s *jsonScanner) digits(start int) int {
+	for at := start; ; at += 8 {
+		if mask := maskNotDigit(wordAt(s.text, at)); mask != 0 {
+			if at += firstMatch(mask); at == start {
+				return s.fault(at)
+			}
+			return at
+		}
+	}
+}
+
+func (s *jsonScanner) string(at int) int {
+	text := s.text
+	s.plain = true
+	for at++; ; {
+		word := wordAt(text, at)
+		mask := maskEqual(word, '"') | maskEqual(word, '\\') | maskUnusual(word)
+		if at += firstMatch(mask); mask == 0 {
+			continue
+		}
+		switch c := text[at]; {
+		case c == '"':
+			return at + 1
+		case c < ' ':
+			return s.fault(at)
+		case c == '\\':
+			if at = s.escape(at + 1); at < 0 {
+				return -1
+			}
+		default:
+			at++
+		}
+		s.plain = false
+	}
+}
+
+const escapeLetters, escapedBytes = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+
+func (s *jsonScanner) escape(at int) int {
+	if strings.IndexByte(escapeLetters, s.text[at]) >= 0 {
+		return at + 1
+	}
+	if s.text[at] != 'u' {
+		return s.fault(at)
+	}
+	for i := at + 1; i <= at+4; i++ {
+		if c := s.text[i]; !isDigit(c) && (c|0x20)-'a' >= 6 {
+			return s.fault(i)
+		}
+	}
+	return at + 5
+}
+
+// unescape decodes the inside of a string that has been checked.
+func (s *jsonScanner) unescape(text []byte) []byte {
+	before, rest, escaped := bytes.Cut(text, []byte{'\\'})
+	if !escaped {
+		return text
+	}
+	out := s.unescaped[:0]
+	for ; escaped; before, rest, escaped = bytes.Cut(rest, []byte{'\\'}) {
+		out = append(out, before...)
+		if rest[0] != 'u' {
+			out, rest = append(out, escapedBytes[strings.IndexByte(escapeLetters, rest[0])]), rest[1:]
+			continue
+		}
+		r := hexRune(rest[1:5])
+		if rest = rest[5:]; utf16.IsSurrogate(r) && bytes.HasPrefix(rest, []byte(`\u`)) {
+			if pair := utf16.DecodeRune(r, hexRune(rest[2:6])); pair != utf8.RuneError {
+				r, rest = pair, rest[6:]
+			}
+		}
+		out = utf8.AppendRune(out, r)
+	}
+	out = append(out, before...)
+	s.unescaped = out
+	return out
+}
+
+func hexRune(digits []byte) rune {
+	value, _ := strconv.ParseUint(string(digits), 16, 16) // escape has checked them.
+	return rune(value)
+}

@@ -1,0 +1,123 @@
+// Package format decodes CSV, JSON and lines of text into batches.
+package format
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // A job must mean the same on a node that has no zone files.
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// Settings is embedded in the settings of every source that decodes.
+type Settings struct {
+	Format    string                 `setting:"format" oneof:"csv json lines" doc:"How rows are written; by default, what the paths' extensions say."`
+	Schema    operator.Named[Column] `setting:"schema" doc:"The columns to read, each with its type."`
+	Header    *bool                  `setting:"header" doc:"Whether CSV starts with the names of its fields (the default); if not, columns go by position."`
+	Delimiter string                 `setting:"delimiter" doc:"The character between CSV fields; a comma, semicolon, tab or pipe is detected."`
+	Decimal   string                 `setting:"decimal" oneof:"point comma" doc:"The decimal mark, which settles what 1,234 and 1.234 mean."`
+	Pattern   string                 `setting:"pattern" doc:"For lines, a regular expression with a named group for each column."`
+	Nulls     []string               `setting:"nulls" doc:"Values that mean null, besides the empty cell."`
+	Timezone  string                 `setting:"timezone" doc:"The zone of timestamps that name none, such as Europe/Berlin; UTC by default."`
+	operator.OnError
+}
+
+// Format is a valid way to decode. It is safe to share.
+type Format struct {
+	name      string
+	fields    []field
+	header    bool
+	delimiter byte
+	decimal   byte
+	pattern   *regexp.Regexp
+	nulls     []string
+	zone      *time.Location
+	onError   operator.OnError
+}
+
+var formatByExtension = map[string]string{".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+
+// Compile checks the settings. The paths, if any, tell the format when it is not set.
+func (s *Settings) Compile(paths ...string) (*Format, error) {
+	f := &Format{
+		name:    s.formatName(paths),
+		header:  s.Header == nil || *s.Header,
+		decimal: map[string]byte{"point": '.', "comma": ','}[s.Decimal],
+		onError: s.OnError,
+	}
+	switch {
+	case f.name == "":
+		return nil, operator.At("format").Errorf("the format is not given; add format: csv, format: json or format: lines")
+	case f.name != "lines" && s.Pattern != "":
+		return nil, operator.At("pattern").Errorf("%s takes no pattern; remove it, or use format: lines", f.name)
+	case f.name != "csv" && s.Delimiter != "":
+		return nil, operator.At("delimiter").Errorf("%s has no delimiter; remove it, or use format: csv", f.name)
+	case f.name != "csv" && s.Header != nil && *s.Header:
+		return nil, operator.At("header").Errorf("%s has no header; remove it, or use format: csv", f.name)
+	}
+	for _, null := range s.Nulls {
+		f.nulls = append(f.nulls, strings.TrimSpace(null))
+	}
+	var err error
+	if f.delimiter, err = parseDelimiter(s.Delimiter); err != nil {
+		return nil, err
+	}
+	if f.zone, err = time.LoadLocation(s.Timezone); err != nil || s.Timezone == "Local" {
+		return nil, operator.At("timezone").Errorf("%q is not a time zone; use an IANA name such as Europe/Berlin or UTC", s.Timezone)
+	}
+	if f.name == "lines" {
+		err = f.compileLines(s.Pattern, s.Schema)
+	} else {
+		err = f.compileFields(s.Schema)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (s *Settings) formatName(paths []string) string {
+	switch {
+	case s.Format != "":
+		return s.Format
+	case s.Pattern != "":
+		return "lines"
+	}
+	name := ""
+	for i, path := range paths {
+		implied := formatByExtension[strings.ToLower(filepath.Ext(path))]
+		if i > 0 && implied != name {
+			return ""
+		}
+		name = implied
+	}
+	return name
+}
+
+func parseDelimiter(text string) (byte, error) {
+	switch {
+	case text == "":
+		return 0, nil
+	case text == "tab" || text == `\t`:
+		return '\t', nil
+	case len(text) == 1 && canDelimit(text[0]):
+		return text[0], nil
+	}
+	return 0, operator.At("delimiter").Errorf(`%q cannot separate fields; use one punctuation mark, such as ";", or tab`, text)
+}
+
+func canDelimit(c byte) bool {
+	return c != 0 && c < 0x80 && !isLineEnd(c) && !isDigit(c) && !isLetter(c) && !strings.ContainsRune(`".-+`, rune(c))
+}
+
+// Schema returns the columns of the decoded rows.
+func (f *Format) Schema() batch.Schema {
+	schema := make(batch.Schema, len(f.fields))
+	for i, field := range f.fields {
+		schema[i] = field.Field
+	}
+	return schema
+}

@@ -1,0 +1,53 @@
+package source
+
+import (
+	"time"
+
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+const (
+	// minRate keeps the pause after a row within a time.Duration.
+	minRate = 1e-6
+	// chunksPerSecond is how finely a limited rate is spread.
+	chunksPerSecond = 100
+	// maxCatchUp is how much lost time is made up for, so that a stall causes no burst.
+	maxCatchUp = 100 * time.Millisecond
+)
+
+// pacer sizes a reader's chunks and the pauses between them.
+type pacer struct {
+	// rate is in rows per second, or nil for no limit.
+	rate      *float64
+	batchRows int
+	// due is when the next chunk should be read.
+	due time.Time
+}
+
+// limit returns the most rows for the next chunk.
+func (p *pacer) limit() int {
+	if p.rate == nil {
+		return max(1, p.batchRows)
+	}
+	return int(max(1, min(float64(p.batchRows), *p.rate/chunksPerSecond)))
+}
+
+// pace sets the pause after a chunk that has just been read.
+func (p *pacer) pace(chunk *operator.Chunk) {
+	if p.rate == nil || chunk.Ended {
+		return
+	}
+	rows := 0
+	if chunk.Rows != nil {
+		rows += chunk.Rows.Len
+	}
+	if chunk.Errors != nil {
+		rows += chunk.Errors.Len
+	}
+	now := time.Now()
+	if now.Sub(p.due) > maxCatchUp {
+		p.due = now
+	}
+	p.due = p.due.Add(time.Duration(float64(rows) / *p.rate * float64(time.Second)))
+	chunk.Pause = max(0, p.due.Sub(now))
+}
