@@ -173,6 +173,7 @@ func TestFilesWithNoStructure(t *testing.T) {
 		{"a:\n\tb: 1", "2:1: this line is indented with a tab, which YAML does not allow; indent with spaces"},
 		{"a:\n  b: 1\n  \tc: 1", "3:3: this line is indented with a tab, which YAML does not allow; indent with spaces"},
 		{"a: {b: 1\nc: 2", "1:4: this { is never closed; add the missing }"},
+		{"a:\u00A01\nb: 2", "1:3: this is a no-break space, which YAML does not count as a space; replace it with an ordinary one"},
 		{"a: {b: [1}", "1:8: this [ is never closed; add the missing ]"},
 		{"a: 1\nb: 'x\nc: 2", "2:4: this quote is never closed; add the closing quote"},
 		{`a: "\d+"`, "1:4: within double quotes a backslash starts an escape, and this text has one that YAML does not know; use single quotes"},

@@ -177,6 +177,9 @@ func (s *source) syntaxProblem(err error) Problem {
 		offset, cause = s.spanOf(syntax.GetToken()).start, syntax.GetMessage()
 	}
 	start := lineStart(s.masked, offset)
+	if i := slices.Index(s.masked[start:lineEnd(s.masked, offset)], '\u00A0'); i >= 0 {
+		return problemAt(start+i, "this is a no-break space, which YAML does not count as a space; replace it with an ordinary one")
+	}
 	switch tab := slices.Index(s.masked[start:], '\t'); {
 	case tab >= 0 && (strings.Contains(cause, "\t") || strings.Contains(cause, "tab character")):
 		return problemAt(start+tab, "this line is indented with a tab, which YAML does not allow; indent with spaces")
