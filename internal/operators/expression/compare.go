@@ -42,11 +42,12 @@ func defineComparisons() {
 	}
 }
 
+//go:noinline
 func compare(accepted outcomes) kernel {
 	return func(c *call) {
 		out, a, b := c.makeInts(), c.args[0], c.args[1]
 		switch {
-		case a.Type == b.Type && a.Type == batch.Float:
+		case a.Type == batch.Float && b.Type == batch.Float:
 			compareNumbers(out, a.Floats, a.mask, b.Floats, b.mask, accepted)
 		case a.Type == b.Type && len(a.Ints) > 0:
 			compareNumbers(out, a.Ints, a.mask, b.Ints, b.mask, accepted)

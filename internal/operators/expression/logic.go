@@ -18,6 +18,8 @@ func defineLogic() {
 
 // connective is three-valued "and" or "or": a side with the decisive value
 // settles the result, even if the other is null.
+//
+//go:noinline
 func connective(decisive bool) kernel {
 	return func(c *call) {
 		out, left, right := c.makeInts(), c.args[0], c.args[1]
@@ -43,6 +45,7 @@ func connective(decisive bool) kernel {
 	}
 }
 
+//go:noinline
 func testNull(wanted bool) kernel {
 	return func(c *call) {
 		out, value := c.makeInts(), c.args[0]

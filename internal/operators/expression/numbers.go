@@ -67,6 +67,8 @@ func multiply(a, b int64) (int64, bool) {
 }
 
 // checked fails the rows for which f reports that its result does not fit.
+//
+//go:noinline
 func checked(f func(a, b int64) (int64, bool), reason error) kernel {
 	return func(c *call) {
 		out, a, b := c.makeInts(), c.args[0], c.args[1]
@@ -111,6 +113,7 @@ func identity(c *call) {
 	c.out.Type = typ
 }
 
+//go:noinline
 func unaryFloat(f func(float64) float64) kernel {
 	return func(c *call) {
 		out, a := c.makeFloats(), c.args[0]
@@ -120,6 +123,7 @@ func unaryFloat(f func(float64) float64) kernel {
 	}
 }
 
+//go:noinline
 func binaryFloat(f func(a, b float64) float64) kernel {
 	return func(c *call) {
 		out, a, b := c.makeFloats(), c.args[0], c.args[1]
@@ -129,6 +133,7 @@ func binaryFloat(f func(a, b float64) float64) kernel {
 	}
 }
 
+//go:noinline
 func division(f func(a, b float64) float64) kernel {
 	divide := binaryFloat(f)
 	return func(c *call) {

@@ -139,12 +139,12 @@ func canonical(tree ast.Node) string {
 	case *ast.ChainNode:
 		return canonical(n.Node)
 	case *ast.SliceNode:
-		return operand(n.Node) + "[" + operand(n.From) + ":" + operand(n.To) + "]"
+		return subject(n.Node) + "[" + operand(n.From) + ":" + operand(n.To) + "]"
 	case *ast.MemberNode:
 		if name, ok := n.Property.(*ast.StringNode); ok && n.Method {
-			return operand(n.Node) + "." + name.Value
+			return subject(n.Node) + "." + name.Value
 		}
-		return operand(n.Node) + "[" + canonical(n.Property) + "]"
+		return subject(n.Node) + "[" + canonical(n.Property) + "]"
 	case *ast.CallNode:
 		return canonical(n.Callee) + "(" + canonicalList(n.Arguments) + ")"
 	}
@@ -157,6 +157,15 @@ func operand(tree ast.Node) string {
 		return "(" + canonical(tree) + ")"
 	}
 	return canonical(tree)
+}
+
+// subject writes what comes before a dot or an index, which a bare literal cannot.
+func subject(tree ast.Node) string {
+	switch tree.(type) {
+	case *ast.NilNode, *ast.BoolNode, *ast.IntegerNode, *ast.FloatNode:
+		return "(" + canonical(tree) + ")"
+	}
+	return operand(tree)
 }
 
 func canonicalList(trees []ast.Node) string {

@@ -5,20 +5,23 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Zones must work on a machine that has no database of them.
 
 	"github.com/itchyny/timefmt-go"
 
+	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/internal/runtime/batch"
 	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 )
 
 var (
-	errTimeRange = errors.New("the time is outside the years 1 to 9999; check the number and its unit")
-	errNotTime   = errors.New(`that is not an ISO 8601 time; give its layout, as in date(x, "%d/%m/%Y %H:%M")`)
-	errLayout    = errors.New("the text does not fit the layout; correct the layout, or test the text first with matches")
+	errTimeRange    = errors.New("the time is outside the years 1 to 9999; check the number and its unit")
+	errNotTime      = errors.New(`that is not an ISO 8601 time; give its layout, as in date(x, "%d/%m/%Y %H:%M")`)
+	errLayout       = errors.New("the text does not fit the layout; correct the layout, or test the text first with matches")
+	errAbbreviation = errors.New("a zone's abbreviation can mean several places; cut it off, and name the zone as a third argument")
 
 	oneTime, twoTimes = params{batch.Timestamp}, params{batch.Timestamp, batch.Timestamp}
 	timeAndDuration   = params{batch.Timestamp, durationType}
@@ -79,8 +82,8 @@ func defineTimeMakers() {
 			}
 		}))
 	}
-	functions.add("date", oneString, batch.Timestamp, parseTime(time.UTC))
-	addZoned(functions, "date", twoStrings, batch.Timestamp, parseTime)
+	functions.add("date", oneString, batch.Timestamp, perRow(parseTime))
+	addZoned(functions, "date", twoStrings, batch.Timestamp, parseByLayout)
 	checkLiterals(functions["date"])
 	functions["timestamp"] = functions["date"]
 }
@@ -153,39 +156,46 @@ func formatTime(zone *time.Location) kernel {
 	})
 }
 
-var isoLayouts = []string{
-	time.RFC3339, time.DateTime, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00",
-	"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07", "2006-01-02T15:04:05Z07",
-	"2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02 15:04",
+// parseTime reads the spellings that sources do.
+func parseTime(c *call, row int) {
+	if t, err := format.ParseTimestamp(strings.TrimSpace(c.args[0].text(row))); err == nil {
+		appendTime(c, row, t)
+	} else {
+		c.fail(row, errNotTime)
+	}
 }
 
-func parseTime(zone *time.Location) kernel {
-	return func(c *call) {
-		layouts, reason := isoLayouts, errNotTime
-		if len(c.args) > 1 {
-			layouts, reason = make([]string, 1), errLayout
+func parseByLayout(zone *time.Location) kernel {
+	return perRow(func(c *call, row int) {
+		text, layout := strings.TrimSpace(c.args[0].text(row)), c.args[1].text(row)
+		var t time.Time
+		var err error
+		if isStrftime(layout) {
+			t, err = timefmt.ParseInLocation(text, layout, zone)
+		} else {
+			t, err = time.ParseInLocation(layout, text, zone)
 		}
-		// Rows tend to share a layout, so the last one that fitted is tried first.
-		current := 0
-		perRow(func(c *call, row int) {
-			if len(c.args) > 1 {
-				layouts[0] = c.args[1].text(row)
-			}
-			for range layouts {
-				if t, err := parseLayout(strings.TrimSpace(c.args[0].text(row)), layouts[current], zone); err == nil {
-					appendTime(c, row, t.UnixMicro())
-					return
-				}
-				current = (current + 1) % len(layouts)
-			}
-			c.fail(row, reason)
-		})(c)
-	}
+		abbreviation, _ := t.Zone()
+		switch {
+		case err != nil || isStrftime(layout) && overrunsMonth(text, layout, t):
+			c.fail(row, errLayout)
+		case (strings.Contains(layout, "%Z") || strings.Contains(layout, "MST")) && abbreviation != "UTC" && abbreviation != "GMT":
+			c.fail(row, errAbbreviation)
+		default:
+			appendTime(c, row, t.UnixMicro())
+		}
+	})
 }
 
-func parseLayout(text, layout string, zone *time.Location) (time.Time, error) {
-	if isStrftime(layout) {
-		return timefmt.ParseInLocation(text, layout, zone)
+// overrunsMonth catches 30 February, which timefmt reads as a day in March: the
+// text then fits the layout with that day spelled out.
+func overrunsMonth(text, layout string, parsed time.Time) bool {
+	overrun := parsed.Day() + parsed.AddDate(0, 0, -parsed.Day()).Day()
+	if overrun > 31 {
+		return false
 	}
-	return time.ParseInLocation(layout, text, zone)
+	day := strconv.Itoa(overrun)
+	spelled := strings.NewReplacer("%%", "%%", "%d", day, "%e", day, "%F", "%Y-%m-"+day, "%D", "%m/"+day+"/%y", "%x", "%m/"+day+"/%y").Replace(layout)
+	_, err := timefmt.Parse(text, spelled)
+	return spelled != layout && err == nil
 }

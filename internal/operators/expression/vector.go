@@ -86,7 +86,8 @@ type call struct {
 	failures []failure
 }
 
-// kernel fills in a call's result.
+// kernel fills in a call's result. The makers of hot ones are marked noinline:
+// once a maker is inlined, the compiler stops inlining the calls in its closure.
 type kernel func(c *call)
 
 func (c *call) isNull(row int) bool { return c.nulls != nil && c.nulls[row] }
@@ -147,6 +148,8 @@ func (c *call) appendFrom(row int, from *batch.Column, at int) {
 }
 
 // strict makes a kernel's result null, or failed, wherever an argument is.
+//
+//go:noinline
 func strict(run kernel) kernel {
 	return func(c *call) {
 		for _, arg := range c.args {
@@ -168,6 +171,8 @@ func strict(run kernel) kernel {
 
 // perRow makes a kernel of a step, which sees only rows that are not null yet.
 // It either appends one value to c.out, or calls setNull or fail.
+//
+//go:noinline
 func perRow(step func(c *call, row int)) kernel {
 	return func(c *call) {
 		switch typ := c.out.Type; {
