@@ -46,6 +46,7 @@ func defineComparisons() {
 func compare(accepted outcomes) kernel {
 	return func(c *call) {
 		out, a, b := c.makeInts(), c.args[0], c.args[1]
+		a, b = matchFloat(a, b), matchFloat(b, a)
 		switch {
 		case a.Type == batch.Float && b.Type == batch.Float:
 			compareNumbers(out, a.Floats, a.mask, b.Floats, b.mask, accepted)
@@ -61,6 +62,15 @@ func compare(accepted outcomes) kernel {
 			}
 		}
 	}
+}
+
+// matchFloat turns an int constant beside a float into a float if that loses
+// nothing, so that temp > 30 takes the fast loop.
+func matchFloat(v, other *vector) *vector {
+	if other.Type != batch.Float || v.Type != batch.Int || v.mask != constantMask || v.int(0) < -1<<53 || v.int(0) > 1<<53 {
+		return v
+	}
+	return &vector{Column: batch.Column{Type: batch.Float, Floats: []float64{float64(v.int(0))}}, mask: constantMask}
 }
 
 func compareNumbers[T int64 | float64](out []int64, a []T, aMask int, b []T, bMask int, accepted outcomes) {
