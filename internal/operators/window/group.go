@@ -1,0 +1,71 @@
+package window
+
+import (
+	"github.com/tidemark/tidemark/internal/operators/aggregate"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/keys"
+)
+
+// group has a cell for each of its keys, numbered by the key's id. Keys are
+// never freed one by one: a group goes as a whole when its time is over.
+type group struct {
+	keys   *keys.Table
+	states aggregate.States
+}
+
+// view is some of a group's cells, valid until the group changes.
+type view struct {
+	*group
+	cells []int32
+}
+
+// groups makes and merges the groups of one instance.
+type groups struct {
+	*core
+	spare     []*group
+	keyHashes []uint64
+	ids       []int32
+}
+
+func (g *groups) take() *group {
+	if last := len(g.spare) - 1; last >= 0 {
+		reused := g.spare[last]
+		g.spare[last], g.spare = nil, g.spare[:last]
+		return reused
+	}
+	return &group{keys.NewTable(g.keySchema()), aggregate.NewStates(g.calls)}
+}
+
+// recycle keeps a few groups' memory, since the next window is usually like the last.
+func (g *groups) recycle(done *group) {
+	const mostSpare = 4
+	if len(g.spare) < mostSpare {
+		done.keys.Reset()
+		done.states.Reset()
+		g.spare = append(g.spare, done)
+	}
+}
+
+func (g *groups) whole(of *group) view { return view{of, g.counting.upTo(of.keys.Len())} }
+
+// insertKeys adds a view's keys to a table. It returns their ids there, as the
+// next two methods do, in a list that lasts until the next such call.
+func (g *groups) insertKeys(into *keys.Table, from view) []int32 {
+	g.keyHashes = keys.Hash(g.keyHashes, from.keys.Keys(), from.keys.Len())
+	g.ids = into.InsertRows(g.ids, from.keys.Keys(), g.keyHashes, from.cells)
+	return g.ids
+}
+
+func (g *groups) merge(into *group, from view) []int32 {
+	cells := g.insertKeys(into.keys, from)
+	into.states.Grow(into.keys.Len())
+	into.states.Combine(cells, from.states, from.cells)
+	return cells
+}
+
+// cellsFor gives each of rows a cell in a group.
+func (g *groups) cellsFor(into *group, key []batch.Column, hashes []uint64, rows []int32) []int32 {
+	g.ids = into.keys.InsertRows(g.ids, key, hashes, rows)
+	into.states.Grow(into.keys.Len())
+	return g.ids
+}

@@ -1,0 +1,77 @@
+package window
+
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// sessionsTable holds each session's start and end. With revisions it goes on to
+// whether it has fired, whether it has changed since its last result, and a list
+// with the start, end and revision of each result that stands.
+func sessionsTable(s *spec) keyedTable {
+	own := []batch.Type{batch.Int, batch.Int}
+	if s.revised() {
+		own = append(own, batch.Bool, batch.Bool, batch.ListOf(batch.Int))
+	}
+	return keyedTable{"sessions", own}
+}
+
+func (s *sessions) Snapshot() ([]operator.Table, error) {
+	tables := []operator.Table{s.late.save()}
+	living := make([]int32, 0, s.living)
+	for number := range s.all {
+		if s.all[number].alive() {
+			living = append(living, int32(number))
+		}
+	}
+	out := sessionsTable(s.spec).writer(s.core, &tables)
+	for cells := range slices.Chunk(living, out.limit) {
+		keyRows, starts, ends := make([]int32, len(cells)), make([]int64, len(cells)), make([]int64, len(cells))
+		for i, cell := range cells {
+			starts[i], ends[i], keyRows[i] = s.all[cell].start, s.all[cell].end, s.all[cell].key
+		}
+		own := append([]batch.Column{intColumn(starts), intColumn(ends)}, s.saveHistories(cells)...)
+		out.send(&batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(s.keys.Keys(), keyRows), own, s.states.Save(cells))})
+	}
+	return tables, nil
+}
+
+func (s *sessions) saveHistories(numbers []int32) []batch.Column {
+	if !s.revised() {
+		return nil
+	}
+	fired, changed, standing := batch.Column{Type: batch.Bool}, batch.Column{Type: batch.Bool}, batch.Column{Type: batch.ListOf(batch.Int)}
+	list := intColumn(nil)
+	for _, number := range numbers {
+		story := &s.histories[number]
+		fired.AppendBool(story.fired)
+		changed.AppendBool(story.changed)
+		list.Ints = list.Ints[:0]
+		for _, result := range story.shown {
+			list.Ints = append(list.Ints, result.start, result.end, result.revision)
+		}
+		standing.AppendList(&list)
+	}
+	return []batch.Column{fired, changed, standing}
+}
+
+func (s *sessions) restore(saved savedRows) error {
+	s.wakeSoon()
+	s.insertKeys(saved.key, saved.hashes)
+	cells := make([]int32, len(s.keyIDs))
+	for row, key := range s.keyIDs {
+		cells[row] = s.open(key, saved.own[0].Ints[row], saved.own[1].Ints[row])
+		if s.revised() {
+			story := &s.histories[cells[row]]
+			story.fired, story.changed = saved.own[2].Ints[row] != 0, saved.own[3].Ints[row] != 0
+			for list := saved.own[4].List(row).Ints; len(list) >= 3; list = list[3:] {
+				story.shown = append(story.shown, shown{list[0], list[1], list[2]})
+			}
+		}
+		s.schedule(cells[row])
+	}
+	s.states.Grow(len(s.all))
+	return s.states.Load(cells, saved.states, s.counting.upTo(len(cells)))
+}

@@ -1,0 +1,90 @@
+package window
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/keys"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// keyedTable is a stored format: the key's columns, then its own, then the aggregates' state.
+type keyedTable struct {
+	name string
+	own  []batch.Type
+}
+
+// writer returns a gatherer that adds its batches to tables, all under one name.
+func (k keyedTable) writer(c *core, tables *[]operator.Table) *gatherer {
+	var key []int
+	for i := range c.key {
+		key = append(key, i)
+	}
+	return &gatherer{limit: math.MaxUint16, send: func(rows *batch.Batch) {
+		*tables = append(*tables, operator.Table{Name: k.name, Rows: rows, Key: key})
+	}}
+}
+
+// savedRows is one restored batch of a keyedTable.
+type savedRows struct {
+	key, own, states []batch.Column
+	hashes           []uint64
+}
+
+func (k keyedTable) restore(c *core, load func(savedRows) error) error {
+	var want []batch.Type
+	for _, field := range c.keySchema() {
+		want = append(want, field.Type)
+	}
+	want = append(want, k.own...)
+	for _, rows := range c.ctx.Restored(k.name) {
+		if !startsWith(rows, want) {
+			return errSavedTable(k.name)
+		}
+		key := rows.Columns[:len(c.key)]
+		if err := load(savedRows{key, rows.Columns[len(key):len(want)], rows.Columns[len(want):], keys.Hash(nil, key, rows.Len)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// numbersTable is one row of ints, which every instance gets back.
+func numbersTable(name string, values ...int64) operator.Table {
+	rows := &batch.Batch{Len: 1}
+	for _, value := range values {
+		rows.Columns = append(rows.Columns, intColumn([]int64{value}))
+	}
+	return operator.Table{Name: name, Rows: rows}
+}
+
+func restoreNumbers(ctx operator.Context, name string, count int, load func([]int64)) error {
+	values := make([]int64, count)
+	for _, rows := range ctx.Restored(name) {
+		if !startsWith(rows, slices.Repeat([]batch.Type{batch.Int}, count)) {
+			return errSavedTable(name)
+		}
+		for row := range rows.Len {
+			for i := range values {
+				values[i] = rows.Columns[i].Ints[row]
+			}
+			load(values)
+		}
+	}
+	return nil
+}
+
+func startsWith(rows *batch.Batch, types []batch.Type) bool {
+	return len(rows.Columns) >= len(types) &&
+		slices.EqualFunc(rows.Columns[:len(types)], types, func(column batch.Column, t batch.Type) bool { return column.Type == t })
+}
+
+func errSavedTable(name string) error {
+	return fmt.Errorf("the saved table %q does not fit this window; start the job without its saved state", name)
+}
+
+func takeRows(columns []batch.Column, rows []int32) []batch.Column {
+	return (&batch.Batch{Columns: columns}).Take(rows).Columns
+}
