@@ -44,8 +44,10 @@ func (c *clock) parseDate(text []byte) (int64, error) {
 	if err := s.date(); err != nil {
 		return 0, err
 	}
-	s.skip("Tt_:, -")
-	s.word("at")
+	if len(s.rest) > 0 && s.rest[0] != 'Z' && !s.skip("Tt_:, ") {
+		return 0, errNotDate
+	}
+	_ = s.word("at") || s.skip("- ")
 	if len(s.rest) > 0 && isDigit(s.rest[0]) {
 		if err := s.timeOfDay(); err != nil {
 			return 0, err
@@ -125,11 +127,11 @@ func (s *dateScanner) ordinal() {
 }
 
 func (s *dateScanner) timeOfDay() error {
-	var minute, second, micros int
-	hour, digits := s.number(2)
+	var second, micros, digits int
+	hour, _ := s.number(2)
 	colons := s.take(':')
 	minute, minuteDigits := s.number(2)
-	if minuteDigits == 1 || colons && minuteDigits == 0 {
+	if minuteDigits == 1 || minuteDigits == 0 && (colons || s.take('-')) {
 		return errNotDate
 	}
 	if colons && s.take(':') || !colons && countDigits(s.rest) > 0 {
