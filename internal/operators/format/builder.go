@@ -43,7 +43,7 @@ func (b *builder) start(capacity int) {
 		switch c.kind {
 		case kindString:
 			c.Offsets = make([]uint32, capacity+1)
-			c.Bytes = make([]byte, min(capacity*c.textPerRow, maxBatchBytes)+padding)
+			c.Bytes = make([]byte, min(capacity*c.textPerRow, maxBatchBytes)+min(capacity*shortText, maxBlockBytes)+shortText)
 		case kindFloat:
 			c.Floats = make([]float64, capacity)
 		default:
@@ -68,16 +68,17 @@ func (c *column) setText(row int, text []byte) {
 	c.Offsets[row+1] = uint32(start + copy(c.Bytes[start:], text))
 }
 
-// setPaddedText is setText for text[from:to] where padding follows, which lets
-// short text move as one block.
+// Text up to this long moves as one fixed-size block, which spares a call to memmove.
+const shortText = 16
+
+// setPaddedText is setText for text[from:to] where padding follows.
 func (c *column) setPaddedText(row int, text []byte, from, to int) {
-	const block = 16
 	start := int(c.Offsets[row])
-	if to-from > block || start+block > len(c.Bytes) {
+	if to-from > shortText || start+shortText > len(c.Bytes) {
 		c.setText(row, text[from:to])
 		return
 	}
-	*(*[block]byte)(c.Bytes[start:]) = [block]byte(text[from:])
+	*(*[shortText]byte)(c.Bytes[start:]) = [shortText]byte(text[from:])
 	c.Offsets[row+1] = uint32(start + to - from)
 }
 
@@ -110,11 +111,11 @@ func appendLines(lines []int64, first int64, count int) []int64 {
 	return lines
 }
 
-// abandon forgets the row being written.
-func (b *builder) abandon() {
+// abandon forgets rows that were being written.
+func (b *builder) abandon(count int) {
 	for i := range b.columns {
 		if c := &b.columns[i]; b.rows < len(c.Nulls) {
-			c.Nulls[b.rows] = false
+			clear(c.Nulls[b.rows : b.rows+count])
 		}
 	}
 }

@@ -21,6 +21,7 @@ type csvParser struct {
 	byField []*column
 	names   []string
 	search  headerSearch
+	block   block
 }
 
 // record is one row's fields.
@@ -113,7 +114,7 @@ func (r *record) filled() int {
 }
 
 func (p *csvParser) step() error {
-	if p.byField != nil && p.readPlainRows() || p.in.skipByteOrderMark() {
+	if p.byField != nil && p.readBlock() || p.in.skipByteOrderMark() {
 		return nil
 	}
 	if p.positions == nil {
@@ -133,7 +134,7 @@ func (p *csvParser) readRow(delimiter byte) error {
 		if cause := p.store(); cause == nil {
 			p.commit(p.in.line, 1)
 		} else if p.repeatsHeader() {
-			p.abandon()
+			p.abandon(1)
 		} else if err := p.reject(p.in.unread()[:p.size], cause); err != nil {
 			return err
 		}

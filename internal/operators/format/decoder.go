@@ -146,7 +146,7 @@ func (d *Decoder) fail(cause error) error { return fmt.Errorf("%s: %w", d.place(
 
 // reject applies on_error to the row that starts on the current line.
 func (d *Decoder) reject(raw []byte, cause error) error {
-	d.abandon()
+	d.abandon(1)
 	d.rejected++
 	d.badBytes += len(d.name) + len(cause.Error())
 	return d.bad.Reject(toUTF8(raw), d.place(), cause)

@@ -14,6 +14,8 @@ type jsonParser struct {
 	root *jsonObject
 	// slots holds each column's position in values.
 	slots []int
+	// flat is set if the schema suits readFlatLines.
+	flat bool
 	// present says which columns any row had, among the first rowsSeen.
 	present  []bool
 	rowsSeen int
@@ -27,12 +29,18 @@ func newJSONParser(d *Decoder) *jsonParser {
 	p := &jsonParser{Decoder: d, present: make([]bool, len(d.columns))}
 	p.root, p.slots = planObjects(d.format.fields)
 	p.values = make([]jsonValue, len(p.slots))
+	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0
+	for i, slot := range p.slots {
+		p.flat = p.flat && slot == i
+	}
 	return p
 }
 
 func (p *jsonParser) step() error {
 	in := &p.in
 	switch c := in.buf[in.pos]; {
+	case c == '{' && p.flat && p.readFlatLines():
+		return nil
 	case c == '{':
 		return p.readObject()
 	case c == ']' && p.inArray:
@@ -98,23 +106,28 @@ func (p *jsonParser) store() error {
 				continue
 			}
 		}
-		if err := p.setValue(c, text[value.from:value.to]); err != nil {
+		if err := p.setValue(c, row, text[value.from:value.to]); err != nil {
 			return err
 		}
 	}
-	if p.rowsSeen++; p.rowsSeen == rowsBeforeAbsence {
-		p.warnOfAbsence()
-	}
+	p.countRows(1)
 	return nil
 }
 
-func (p *jsonParser) setValue(c *column, value []byte) error {
+func (p *jsonParser) countRows(count int) {
+	before := p.rowsSeen
+	if p.rowsSeen += count; before < rowsBeforeAbsence && p.rowsSeen >= rowsBeforeAbsence {
+		p.warnOfAbsence()
+	}
+}
+
+func (p *jsonParser) setValue(c *column, row int, value []byte) error {
 	switch value[0] {
 	case 'n':
-		c.setNull(p.rows)
+		c.setNull(row)
 		return nil
 	case '"':
-		return p.set(c, p.rows, p.unescape(p.repair(value[1:len(value)-1])), false)
+		return p.set(c, row, p.unescape(p.repair(value[1:len(value)-1])), false)
 	case '{', '[':
 		if c.kind != kindString {
 			return fmt.Errorf("column %q: %s is not a single value; name the field inside it with from, or make the column a string", c.Name, quote(value))
@@ -125,7 +138,7 @@ func (p *jsonParser) setValue(c *column, value []byte) error {
 		}
 		value = p.compact.Bytes()
 	}
-	return p.set(c, p.rows, value, true)
+	return p.set(c, row, value, true)
 }
 
 // rejectOther deals with a row that is not an object.

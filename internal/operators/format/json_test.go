@@ -71,13 +71,15 @@ func TestJSONStringsAndAbsentFields(t *testing.T) {
 
 // A line is a row exactly when encoding/json finds it valid, with the same string.
 func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{`"1":"a\n\ud800\u0041"}`, `"x":[1.5e-3,{"1":null}],"1":"é"}`, `"1":01}`, `}`, "\"1\":\n1}\r[{}]"} {
+	for _, seed := range []string{`"1":"a\n\ud800\u0041"}`, `"x":[1.5e-3,{"1":null}],"1":"é"}`, `"1":01}`, `"1":"b","x":01}`, `"1": null, "x": -0.5}`, `"1":"b","1":"c"}`, `}`, "\"1\":\n1}\r[{}]"} {
 		f.Add(seed)
 	}
 	s := settings("json", "v string from 1").skipping()
 	f.Fuzz(func(t *testing.T, rest string) {
 		line := "{" + rest
 		got := decode(t, s, line)
+		// Earlier rows teach the fast path its keys.
+		decode(t, settings("json", "v string from 1", "x float").skipping(), `{"1":"a","x":1}`+"\n"+line+"\n"+line+"\n")
 		var object map[string]json.RawMessage
 		if err := json.Unmarshal([]byte(line), &object); err != nil {
 			if len(got.Rows) == 1 && got.Failure == "" && got.Skipped == nil && !strings.ContainsAny(line[strings.LastIndex(line, "}"):], ",]\ufeff") {

@@ -10,10 +10,11 @@ func maskNotDigit(word uint64) uint64 {
 }
 
 // leadingDigits returns the value and count of the digits at the start of a word.
+// The value means nothing if there are none.
 func leadingDigits(word uint64) (uint64, int) {
 	n := firstMatch(maskNotDigit(word))
 	// Each step joins neighbouring groups of digits: into twos, fours, then all eight.
-	word = word & (lowBits * 0x0f) << uint(64-8*n)
+	word = word & (lowBits * 0x0f) << (uint(64-8*n) & 63)
 	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
 	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
 	return word * (10000<<32 + 1) >> 32, n
@@ -34,8 +35,9 @@ func (c *column) setShortNumber(row int, text []byte, at int) int {
 	case 0:
 		return -1
 	case 8:
-		rest, more := leadingDigits(wordAt(text, at+8))
-		size, digits = size*powersOfTen[more&15]+rest, digits+more
+		if rest, more := leadingDigits(wordAt(text, at+8)); more > 0 {
+			size, digits = size*powersOfTen[more&15]+rest, digits+more
+		}
 	}
 	at += digits
 	sign := int64(1 - 2*minus)

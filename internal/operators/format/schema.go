@@ -32,6 +32,8 @@ const (
 	kindLayout
 )
 
+func (k kind) isNumber() bool { return k == kindInt || k == kindFloat || k == kindUnix }
+
 // field is a column, where it comes from and how it is written.
 type field struct {
 	batch.Field
