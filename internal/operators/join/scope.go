@@ -1,0 +1,150 @@
+package join
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser/lexer"
+
+	"github.com/tidemark/tidemark/internal/operators/expression"
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// scope is the columns that a select may name, as one flat schema whose names
+// are such as "left.id".
+type scope struct {
+	names   batch.Schema
+	sources []source
+	inputs  [2]input
+	// hidden is set if the right side is out of reach.
+	hidden bool
+}
+
+// source is where a name's values come from.
+type source struct {
+	part, column int
+}
+
+// boundsPart follows the two sides, and holds a window's start and end.
+const boundsPart = 2
+
+func newScope(inputs [2]input, hideRight bool, bounds batch.Schema) *scope {
+	s := &scope{inputs: inputs, hidden: hideRight}
+	for column, field := range bounds {
+		s.add(field.Name, field.Type, source{boundsPart, column})
+	}
+	for side, in := range inputs {
+		if side == right && hideRight {
+			break
+		}
+		for column, field := range in.schema {
+			s.add(in.name+"."+field.Name, field.Type, source{side, column})
+			if !s.ambiguous(field.Name) {
+				s.add(field.Name, field.Type, source{side, column})
+			}
+		}
+	}
+	return s
+}
+
+func (s *scope) add(name string, typ batch.Type, from source) {
+	s.names, s.sources = append(s.names, batch.Field{Name: name, Type: typ}), append(s.sources, from)
+}
+
+func (s *scope) ambiguous(name string) bool {
+	return !s.hidden && s.inputs[left].schema.Index(name) >= 0 && s.inputs[right].schema.Index(name) >= 0
+}
+
+// sideNamed also takes left and right for the sides of a lookup.
+func (s *scope) sideNamed(name string) (int, bool) {
+	for side, in := range s.inputs {
+		if name == in.name || name == joinSides[side] {
+			return side, true
+		}
+	}
+	return 0, false
+}
+
+// reference writes a column of one side as the expression compiler needs it.
+func (s *scope) reference(side int, column string) string {
+	return fmt.Sprintf("$env[%q]", s.inputs[side].name+"."+column)
+}
+
+// compile returns an expression's program, and the positions of the names that it may read.
+func (s *scope) compile(text operator.Expression) (*expression.Program, []int, error) {
+	// A lone column needs no quoting, whatever is in its name.
+	if position := s.names.Index(string(text)); position >= 0 && strings.Contains(string(text), ".") {
+		text = operator.Expression(fmt.Sprintf("$env[%q]", text))
+	}
+	flat, err := s.flatten(string(text))
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := expression.Compile(operator.Expression(flat), s.names)
+	var reads []int
+	for _, token := range tokensOf(flat) {
+		if position := s.names.Index(token.Value); position >= 0 {
+			reads = append(reads, position)
+		} else if err != nil && s.ambiguous(token.Value) && strings.Contains(err.Error(), fmt.Sprintf("no column %q", token.Value)) {
+			err = fmt.Errorf("both sides have a column %q; write %s.%[1]s or %[3]s.%[1]s", token.Value, s.inputs[left].name, s.inputs[right].name)
+		}
+	}
+	return program, reads, s.unflatten(err)
+}
+
+// tokensOf gives none for text that cannot be read, whose fault the compiler words better.
+func tokensOf(text string) []lexer.Token {
+	tokens, _ := lexer.Lex(file.NewSource(text))
+	return tokens
+}
+
+// flatten turns each left.id or left["id"] into one name.
+func (s *scope) flatten(text string) (string, error) {
+	var flat strings.Builder
+	runes, copied := []rune(text), 0
+	tokens := tokensOf(text)
+	for i, token := range tokens {
+		side, isSide := s.sideNamed(token.Value)
+		if token.Kind != lexer.Identifier || !isSide || token.From < copied {
+			continue
+		}
+		column, end, ok := member(tokens[i+1:])
+		if !ok {
+			continue
+		}
+		if side == right && s.hidden {
+			return "", errors.New("an anti join gives only left rows that have no right row; select columns of left, or use kind: left")
+		}
+		flat.WriteString(string(runes[copied:token.From]) + s.reference(side, column))
+		copied = end
+	}
+	return flat.String() + string(runes[copied:]), nil
+}
+
+// member reads .name or ["name"] from the start of tokens. A method's name is no member.
+func member(tokens []lexer.Token) (name string, end int, ok bool) {
+	switch {
+	case len(tokens) < 3:
+		return "", 0, false
+	case tokens[0].Is(lexer.Operator, ".", "?."):
+		return tokens[1].Value, tokens[1].To, !tokens[2].Is(lexer.Bracket, "(")
+	}
+	return tokens[1].Value, tokens[2].To, tokens[0].Is(lexer.Bracket, "[") && tokens[1].Kind == lexer.String && tokens[2].Is(lexer.Bracket, "]")
+}
+
+// unflatten words an error with names as users write them.
+func (s *scope) unflatten(err error) error {
+	if err == nil {
+		return nil
+	}
+	var pairs []string
+	for _, name := range s.names.Names() {
+		if strings.Contains(name, ".") {
+			pairs = append(pairs, fmt.Sprintf("$env[%q]", name), name, fmt.Sprintf(`$env[\"%s\"]`, name), name)
+		}
+	}
+	return errors.New(strings.NewReplacer(pairs...).Replace(err.Error()))
+}
