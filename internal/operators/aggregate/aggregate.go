@@ -92,6 +92,9 @@ func Builtin() Functions {
 		"last":           {"last(x)", 1, 1, bindInTime(largest)},
 		"count_distinct": {"count_distinct(x)", 1, 1, bindDistinct},
 		"collect":        {"collect(x)", 1, 1, bindCollect},
+
+		"approx_count_distinct": {"approx_count_distinct(x)", 1, 1, bindApproxDistinct},
+		"approx_quantile":       {"approx_quantile(x, 0.99)", 2, 2, bindApproxQuantile},
 	}
 }
 

@@ -1,0 +1,101 @@
+package keys_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/keys"
+	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+)
+
+func TestTableNumbersKeysAsAListWould(t *testing.T) {
+	values := map[batch.Type]*rapid.Generator[string]{
+		batch.String:            rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`"[ab]{0,4}"`)),
+		batch.Int:               rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`[1-4]?[0-9]`)),
+		batch.ListOf(batch.Int): rapid.SampledFrom([]string{"null", "[]", "[1]", "[1,2]"}),
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		var schema batch.Schema
+		for _, column := range rapid.SliceOfN(rapid.SampledFrom([]batch.Type{batch.String, batch.Int, batch.ListOf(batch.Int)}), 0, 2).Draw(t, "types") {
+			schema = append(schema, batch.Field{Type: column})
+		}
+		hashMask := rapid.SampledFrom([]uint64{math.MaxUint64, 3}).Draw(t, "bits of the hash in use")
+		draw := func(t *rapid.T) (rows *batch.Batch, hashes []uint64) {
+			rows = operatortest.Rows(schema, rapid.SliceOf(rapid.Custom(func(t *rapid.T) string {
+				rapid.Bool().Draw(t, "a generator must draw something")
+				var cells []string
+				for _, field := range schema {
+					cells = append(cells, values[field.Type].Draw(t, "value"))
+				}
+				return "[" + strings.Join(cells, ",") + "]"
+			})).Draw(t, "rows")...)
+			hashes = keys.Hash(nil, rows.Columns, rows.Len)
+			for i := range hashes {
+				hashes[i] &= hashMask
+			}
+			return rows, hashes
+		}
+		table := keys.NewTable(schema)
+		var model []string
+		expect := func(t *rapid.T, rows *batch.Batch, ids []int32, insert bool) {
+			for row, key := range operatortest.Lines(schema, rows) {
+				if insert && !slices.Contains(model, key) {
+					model = append(model, key)
+				}
+				if want := slices.Index(model, key); int(ids[row]) != want {
+					t.Fatalf("%s has the id %d, want %d", key, ids[row], want)
+				}
+			}
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"insert": func(t *rapid.T) {
+				rows, hashes := draw(t)
+				expect(t, rows, table.Insert(nil, rows.Columns, hashes), true)
+			},
+			"insert odd rows": func(t *rapid.T) {
+				rows, hashes := draw(t)
+				var odd []int32
+				for row := 1; row < rows.Len; row += 2 {
+					odd = append(odd, int32(row))
+				}
+				expect(t, rows.Take(odd), table.InsertRows(nil, rows.Columns, hashes, odd), true)
+			},
+			"look up": func(t *rapid.T) {
+				rows, hashes := draw(t)
+				expect(t, rows, table.Lookup(nil, rows.Columns, hashes), false)
+			},
+			"compact": func(t *rapid.T) {
+				var keep []int32
+				var kept []string
+				for id := len(model) - 1; id >= 0; id -= 2 {
+					keep, kept = append(keep, int32(id)), append(kept, model[id])
+				}
+				table.Compact(keep)
+				model = kept
+			},
+			"reset": func(*rapid.T) {
+				table.Reset()
+				model = nil
+			},
+			"": func(t *rapid.T) {
+				if got := operatortest.Lines(schema, &batch.Batch{Len: table.Len(), Columns: table.Keys()}); !slices.Equal(got, model) {
+					t.Fatalf("the keys are %v, want %v", got, model)
+				}
+			},
+		})
+	})
+}
+
+func TestTableShowsMinusZeroAsZero(t *testing.T) {
+	key := []batch.Column{{Type: batch.Float, Floats: []float64{math.Copysign(0, -1), 0, math.NaN(), math.NaN()}}}
+	table := keys.NewTable(batch.Schema{{Type: batch.Float}})
+	ids := table.Insert(nil, key, keys.Hash(nil, key, 4))
+	if !slices.Equal(ids, []int32{0, 0, 1, 1}) || math.Signbit(table.Keys()[0].Floats[0]) {
+		t.Errorf("got the ids %v for the keys %v", ids, table.Keys()[0].Floats)
+	}
+}
