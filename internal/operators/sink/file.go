@@ -8,19 +8,17 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
 // bufferSize is how many bytes gather before they are written.
 const bufferSize = 256 << 10
 
-// The saved state. Neither table has a key, so every instance gets all of both.
-const preparedTable, sequenceTable = "prepared", "sequence"
+// preparedTable is the saved state. It has no key, so every instance gets all of it.
+const preparedTable = "prepared"
 
-var (
-	preparedSchema = batch.Schema{{Name: "folder", Type: batch.String}, {Name: "name", Type: batch.String}}
-	sequenceSchema = batch.Schema{{Name: "next", Type: batch.Int}}
-)
+var preparedSchema = batch.Schema{{Name: "folder", Type: batch.String}, {Name: "name", Type: batch.String}}
 
 type fileSettings struct {
 	Path string `setting:"path,required" doc:"The folder to write to; a file in it whose name starts with a dot is unfinished."`
@@ -59,9 +57,7 @@ type fileSink struct {
 	folder   string
 	format   encoder
 
-	// sequence numbers the current part. It carries on through restores.
-	sequence int64
-	buffer   []byte
+	buffer []byte
 	// file is nil until the current part's first write.
 	file     *os.File
 	prepared []preparedPart
@@ -73,11 +69,6 @@ type preparedPart struct {
 }
 
 func (s *fileSink) restore() error {
-	for _, rows := range s.ctx.Restored(sequenceTable) {
-		for _, next := range rows.Columns[0].Ints {
-			s.sequence = max(s.sequence, next)
-		}
-	}
 	if s.instance.Index != 0 {
 		return nil
 	}
@@ -111,9 +102,12 @@ func (s *fileSink) publishRestored(saved part) error {
 	return err
 }
 
-func (s *fileSink) current() part {
-	return part{s.folder, partName(s.instance, s.sequence, s.format.extension)}
+func (s *fileSink) partFor(checkpoint uint64) part {
+	return part{s.folder, partName(s.instance, checkpoint, s.format.extension)}
 }
+
+// draftPath is where rows go until their checkpoint is known.
+func (s *fileSink) draftPath() string { return s.partFor(0).hiddenPath() }
 
 func (s *fileSink) isEmpty() bool { return s.file == nil && len(s.buffer) == 0 }
 
@@ -124,16 +118,16 @@ func (s *fileSink) Process(_ int, rows *batch.Batch) error {
 	if s.buffer = s.format.appendLines(s.buffer, rows); len(s.buffer) < bufferSize {
 		return nil
 	}
-	return s.ctx.Await(func(context.Context) error { return writeError(s.current().hiddenPath(), s.flush()) })
+	return s.ctx.Await(func(context.Context) error { return disk.WriteError(s.draftPath(), s.flush()) })
 }
 
 func (s *fileSink) flush() (err error) {
 	if s.file == nil {
 		// The folder was claimed on the coordinator, which may be another machine.
-		if err := makeFolder(s.folder); err != nil {
+		if err := disk.MakeFolder(s.folder); err != nil {
 			return err
 		}
-		if s.file, err = os.OpenFile(s.current().hiddenPath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		if s.file, err = os.OpenFile(s.draftPath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 			return err
 		}
 	}
@@ -146,42 +140,40 @@ func (s *fileSink) Prepare(checkpoint uint64) error {
 	if s.isEmpty() {
 		return nil
 	}
-	finished := s.current()
-	if err := s.ctx.Await(func(context.Context) error { return writeError(finished.hiddenPath(), s.finish()) }); err != nil {
+	finished := s.partFor(checkpoint)
+	if err := s.ctx.Await(func(context.Context) error { return disk.WriteError(s.draftPath(), s.finish(finished)) }); err != nil {
 		return err
 	}
 	s.prepared = append(s.prepared, preparedPart{finished, checkpoint})
 	s.file = nil
-	s.sequence++
 	return nil
 }
 
-func (s *fileSink) finish() error {
+func (s *fileSink) finish(as part) error {
 	if err := s.flush(); err != nil {
 		return err
 	}
 	if err := s.file.Sync(); err != nil {
 		return err
 	}
-	// Writes to a deleted file succeed, and a checkpoint must not count them.
-	if _, err := os.Lstat(s.file.Name()); err != nil {
-		return err
-	}
 	if err := s.file.Close(); err != nil {
 		return err
 	}
-	return syncFolder(s.folder)
+	// This fails if the draft was deleted, which writes to it do not.
+	if err := os.Rename(s.draftPath(), as.hiddenPath()); err != nil {
+		return err
+	}
+	return disk.SyncFolder(s.folder)
 }
 
 func (s *fileSink) Snapshot() ([]operator.Table, error) {
-	prepared, sequence := batch.New(preparedSchema), batch.New(sequenceSchema)
+	prepared := batch.New(preparedSchema)
 	for _, p := range s.prepared {
 		prepared.Columns[0].AppendString(p.folder)
 		prepared.Columns[1].AppendString(p.name)
 	}
-	sequence.Columns[0].AppendInt(s.sequence)
-	prepared.Len, sequence.Len = len(s.prepared), 1
-	return []operator.Table{{Name: preparedTable, Rows: prepared}, {Name: sequenceTable, Rows: sequence}}, nil
+	prepared.Len = len(s.prepared)
+	return []operator.Table{{Name: preparedTable, Rows: prepared}}, nil
 }
 
 func (s *fileSink) Commit(checkpoint uint64) error {

@@ -164,17 +164,17 @@ func TestCommitStopsAtItsCheckpointAndNamesSortInOrder(t *testing.T) {
 	var tables []operator.Table
 	for n := range 12 {
 		h.write(n)
-		tables = h.checkpoint(uint64(n))
+		tables = h.checkpoint(uint64(n + 1))
 	}
-	must(t, h.sink.Commit(1))
-	must(t, h.sink.Commit(1))
+	must(t, h.sink.Commit(2))
+	must(t, h.sink.Commit(2))
 	same(t, published(t, folder), []int{0, 1})
 
 	next := startAs(t, folder, operator.Instance{Job: "another", Operator: "out", Attempt: 1}, tables)
 	next.write(12)
-	next.checkpoint(1)
-	next.checkpoint(2)
-	must(t, next.sink.Commit(2))
+	next.checkpoint(13)
+	next.checkpoint(14)
+	must(t, next.sink.Commit(14))
 	same(t, published(t, folder), []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})
 }
 
@@ -254,7 +254,7 @@ func TestFailuresNameTheFile(t *testing.T) {
 	h.checkpoint(1)
 	h.write(1)
 	must(t, os.RemoveAll(folder))
-	refused(t, h.sink.Prepare(2), "cannot write", filepath.Join(folder, ".part-0000000001"))
-	refused(t, h.sink.Commit(1), "removed", filepath.Join(folder, ".part-0000000000"))
+	refused(t, h.sink.Prepare(2), "cannot write", filepath.Join(folder, ".part-0000000000"))
+	refused(t, h.sink.Commit(1), "removed", filepath.Join(folder, ".part-0000000001"))
 	must(t, h.sink.Close())
 }

@@ -9,14 +9,13 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
+	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
-// claim reserves a folder for one job. The lock is on the folder itself, so it
-// leaves no file behind and ends with the process that holds it.
+// claim reserves a folder for one job.
 func claim(folder string, request operator.ClaimRequest) (release func(), err error) {
 	exists, err := checkWritable(folder)
 	switch {
@@ -25,18 +24,16 @@ func claim(folder string, request operator.ClaimRequest) (release func(), err er
 	case !exists && request.DryRun:
 		return func() {}, nil
 	case !exists:
-		if err := makeFolder(folder); err != nil {
+		if err := disk.MakeFolder(folder); err != nil {
 			return nil, unusable(folder, err)
 		}
 	}
-	lock := flock.New(folder, flock.SetFlag(os.O_RDONLY))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock the folder %s: %w; choose a readable one, on a file system that has locks", folder, withoutPath(err))
-	} else if !locked {
+	release, err = disk.LockFolder(folder)
+	if errors.Is(err, disk.ErrLocked) {
 		return nil, fmt.Errorf("another running job is writing to %s; stop that job, or choose another path", folder)
+	} else if err != nil {
+		return nil, err
 	}
-	// Should unlocking fail, the lock still ends with the process.
-	release = func() { _ = lock.Unlock() }
 	if err := settleEarlierOutput(folder, request); err != nil {
 		release()
 		return nil, err
@@ -67,23 +64,31 @@ func checkWritable(folder string) (exists bool, err error) {
 }
 
 func unusable(folder string, err error) error {
-	return fmt.Errorf("cannot write to the folder %s: %w; correct its permissions, or choose another path", folder, withoutPath(err))
+	return fmt.Errorf("cannot write to the folder %s: %w; correct its permissions, or choose another path", folder, disk.WithoutPath(err))
 }
 
 func settleEarlierOutput(folder string, request operator.ClaimRequest) error {
+	isOthersPart := func(name string) bool {
+		label, isPart := parseLabel(name)
+		return isPart && !label.isIn(request.History)
+	}
 	switch {
-	case request.Continues, request.Overwrite && request.DryRun:
+	case request.Overwrite && request.DryRun:
 		return nil
 	case request.Overwrite:
-		return removeFiles(folder, partPattern.MatchString)
+		return removeFiles(folder, isOthersPart)
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return unusable(folder, err)
 	}
 	for _, entry := range entries {
-		if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			return fmt.Errorf("the folder %s already holds files, such as %s; choose an empty one, or pass --overwrite to replace earlier results and leave other files alone", folder, entry.Name())
+		switch name := entry.Name(); {
+		case entry.IsDir() || strings.HasPrefix(name, "."):
+		case len(request.History) == 0:
+			return fmt.Errorf("the folder %s already holds files, such as %s; choose an empty one, or pass --overwrite to replace earlier results and leave other files alone", folder, name)
+		case isOthersPart(name):
+			return fmt.Errorf("the folder %s holds results that the saved state does not cover, such as %s, and carrying on would add to them or repeat them; choose another folder, or pass --overwrite to remove just those", folder, name)
 		}
 	}
 	return nil
@@ -103,35 +108,12 @@ func removeFiles(folder string, unwanted func(name string) bool) error {
 			}
 		}
 	}
-	return writeError(folder, syncFolder(folder))
+	return disk.WriteError(folder, disk.SyncFolder(folder))
 }
 
 func removeFile(path string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot remove %s: %w; check the folder's permissions", path, withoutPath(err))
+		return fmt.Errorf("cannot remove %s: %w; check the folder's permissions", path, disk.WithoutPath(err))
 	}
 	return nil
-}
-
-// makeFolder is os.MkdirAll whose work survives a power cut.
-func makeFolder(folder string) error {
-	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	parent := filepath.Dir(folder)
-	if err := makeFolder(parent); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	return syncFolder(parent)
-}
-
-func syncFolder(folder string) error {
-	handle, err := os.Open(folder)
-	if err != nil {
-		return err
-	}
-	return errors.Join(handle.Sync(), handle.Close())
 }

@@ -29,7 +29,7 @@ func TestOneJobAtATime(t *testing.T) {
 
 	release, err := claim(folder, operator.ClaimRequest{})
 	must(t, err)
-	for _, request := range []operator.ClaimRequest{{}, {DryRun: true}, {Overwrite: true}, {Continues: true}} {
+	for _, request := range []operator.ClaimRequest{{}, {DryRun: true}, {Overwrite: true}, {History: map[string]uint64{"job": 1}}} {
 		refused(t, tryClaim(t, folder, request), "another running job", folder)
 	}
 	final, hidden := names(t, folder)
@@ -54,7 +54,7 @@ func TestEarlierOutput(t *testing.T) {
 	h.write(1)
 	refused(t, tryClaim(t, folder, operator.ClaimRequest{DryRun: true}), folder, "--overwrite")
 	refused(t, tryClaim(t, folder, operator.ClaimRequest{}), folder, "--overwrite")
-	must(t, tryClaim(t, folder, operator.ClaimRequest{Continues: true, Overwrite: true}))
+	must(t, tryClaim(t, folder, operator.ClaimRequest{History: map[string]uint64{"job": 1}, Overwrite: true}))
 	must(t, tryClaim(t, folder, operator.ClaimRequest{DryRun: true, Overwrite: true}))
 	same(t, published(t, folder), []int{0})
 
@@ -62,6 +62,24 @@ func TestEarlierOutput(t *testing.T) {
 	must(t, tryClaim(t, folder, operator.ClaimRequest{Overwrite: true}))
 	final, hidden := names(t, folder)
 	same(t, append(final, hidden...), []string{"part-00000.csv", ".gitkeep"})
+}
+
+func TestAnOlderSavepointNeverRepeatsOutput(t *testing.T) {
+	folder := t.TempDir()
+	h := start(t, folder, 1, 0, nil)
+	for n := range 3 {
+		h.write(n)
+		h.checkpoint(uint64(n + 1))
+	}
+	must(t, h.sink.Commit(3))
+	must(t, os.WriteFile(filepath.Join(folder, "zz-notes.txt"), []byte("n 9"), 0o600))
+	must(t, tryClaim(t, folder, operator.ClaimRequest{History: map[string]uint64{"job": 3}}))
+	refused(t, tryClaim(t, folder, operator.ClaimRequest{History: map[string]uint64{"other": 3}}), "part-0000000001", "--overwrite")
+
+	older := map[string]uint64{"job": 2}
+	refused(t, tryClaim(t, folder, operator.ClaimRequest{History: older}), "part-0000000003", "--overwrite")
+	must(t, tryClaim(t, folder, operator.ClaimRequest{History: older, Overwrite: true}))
+	same(t, published(t, folder), []int{0, 1, 9})
 }
 
 func TestAPathThatIsAFile(t *testing.T) {

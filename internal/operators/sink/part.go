@@ -9,34 +9,61 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 
+	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
 // part is one output file. It has a dot before its name until it is published.
 type part struct{ folder, name string }
 
-// partName puts the sequence number first, so that names sort in the order
-// written. The attempt keeps a node that was cut off away from its successor's files.
-func partName(instance operator.Instance, sequence int64, extension string) string {
-	return fmt.Sprintf("part-%010d-a%04d-i%04d-%s.%s", sequence, instance.Attempt, instance.Index, owner(instance), extension)
+// label is what a part's name says about it.
+type label struct {
+	// checkpoint is the one that publishes the part, or 0 while it is being written.
+	checkpoint uint64
+	// attempt keeps a node that was cut off away from its successor's files.
+	attempt uint64
+	// owner is the job's id, a dash and the operator's.
+	owner string
+}
+
+// partName puts the checkpoint first, so that names sort in the order written.
+func partName(instance operator.Instance, checkpoint uint64, extension string) string {
+	return fmt.Sprintf("part-%010d-a%04d-i%04d-%s.%s", checkpoint, instance.Attempt, instance.Index, owner(instance), extension)
 }
 
 func owner(instance operator.Instance) string {
 	return instance.Job + "-" + url.QueryEscape(instance.Operator)
 }
 
-var partPattern = regexp.MustCompile(`^\.?part-\d{10,}-a(\d{4,})-i\d{4,}-(.+)\.(?:jsonl|csv)$`)
+var partPattern = regexp.MustCompile(`^\.?part-(\d{10,})-a(\d{4,})-i\d{4,}-(.+)\.(?:jsonl|csv)$`)
+
+func parseLabel(name string) (_ label, isPart bool) {
+	match := partPattern.FindStringSubmatch(name)
+	if match == nil {
+		return label{}, false
+	}
+	checkpoint, checkpointErr := strconv.ParseUint(match[1], 10, 64)
+	attempt, attemptErr := strconv.ParseUint(match[2], 10, 64)
+	return label{checkpoint, attempt, match[3]}, checkpointErr == nil && attemptErr == nil
+}
+
+// isIn reports whether an operator.ClaimRequest's History covers the part.
+func (l label) isIn(history map[string]uint64) bool {
+	for job, last := range history {
+		if strings.HasPrefix(l.owner, job+"-") && l.checkpoint > 0 && l.checkpoint <= last {
+			return true
+		}
+	}
+	return false
+}
 
 // isAbandoned reports whether a file is one that an earlier attempt at this
 // instance's operator left unpublished.
 func isAbandoned(name string, instance operator.Instance) bool {
-	match := partPattern.FindStringSubmatch(name)
-	if match == nil || name[0] != '.' || match[2] != owner(instance) {
-		return false
-	}
-	attempt, err := strconv.ParseUint(match[1], 10, 64)
-	return err == nil && attempt < instance.Attempt
+	label, isPart := parseLabel(name)
+	return isPart && name[0] == '.' && label.owner == owner(instance) && label.attempt < instance.Attempt
 }
 
 func (p part) hiddenPath() string { return filepath.Join(p.folder, "."+p.name) }
@@ -50,22 +77,7 @@ func (p part) publish() (found bool, err error) {
 		}
 	}
 	if err == nil {
-		err = syncFolder(p.folder)
+		err = disk.SyncFolder(p.folder)
 	}
-	return true, writeError(p.finalPath(), err)
-}
-
-// writeError words a failure to change a file, unless err is nil.
-func writeError(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %s: %w; check the folder's free space and permissions", path, withoutPath(err))
-}
-
-func withoutPath(err error) error {
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		return fault.Err
-	}
-	return err
+	return true, disk.WriteError(p.finalPath(), err)
 }

@@ -66,5 +66,8 @@ func WithoutPath(err error) error {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		return fault.Err
 	}
+	if fault, ok := errors.AsType[*os.LinkError](err); ok {
+		return fault.Err
+	}
 	return err
 }

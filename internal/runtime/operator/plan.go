@@ -150,9 +150,10 @@ type Destination struct {
 
 // ClaimRequest says how to treat what a Destination already holds.
 type ClaimRequest struct {
-	// Continues is set if the job carries on from saved state, so that earlier output is its own.
-	Continues bool
-	// Overwrite allows earlier output to be removed.
+	// History gives, by job id, the last checkpoint whose output the job carries on
+	// from. That output is its own; any other would be repeated or mixed with its results.
+	History map[string]uint64
+	// Overwrite allows other output to be removed.
 	Overwrite bool
 	// DryRun reports the errors and changes nothing.
 	DryRun bool
