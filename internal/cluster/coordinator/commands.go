@@ -1,0 +1,221 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/internal/cluster/transport"
+	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/keys"
+	"github.com/tidemark/tidemark/internal/runtime/suggest"
+)
+
+// ErrNoSuchJob is wrapped in the Refusal of a job that is not known.
+var ErrNoSuchJob = errors.New("there is no job")
+
+// Submit admits a job and starts it. With a Home whose job has finished, it does nothing.
+func (c *Coordinator) Submit(ctx context.Context, submission Submission) (*pb.Job, error) {
+	j, err := c.admit(ctx, submission)
+	if err != nil {
+		return nil, err
+	}
+	// From here the job holds locks, and must be listed even if the caller has gone.
+	status, err := transport.Ask(context.WithoutCancel(ctx), c.service, func(reply func(*pb.Job, error)) {
+		c.add(j)
+		reply(j.status(), nil)
+	})
+	if err != nil {
+		j.release()
+	}
+	return status, err
+}
+
+// Jobs lists the jobs, without their operators.
+func (c *Coordinator) Jobs(ctx context.Context) ([]*pb.Job, error) {
+	return transport.Ask(ctx, c.service, func(reply func([]*pb.Job, error)) {
+		listed := make([]*pb.Job, len(c.jobs))
+		for i, j := range c.jobs {
+			listed[i] = j.status()
+			listed[i].Operators = nil
+		}
+		reply(listed, nil)
+	})
+}
+
+// Nodes lists the members by name.
+func (c *Coordinator) Nodes(ctx context.Context) ([]*pb.Node, error) {
+	return transport.Ask(ctx, c.service, func(reply func([]*pb.Node, error)) { reply(c.nodeStatuses(), nil) })
+}
+
+// Job returns the status of the job with this id or name.
+func (c *Coordinator) Job(ctx context.Context, name string) (*pb.Job, error) {
+	return c.command(ctx, name, nil, func(*job) bool { return true })
+}
+
+// Wait returns once a job has ended.
+func (c *Coordinator) Wait(ctx context.Context, name string) (*pb.Job, error) {
+	return c.command(ctx, name, nil, nil)
+}
+
+// Cancel stops a job at once. Results since its last checkpoint are not published.
+func (c *Coordinator) Cancel(ctx context.Context, name string) (*pb.Job, error) {
+	return c.command(ctx, name, func(j *job) error {
+		if j.state == Suspended {
+			j.end(Cancelled)
+		}
+		return j.aimAt(cancel, Cancelled)
+	}, nil)
+}
+
+// Suspend stops a job at a checkpoint, with its windows open.
+func (c *Coordinator) Suspend(ctx context.Context, name string) (*pb.Job, error) {
+	return c.command(ctx, name, func(j *job) error { return j.aimAt(suspend, Suspended) }, nil)
+}
+
+// Drain ends a job's sources, so that every window fires and the job finishes.
+func (c *Coordinator) Drain(ctx context.Context, name string) (*pb.Job, error) {
+	status, err := c.Job(ctx, name)
+	if err == nil && State(status.GetState()) == Suspended {
+		return c.resume(ctx, status.GetId(), drain, nil)
+	}
+	return c.command(ctx, name, func(j *job) error { return j.aimAt(drain, Finished) }, nil)
+}
+
+func (j *job) aimAt(g goal, reached State) error {
+	if j.state.Ended() && j.state != reached {
+		return refuse("the job %s is already %s", j.id(), j.state)
+	}
+	j.goal = max(j.goal, g)
+	return nil
+}
+
+// Resume starts a suspended, failed or cancelled job from its last checkpoint.
+func (c *Coordinator) Resume(ctx context.Context, name string) (*pb.Job, error) {
+	return c.resume(ctx, name, keepRunning, func(j *job) bool { return j.state == Running || j.state == Waiting })
+}
+
+func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached func(*job) bool) (*pb.Job, error) {
+	var submission Submission
+	_, err := c.command(ctx, name, func(j *job) error {
+		if !j.state.Ended() || j.state == Finished || j.home == nil {
+			return refuse("the job %s is %s; only one that is suspended, failed or cancelled can be resumed", j.id(), j.state)
+		}
+		submission = Submission{
+			Request: &pb.SubmitRequest{Definition: j.definition}, Home: j.home.Location(""), Console: j.submission.Console,
+			goal: g, record: proto.CloneOf(j.record),
+		}
+		return nil
+	}, func(*job) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	status, err := c.Submit(ctx, submission)
+	if err != nil {
+		return nil, err
+	}
+	return c.command(ctx, status.GetId(), nil, reached)
+}
+
+// Rescale restarts a job from a fresh checkpoint at another parallelism.
+func (c *Coordinator) Rescale(ctx context.Context, name string, parallelism int) (*pb.Job, error) {
+	if parallelism < 1 || parallelism > keys.Groups {
+		return nil, refuse("a parallelism of %d is out of range; choose from 1 to %d", parallelism, keys.Groups)
+	}
+	return c.command(ctx, name, func(j *job) error {
+		if j.state == Finished {
+			return refuse("the job %s is already %s", j.id(), j.state)
+		}
+		if obstacle := j.cannotRestart(); obstacle != "" {
+			return refuse("the job %s cannot be rescaled, since %s", j.id(), obstacle)
+		}
+		definition := proto.CloneOf(j.definition)
+		definition.Parallelism = uint32(parallelism)
+		g, err := c.compile(definition)
+		if err == nil {
+			j.definition, j.graph = definition, g
+		}
+		return err
+	}, func(j *job) bool { return j.state == Waiting || j.state == Running && j.attempt.graph == j.graph })
+}
+
+// Savepoint copies a fresh checkpoint to a location, and returns where it is.
+func (c *Coordinator) Savepoint(ctx context.Context, name, location string) (string, error) {
+	request := &savepointRequest{}
+	if location != "" {
+		var err error
+		if request.target, err = c.OpenStore(location); err != nil {
+			return "", Refusal{err}
+		}
+	}
+	return transport.Ask(ctx, c.service, func(reply func(string, error)) {
+		j, err := c.find(name)
+		if err == nil && j.store == nil {
+			err = refuse("the job %s keeps no checkpoints", j.id())
+		}
+		if err != nil {
+			reply("", err)
+			return
+		}
+		request.after, request.reply = j.checkpoints, reply
+		j.savepoints = append(j.savepoints, request)
+		j.step()
+	})
+}
+
+// command applies a change to a job, if there is one to apply, and returns the
+// job's status once it has reached the condition or ended.
+func (c *Coordinator) command(ctx context.Context, name string, change func(*job) error, reached func(*job) bool) (*pb.Job, error) {
+	return transport.Ask(ctx, c.service, func(reply func(*pb.Job, error)) {
+		j, err := c.find(name)
+		if err == nil && change != nil {
+			err = change(j)
+		}
+		if err != nil {
+			reply(nil, err)
+			return
+		}
+		j.waiters = append(j.waiters, func() bool {
+			done := j.state.Ended() || reached != nil && reached(j)
+			if done {
+				reply(j.status(), nil)
+			}
+			return done || ctx.Err() != nil
+		})
+		j.step()
+	})
+}
+
+// find takes an id, or a name. Of the jobs with that name it picks the one that
+// has not ended, or else the latest.
+func (c *Coordinator) find(name string) (*job, error) {
+	if j := c.jobWithID(name); j != nil {
+		return j, nil
+	}
+	var latest *job
+	var live, known []string
+	for _, j := range c.jobs {
+		known = append(known, j.id(), j.graph.Name)
+		if j.graph.Name != name {
+			continue
+		}
+		if !j.state.Ended() {
+			live = append(live, j.id())
+		}
+		latest = j
+	}
+	switch {
+	case len(live) > 1:
+		return nil, refuse("several running jobs are named %q; give one's id: %s", name, strings.Join(live, ", "))
+	case len(live) == 1:
+		return c.jobWithID(live[0]), nil
+	case latest != nil:
+		return latest, nil
+	}
+	slices.Sort(known)
+	return nil, Refusal{fmt.Errorf("%w %q; %s", ErrNoSuchJob, name, suggest.Remedy(name, slices.Compact(known)))}
+}

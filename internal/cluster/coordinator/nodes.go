@@ -1,0 +1,137 @@
+package coordinator
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/cluster/membership"
+	"github.com/tidemark/tidemark/internal/cluster/transport"
+	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// reconnectTicks is how long a node whose connection broke has to answer. A
+// killed process's connections break at once, long before gossip misses it.
+const reconnectTicks = 4
+
+// node is a member, with what the coordinator has itself heard of it.
+type node struct {
+	membership.Member
+	worker transport.Ref
+	// fuse counts down the ticks that a doubted node has left to answer.
+	fuse        int
+	unreachable bool
+}
+
+func (n *node) name() string { return membership.NameOf(n.ID) }
+
+// SetMembers replaces the list of live nodes.
+func (c *Coordinator) SetMembers(members []membership.Member) {
+	c.service.Post(func() {
+		gone := maps.Clone(c.nodes)
+		for _, member := range members {
+			if c.nodes[member.ID] == nil {
+				c.nodes[member.ID] = &node{worker: c.Transport.Ref(member.Meta.GetDataAddress(), transport.WorkerName)}
+				c.Log.Info("node joined", "node", membership.NameOf(member.ID))
+			}
+			c.nodes[member.ID].Member = member
+			delete(gone, member.ID)
+		}
+		for id, n := range gone {
+			delete(c.nodes, id)
+			c.Log.Info("node left", "node", n.name())
+			c.lose(n, "has left the cluster")
+		}
+		c.stepAll()
+	})
+}
+
+func (c *Coordinator) doubt(address string) {
+	for _, n := range c.nodes {
+		if n.Meta.GetDataAddress() == address && !n.unreachable && n.fuse == 0 {
+			n.fuse = reconnectTicks
+			c.ping(n)
+		}
+	}
+}
+
+func (c *Coordinator) ping(n *node) { n.worker.Send(&pb.Ping{Coordinator: c.Transport.Address()}) }
+
+func (c *Coordinator) heardFrom(id string) {
+	n := c.nodes[id]
+	if n == nil {
+		return
+	}
+	n.fuse = 0
+	if n.unreachable {
+		n.unreachable = false
+		c.Log.Info("node is back", "node", n.name())
+	}
+}
+
+func (c *Coordinator) watchNodes() {
+	for _, n := range c.nodes {
+		if n.fuse > 0 || n.unreachable {
+			c.ping(n)
+		}
+		if n.fuse > 0 {
+			if n.fuse--; n.fuse == 0 {
+				c.lose(n, "has died or been cut off")
+			}
+		}
+	}
+}
+
+// lose gives a node no more work until it answers, and fails the attempts that it is part of.
+func (c *Coordinator) lose(n *node, how string) {
+	n.unreachable = true
+	for _, j := range c.jobs {
+		if a := j.attempt; a != nil {
+			for _, p := range a.peers {
+				if p.node == n && !p.stopped {
+					p.stopped = true
+					a.fail(operator.Transient(fmt.Errorf("node %s %s", n.name(), how)))
+				}
+			}
+		}
+	}
+}
+
+// load counts the instances that each node runs.
+func (c *Coordinator) load() map[*node]int {
+	load := map[*node]int{}
+	for _, j := range c.jobs {
+		if a := j.attempt; a != nil {
+			for _, peer := range a.deployment.GetPlacement() {
+				load[a.peers[peer].node]++
+			}
+		}
+	}
+	return load
+}
+
+// place gives each instance of a graph a node, or returns nil if no worker can take it.
+// Instances with the same index share a node, so that only shuffles cross the network.
+func (c *Coordinator) place(g *graph.Graph) []*node {
+	workers := slices.DeleteFunc(slices.Collect(maps.Values(c.nodes)), func(n *node) bool {
+		return !n.Meta.GetWorker() || n.Meta.GetLeaving() || n.unreachable
+	})
+	self := c.nodes[c.ID]
+	if len(workers) == 0 || self == nil {
+		return nil
+	}
+	load := c.load()
+	slices.SortFunc(workers, func(a, b *node) int { return cmp.Or(cmp.Compare(load[a], load[b]), cmp.Compare(a.ID, b.ID)) })
+	var placement []*node
+	for _, instance := range g.Instances() {
+		if g.Nodes[instance.Node].Plan.Console {
+			placement = append(placement, self)
+		} else {
+			placement = append(placement, workers[instance.Index%len(workers)])
+		}
+	}
+	return placement
+}

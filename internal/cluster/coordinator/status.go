@@ -1,0 +1,139 @@
+package coordinator
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/internal/runtime/task"
+)
+
+func (j *job) status() *pb.Job {
+	status := &pb.Job{
+		Id: j.id(), Name: j.graph.Name, State: string(j.state), Message: j.message, Attempt: uint32(j.record.GetAttempt()),
+		Submitted: timestamppb.New(j.submitted), Restarts: slices.Clone(j.restarts), Checkpoint: j.checkpointStatus(),
+	}
+	if j.state.Ended() {
+		status.Ended = timestamppb.New(j.ended)
+	}
+	a := j.shown
+	if a == nil {
+		a = &attempt{graph: j.graph, base: j.latest, reports: make([]*pb.InstanceReport, len(j.graph.Instances()))}
+	}
+	for position, node := range a.graph.Nodes {
+		op := a.operatorStatus(position)
+		status.Operators = append(status.Operators, op)
+		status.Late, status.Skipped = status.Late+op.Late, status.Skipped+op.Skipped
+		switch {
+		case node.Plan.Source != nil:
+			status.Read += op.RowsIn
+		case len(node.Plan.Outputs) == 0 && a.graph.Output(node.Inputs[0]).Name != operator.TraceOutput.Name:
+			status.Written += op.RowsIn
+		}
+		warnings := mergeWarnings(a.base.Operator(node.ID), a.reportsOf(position))
+		for _, topic := range slices.Sorted(maps.Keys(warnings)) {
+			status.Warnings = append(status.Warnings, node.ID+": "+warnings[topic])
+		}
+		if caveat := restartCaveat(node); caveat != "" && j.record.GetAttempt() > 1 {
+			status.Warnings = append(status.Warnings, fmt.Sprintf("%s: the job has restarted, and %s", node.ID, caveat))
+		}
+	}
+	return status
+}
+
+func restartCaveat(node *graph.Node) string {
+	switch {
+	case node.Plan.Source != nil && !node.Plan.Source.Replayable:
+		return "this source cannot replay, so rows that it read after the last checkpoint are lost"
+	case node.Plan.Source == nil && node.Plan.Console:
+		return "rows printed after the last checkpoint, if there were any, are printed again"
+	}
+	return ""
+}
+
+func (j *job) checkpointStatus() *pb.CheckpointStatus {
+	if j.latest.Manifest == nil {
+		return nil
+	}
+	status := &pb.CheckpointStatus{
+		Number: uint32(j.latest.Manifest.GetCheckpoint()), Location: j.latest.Store.Location(""),
+		Taken: timestamppb.New(time.UnixMicro(j.latest.Manifest.GetTakenUnixMicros())),
+	}
+	for _, file := range j.latest.Files() {
+		status.Bytes += float64(file.GetSize())
+	}
+	return status
+}
+
+func (a *attempt) operatorStatus(position int) *pb.OperatorStatus {
+	node, reports := a.graph.Nodes[position], a.reportsOf(position)
+	counts := totalCounts(a.base.Operator(node.ID), reports, (*pb.InstanceReport).GetCounts)
+	status := &pb.OperatorStatus{
+		Id: node.ID, Type: node.Type,
+		RowsIn: float64(counts[operator.RowsIn]), RowsOut: float64(counts[operator.RowsOut]),
+		Late: float64(counts[operator.Late]), Skipped: float64(counts[operator.Skipped]), Filtered: float64(counts[operator.Filtered]),
+		Unassigned: float64(counts[operator.Unassigned]), Duplicate: float64(counts[operator.Duplicate]),
+	}
+	var all []eventtime.Progress
+	for index, report := range reports {
+		progress := task.DecodeProgress(report.GetProgress())
+		own := totalCounts(nil, reports[index:index+1], (*pb.InstanceReport).GetCounts)
+		instance := &pb.InstanceStatus{
+			Index: uint32(index), State: instanceState(progress, report.GetBlocked()), Watermark: watermarkStatus(progress),
+			RowsIn: float64(own[operator.RowsIn]), RowsOut: float64(own[operator.RowsOut]),
+		}
+		if a.deployment != nil {
+			instance.Node = a.peers[a.deployment.GetPlacement()[a.firstInstance(position)+index]].name()
+		}
+		status.Instances, all = append(status.Instances, instance), append(all, progress)
+	}
+	status.Watermark = watermarkStatus(eventtime.Combine(all))
+	return status
+}
+
+func instanceState(progress eventtime.Progress, blocked bool) string {
+	switch {
+	case blocked:
+		return "blocked"
+	case progress.State == eventtime.Idle || progress.State == eventtime.Finished:
+		return progress.State.String()
+	}
+	return "running"
+}
+
+func watermarkStatus(progress eventtime.Progress) *timestamppb.Timestamp {
+	if progress.Watermark < eventtime.Earliest || progress.Watermark > eventtime.Latest {
+		return nil
+	}
+	return timestamppb.New(time.UnixMicro(progress.Watermark))
+}
+
+func (c *Coordinator) nodeStatuses() []*pb.Node {
+	load := c.load()
+	var statuses []*pb.Node
+	for _, n := range c.nodes {
+		status := &pb.Node{
+			Name: n.name(), State: "alive", Coordinator: n.Meta.GetCoordinator(), Worker: n.Meta.GetWorker(),
+			GossipAddress: n.GossipAddress, DataAddress: n.Meta.GetDataAddress(),
+			Pid: n.Meta.GetPid(), Version: n.Meta.GetVersion(), Instances: uint32(load[n]),
+		}
+		if n.Meta.GetLeaving() {
+			status.State = "leaving"
+		} else if n.unreachable {
+			status.State = "unreachable"
+		}
+		statuses = append(statuses, status)
+	}
+	slices.SortFunc(statuses, func(a, b *pb.Node) int {
+		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Pid, b.Pid))
+	})
+	return statuses
+}

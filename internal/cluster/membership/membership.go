@@ -1,0 +1,168 @@
+// Package membership finds the other nodes by gossip, and says who is alive and what each does.
+package membership
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/internal/proto/pb"
+)
+
+const (
+	rejoinPeriod     = time.Second
+	broadcastTimeout = time.Second
+)
+
+// Member is one live node.
+type Member struct {
+	// ID is new each time that a node starts, so that one that comes back under
+	// its old name is never taken for the process that it replaces.
+	ID            string
+	GossipAddress string
+	Meta          *pb.NodeMeta
+}
+
+// NewID returns an ID for a node with this name.
+func NewID(name string) string { return name + "/" + strings.ToLower(rand.Text()[:8]) }
+
+// NameOf returns the name in an ID.
+func NameOf(id string) string { return id[:max(strings.LastIndexByte(id, '/'), 0)] }
+
+// Config describes this node.
+type Config struct {
+	ID, Host string
+	// Port 0 takes a free one.
+	Port int
+	Meta *pb.NodeMeta
+	// Seeds are gossip addresses. They are tried until a coordinator is known, and again if it is lost.
+	Seeds []string
+	// Changed is called with all members, this one too, whenever they change. It must not block.
+	Changed func([]Member)
+	Log     *slog.Logger
+}
+
+// Gossip is this node's part in the cluster's membership.
+type Gossip struct {
+	config Config
+	list   *memberlist.Memberlist
+	left   chan struct{}
+
+	lock    sync.Mutex
+	meta    *pb.NodeMeta
+	members map[string]Member
+}
+
+// Start listens, and joins the seeds in the background.
+func Start(config Config) (*Gossip, error) {
+	g := &Gossip{config: config, meta: config.Meta, members: map[string]Member{}, left: make(chan struct{})}
+	settings := memberlist.DefaultLANConfig()
+	settings.Name, settings.BindAddr = config.ID, config.Host
+	settings.BindPort, settings.AdvertisePort = config.Port, config.Port
+	// A node that was wrongly declared dead learns of it, and objects, at the next full exchange.
+	settings.PushPullInterval = 5 * time.Second
+	settings.Delegate, settings.Events, settings.LogOutput = delegate{g}, delegate{g}, io.Discard
+	var err error
+	if g.list, err = memberlist.Create(settings); err != nil {
+		return nil, fmt.Errorf("cannot gossip on %s port %d (%w); choose another --gossip-port", config.Host, config.Port, err)
+	}
+	if len(config.Seeds) > 0 {
+		go g.stayJoined()
+	}
+	return g, nil
+}
+
+// Address is what others join by.
+func (g *Gossip) Address() string {
+	g.lock.Lock()
+	defer g.lock.Unlock()
+	return g.members[g.config.ID].GossipAddress
+}
+
+func (g *Gossip) stayJoined() {
+	complained := false
+	for {
+		if !g.knowsCluster() {
+			_, err := g.list.Join(g.config.Seeds)
+			if err != nil && !complained {
+				g.config.Log.Warn("cannot join the cluster yet; check that --join is a running node's gossip address", "join", strings.Join(g.config.Seeds, ","))
+			}
+			complained = err != nil
+		}
+		select {
+		case <-g.left:
+			return
+		case <-time.After(rejoinPeriod):
+		}
+	}
+}
+
+func (g *Gossip) knowsCluster() bool {
+	g.lock.Lock()
+	defer g.lock.Unlock()
+	return len(g.members) > 1 && slices.ContainsFunc(slices.Collect(maps.Values(g.members)), func(m Member) bool { return m.Meta.GetCoordinator() })
+}
+
+// AnnounceLeaving asks the coordinator to move this node's work elsewhere.
+func (g *Gossip) AnnounceLeaving() {
+	g.lock.Lock()
+	g.meta = proto.CloneOf(g.meta)
+	g.meta.Leaving = true
+	g.lock.Unlock()
+	// On a timeout, gossip still carries the news.
+	_ = g.list.UpdateNode(broadcastTimeout)
+}
+
+// Leave tells the others, if asked to, and stops.
+func (g *Gossip) Leave(announce bool) error {
+	close(g.left)
+	if announce {
+		// Those who do not hear will notice by themselves.
+		_ = g.list.Leave(broadcastTimeout)
+	}
+	return g.list.Shutdown()
+}
+
+type delegate struct{ *Gossip }
+
+func (d delegate) NodeMeta(int) []byte {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	// Others ignore a node whose meta is empty, as it would be on an error.
+	meta, _ := proto.Marshal(d.meta)
+	return meta
+}
+
+func (d delegate) NotifyJoin(node *memberlist.Node) { d.NotifyUpdate(node) }
+
+func (d delegate) NotifyUpdate(node *memberlist.Node) {
+	meta := &pb.NodeMeta{}
+	if proto.Unmarshal(node.Meta, meta) == nil && meta.GetDataAddress() != "" {
+		d.change(func() { d.members[node.Name] = Member{node.Name, node.Address(), meta} })
+	}
+}
+
+func (d delegate) NotifyLeave(node *memberlist.Node) {
+	d.change(func() { delete(d.members, node.Name) })
+}
+
+func (d delegate) change(apply func()) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	apply()
+	d.config.Changed(slices.Collect(maps.Values(d.members)))
+}
+
+func (delegate) NotifyMsg([]byte)                {}
+func (delegate) GetBroadcasts(int, int) [][]byte { return nil }
+func (delegate) LocalState(bool) []byte          { return nil }
+func (delegate) MergeRemoteState([]byte, bool)   {}
