@@ -3,7 +3,6 @@ package format
 import (
 	"encoding/csv"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -146,25 +145,6 @@ func FuzzCSV(f *testing.F) {
 		}
 		if diff := cmp.Diff(want, rows); diff != "" || len(got.Skipped) > 0 {
 			t.Fatalf("skipped %v\n%s", got.Skipped, diff)
-		}
-	})
-}
-
-// Quoting a field sends it down the general path, which the fast one must agree with.
-func FuzzPlainRowsAgreeWithQuoted(f *testing.F) {
-	for _, seed := range []string{"0", "-0", "-0.0", "35.8", "12345678", "1234567890123456", "12345678901234567", "0.123456789", "1.000", "1e3", "-", "1.", "253402300800", "-62135596801"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, value string) {
-		if strings.ContainsAny(value, "\",\r\n") || value != strings.TrimSpace(value) {
-			return
-		}
-		for _, columnType := range []string{"string", "int", "float", "bool", "timestamp(unix_s)", "timestamp(unix_us)", "timestamp(unix_ns)"} {
-			s := settings("csv", "k string", "v "+columnType)
-			plain, quoted := decodeWhole(t, s, fmt.Sprintf("k,v\na,%s\n", value)), decodeWhole(t, s, "k,v\na,\""+value+"\"\n")
-			if !slices.Equal(plain.Rows, quoted.Rows) || plain.Failure != quoted.Failure {
-				t.Fatalf("%s: plain %+v, quoted %+v", columnType, plain, quoted)
-			}
 		}
 	})
 }

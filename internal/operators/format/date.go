@@ -173,7 +173,7 @@ func (s *dateScanner) inZone(wall int64, c *clock) (int64, error) {
 	case len(s.rest) == 1 && s.rest[0]|0x20 == 'z':
 		return wall, nil
 	}
-	if name := s.letters(); len(name) > 0 && len(name) == len(s.rest) {
+	if name := leadingLetters(s.rest); len(name) > 0 && len(name) == len(s.rest) {
 		return c.instantIn(wall, string(bytes.ToUpper(name)))
 	}
 	_ = s.word("utc") || s.word("gmt")
@@ -188,7 +188,7 @@ func (s *dateScanner) inZone(wall int64, c *clock) (int64, error) {
 	minutes, minuteDigits := s.number(2)
 	// A name may follow the offset, and adds nothing to it.
 	s.skip(" ")
-	named := len(s.letters()) == len(s.rest) || s.take('[') || s.take('(')
+	named := len(leadingLetters(s.rest)) == len(s.rest) || s.take('[') || s.take('(')
 	if digits == 0 || minuteDigits == 1 || hours > 23 || minutes > 59 || !named {
 		return 0, errNotDate
 	}
@@ -232,17 +232,9 @@ func (s *dateScanner) word(word string) bool {
 	return true
 }
 
-func (s *dateScanner) letters() []byte {
-	n := 0
-	for n < len(s.rest) && isLetter(s.rest[n]) {
-		n++
-	}
-	return s.rest[:n]
-}
-
 // name takes one of the names or its first three or more letters, and returns its number from 1.
 func (s *dateScanner) name(names []string) int {
-	if letters := s.letters(); len(letters) >= 3 {
+	if letters := leadingLetters(s.rest); len(letters) >= 3 {
 		for i, name := range names {
 			if len(letters) <= len(name) && bytes.EqualFold(letters, []byte(name[:len(letters)])) {
 				s.rest = s.rest[len(letters):]

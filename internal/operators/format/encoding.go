@@ -31,16 +31,20 @@ var signatures = []struct{ start, what, remedy string }{
 	{"\x04\x22\x4d\x18", "compressed with lz4", "decompress it first"},
 	{"PK\x03\x04", "a zip archive or a workbook", "unpack it, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0", "a workbook", "save it as CSV"},
+	{"%PDF-", "a PDF document", "export its table as CSV"},
+	{"\x89PNG", "an image", "name a file of CSV, JSON or lines"},
 	{"PAR1\x15", "Parquet", "convert it to CSV or JSON"},
 	{"\xff\xfe\x00\x00", "UTF-32", "save it as UTF-8"},
 	{"\x00\x00\xfe\xff", "UTF-32", "save it as UTF-8"},
 }
 
 // detectEncoding returns the encoding and the size of its mark, or
-// unknownEncoding if it takes more bytes to tell. It never waits on a whole line.
+// unknownEncoding if it takes more bytes to tell. The answer does not depend on how
+// the stream is cut up, and never waits for more than the first row.
 func detectEncoding(head []byte, ended bool) (encoding, int, error) {
-	start := string(head[:min(len(head), 512)])
-	undecided := len(start) < 2 || len(start) < 3 && strings.HasPrefix(byteOrderMark, start)
+	const mostBytes = 512
+	start := string(head[:min(len(head), mostBytes)])
+	undecided := len(start) < 2 || len(start) < 4 && strings.Contains(start[:2], "\x00") || len(start) < 3 && strings.HasPrefix(byteOrderMark, start)
 	for _, signature := range signatures {
 		if strings.HasPrefix(start, signature.start) {
 			return 0, 0, fmt.Errorf("the input is %s; %s", signature.what, signature.remedy)
@@ -48,7 +52,7 @@ func detectEncoding(head []byte, ended bool) (encoding, int, error) {
 		undecided = undecided || strings.HasPrefix(signature.start, start)
 	}
 	firstLine := head[:lineLength(head[:len(start)])]
-	switch {
+	switch opening := strings.TrimLeft(start, " \t"); {
 	case undecided && !ended:
 		return unknownEncoding, 0, nil
 	case strings.HasPrefix(start, byteOrderMark):
@@ -61,11 +65,17 @@ func detectEncoding(head []byte, ended bool) (encoding, int, error) {
 		return utf16LittleEndian, 0, nil
 	case startsAsUTF16(start, 1):
 		return utf16BigEndian, 0, nil
-	case bytes.IndexByte(firstLine, 0) >= 0 || strings.Count(start, "\x00") > 1 && !utf8.Valid(firstLine):
+	case strings.IndexAny(opening, "{[") == 0:
+		// A row of JSON can be whole before its line is.
+	case len(firstLine) == len(start) && len(start) < mostBytes && !ended:
+		return unknownEncoding, 0, nil
+	case bytes.IndexByte(firstLine, 0) >= 0 || !utf8.Valid(firstLine) && bytes.ContainsFunc(firstLine, isBinaryControl):
 		return 0, 0, errors.New("the input is binary, not text; decompress it, or convert it to CSV or JSON")
 	}
 	return utf8Text, 0, nil
 }
+
+func isBinaryControl(r rune) bool { return r < ' ' && r != '\t' && r != '\x1b' }
 
 // startsAsUTF16 looks for two Latin characters whose low byte is at this position.
 func startsAsUTF16(start string, low int) bool {

@@ -3,12 +3,14 @@ package format
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/operatortest"
@@ -51,6 +53,9 @@ type outcome struct {
 	Failure       string
 	warnings      string
 }
+
+// sameOutcome leaves out the warnings, which a reopened decoder gives again.
+var sameOutcome = cmpopts.IgnoreUnexported(outcome{})
 
 // readOnce reports whether there is more to read.
 func (o *outcome) readOnce(t testing.TB, d *Decoder, limit int) bool {
@@ -98,19 +103,38 @@ func decodeWhole(t testing.TB, s Settings, text string) outcome {
 	return drain(t, open(t, compile(t, s), strings.NewReader(text), Position{}), 4096)
 }
 
-// decode also checks that the outcome is the same a byte at a time, and when
-// reopened from the stored position after every row.
+// generalParser keeps a CSV parser from reading blocks.
+type generalParser struct{ *csvParser }
+
+func (p generalParser) step() error {
+	p.byField = nil
+	return p.csvParser.step()
+}
+
+// decodeSlowly takes none of the fast paths.
+func decodeSlowly(t testing.TB, s Settings, text string) outcome {
+	t.Helper()
+	// With nulls, JSON has to convert each value in the general way.
+	s.Nulls = append(slices.Clone(s.Nulls), "a value that no input holds")
+	d := open(t, compile(t, s), strings.NewReader(text), Position{})
+	if csv, ok := d.parser.(*csvParser); ok {
+		d.parser = generalParser{csv}
+	}
+	return drain(t, d, 4096)
+}
+
+// decode also checks that the outcome is the same without the fast paths, a byte
+// at a time, and when reopened from the stored position after every row.
 func decode(t testing.TB, s Settings, text string) outcome {
 	t.Helper()
 	f, whole := compile(t, s), decodeWhole(t, s, text)
 	same := func(how string, other outcome) {
 		t.Helper()
-		if diff := cmp.Diff(whole, other, cmp.Comparer(func(a, b outcome) bool {
-			return a.Failure == b.Failure && cmp.Equal(a.Rows, b.Rows) && cmp.Equal(a.Skipped, b.Skipped) && cmp.Equal(a.Lines, b.Lines)
-		})); diff != "" {
+		if diff := cmp.Diff(whole, other, sameOutcome); diff != "" {
 			t.Fatalf("%q %s (-whole +this):\n%s", text, how, diff)
 		}
 	}
+	same("without the fast paths", decodeSlowly(t, s, text))
 	same("a byte at a time", drain(t, open(t, f, struct {
 		io.Reader
 		io.Seeker

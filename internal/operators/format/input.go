@@ -10,8 +10,8 @@ const (
 	// maxRowBytes bounds the memory that one row can take.
 	maxRowBytes = 4 << 20
 	bufferBytes = 256 << 10
-	// padding lets scanners load whole words past the end of the text.
-	padding = 32
+	// padding lets scanners load words and blocks past the end of the text.
+	padding = maxBlockBytes + 64
 )
 
 // input is a window on a stream, with UTF-16 turned into UTF-8. The unread text
@@ -124,7 +124,7 @@ func (in *input) makeRoom() {
 	in.offset()
 	unread := in.unread()
 	if size := len(in.buf) - padding; len(unread) > size/2 && size <= maxRowBytes {
-		in.buf = make([]byte, min(2*size, maxRowBytes+2*padding)+padding)
+		in.buf = make([]byte, min(2*size, maxRowBytes+16)+padding)
 	}
 	in.pos, in.countedTo, in.end = 0, 0, copy(in.buf, unread)
 }

@@ -178,10 +178,16 @@ func (p *jsonParser) rejectSyntax() error {
 	case p.faultAt >= in.end || len(before) >= len(line) && !p.spansLines():
 		cause = errors.New("the JSON is cut off before the object ends; complete or remove the row")
 	default:
-		cause = fmt.Errorf("the JSON is not valid at %s, %s into the row; correct it",
-			quote(in.buf[p.faultAt:p.faultAt+1]), counted(len(before), "byte"))
+		cause = fmt.Errorf("the JSON is not valid at %s, %s into the row; put keys and text in double quotes, write null for NaN, and leave no comma before a closing bracket",
+			quote(p.faultyWord()), counted(len(before), "byte"))
 	}
 	return p.rejectBroken(cause)
+}
+
+// faultyWord returns the word at a fault, or just the character if it is not a letter.
+func (p *jsonParser) faultyWord() []byte {
+	word := leadingLetters(p.text[p.faultAt:p.in.end])
+	return word[:max(1, len(word))]
 }
 
 // spansLines reports whether the current row starts as a pretty-printed object does.

@@ -71,7 +71,7 @@ func TestJSONStringsAndAbsentFields(t *testing.T) {
 
 // A line is a row exactly when encoding/json finds it valid, with the same string.
 func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{`"1":"a\n\ud800\u0041"}`, `"x":[1.5e-3,{"1":null}],"1":"é"}`, `"1":01}`, `"1":"b","x":01}`, `"1": null, "x": -0.5}`, `"1":"b","1":"c"}`, `}`, "\"1\":\n1}\r[{}]"} {
+	for _, seed := range []string{`"1":"a\n\ud800\u0041"}`, `"x":[1.5e-3,{"1":null}],"1":"é"}`, `"1":01}`, `"1":"b","x":01}`, `"1": null, "x": -0.5}`, `"1":"b","1":"c"}`, `}`, "0\x00", "\"1\":\n1}\r[{}]"} {
 		f.Add(seed)
 	}
 	s := settings("json", "v string from 1").skipping()

@@ -4,20 +4,24 @@ import "github.com/tidemark/tidemark/internal/runtime/eventtime"
 
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
-func maskNotDigit(word uint64) uint64 {
-	word ^= lowBits * '0'
-	return ((word + lowBits*(0x80-10)) | word) & highBits
+func maskAboveNine(word uint64) uint64 { return ((word + lowBits*(0x80-10)) | word) & highBits }
+
+func maskNotDigit(word uint64) uint64 { return maskAboveNine(word ^ lowBits*'0') }
+
+// joinDigits returns the number whose eight digits are the bytes of a word. Each
+// step joins neighbouring groups: into twos, fours, then all eight.
+func joinDigits(word uint64) uint64 {
+	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
 }
 
 // leadingDigits returns the value and count of the digits at the start of a word.
 // The value means nothing if there are none.
 func leadingDigits(word uint64) (uint64, int) {
-	n := firstMatch(maskNotDigit(word))
-	// Each step joins neighbouring groups of digits: into twos, fours, then all eight.
-	word = word & (lowBits * 0x0f) << (uint(64-8*n) & 63)
-	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-	return word * (10000<<32 + 1) >> 32, n
+	word ^= lowBits * '0'
+	n := firstMatch(maskAboveNine(word))
+	return joinDigits(word << (-8 * n & 63)), n
 }
 
 // setShortNumber stores the number at text[at:] if it is in the commonest form,

@@ -34,6 +34,14 @@ func isDigit(c byte) bool   { return c-'0' < 10 }
 func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
 
+func leadingLetters(text []byte) []byte {
+	n := 0
+	for n < len(text) && isLetter(text[n]) {
+		n++
+	}
+	return text[:n]
+}
+
 // lineLength returns the length of the first line, without its end.
 func lineLength(text []byte) int {
 	at := 0
