@@ -99,7 +99,10 @@ func (v *converter) repair(text []byte) []byte {
 
 func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (err error) {
 	if !literal {
-		text, err = v.plain(text, c.kind == kindInt)
+		guessed := v.guessedPoint
+		if text, err = v.plain(text, c.kind == kindInt); v.guessedPoint && !guessed {
+			v.warn("column %q: the point in %s is read as a decimal mark; set decimal: point to confirm that, or decimal: comma if it separates thousands", c.Name, text)
+		}
 	}
 	switch {
 	case err != nil:

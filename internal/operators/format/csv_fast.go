@@ -41,7 +41,7 @@ func (p *csvParser) fillColumn(c *column, position int) {
 	b := &p.block
 	for row := 0; row < b.rows; row++ {
 		if c != nil && len(p.nulls) == 0 {
-			if row += b.fillPlain(c, p.rows+row, b.rows-row, b.starts[row*b.stride+position:]); row == b.rows {
+			if row += p.fillPlain(c, p.rows+row, b.rows-row, b.starts[row*b.stride+position:]); row == b.rows {
 				return
 			}
 		}
@@ -52,7 +52,8 @@ func (p *csvParser) fillColumn(c *column, position int) {
 	}
 }
 
-func (b *block) fillPlain(c *column, firstRow, count int, starts []uint16) int {
+func (p *csvParser) fillPlain(c *column, firstRow, count int, starts []uint16) int {
+	b := &p.block
 	switch {
 	case c.kind == kindString && b.tidy:
 		return b.fillText(c, firstRow, count, starts)
@@ -60,7 +61,7 @@ func (b *block) fillPlain(c *column, firstRow, count int, starts []uint16) int {
 		return b.fillWhole(c.Ints[firstRow:][:count], starts, 1, math.MaxInt64)
 	case c.kind == kindUnix:
 		return b.fillWhole(c.Ints[firstRow:][:count], starts, unitScales[c.unit].micros, unitScales[c.unit].limit)
-	case c.kind == kindFloat:
+	case c.kind == kindFloat && !p.awaitsPoint():
 		return b.fillFloats(c.Floats[firstRow:][:count], starts)
 	}
 	return 0
@@ -81,11 +82,11 @@ func (p *csvParser) fillCell(c *column, row, from, to int) bool {
 	case c == nil:
 		return true
 	case !c.kind.isNumber():
+	case bytes.IndexByte(cell, ',') >= 0, p.awaitsPoint() && bytes.IndexByte(cell, '.') >= 0:
+		// What these teach about the decimal mark must be learned in the order of the rows.
+		return false
 	case !p.meansNull(cell) && c.setShortNumber(row, text, from) == to:
 		return true
-	case bytes.IndexByte(cell, ',') >= 0:
-		// What a comma teaches about the decimal mark must be learned in the order of the rows.
-		return false
 	}
 	return p.setCell(c, row, cell) == nil
 }

@@ -41,7 +41,7 @@ func TestSettingsAreChecked(t *testing.T) {
 		wantText(t, strings.Join(blamed.Path, ".")+": "+err.Error(), want)
 	}
 	inferred := settings("", "a int")
-	if f, err := inferred.Compile("*.JSONL", "b.json"); err != nil || f.name != "json" {
+	if f, err := inferred.Compile("*.JSONL", "b.json.gz"); err != nil || f.name != "json" {
 		t.Errorf("the extensions did not give the format: %v", err)
 	}
 }

@@ -69,3 +69,8 @@ func TestFastPathOverALongFile(t *testing.T) {
 		}
 	}
 }
+
+func TestDecimalCommasAreLearnedInTheOrderOfTheColumns(t *testing.T) {
+	got := decode(t, settings("json", "a float", "b float"), `{"b":1,"a":1}`+"\n"+`{"b":"1,5","a":"1,234"}`+"\n")
+	wantText(t, got.Failure, "in:2", "decimal: comma")
+}

@@ -12,6 +12,7 @@ var (
 	errFraction  = errors.New("is not a whole number; make the column a float")
 	errIntRange  = errors.New("does not fit in an int of 64 bits; make the column a float or a string")
 	errAmbiguous = errors.New("could have either a decimal mark or a thousands separator; set decimal: point or decimal: comma")
+	errLateComma = errors.New("has a decimal comma, but an earlier number such as 1.234 was read with a decimal point; set decimal: comma or decimal: point")
 	errWrongMark = errors.New("does not have the decimal mark that the source's decimal setting gives; correct one of them")
 )
 
@@ -19,16 +20,29 @@ var (
 type numbers struct {
 	// decimal is the mark that the settings give, or 0.
 	decimal byte
-	// sawDecimalComma is set once a value could only be read with one.
-	sawDecimalComma bool
+	marksSeen
 	// commaLikely is set for input with semicolons, where 1.000 may well be a thousand.
 	commaLikely bool
 	digits      []byte
 }
 
+// marksSeen is what a stream's numbers have shown of its decimal mark.
+type marksSeen struct {
+	// sawDecimalComma is set once a value could only be read with one.
+	sawDecimalComma bool
+	// Where a comma is likely, the first point sets guessedPoint if it could have
+	// separated thousands, and otherwise sawDecimalPoint.
+	sawDecimalPoint, guessedPoint bool
+}
+
 // pointIsDecimal reports whether a float's only point needs no second look.
 func (n *numbers) pointIsDecimal() bool {
 	return n.decimal == '.' || n.decimal == 0 && !n.sawDecimalComma
+}
+
+// awaitsPoint reports whether the next decimal point has to be noted.
+func (n *numbers) awaitsPoint() bool {
+	return n.commaLikely && n.decimal == 0 && n.marksSeen == marksSeen{}
 }
 
 // plain returns a number without thousands separators and with a decimal point.
@@ -62,6 +76,7 @@ func (n *numbers) plain(text []byte, whole bool) ([]byte, error) {
 	if n.decimal != 0 && (mark != 0 && mark != n.decimal || mark == 0 && text[first] == n.decimal) {
 		return nil, errWrongMark
 	}
+	guess := first == last && isGrouped(text)
 	plain := text[:0]
 	for _, c := range integer {
 		if c != '.' && c != ',' && c != '\'' {
@@ -71,10 +86,23 @@ func (n *numbers) plain(text []byte, whole bool) ([]byte, error) {
 	if mark != 0 {
 		plain = append(append(plain, '.'), fraction...)
 	}
-	if mark == ',' && !n.sawDecimalComma {
-		_, n.sawDecimalComma = splitNumber(plain)
+	if mark == ',' && !n.sawDecimalComma || mark == '.' && n.awaitsPoint() {
+		return plain, n.learn(mark, plain, guess)
 	}
 	return plain, nil
+}
+
+func (n *numbers) learn(mark byte, plain []byte, guess bool) error {
+	switch _, valid := splitNumber(plain); {
+	case !valid:
+	case mark == '.':
+		n.guessedPoint, n.sawDecimalPoint = guess, !guess
+	case n.guessedPoint && n.decimal == 0:
+		return errLateComma
+	default:
+		n.sawDecimalComma = true
+	}
+	return nil
 }
 
 // foldSymbols copies text, with ' for each kind of space or apostrophe and - for a minus sign.

@@ -14,15 +14,18 @@ type Position struct {
 	line     int64
 	encoding encoding
 	dialect
-	afterCR, sawDecimalComma bool
+	marksSeen
+	afterCR bool
 }
 
 // Position returns the point after the rows read so far.
 func (d *Decoder) Position() Position {
-	return Position{d.in.offset(), d.in.line, d.in.encoding, d.dialect, d.in.afterCR, d.sawDecimalComma}
+	return Position{d.in.offset(), d.in.line, d.in.encoding, d.dialect, d.marksSeen, d.in.afterCR}
 }
 
-func (p *Position) flags() []*bool { return []*bool{&p.afterCR, &p.inArray, &p.sawDecimalComma} }
+func (p *Position) flags() []*bool {
+	return []*bool{&p.afterCR, &p.inArray, &p.sawDecimalComma, &p.sawDecimalPoint, &p.guessedPoint}
+}
 
 // Append writes the stored form: varints of the offset, line, encoding, delimiter,
 // width and flags. Whoever stores it gives it a version.
@@ -43,7 +46,7 @@ func (p Position) Append(stored []byte) []byte {
 func ParsePosition(stored []byte) (Position, error) {
 	damaged := errors.New("the saved position is damaged")
 	var numbers [6]int64
-	for i, most := range [...]uint64{1 << 62, 1 << 62, uint64(utf16BigEndian), 0x7f, 2 * maxRowBytes, 0b111} {
+	for i, most := range [...]uint64{1 << 62, 1 << 62, uint64(utf16BigEndian), 0x7f, 2 * maxRowBytes, 0b11111} {
 		number, size := binary.Uvarint(stored)
 		if size <= 0 || number > most {
 			return Position{}, damaged
@@ -78,6 +81,6 @@ func (f *Format) OpenDecoder(name string, file io.ReadSeeker, at Position) (*Dec
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	d.in = input{source: file, buf: d.in.buf, encoding: at.encoding, line: at.line, afterCR: at.afterCR, counted: at.Offset}
-	d.inArray, d.sawDecimalComma, d.warnings = at.inArray, at.sawDecimalComma, nil
+	d.inArray, d.marksSeen, d.warnings = at.inArray, at.marksSeen, nil
 	return d, nil
 }

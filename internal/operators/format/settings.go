@@ -88,7 +88,7 @@ func (s *Settings) formatName(paths []string) string {
 	}
 	name := ""
 	for i, path := range paths {
-		implied := formatByExtension[strings.ToLower(filepath.Ext(path))]
+		implied := formatByExtension[filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))]
 		if i > 0 && implied != name {
 			return ""
 		}

@@ -44,6 +44,16 @@ func TestNumbers(t *testing.T) {
 	wantText(t, decode(t, readings, "device_id;temp;n\na;1;1.000\n").Failure, "in:2", "decimal: comma")
 }
 
+func TestPointAmongSemicolonsIsNeverGuessedSilently(t *testing.T) {
+	const header = "device_id;temp;n\n"
+	got := decode(t, readings, header+"a;7;1\na;1.234;1\nb;2.5;1\nc;2,5;1\n")
+	wantText(t, got.warnings, "the point in 1.234", "decimal: comma")
+	wantText(t, got.Failure, "in:5", `"2,5"`, "earlier number")
+	if got := decode(t, readings, header+"a;2.5;1\nb;1.234;1\n"); got.warnings != "" || len(got.Rows) != 2 {
+		t.Errorf("a clear decimal point did not settle the next: %+v", got)
+	}
+}
+
 func TestFloatsAreExact(t *testing.T) {
 	f := compile(t, settings("csv", "v float").headerless())
 	rapid.Check(t, func(t *rapid.T) {

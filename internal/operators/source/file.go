@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -48,7 +49,7 @@ func (s *fileSource) Open(_ context.Context, request operator.OpenRequest) (oper
 	if err != nil {
 		return nil, err
 	}
-	decoder, err := s.format.OpenDecoder(request.Partition, file, at)
+	decoder, err := s.format.OpenDecoder(request.Partition, file.text, at)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -67,7 +68,7 @@ func (s *fileSource) Verify(_ context.Context, partition string, position []byte
 }
 
 // openAt opens a partition and checks that it is still what was read up to a position.
-func (s *fileSource) openAt(partition string, position []byte) (*os.File, format.Position, error) {
+func (s *fileSource) openAt(partition string, position []byte) (*openFile, format.Position, error) {
 	path := filepath.FromSlash(partition)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.dir, path)
@@ -83,7 +84,15 @@ func (s *fileSource) openAt(partition string, position []byte) (*os.File, format
 	return file, at, nil
 }
 
-func openRegular(name, path string) (*os.File, error) {
+// openFile is a partition's file, with the text that it holds.
+type openFile struct {
+	*os.File
+	text io.ReadSeeker
+	// packedSize is the size of a compressed file, or 0.
+	packedSize int64
+}
+
+func openRegular(name, path string) (*openFile, error) {
 	// Opening a pipe would wait for its writer.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errNotRegular(name)
@@ -94,8 +103,16 @@ func openRegular(name, path string) (*os.File, error) {
 		return nil, fmt.Errorf("%s: %w; put it back, on every node, or start the job afresh", name, fs.ErrNotExist)
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("%s: %w; allow this user to read it", name, fs.ErrPermission)
+	case err != nil:
+		return nil, err
+	case !isGzip(file):
+		return &openFile{File: file, text: file}, nil
 	}
-	return file, err
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &openFile{File: file, text: &gzipText{packed: io.NewSectionReader(file, 0, info.Size())}, packedSize: info.Size()}, nil
 }
 
 func errNotRegular(name string) error {
@@ -103,7 +120,7 @@ func errNotRegular(name string) error {
 }
 
 type fileReader struct {
-	file    *os.File
+	file    *openFile
 	decoder *format.Decoder
 	pacer   pacer
 }

@@ -26,6 +26,8 @@ func checkPaths(paths []string) error {
 		switch {
 		case strings.TrimSpace(path) == "":
 			return at.Errorf("the path is empty; name a file, a folder or a glob")
+		case strings.Contains(path, "://"):
+			return at.Errorf("%s is a URL, and a file-source reads only local files; copy it to a folder, or pipe it to a stdin-source", path)
 		case path == "-" || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/"):
 			return at.Wrap(errNotRegular(path))
 		}

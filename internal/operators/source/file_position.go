@@ -21,7 +21,7 @@ const (
 
 var errUnknownPosition = errors.New("the saved position is damaged or from a newer release; use the release that saved it, or start the job afresh")
 
-func storePosition(file io.ReaderAt, at format.Position) ([]byte, error) {
+func storePosition(file *openFile, at format.Position) ([]byte, error) {
 	sum, err := fingerprint(file, at.Offset)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func storePosition(file io.ReaderAt, at format.Position) ([]byte, error) {
 	return at.Append(binary.LittleEndian.AppendUint32([]byte{filePositionVersion}, sum)), nil
 }
 
-func checkPosition(file io.ReaderAt, stored []byte) (format.Position, error) {
+func checkPosition(file *openFile, stored []byte) (format.Position, error) {
 	if len(stored) < filePositionPrefix || stored[0] != filePositionVersion {
 		return format.Position{}, errUnknownPosition
 	}
@@ -45,7 +45,11 @@ func checkPosition(file io.ReaderAt, stored []byte) (format.Position, error) {
 }
 
 // fingerprint returns the CRC-32 of the first and the last bytes before an offset.
-func fingerprint(file io.ReaderAt, offset int64) (uint32, error) {
+// In a compressed file they are those of the whole file, which ends with a checksum of its text.
+func fingerprint(file *openFile, offset int64) (uint32, error) {
+	if file.packedSize > 0 {
+		offset = file.packedSize
+	}
 	var sum uint32
 	block := make([]byte, min(offset, fingerprintBytes))
 	for _, start := range []int64{0, offset - int64(len(block))} {

@@ -1,8 +1,10 @@
 package source
 
 import (
+	"compress/gzip"
 	"encoding/hex"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,8 +59,10 @@ func TestPartitions(t *testing.T) {
 			t.Errorf("%s: no setting is blamed", path)
 		}
 	}
-	_, err := (&fileSettings{Paths: []string{"/dev/stdin"}, Settings: numbers}).Plan(&operator.Planner{})
-	wantError(t, err, "stdin-source")
+	for path, want := range map[string]string{"/dev/stdin": "stdin-source", "s3://bucket/a.csv": "only local files"} {
+		_, err := (&fileSettings{Paths: []string{path}, Settings: numbers}).Plan(&operator.Planner{})
+		wantError(t, err, want)
+	}
 }
 
 func TestFilePositions(t *testing.T) {
@@ -92,7 +96,52 @@ func TestFilePositions(t *testing.T) {
 	wantError(t, verify(t.Context(), "a.csv", request.Position, false), "a.csv: file does not exist")
 }
 
-func TestRateIsSmooth(t *testing.T) {
+func packed(t *testing.T, text string) string {
+	t.Helper()
+	var stored strings.Builder
+	writer := gzip.NewWriter(&stored)
+	_, err := io.WriteString(writer, text)
+	must(t, errors.Join(err, writer.Close()))
+	return stored.String()
+}
+
+func TestGzipResumesAfterEveryRow(t *testing.T) {
+	dir := t.TempDir()
+	whole := packed(t, "\ufeffx;n\r\na;1\r\nb;") + packed(t, "2\r\nc;3")
+	write(t, dir, "a.csv.gz", whole)
+	planned := plan(t, &fileSettings{Paths: []string{"a.csv.gz"}, Settings: numbers}, dir)
+	request := operator.OpenRequest{Partition: "a.csv.gz", Instance: operator.Instance{BatchRows: 1}}
+	var rows []string
+	for chunk := (operator.Chunk{}); !chunk.Ended; request.Position = chunk.Position {
+		chunk = read(t, open(t, planned, request))
+		rows = append(rows, rowsOf(planned, chunk)...)
+	}
+	wantList(t, rows, `{"n":1}`, `{"n":2}`, `{"n":3}`)
+
+	for _, other := range []string{packed(t, "\ufeffx;n\r\na;1\r\nb;2\r\nc;4"), whole[:len(whole)-1]} {
+		write(t, dir, "a.csv.gz", other)
+		wantError(t, planned.Source.Source.(operator.Verifier).Verify(t.Context(), "a.csv.gz", request.Position, false), "replaced")
+	}
+}
+
+func TestCutGzipNeverEndsWell(t *testing.T) {
+	dir := t.TempDir()
+	whole := packed(t, "n\n123456\n")
+	for size := len(gzipMagic); size < len(whole); size++ {
+		write(t, dir, "a.gz", whole[:size])
+		planned := plan(t, &fileSettings{Paths: []string{"a.gz"}, Settings: numbers}, dir)
+		reader := open(t, planned, operator.OpenRequest{Partition: "a.gz", Instance: operator.Instance{BatchRows: 10}})
+		chunk, err := reader.Read(t.Context())
+		if err == nil {
+			wantList(t, rowsOf(planned, chunk), `{"n":123456}`)
+			_, err = reader.Read(t.Context())
+		}
+		wantError(t, err, "a.gz: the gzip data is damaged or cut off")
+	}
+}
+
+// The runtime counts no wait for a Stored source as silence, except a pause after no rows.
+func TestRateIsSmoothAndNeverSilent(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "a.csv", "n\n"+strings.Repeat("1\n", 2000))
 	planned := plan(t, &fileSettings{Paths: []string{"a.csv"}, Rate: new(1000.0), Settings: numbers}, dir)
@@ -100,8 +149,8 @@ func TestRateIsSmooth(t *testing.T) {
 		reader := open(t, planned, operator.OpenRequest{Partition: "a.csv", Instance: operator.Instance{BatchRows: 4096}})
 		start := time.Now()
 		for chunk := read(t, reader); !chunk.Ended; chunk = read(t, reader) {
-			if chunk.Rows.Len > 10 {
-				t.Fatalf("a burst of %d rows", chunk.Rows.Len)
+			if rows := len(rowsOf(planned, chunk)); rows == 0 || rows > 10 || !planned.Source.Stored {
+				t.Fatalf("a chunk of %d rows, from a source with Stored %v", rows, planned.Source.Stored)
 			}
 			// A late wake-up must not slow the rate.
 			time.Sleep(chunk.Pause + time.Millisecond)
