@@ -51,7 +51,7 @@ func (c *Coordinator) admit(ctx context.Context, submission Submission) (_ *job,
 	if j.graph, err = c.compile(j.definition); err != nil {
 		return nil, err
 	}
-	if source := stdinSource(j.graph); source != nil && submission.Console.In == nil {
+	if source := StdinSource(j.graph); source != nil && submission.Console.In == nil {
 		return nil, Refusal{source.Locate(errors.New("a job on a cluster has no stdin; use tidemark run, or a socket-source"))}
 	}
 	if err := j.readRecord(ctx); err != nil {
@@ -101,7 +101,8 @@ func (c *Coordinator) compile(definition *pb.JobDefinition) (*graph.Graph, error
 	return g, nil
 }
 
-func stdinSource(g *graph.Graph) *graph.Node {
+// StdinSource returns the operator that reads stdin, or nil.
+func StdinSource(g *graph.Graph) *graph.Node {
 	for _, node := range g.Nodes {
 		if node.Plan.Source != nil && node.Plan.Console {
 			return node
@@ -120,9 +121,6 @@ func newJobID(name string) string {
 // readRecord finds the job's record or makes one, and opens its stores.
 func (j *job) readRecord(ctx context.Context) (err error) {
 	c, home := j.coordinator, j.submission.Home
-	if strings.Contains(home, "://") {
-		return refuse("%s is a URL, and a job's state is a folder; name a folder, and send checkpoints to S3 with --checkpoints", home)
-	}
 	fresh := &pb.JobRecord{Job: newJobID(j.graph.Name), Name: j.graph.Name, From: j.submission.Request.GetFrom()}
 	j.record = fresh
 	if home == "" && c.State == "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -57,9 +58,16 @@ func (c *Coordinator) Job(ctx context.Context, name string) (*pb.Job, error) {
 	return c.command(ctx, name, nil, func(*job) bool { return true })
 }
 
-// Wait returns once a job has ended.
-func (c *Coordinator) Wait(ctx context.Context, name string) (*pb.Job, error) {
-	return c.command(ctx, name, nil, nil)
+// Follow returns once a job has ended, and shows its status a few times a second until then.
+func (c *Coordinator) Follow(ctx context.Context, id string, show func(*pb.Job)) (*pb.Job, error) {
+	for {
+		due := time.Now().Add(transport.TickPeriod / 2)
+		status, err := c.command(ctx, id, nil, func(*job) bool { return time.Now().After(due) })
+		if err != nil || State(status.GetState()).Ended() {
+			return status, err
+		}
+		show(status)
+	}
 }
 
 // Cancel stops a job at once. Results since its last checkpoint are not published.

@@ -196,7 +196,7 @@ func (j *job) recoverFrom(failure error) {
 }
 
 func (j *job) cannotRestart() string {
-	if source := stdinSource(j.graph); source != nil {
+	if source := StdinSource(j.graph); source != nil {
 		return fmt.Sprintf("%q cannot read stdin again", source.ID)
 	}
 	if j.store == nil {

@@ -40,7 +40,9 @@ func NameOf(id string) string { return id[:max(strings.LastIndexByte(id, '/'), 0
 
 // Config describes this node.
 type Config struct {
-	ID, Host string
+	ID string
+	// Host is the IP address to listen on, and Advertise the one that others reach it by.
+	Host, Advertise string
 	// Port 0 takes a free one.
 	Port int
 	Meta *pb.NodeMeta
@@ -66,7 +68,7 @@ type Gossip struct {
 func Start(config Config) (*Gossip, error) {
 	g := &Gossip{config: config, meta: config.Meta, members: map[string]Member{}, left: make(chan struct{})}
 	settings := memberlist.DefaultLANConfig()
-	settings.Name, settings.BindAddr = config.ID, config.Host
+	settings.Name, settings.BindAddr, settings.AdvertiseAddr = config.ID, config.Host, config.Advertise
 	settings.BindPort, settings.AdvertisePort = config.Port, config.Port
 	// A node that was wrongly declared dead learns of it, and objects, at the next full exchange.
 	settings.PushPullInterval = 5 * time.Second

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"connectrpc.com/connect"
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/internal/cluster/api"
+	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/cluster/storage"
+	"github.com/tidemark/tidemark/internal/proto/pb"
+)
+
+const aJob = "a job's id or name, as tidemark jobs lists them"
+
+func addAddress(command *cobra.Command, address *string) {
+	command.Flags().StringVar(address, "address", cmp.Or(os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), "the `host:port` of the coordinator's API, or set TIDEMARK_ADDRESS")
+}
+
+// client is what a command that talks to a coordinator works with.
+type client struct {
+	*api.Client
+	json bool
+}
+
+// talking makes a command one that talks to a coordinator.
+func talking(command *cobra.Command, run func(ctx context.Context, c client, args []string) error) *cobra.Command {
+	var address string
+	var c client
+	addAddress(command, &address)
+	command.Flags().BoolVar(&c.json, "json", false, "print the answer as JSON")
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		if c.Client, err = api.NewClient(address); err != nil {
+			return wrong(err)
+		}
+		refused, err := c.Explain(run(command.Context(), c, args))
+		if refused {
+			return wrong(err)
+		}
+		return err
+	}
+	return command
+}
+
+// show prints an answer as one line of JSON if that was asked for, and otherwise for people.
+func (c client) show(answer proto.Message, forPeople func()) error {
+	if !c.json {
+		forPeople()
+		return nil
+	}
+	encoded, err := api.JSON(answer)
+	if err != nil {
+		return err
+	}
+	// Protobuf varies its spacing on purpose.
+	var line bytes.Buffer
+	if err := json.Compact(&line, encoded); err != nil {
+		return err
+	}
+	_, err = fmt.Println(line.String())
+	return err
+}
+
+func clientCommands() []*cobra.Command {
+	return []*cobra.Command{
+		submitCommand(), jobsCommand(), statusCommand(), nodesCommand(), savepointCommand(), rescaleCommand(),
+		controlCommand("cancel", "Stop a job at once; results since its last checkpoint are not published", client.Cancel),
+		controlCommand("suspend", "Stop a job at a checkpoint, and keep its open windows for resume", client.Suspend),
+		controlCommand("resume", "Carry on with a suspended, failed or cancelled job from its last checkpoint", client.Resume),
+		controlCommand("drain", "Stop reading, fire every open window, and finish a job", client.Drain),
+	}
+}
+
+func jobsCommand() *cobra.Command {
+	return talking(&cobra.Command{Use: "jobs", Short: "List a cluster's jobs", Args: cobra.NoArgs},
+		func(ctx context.Context, c client, _ []string) error {
+			response, err := c.ListJobs(ctx, connect.NewRequest(&pb.ListJobsRequest{}))
+			if err != nil {
+				return err
+			}
+			return c.show(response.Msg, func() { printJobs(response.Msg.GetJobs()) })
+		})
+}
+
+func nodesCommand() *cobra.Command {
+	return talking(&cobra.Command{Use: "nodes", Short: "List a cluster's nodes", Args: cobra.NoArgs},
+		func(ctx context.Context, c client, _ []string) error {
+			response, err := c.ListNodes(ctx, connect.NewRequest(&pb.ListNodesRequest{}))
+			if err != nil {
+				return err
+			}
+			return c.show(response.Msg, func() { printNodes(response.Msg.GetNodes()) })
+		})
+}
+
+func statusCommand() *cobra.Command {
+	return talking(&cobra.Command{Use: "status JOB", Short: "Show a job's state, counts, watermarks and placement", Args: needs(aJob, 0)},
+		func(ctx context.Context, c client, args []string) error {
+			response, err := c.GetJob(ctx, connect.NewRequest(&pb.JobRequest{Job: args[0]}))
+			if err != nil {
+				return err
+			}
+			return c.show(response.Msg, func() { printStatus(response.Msg) })
+		})
+}
+
+func controlCommand(name, short string, call func(client, context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)) *cobra.Command {
+	return talking(&cobra.Command{Use: name + " JOB", Short: short, Args: needs(aJob, 0)},
+		func(ctx context.Context, c client, args []string) error {
+			return c.showReached(call(c, ctx, connect.NewRequest(&pb.JobRequest{Job: args[0]})))
+		})
+}
+
+// showReached prints the state that a command has brought a job to.
+func (c client) showReached(response *connect.Response[pb.Job], err error) error {
+	if err != nil {
+		return err
+	}
+	job := response.Msg
+	err = c.show(job, func() {
+		fmt.Printf("%s is %s\n", job.GetId(), job.GetState())
+		if slices.Contains([]coordinator.State{coordinator.Suspended, coordinator.Cancelled}, coordinator.State(job.GetState())) && job.GetCheckpoint() != nil {
+			fmt.Printf("its last checkpoint is %s\n", job.GetCheckpoint().GetLocation())
+		}
+	})
+	return cmp.Or(err, failure(job))
+}
+
+func rescaleCommand() *cobra.Command {
+	var parallelism int
+	command := &cobra.Command{Use: "rescale JOB PARALLELISM", Short: "Change a job's parallelism, and keep its state", Args: needs(aJob, 1)}
+	command.Flags().IntVarP(&parallelism, "parallelism", "p", 0, "the new parallelism, in place of the argument")
+	return talking(command, func(ctx context.Context, c client, args []string) (err error) {
+		if command.Flags().Changed("parallelism") == (len(args) == 2) {
+			return wrong(errors.New("rescale needs one new parallelism; write tidemark rescale JOB 4"))
+		}
+		if len(args) == 2 {
+			if parallelism, err = strconv.Atoi(args[1]); err != nil {
+				return wrong(fmt.Errorf("the parallelism %q is not a whole number; write tidemark rescale JOB 4", args[1]))
+			}
+		}
+		if err := checkParallelism(parallelism); err != nil {
+			return err
+		}
+		return c.showReached(c.Rescale(ctx, connect.NewRequest(&pb.RescaleRequest{Job: args[0], Parallelism: uint32(parallelism)})))
+	})
+}
+
+func savepointCommand() *cobra.Command {
+	command := &cobra.Command{Use: "savepoint JOB [LOCATION]", Short: "Copy a job's state to a folder or S3, and print where it is", Args: needs(aJob, 1)}
+	return talking(command, func(ctx context.Context, c client, args []string) (err error) {
+		request := &pb.SavepointRequest{Job: args[0]}
+		if len(args) == 2 {
+			if request.Location, err = storage.Absolute(args[1]); err != nil {
+				return err
+			}
+		}
+		response, err := c.Savepoint(ctx, connect.NewRequest(request))
+		if err != nil {
+			return err
+		}
+		return c.show(response.Msg, func() { fmt.Println(response.Msg.GetLocation()) })
+	})
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/cluster/local"
+	"github.com/tidemark/tidemark/internal/cluster/node"
+	"github.com/tidemark/tidemark/internal/cluster/storage"
+	"github.com/tidemark/tidemark/internal/jobs"
+	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// suspendTimeout is how long Ctrl-C waits for a last checkpoint.
+const suspendTimeout = 5 * time.Second
+
+type runFlags struct {
+	jobFlags
+	recovery recoveryFlags
+	nodes    int
+}
+
+func runCommand(registry *operator.Registry) *cobra.Command {
+	var f runFlags
+	command := &cobra.Command{
+		Use: "run JOB", Short: "Run a job to its end on this machine, with no set-up", Args: needs("a job file", 0),
+		Long: "Run a job to its end on this machine. Results go to stdout, progress and the summary to stderr.\n" +
+			"With --state, the job survives the loss of a node, and the same command resumes it after a crash or Ctrl-C.",
+		RunE: func(command *cobra.Command, args []string) error {
+			request, err := f.request(command, args[0])
+			if err != nil {
+				return err
+			}
+			return f.run(registry, request)
+		},
+	}
+	f.addTo(command)
+	f.recovery.addTo(command, "")
+	command.Flags().IntVarP(&f.nodes, "nodes", "n", 1, "run on this many node processes")
+	return command
+}
+
+func (f *runFlags) check(g *graph.Graph) error {
+	if err := checkRange("--nodes", f.nodes, mostLocalNodes); err != nil {
+		return err
+	}
+	if f.recovery.state == "" && f.recovery.checkpoints != "" {
+		return wrong(errors.New("--checkpoints needs --state, the folder that records which checkpoint counts; add --state DIR"))
+	}
+	if f.recovery.state == "" && g.Checkpoint.Path != "" {
+		fmt.Fprintln(os.Stderr, "warning: the job names a checkpoint path, but keeps no checkpoints without --state DIR")
+	}
+	return f.recovery.resolve()
+}
+
+func (f *runFlags) run(registry *operator.Registry, request *pb.SubmitRequest) error {
+	// The coordinator compiles it too, but only after the nodes have started.
+	g, err := jobs.Compile(jobs.Decode(request.GetDefinition()), registry)
+	if err != nil {
+		return wrong(err)
+	}
+	if err := f.check(g); err != nil {
+		return err
+	}
+	interrupted, impatient := interrupts()
+	screen := newScreen()
+	// A progress line would garble what is being typed.
+	screen.live = screen.live && (coordinator.StdinSource(g) == nil || !isTerminal(os.Stdin))
+
+	config := node.Config{
+		Name: "main", Version: version(), Coordinator: true, Worker: f.nodes == 1,
+		Checkpoints: f.recovery.checkpoints, FailureTimeout: f.recovery.failureTimeout,
+		Registry: registry, OpenStore: storage.Open, Log: slog.New(slog.DiscardHandler),
+	}
+	if f.nodes > 1 {
+		config.Network = &node.Network{Bind: node.Loopback}
+	}
+	self, err := node.Start(config)
+	if err != nil {
+		return err
+	}
+	defer self.Stop()
+	// With no workers of its own, the job would wait for ever once they had all gone.
+	var deserted <-chan struct{}
+	if f.nodes > 1 {
+		workers, err := startWorkers(1, f.nodes, self.GossipAddress(), f.recovery.failureTimeout, "--log-level", "error")
+		defer local.Kill(workers)
+		if err != nil {
+			return err
+		}
+		if err := awaitMembers(f.nodes+1, self.Coordinator.Nodes); err != nil {
+			return err
+		}
+		deserted = local.AllExited(workers)
+	}
+
+	console := operator.Console{In: os.Stdin, Out: screen.out(), Err: screen.err()}
+	job, err := self.Coordinator.Submit(interrupted, coordinator.Submission{Request: request, Home: f.recovery.state, Console: console})
+	switch {
+	case err != nil:
+		return err
+	case coordinator.State(job.GetState()) == coordinator.Finished:
+		fmt.Fprintf(os.Stderr, "%s has already finished, as %s records; to run it again, remove that folder\n", job.GetName(), f.recovery.state)
+		return nil
+	case job.GetCheckpoint() != nil:
+		fmt.Fprintf(os.Stderr, "%s resumes from %s\n", job.GetName(), job.GetCheckpoint().GetLocation())
+	}
+	go stopWhenAsked(self.Coordinator, job.GetId(), interrupted, impatient, deserted)
+	if job, err = self.Coordinator.Follow(context.Background(), job.GetId(), screen.progress); err != nil {
+		return err
+	}
+	return f.conclude(screen, job, interrupted.Err() != nil)
+}
+
+// stopWhenAsked ignores errors, which only say that the job has ended by itself.
+func stopWhenAsked(c *coordinator.Coordinator, id string, interrupted, impatient context.Context, deserted <-chan struct{}) {
+	select {
+	case <-deserted:
+	case <-interrupted.Done():
+		ctx, cancel := context.WithTimeout(impatient, suspendTimeout)
+		defer cancel()
+		_, _ = c.Suspend(ctx, id)
+	}
+	_, _ = c.Cancel(context.Background(), id)
+}
+
+func (f *runFlags) conclude(screen *screen, job *pb.Job, interrupted bool) error {
+	state := coordinator.State(job.GetState())
+	if !slices.Contains([]coordinator.State{coordinator.Suspended, coordinator.Cancelled}, state) {
+		return screen.summary(job)
+	}
+	remedy := "the results so far are incomplete, and open windows are lost; with --state DIR, a run can be resumed"
+	if f.recovery.state != "" {
+		remedy = "run the same command to carry on"
+	}
+	screen.counts(job)
+	if !interrupted {
+		return fmt.Errorf("every node process, node-1 to node-%d, has died; %s", f.nodes, remedy)
+	}
+	return exit{exitInterrupted, errors.New("interrupted; " + remedy)}
+}

@@ -1,0 +1,51 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/tidemark/tidemark/internal/cluster/transport"
+)
+
+// Loopback is where nodes listen unless told otherwise.
+const Loopback = "127.0.0.1"
+
+// Network says how a node and the others reach each other. A port of 0 takes a free one.
+type Network struct {
+	// Bind is the host to listen on. Advertise, if set, is the one that others are told.
+	Bind, Advertise      string
+	GossipPort, DataPort int
+	// AdvertiseDataPort, if set, is the port of a proxy in front of DataPort.
+	AdvertiseDataPort int
+	// Join holds other nodes' gossip addresses.
+	Join []string
+}
+
+// resolved returns the network with both hosts as IP addresses, which gossip needs.
+func (n Network) resolved() (Network, error) {
+	bind, err := net.ResolveIPAddr("ip", n.Bind)
+	if err != nil {
+		return n, fmt.Errorf("cannot resolve --bind %s (%w); give one of this machine's addresses, without a port", n.Bind, err)
+	}
+	advertise, err := net.ResolveIPAddr("ip", cmp.Or(n.Advertise, n.Bind))
+	if err != nil {
+		return n, fmt.Errorf("cannot resolve --advertise %s (%w); give an address without a port", n.Advertise, err)
+	}
+	if advertise.IP == nil || advertise.IP.IsUnspecified() {
+		return n, fmt.Errorf("other nodes cannot connect to %q; give the address that they reach this machine by with --advertise", n.Bind)
+	}
+	n.Bind, n.Advertise = bind.IP.String(), advertise.IP.String()
+	return n, nil
+}
+
+func (n Network) listen() (*transport.Transport, error) {
+	if n.Advertise == n.Bind && n.AdvertiseDataPort == 0 {
+		return transport.Listen(n.Bind, n.DataPort, "")
+	}
+	if n.DataPort == 0 {
+		return nil, fmt.Errorf("a node that advertises another address than it listens on needs a fixed port; set --data-port")
+	}
+	return transport.Listen(n.Bind, n.DataPort, net.JoinHostPort(n.Advertise, strconv.Itoa(cmp.Or(n.AdvertiseDataPort, n.DataPort))))
+}
