@@ -1,0 +1,56 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/operator"
+)
+
+// memoryStore is the part of a checkpoint.Store that a running job uses.
+type memoryStore struct {
+	checkpoint.Store
+	*disk
+	folder string
+}
+
+type disk struct {
+	files map[string][]byte
+	// The operation numbered failAt, counting from 1, fails.
+	operations, failAt int
+}
+
+func newMemoryStore() memoryStore { return memoryStore{disk: &disk{files: map[string][]byte{}}} }
+
+func (d *disk) operate() error {
+	if d.operations++; d.operations == d.failAt {
+		return operator.Transient(errors.New("the disk hiccuped"))
+	}
+	return nil
+}
+
+func (s memoryStore) Put(_ context.Context, name string, data []byte) error {
+	err := s.operate()
+	if err == nil {
+		s.files[s.Location(name)] = data
+	}
+	return err
+}
+
+func (s memoryStore) Get(_ context.Context, name string) ([]byte, error) {
+	data, exists := s.files[s.Location(name)]
+	if !exists {
+		return nil, fmt.Errorf("%s: %w", s.Location(name), fs.ErrNotExist)
+	}
+	return data, s.operate()
+}
+
+func (s memoryStore) Sub(folder string) checkpoint.Store {
+	return memoryStore{disk: s.disk, folder: s.Location(folder)}
+}
+
+func (s memoryStore) Location(name string) string { return path.Join(s.folder, name) }
