@@ -14,7 +14,8 @@ type converter struct {
 	clock
 	scratch []byte
 
-	warnings []string
+	// warnings holds those not yet passed on, by topic.
+	warnings map[string]string
 	warned   map[string]bool
 }
 
@@ -22,23 +23,17 @@ func newConverter(f *Format) converter {
 	return converter{nulls: f.nulls, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone}, warned: map[string]bool{}}
 }
 
-// firstTime reports whether there has been no warning on this topic yet.
-func (v *converter) firstTime(topic string) bool {
-	if v.warned[topic] {
-		return false
+func (v *converter) warn(topic, format string, args ...any) {
+	if v.warnings == nil {
+		v.warnings = map[string]string{}
 	}
-	v.warned[topic] = true
-	return true
-}
-
-func (v *converter) warn(format string, args ...any) {
-	v.warnings = append(v.warnings, fmt.Sprintf(format, args...))
+	v.warnings[topic], v.warned[topic] = fmt.Sprintf(format, args...), true
 }
 
 func (v *converter) warnUnit(c *column, message string) {
 	if !c.warnedUnit {
 		c.warnedUnit = true
-		v.warn("column %q: %s", c.Name, message)
+		v.warn("unit of "+c.Name, "column %q: %s", c.Name, message)
 	}
 }
 
@@ -91,8 +86,8 @@ func (v *converter) repair(text []byte) []byte {
 		return text
 	}
 	v.scratch = appendWindows1252(v.scratch[:0], text)
-	if v.firstTime("encoding") {
-		v.warn("text that is not UTF-8 is read as Windows-1252, which gives %s; if that is wrong, save the input as UTF-8", quote(v.scratch))
+	if !v.warned["encoding"] {
+		v.warn("encoding", "text that is not UTF-8 is read as Windows-1252, which gives %s; if that is wrong, save the input as UTF-8", quote(v.scratch))
 	}
 	return v.scratch
 }
@@ -101,7 +96,7 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 	if !literal {
 		guessed := v.guessedPoint
 		if text, err = v.plain(text, c.kind == kindInt); v.guessedPoint && !guessed {
-			v.warn("column %q: the point in %s is read as a decimal mark; set decimal: point to confirm that, or decimal: comma if it separates thousands", c.Name, text)
+			v.warn("decimal", "column %q: the point in %s is read as a decimal mark; set decimal: point to confirm that, or decimal: comma if it separates thousands", c.Name, text)
 		}
 	}
 	switch {
@@ -131,12 +126,12 @@ func (v *converter) setTime(c *column, row int, text []byte) (err error) {
 		c.Ints[row], err = v.parseDate(text)
 	} else {
 		c.Ints[row], err = v.parseLayout(text, c.layout)
-		if err == nil && yearOf(c.Ints[row]) <= 1900 && !hasYear(c.layout) && v.firstTime("year") {
-			v.warn("column %q: the layout has no year, so its times fall in 1900; add %%Y if the input has one", c.Name)
+		if err == nil && yearOf(c.Ints[row]) <= 1900 && !hasYear(c.layout) && !v.warned["year"] {
+			v.warn("year", "column %q: the layout has no year, so its times fall in 1900; add %%Y if the input has one", c.Name)
 		}
 	}
-	if v.unclear && v.firstTime("clock change") {
-		v.warn("column %q: %s falls in a change of the clocks in %s, and is read with the offset before the change; write times with their offset to be exact",
+	if v.unclear && !v.warned["clock change"] {
+		v.warn("clock change", "column %q: %s falls in a change of the clocks in %s, and is read with the offset before the change; write times with their offset to be exact",
 			c.Name, quote(text), v.zone)
 	}
 	return err

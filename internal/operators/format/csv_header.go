@@ -74,7 +74,7 @@ func (p *csvParser) tryHeader(line []byte) error {
 				p.names = names
 				p.bind(delimiter, len(names))
 				if search.skipped > 0 {
-					p.warn("the header is on line %d; skipped %s of text above it", p.in.line, counted(search.skipped, "line"))
+					p.warn("title", "the header is on line %d; skipped %s of text above it", p.in.line, counted(search.skipped, "line"))
 				}
 				p.in.advanceLine(p.size)
 				return nil
@@ -172,7 +172,7 @@ func (p *csvParser) tryFirstRow(line []byte) error {
 	case tied:
 		return p.fail(fmt.Errorf(`the row %s fits the schema with more than one delimiter; set one, such as delimiter: %q`, quote(line), string(best)))
 	case bestWidth > len(p.columns):
-		p.warn("rows have %d fields, and the schema reads only the first %d; check that no value holds a %q", bestWidth, len(p.columns), best)
+		p.warn("width", "rows have %d fields, and the schema reads only the first %d; check that no value holds a %q", bestWidth, len(p.columns), best)
 	}
 	p.bindByPosition(best, bestWidth)
 	return nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
@@ -84,7 +83,7 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 	}
 	ended, err := d.gather(max(1, min(limit, maxBatchBytes/(8*len(d.columns)))))
 	d.checkUnits()
-	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), Ended: ended, Warning: d.takeWarnings()}
+	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), Ended: ended, Warnings: d.takeWarnings()}
 	d.rejected, d.badBytes, d.failure = 0, 0, err
 	if err != nil && chunk.Rows == nil && chunk.Errors == nil {
 		return operator.Chunk{}, err
@@ -174,13 +173,13 @@ func errOverlong(remedy string) error {
 	return fmt.Errorf("the row is longer than %d MiB; %s", maxRowBytes>>20, remedy)
 }
 
-func (d *Decoder) takeWarnings() string {
-	for i, warning := range d.warnings {
-		d.warnings[i] = d.name + ": " + warning
+func (d *Decoder) takeWarnings() map[string]string {
+	warnings := d.warnings
+	for topic, warning := range warnings {
+		warnings[topic] = d.name + ": " + warning
 	}
-	joined := strings.Join(d.warnings, "\n")
 	d.warnings = nil
-	return joined
+	return warnings
 }
 
 func (d *Decoder) checkUnits() {

@@ -77,7 +77,9 @@ func (o *outcome) readOnce(t testing.TB, d *Decoder, limit int) bool {
 	if chunk.Errors != nil {
 		o.Skipped = append(o.Skipped, operatortest.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
 	}
-	o.warnings += chunk.Warning
+	for _, warning := range chunk.Warnings {
+		o.warnings += warning
+	}
 	return !chunk.Ended
 }
 

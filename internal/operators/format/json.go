@@ -222,7 +222,7 @@ func (p *jsonParser) finish() error {
 func (p *jsonParser) warnOfAbsence() {
 	for i, present := range p.present {
 		if c := &p.columns[i]; !present {
-			p.warn("the field %q is in none of %s read, so column %q is null; check its spelling, or name the field with from",
+			p.warn("absence of "+c.Name, "the field %q is in none of %s read, so column %q is null; check its spelling, or name the field with from",
 				c.from, counted(p.rowsSeen, "row"), c.Name)
 		}
 	}

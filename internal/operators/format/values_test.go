@@ -82,6 +82,15 @@ func TestWrongUnitWarns(t *testing.T) {
 	}
 }
 
+// Only the last warning on each topic is kept, so none may share one with another kind.
+func TestWarningsHaveTheirOwnTopics(t *testing.T) {
+	f := compile(t, settings("csv", "k string", "a timestamp(unix_ms)", "b timestamp(unix_us)"))
+	chunk, err := open(t, f, strings.NewReader("Title\nk,a,b\ncaf\xe9,1700000000,1700000000\n"), Position{}).Read(10)
+	if err != nil || len(chunk.Warnings) != 4 {
+		t.Errorf("got %q, %v; want warnings of the title, the encoding and two units", chunk.Warnings, err)
+	}
+}
+
 func TestDates(t *testing.T) {
 	for _, text := range []string{
 		"2019-01-17T21:43:15Z", "2019-01-17 21:43:15", "2019-01-17t21:43:15.0000009z", "2019/1/17 21:43:15 UTC", "20190117T214315Z",

@@ -80,7 +80,7 @@ func TestSocketWaitsThenGivesUp(t *testing.T) {
 	planned := plan(t, &socketSettings{Address: server.RemoteAddr().String(), Settings: numbers}, "")
 	planned.Source.Source.(*socketSource).patience = 0
 	reader := open(t, planned, operator.OpenRequest{})
-	if chunk := read(t, reader); chunk.Warning == "" || chunk.Pause == 0 {
+	if chunk := read(t, reader); len(chunk.Warnings) == 0 || chunk.Pause == 0 {
 		t.Errorf("got %+v, want a warning and a pause", chunk)
 	}
 	_, err := reader.Read(t.Context())

@@ -51,8 +51,8 @@ type Chunk struct {
 	Ended bool
 	// Pause asks the runtime to wait this long before the next read.
 	Pause time.Duration
-	// Warning, if set, is shown to users.
-	Warning string
+	// Warnings are shown to users, by topic. A message replaces the last on its topic.
+	Warnings map[string]string
 }
 
 // PartitionEvent travels in order with a partition's rows, as far as its Assigner.

@@ -260,8 +260,8 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 	if d.halted {
 		return nil
 	}
-	if chunk.Warning != "" {
-		d.warn("source", chunk.Warning)
+	for topic, message := range chunk.Warnings {
+		d.warn(topic, message)
 	}
 	rows := 0
 	for _, part := range []*batch.Batch{chunk.Rows, chunk.Errors} {
