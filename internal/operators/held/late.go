@@ -3,6 +3,7 @@ package held
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/runtime/batch"
@@ -15,39 +16,70 @@ func LateOutput(name string, input operator.Stream, bounded bool) operator.Outpu
 	return operator.Output{Name: name, Stream: operator.Stream{Schema: input.Schema, Timed: true, Windowed: input.Windowed, Bounded: bounded}}
 }
 
+// Lateness is embedded in the settings of an operator that can wait longer than the watermark.
+type Lateness struct {
+	AllowedLateness time.Duration `setting:"allowed_lateness" doc:"How far behind the watermark a row may be and still count. Results that wait for the watermark wait this much longer."`
+}
+
+// Grace checks the setting, records it in the plan and returns it in microseconds.
+func (l Lateness) Grace(plan *operator.Plan) (int64, error) {
+	if l.AllowedLateness < 0 {
+		return 0, operator.At("allowed_lateness").Errorf("a row cannot be late by less than nothing; give a length of time such as 1m, or remove allowed_lateness")
+	}
+	plan.Shape["allowed_lateness"] = eventtime.FormatDuration(l.AllowedLateness)
+	return l.AllowedLateness.Microseconds(), nil
+}
+
 // Gate turns the late rows of one input away to a LateOutput.
 type Gate struct {
 	ctx    operator.Context
 	output int
 	name   string
+	grace  int64
 	// worst is the most by which a row has been late, in microseconds.
 	worst        int64
 	late, onTime []int32
 }
 
-// NewGate returns a gate for the output with this position and name.
-func NewGate(ctx operator.Context, output int, name string) Gate {
-	return Gate{ctx: ctx, output: output, name: name}
+// NewGate returns a gate for the output with this position and name, which
+// takes rows' marks to be lower by grace. It restores what Table saved.
+func NewGate(ctx operator.Context, output int, name string, grace int64) Gate {
+	g := Gate{ctx: ctx, output: output, name: name, grace: grace}
+	for _, part := range ctx.Restored(name) {
+		g.worst = max(g.worst, slices.Max(part.Columns[0].Ints))
+	}
+	if g.worst > 0 {
+		g.advise()
+	}
+	return g
+}
+
+// Table saves the gate under its output's name. Its one column is the most by
+// which a row has been late, and it has no row if none has.
+func (g *Gate) Table() operator.Table {
+	rows := batch.New(batch.Schema{{Type: batch.Int}})
+	if g.worst > 0 {
+		rows.Columns[0].AppendInt(g.worst)
+		rows.Len++
+	}
+	return operator.Table{Name: g.name, Rows: rows}
 }
 
 // Admit returns the rows that are on time, in a slice that it will reuse. A row
-// is late if its mark or the watermark is above its deadline.
+// is late if its mark or the watermark is above its deadline. The caller has
+// already lowered the watermark by the grace.
 func (g *Gate) Admit(rows *batch.Batch, deadlines []int64, watermark int64) []int32 {
 	g.late, g.onTime = g.late[:0], g.onTime[:0]
-	worstRow := -1
+	worstBefore := g.worst
 	for row, deadline := range deadlines {
-		mark := max(rows.Mark(row), watermark)
-		if deadline >= mark {
+		if mark := max(eventtime.Add(rows.Mark(row), -g.grace), watermark); deadline >= mark {
 			g.onTime = append(g.onTime, int32(row))
-			continue
-		}
-		g.late = append(g.late, int32(row))
-		if by := min(mark, eventtime.Latest) - deadline; by > g.worst {
-			g.worst, worstRow = by, row
+		} else {
+			g.late, g.worst = append(g.late, int32(row)), max(g.worst, min(mark, eventtime.Latest)-deadline)
 		}
 	}
-	if worstRow >= 0 {
-		g.ctx.Warn("late", g.advice(rows.Times[worstRow]))
+	if g.worst > worstBefore {
+		g.advise()
 	}
 	if len(g.late) > 0 {
 		g.ctx.Count(operator.Late, len(g.late))
@@ -56,12 +88,10 @@ func (g *Gate) Admit(rows *batch.Batch, deadlines []int64, watermark int64) []in
 	return g.onTime
 }
 
-func (g *Gate) advice(at int64) string {
-	output := g.ctx.Instance().Operator + "." + g.name
-	millis := (g.worst + 999) / 1000
-	if millis > math.MaxInt64/int64(time.Millisecond) {
-		return fmt.Sprintf("rows came too late and went to %s, one of them, at %s, by centuries; check the input's times", output, eventtime.Format(at))
+func (g *Gate) advise() {
+	remedy := "some are centuries behind, so check the input's times"
+	if millis := (g.worst + 999) / 1000; millis <= math.MaxInt64/int64(time.Millisecond) {
+		remedy = eventtime.FormatDuration(time.Duration(millis)*time.Millisecond) + " more delay on their watermark would have kept them all"
 	}
-	return fmt.Sprintf("rows came too late and went to %s; %s more delay on their watermark would have kept them all (the furthest behind is at %s)",
-		output, eventtime.FormatDuration(time.Duration(millis)*time.Millisecond), eventtime.Format(at))
+	g.ctx.Warn(g.name, fmt.Sprintf("late rows went to %s.%s and are not in the results; %s", g.ctx.Instance().Operator, g.name, remedy))
 }

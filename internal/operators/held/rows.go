@@ -17,15 +17,18 @@ import (
 func Append(to, from *batch.Batch, rows []int32) {
 	for i := range to.Columns {
 		column, source := &to.Columns[i], &from.Columns[i]
-		switch plain := column.Nulls == nil && source.Nulls == nil; {
-		case plain && source.Ints != nil:
+		switch {
+		case source.Nulls == nil && source.Ints != nil:
 			column.Ints = appendPicked(column.Ints, source.Ints, rows)
-		case plain && source.Floats != nil:
+		case source.Nulls == nil && source.Floats != nil:
 			column.Floats = appendPicked(column.Floats, source.Floats, rows)
 		default:
 			for _, row := range rows {
 				column.AppendFrom(source, int(row))
 			}
+		}
+		if column.Nulls != nil {
+			column.Nulls = Extend(column.Nulls, column.Len(), false)
 		}
 	}
 	if from.Times != nil {

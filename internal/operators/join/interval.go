@@ -18,6 +18,7 @@ const longestReach = 100 * 365 * 24 * time.Hour
 type intervalSettings struct {
 	Pairing
 	Between []time.Duration `setting:"between,required" doc:"The least and the most by which the right row's time may exceed the left row's, such as [-2s, 5s]. Both ends count."`
+	held.Lateness
 }
 
 func (s *intervalSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -38,9 +39,13 @@ func (s *intervalSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	grace, err := s.Grace(plan)
+	if err != nil {
+		return nil, err
+	}
 	plan.Span, plan.Shape["between"] = max(upper, 0)-min(lower, 0), fmt.Sprintf("[%s, %s]", lowerText, upperText)
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		j := &intervalJoin{pairer: newPairer(ctx, r), reach: [2]reach{
+		j := &intervalJoin{pairer: newPairer(ctx, r, grace), grace: grace, reach: [2]reach{
 			{lower.Microseconds(), upper.Microseconds()},
 			{-upper.Microseconds(), -lower.Microseconds()},
 		}}
@@ -57,6 +62,7 @@ type reach struct{ from, to int64 }
 type intervalJoin struct {
 	pairer
 	reach   [2]reach
+	grace   int64
 	matched [2][]bool
 }
 
@@ -107,7 +113,7 @@ func (j *intervalJoin) hold(side int, key, row int32) {
 }
 
 func (j *intervalJoin) Advance(watermark int64) (int64, error) {
-	j.watermark = watermark
+	j.watermark = eventtime.Add(watermark, -j.grace)
 	// A row still to come may go unmatched at a time before its own.
 	var lag int64
 	for side, in := range j.inputs {
@@ -115,7 +121,7 @@ func (j *intervalJoin) Advance(watermark int64) (int64, error) {
 			lag = min(lag, j.reach[side].to)
 		}
 	}
-	return eventtime.Add(watermark, lag), j.expire()
+	return eventtime.Add(j.watermark, lag), j.expire()
 }
 
 func (j *intervalJoin) expire() error {
@@ -126,7 +132,7 @@ func (j *intervalJoin) expire() error {
 			}
 		}
 	}
-	if j.flush(); j.sparse() {
+	if j.flush(); j.sparse(j.liveRows()) {
 		j.load(j.save())
 	}
 	return j.err

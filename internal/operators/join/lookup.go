@@ -56,6 +56,8 @@ type lookup struct {
 	table *batch.Batch
 	// places has where each key was read.
 	places []place
+	// restored is how many of the keys came from saved state.
+	restored int
 
 	found, partners []int32
 }
@@ -75,6 +77,9 @@ func (p place) String() string {
 func (l *lookup) Process(side int, rows *batch.Batch) error {
 	if side == right {
 		return l.learn(rows, func(row int) place { return place{rows.Origin.Partition.Name, rows.Line(row)} })
+	}
+	if len(l.places) == 0 {
+		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source, and after a restore discard the state of both the lookup and that source or of neither")
 	}
 	l.found, l.partners = l.found[:0], l.partners[:0]
 	for row, id := range l.keys.Find(rows.Pick(l.inputs[left].key), rows.Len) {
@@ -111,8 +116,12 @@ func (l *lookup) learn(rows *batch.Batch, placeOf func(row int) place) error {
 	for i, id := range l.keys.Add(key, rows.Len, usable) {
 		row := int(usable[i])
 		if int(id) < len(l.places) {
-			return fmt.Errorf("the table has the key %s twice, at %s and at %s; remove one of the rows, or add a column to key that tells them apart",
-				batch.NewJSONWriter(in.schema.Pick(in.key)).AppendRow(nil, &batch.Batch{Columns: key}, row), l.places[id], placeOf(row))
+			remedy := "remove one of the rows, or add a column to key that tells them apart"
+			if int(id) < l.restored {
+				remedy = "the first comes from saved state, so to read the table anew discard the lookup's state too"
+			}
+			return fmt.Errorf("the table has the key %s twice, at %s and at %s; %s",
+				batch.NewJSONWriter(in.schema.Pick(in.key)).AppendRow(nil, &batch.Batch{Columns: key}, row), l.places[id], placeOf(row), remedy)
 		}
 		l.places = append(l.places, placeOf(row))
 	}
@@ -151,5 +160,6 @@ func (l *lookup) restore() error {
 			return err
 		}
 	}
+	l.restored = len(l.places)
 	return nil
 }

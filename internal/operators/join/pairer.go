@@ -33,14 +33,15 @@ type pairer struct {
 type side struct {
 	rows *batch.Batch
 	timelines
-	// live has the rows that have not expired, by the last time at which they matter.
+	// live has the rows that have not expired, by the last time at which they
+	// matter. A session's rows have no such time, and are not in it.
 	live held.Queue
 }
 
-func newPairer(ctx operator.Context, r rules) pairer {
+func newPairer(ctx operator.Context, r rules, grace int64) pairer {
 	p := pairer{rules: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
 	for side, in := range r.inputs {
-		p.gates[side] = held.NewGate(ctx, mainOutput+1+side, in.lateName())
+		p.gates[side] = held.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
 	}
 	return p
 }
@@ -80,14 +81,16 @@ func (p *pairer) store(side int, from *batch.Batch, rows []int32) (first int32, 
 // canMatch is false for a key with a null in it.
 func (p *pairer) canMatch(key int32) bool { return !hasNull(p.keys.Keys(), key) }
 
-func (p *pairer) sparse() bool {
-	l, r := &p.sides[left], &p.sides[right]
-	return held.Sparse(l.rows.Len-1+r.rows.Len-1, l.live.Len()+r.live.Len(), p.batchRows)
+func (p *pairer) liveRows() int { return p.sides[left].live.Len() + p.sides[right].live.Len() }
+
+func (p *pairer) sparse(live int) bool {
+	return held.Sparse(p.sides[left].rows.Len-1+p.sides[right].rows.Len-1, live, p.batchRows)
 }
 
 func (p *pairer) tables(saved [2][]*batch.Batch) []operator.Table {
 	var tables []operator.Table
 	for side, in := range p.inputs {
+		tables = append(tables, p.gates[side].Table())
 		for _, rows := range saved[side] {
 			tables = append(tables, operator.Table{Name: in.name, Rows: rows, Key: in.key})
 		}

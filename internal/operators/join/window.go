@@ -14,7 +14,7 @@ import (
 type windowSettings struct {
 	Pairing
 	shape.Settings
-	Session *time.Duration `setting:"session" doc:"Refused, since each side would have sessions of its own; use an interval-join."`
+	Session *time.Duration `setting:"session" doc:"Windows that last while a key's rows, of both sides together, are at most this far apart."`
 }
 
 const windowStart = 0
@@ -23,8 +23,7 @@ var windowBounds = batch.Schema{windowStart: {Name: "window_start", Type: batch.
 
 func (s *windowSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if s.Session != nil {
-		return nil, operator.At("session").Errorf("a session's bounds depend on its rows, so the two sides would not share their windows; use an interval-join with between: [-%s, %[1]s]",
-			eventtime.FormatDuration(s.Session.Abs()))
+		return s.planSessions(p)
 	}
 	buckets, err := s.Shape()
 	if err != nil {
@@ -36,7 +35,8 @@ func (s *windowSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	plan.Span, plan.Shape["window"] = buckets.Size(), buckets.String()
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		j := &windowJoin{pairer: newPairer(ctx, r), shape: buckets, firing: bucket{end: eventtime.None}}
+		j := &windowJoin{shape: buckets}
+		j.pairer, j.firing.end = newPairer(ctx, r, 0), eventtime.None
 		j.load(j.restored())
 		return j, nil
 	}
@@ -49,26 +49,18 @@ const never = eventtime.End
 // windowJoin stores a row once, however many buckets it is in, and visits a key
 // only for the buckets in which it may have results.
 type windowJoin struct {
-	pairer
+	bucketPairer
 	shape shape.Shape
-	// marks has each row's mark. The row misses the buckets that end by then.
-	marks [2][]int64
 	// nextEnd has the next bucket to visit for each key. The entries in visits
 	// are at a bucket's last microsecond, and are stale unless they agree with it.
 	nextEnd []int64
 	visits  held.Queue
 
-	// Calendars are slow to ask, so the last answers are kept.
-	slice  shape.Slice
-	firing bucket
+	// Calendars are slow to ask, so the last slice and the bucket after the one firing are kept.
+	slice     shape.Slice
+	following bucket
 
 	deadlines []int64
-	partners  []int32
-}
-
-type bucket struct {
-	start, end         int64
-	nextStart, nextEnd int64
 }
 
 func (j *windowJoin) sliceAt(t int64) shape.Slice {
@@ -130,7 +122,7 @@ func (j *windowJoin) Advance(watermark int64) (int64, error) {
 		}
 		if j.firing.end != end {
 			next := j.shape.EndAfter(end)
-			j.firing = bucket{j.shape.Start(end), end, j.shape.Start(next), next}
+			j.firing, j.following = bucket{j.shape.Start(end), end}, bucket{j.shape.Start(next), next}
 		}
 		j.fire(key)
 		j.nextEnd[key] = never
@@ -141,51 +133,10 @@ func (j *windowJoin) Advance(watermark int64) (int64, error) {
 			live.Pop()
 		}
 	}
-	if j.flush(); j.sparse() {
+	if j.flush(); j.sparse(j.liveRows()) {
 		j.load(j.save())
 	}
 	return watermark, j.err
-}
-
-// members visits a key's rows in the bucket that is firing, and reports whether it got to the end.
-func (j *windowJoin) members(side int, key int32, visit func(row int32) bool) bool {
-	return j.sides[side].walk(key, j.firing.start, j.firing.end-1, func(row int32) bool {
-		return j.marks[side][row] >= j.firing.end || visit(row)
-	})
-}
-
-func (j *windowJoin) hasMembers(side int, key int32) bool {
-	return !j.members(side, key, func(int32) bool { return false })
-}
-
-func (j *windowJoin) fire(key int32) {
-	switch matches := j.canMatch(key) && j.hasMembers(left, key) && j.hasMembers(right, key); {
-	case !matches:
-		j.partners = append(j.partners[:0], absent)
-		for side, in := range j.inputs {
-			if in.outer {
-				j.pairUp(side, key)
-			}
-		}
-	case !j.anti:
-		j.partners = j.partners[:0]
-		j.members(right, key, func(row int32) bool {
-			j.partners = append(j.partners, row)
-			return true
-		})
-		j.pairUp(left, key)
-	}
-}
-
-// pairUp emits each member of one side with each of the partners.
-func (j *windowJoin) pairUp(side int, key int32) {
-	j.members(side, key, func(row int32) bool {
-		for _, partner := range j.partners {
-			j.starts = append(j.starts, j.firing.start)
-			j.emit(side, row, partner, j.firing.end-1)
-		}
-		return j.err == nil
-	})
 }
 
 // nextVisit returns the first bucket after the one firing in which a key may have results.
@@ -193,10 +144,10 @@ func (j *windowJoin) nextVisit(key int32) int64 {
 	ends := [2]int64{never, never}
 	for side := range j.sides {
 		own := &j.sides[side]
-		switch row := own.first(key, j.firing.nextStart, eventtime.End); {
+		switch row := own.first(key, j.following.start, eventtime.End); {
 		case row == absent:
-		case own.rows.Times[row] < j.firing.nextEnd:
-			ends[side] = j.firing.nextEnd
+		case own.rows.Times[row] < j.following.end:
+			ends[side] = j.following.end
 		default:
 			ends[side] = j.sliceAt(own.rows.Times[row]).FirstEnd
 		}

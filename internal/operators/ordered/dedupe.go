@@ -14,6 +14,7 @@ import (
 type dedupeSettings struct {
 	Key    []string      `setting:"key" doc:"The columns that make two rows duplicates. With none, all rows share one key."`
 	Within time.Duration `setting:"within,required" doc:"A row is dropped if it comes less than this after the last kept row of its key."`
+	held.Lateness
 }
 
 func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -25,11 +26,15 @@ func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	grace, err := s.Grace(plan)
+	if err != nil {
+		return nil, err
+	}
 	plan.Span, plan.Shape["within"] = s.Within, eventtime.FormatDuration(s.Within)
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		d := &dedupe{
-			ctx: ctx, schema: schema, key: key, within: s.Within.Microseconds(), batchRows: ctx.Instance().BatchRows,
-			gate: held.NewGate(ctx, lateOutput, lateName), watermark: eventtime.None,
+			ctx: ctx, schema: schema, key: key, within: s.Within.Microseconds(), grace: grace, batchRows: ctx.Instance().BatchRows,
+			gate: held.NewGate(ctx, lateOutput, lateName, grace), watermark: eventtime.None,
 		}
 		d.load(ctx.Restored(keptTable), ctx.Restored(waitingTable))
 		return d, nil
@@ -45,8 +50,10 @@ type dedupe struct {
 	schema    batch.Schema
 	key       []int
 	within    int64
+	grace     int64
 	batchRows int
 	gate      held.Gate
+	// watermark is behind the input's by the grace.
 	watermark int64
 
 	waiting
@@ -102,6 +109,7 @@ func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 }
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
+	watermark = eventtime.Add(watermark, -d.grace)
 	d.watermark = watermark
 	for d.queue.Due(watermark) {
 		d.due = d.next(d.due)
@@ -157,5 +165,5 @@ func (d *dedupe) kept() operator.Table {
 }
 
 func (d *dedupe) Snapshot() ([]operator.Table, error) {
-	return []operator.Table{d.kept(), d.table(d.key)}, nil
+	return []operator.Table{d.kept(), d.table(d.key), d.gate.Table()}, nil
 }

@@ -57,7 +57,7 @@ func (s *topSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	r.key, r.grouping = key, append(r.grouping, key...)
 	plan.Shape["n"], plan.Shape["by"], plan.Shape["order"], plan.Shape["ties"] = strconv.Itoa(s.N), s.By, s.Order, s.Ties
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		t := &top{ranking: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, gate: held.NewGate(ctx, lateOutput, lateName), watermark: eventtime.None}
+		t := &top{ranking: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, gate: held.NewGate(ctx, lateOutput, lateName, 0), watermark: eventtime.None}
 		t.load(ctx.Restored(waitingTable)...)
 		return t, nil
 	}
@@ -210,4 +210,6 @@ func (t *top) flush() {
 	t.winners, t.ranks = t.winners[:0], t.ranks[:0]
 }
 
-func (t *top) Snapshot() ([]operator.Table, error) { return []operator.Table{t.table(t.key)}, nil }
+func (t *top) Snapshot() ([]operator.Table, error) {
+	return []operator.Table{t.table(t.key), t.gate.Table()}, nil
+}
