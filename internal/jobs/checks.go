@@ -77,7 +77,9 @@ func (c *compiler) checkConsole(steps []*step) {
 }
 
 // checkTableSources refuses a table whose source could be held up by a reader
-// that is itself waiting for the table.
+// that is itself waiting for the table: directly, or by keeping the source in
+// step with a partition that waits. Filters, maps and sinks hold up nothing,
+// since the source sends its barriers only after its last row.
 func (c *compiler) checkTableSources(table *link) {
 	feeders := reach(table.from, func(s *step) []*link { return s.links }, func(l *link) *step { return l.from })
 	for _, source := range feeders {
@@ -85,7 +87,8 @@ func (c *compiler) checkTableSources(table *link) {
 			continue
 		}
 		for _, s := range reach(source, func(s *step) []*link { return s.readers }, func(l *link) *step { return l.to }) {
-			if s.isSink() || slices.ContainsFunc(s.links, (*link).isTable) && !slices.Contains(feeders, s) {
+			mayWait := slices.ContainsFunc(s.links, (*link).isTable) || s.plan.NeedsTime || s.plan.Assigner != nil
+			if mayWait && !slices.Contains(feeders, s) {
 				c.report(table.to, table.node.Errorf("%q feeds both this table and the rows of %q, which could deadlock while the table is read; add a second source for the table alone", source.id, s.id))
 				return
 			}

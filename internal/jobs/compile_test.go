@@ -130,3 +130,10 @@ func TestReadFile(t *testing.T) {
 	_, err = ReadFile(".", lookup)
 	expectEqual(t, fmt.Sprint(err), ".: this is a folder; name the job file in it, such as job.yaml")
 }
+
+func TestTableSourceMayAlsoFeedMapsAndSinks(t *testing.T) {
+	g := mustCompile(t, definition(job("a source", "b source", "l lookup input: a, table: b", "m map input: b", "out sink input: [l, m]")))
+	if len(g.Nodes) != 5 {
+		t.Errorf("got %d operators, want 5", len(g.Nodes))
+	}
+}

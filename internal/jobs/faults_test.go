@@ -49,6 +49,8 @@ var badJobs = []struct{ name, text, want string }{
 		`4:42: operator "l": a table is read in full first, but "b" never ends; use a source that ends, such as files without follow`},
 	{"shared table source", job("a source", "m map input: a", "l lookup input: a, table: m", "out sink input: l"),
 		`4:42: operator "l": "a" feeds both this table and the rows of "l", which could deadlock while the table is read; add a second source for the table alone`},
+	{"table source in step with the input", job("a source", "b source", "l lookup input: a, table: b", "t watermark input: [l, b]", "out sink input: t"),
+		`4:42: operator "l": "b" feeds both this table and the rows of "t", which could deadlock while the table is read; add a second source for the table alone`},
 	{"watermark after a shuffle", job("a source", "t watermark input: a", "w window input: t", "u watermark input: w", "out sink input: u"),
 		`5:35: operator "u": watermarks are made for each source partition, but the rows of "w" no longer come by partition; move this operator up, to just after the source or its filters and maps`},
 	{"two paths to a watermark", job("a source", "m map input: a", "n map input: [a, m]", "t watermark input: n", "out sink input: t"),
