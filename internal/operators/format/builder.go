@@ -15,6 +15,7 @@ type column struct {
 	// textPerRow sizes the next batch's text by the last one's.
 	textPerRow int
 	warnedUnit bool
+	lastDay    isoDay
 }
 
 // builder gathers one batch. Row number rows is the one being written.

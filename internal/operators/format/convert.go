@@ -123,7 +123,7 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 func (v *converter) setTime(c *column, row int, text []byte) (err error) {
 	v.unclear = false
 	if c.kind == kindDate {
-		c.Ints[row], err = v.parseDate(text)
+		c.Ints[row], err = v.parseDate(text, &c.lastDay)
 	} else {
 		c.Ints[row], err = v.parseLayout(text, c.layout)
 		if err == nil && yearOf(c.Ints[row]) <= 1900 && !hasYear(c.layout) && !v.warned["year"] {

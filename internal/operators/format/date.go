@@ -29,39 +29,53 @@ type dateScanner struct {
 
 // ParseTimestamp reads text as a plain timestamp column in UTC does.
 func ParseTimestamp(text string) (int64, error) {
-	micros, err := (&clock{zone: time.UTC}).parseDate(trimSpace([]byte(text)))
+	micros, err := (&clock{zone: time.UTC}).parseDate(trimSpace([]byte(text)), &isoDay{})
 	if err != nil {
 		return 0, fmt.Errorf("%q %w", text, err)
 	}
 	return micros, nil
 }
 
-func (c *clock) parseDate(text []byte) (int64, error) {
+func (c *clock) parseDate(text []byte, last *isoDay) (micros int64, err error) {
+	wall, rest, ok := last.isoTime(text)
+	if !ok {
+		if wall, rest, err = anyTime(text, last); err != nil {
+			return 0, err
+		}
+	}
+	if micros, err = (&dateScanner{rest: rest}).inZone(wall, c); err != nil {
+		return 0, err
+	}
+	return inRange(micros)
+}
+
+// anyTime returns a wall time and the text after it.
+func anyTime(text []byte, last *isoDay) (wall int64, rest []byte, err error) {
 	if _, isNumber := splitNumber(text); isNumber {
-		return 0, errNeedsUnit
+		return 0, nil, errNeedsUnit
 	}
 	s := dateScanner{rest: text}
 	if err := s.date(); err != nil {
-		return 0, err
+		return 0, nil, err
 	}
+	date := text[:len(text)-len(s.rest)]
 	if len(s.rest) > 0 && s.rest[0] != 'Z' && !s.skip("Tt_:, ") {
-		return 0, errNotDate
+		return 0, nil, errNotDate
 	}
 	_ = s.word("at") || s.skip("- ")
 	if len(s.rest) > 0 && isDigit(s.rest[0]) {
 		if err := s.timeOfDay(); err != nil {
-			return 0, err
+			return 0, nil, err
 		}
 	}
 	midnight := time.Date(s.year, time.Month(s.month), s.day, 0, 0, 0, 0, time.UTC)
 	if s.month < 1 || s.month > 12 || midnight.Day() != s.day {
-		return 0, errNoSuchDate
+		return 0, nil, errNoSuchDate
 	}
-	micros, err := s.inZone(midnight.UnixMicro()+s.micros, c)
-	if err != nil {
-		return 0, err
+	if len(date) == isoDateLength {
+		*last = isoDay{[isoDateLength]byte(date), midnight.UnixMicro()}
 	}
-	return inRange(micros)
+	return midnight.UnixMicro() + s.micros, s.rest, nil
 }
 
 func (s *dateScanner) date() error {
