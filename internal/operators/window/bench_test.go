@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/operators/window/shape"
 	"github.com/tidemark/tidemark/internal/runtime/batch"
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/operatortest"
@@ -32,6 +34,7 @@ type load struct {
 
 	sent, results     int64
 	adding, finishing time.Duration
+	batchTimes        []time.Duration
 }
 
 func newLoad(b *testing.B, s settings, spread, drift, rowsPerSecond int64) *load {
@@ -67,6 +70,7 @@ func (l *load) send(count int64) {
 		if l.adding, l.finishing = l.adding+added.Sub(began), l.finishing+time.Since(added); err != nil {
 			l.b.Fatal(err)
 		}
+		l.batchTimes = append(l.batchTimes, added.Sub(began))
 		for _, fired := range l.Outputs[mainOutput] {
 			l.results += int64(fired.Len)
 		}
@@ -74,16 +78,19 @@ func (l *load) send(count int64) {
 	}
 }
 
-// measure warms up until the first window is full, and then sends b.N rows.
-func (l *load) measure(warmUp time.Duration) {
-	l.send(warmUp.Microseconds() / l.microsPerRow)
-	l.results, l.adding, l.finishing = 0, 0, 0
+// measure warms up for one period and then times whole ones, since some of the
+// work of firing comes once in each window's length. The median is that of the
+// batches, which other programs on the machine disturb less than the mean.
+func (l *load) measure(period time.Duration) {
+	rows := period.Microseconds() / l.microsPerRow
+	l.send(rows)
+	l.results, l.adding, l.finishing, l.batchTimes = 0, 0, 0, nil
 	before := l.sent
-	for sent := 0; l.b.Loop(); sent++ {
-		if sent%benchBatch == 0 {
-			l.send(benchBatch)
-		}
+	for l.b.Loop() {
+		l.send(rows)
 	}
+	slices.Sort(l.batchTimes)
+	l.b.ReportMetric(float64(l.batchTimes[len(l.batchTimes)/2])/benchBatch, "median-ns/row")
 	l.b.ReportMetric(0, "ns/op")
 	l.b.ReportMetric(float64(l.adding)/float64(l.sent-before), "ns/row")
 	l.b.ReportMetric(float64(l.finishing)/float64(max(l.results, 1)), "ns/result")
@@ -95,8 +102,12 @@ func BenchmarkTumbling(b *testing.B) {
 	newLoad(b, settings{Settings: tumbling(10 * time.Second)}, 10_000, steadyKeys, 100_000).measure(time.Minute)
 }
 
+func BenchmarkSliding(b *testing.B) {
+	newLoad(b, settings{Settings: sliding(time.Minute, 2*time.Second)}, 10_000, steadyKeys, 100_000).measure(time.Minute)
+}
+
 func BenchmarkManyKeys(b *testing.B) {
-	newLoad(b, settings{Settings: tumbling(time.Minute)}, 100_000, 10, 100_000).measure(2 * time.Minute)
+	newLoad(b, settings{Settings: tumbling(time.Minute)}, 100_000, 10, 100_000).measure(time.Minute)
 }
 
 func BenchmarkSessions(b *testing.B) {
@@ -115,9 +126,9 @@ func BenchmarkRowInASlidingHour(b *testing.B) {
 
 // BenchmarkSlidingFiring shows ns/result as size / slide grows.
 func BenchmarkSlidingFiring(b *testing.B) {
-	for _, slices := range []time.Duration{10, 100, 1000, 10_000} {
-		b.Run(fmt.Sprintf("slices=%d", slices), func(b *testing.B) {
-			newLoad(b, settings{Settings: sliding(slices*time.Second, time.Second)}, 100, steadyKeys, 500).measure(slices * time.Second)
+	for _, count := range []time.Duration{10, 100, 1000, 10_000} {
+		b.Run(fmt.Sprintf("slices=%d", count), func(b *testing.B) {
+			newLoad(b, settings{Settings: sliding(count*time.Second, time.Second)}, 100, steadyKeys, 500).measure(count * time.Second)
 		})
 	}
 }
@@ -130,6 +141,9 @@ func BenchmarkEverNewKeys(b *testing.B) {
 	}{
 		{"tumbling", settings{Settings: tumbling(10 * time.Second)}},
 		{"sliding", settings{Settings: sliding(10*time.Second, 2*time.Second)}},
+		{"sliding-lateness", settings{Settings: sliding(10*time.Second, 5*time.Second), AllowedLateness: 5 * time.Second}},
+		{"cumulating", settings{Settings: shape.Settings{Cumulating: &shape.Cumulating{Size: 10 * time.Second, Step: 2 * time.Second}}}},
+		{"calendar", settings{Settings: shape.Settings{Tumbling: &shape.Tumbling{Size: shape.Size{Duration: 10 * time.Second}, Timezone: "Europe/Berlin"}}}},
 		{"session", settings{Session: new(5 * time.Second)}},
 		{"session-lateness", settings{Session: new(5 * time.Second), AllowedLateness: 5 * time.Second}},
 	} {

@@ -75,7 +75,13 @@ func (o *overlap) build(entered *btree.BTreeG[*pane]) {
 	}
 	o.lastEnd, o.top, o.stack = o.lastEnd[:0], o.top[:0], append(o.stack[:0], frontCell{})
 	o.stragglers, o.looseCells, o.wasted = nil, 0, 0
-	o.front.Grow(1)
+	cells := 1
+	entered.Ascend(func(p *pane) bool {
+		cells += p.keys.Len()
+		return true
+	})
+	o.stack = slices.Grow(o.stack, cells)
+	o.front.Grow(cells)
 	newest, _ := entered.Max()
 	o.horizon = newest.last
 	entered.Descend(func(p *pane) bool {
@@ -120,7 +126,6 @@ func (o *overlap) push(p *pane) {
 		o.stack = append(o.stack, frontCell{p.last, id, o.top[id]})
 		o.top[id] = cell
 	}
-	o.front.Grow(len(o.stack))
 	o.combineStacked(o.front, o.cells, all)
 	o.front.Combine(o.cells, o.front, o.others)
 }

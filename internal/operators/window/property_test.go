@@ -108,13 +108,16 @@ func TestAgainstANaiveModel(t *testing.T) {
 
 func compareWithModel(outer *testing.T, t *rapid.T, kind string) {
 	m, s := drawWindow(t, kind)
-	h := operatortest.Start(outer, plan(outer, s, false), operator.Instance{BatchRows: rapid.SampledFrom([]int{1, 3, 4096}).Draw(t, "batch rows")})
+	job := &instances{t: outer, plan: plan(outer, s, false), batchRows: rapid.SampledFrom([]int{1, 3, 4096}).Draw(t, "batch rows"), watermark: eventtime.None}
+	job.rescale(rapid.IntRange(1, 3).Draw(t, "parallelism"))
 	seen := ledger{map[windowID]string{}, map[windowID]int64{}, map[windowID]bool{}}
 	check := func(err error, alsoOpen bool) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		seen.read(t, h)
+		for _, h := range job.running {
+			seen.read(t, h)
+		}
 		got, want := maps.Clone(seen.standing), m.closed()
 		for id, rows := range m.windows {
 			if alsoOpen {
@@ -151,29 +154,35 @@ func compareWithModel(outer *testing.T, t *rapid.T, kind string) {
 			events[i] = e
 			m.add(e)
 		}
-		check(h.Operator.Process(0, batchOf(events)), false)
+		check(job.process(batchOf(events)), false)
 		if random.IntN(3) > 0 {
 			m.advance(now - delay - random.Int64N(3))
-			check(h.Advance(m.watermark), false)
+			check(job.advance(m.watermark), false)
 		}
 		if random.IntN(restoreEvery) == 0 {
-			h.Restore(h.Snapshot())
+			job.rescale(1 + random.IntN(4))
 		}
 		if s.Early != nil && random.IntN(5) == 0 {
-			check(h.Sleep(time.Second), true)
+			check(job.sleep(time.Second), true)
 		}
 	}
 	m.advance(eventtime.End)
-	check(h.Advance(eventtime.End), false)
+	check(job.advance(eventtime.End), false)
 
 	var lateTimes, wantTimes []int64
-	for _, rows := range h.Outputs[lateOutput] {
-		lateTimes = append(lateTimes, rows.Times...)
+	var lateCount, unassigned int
+	for _, h := range slices.Concat(job.stopped, job.running) {
+		for _, rows := range h.Outputs[lateOutput] {
+			lateTimes = append(lateTimes, rows.Times...)
+		}
+		lateCount, unassigned = lateCount+h.Counts[operator.Late], unassigned+h.Counts[operator.Unassigned]
 	}
 	for _, e := range m.late {
 		wantTimes = append(wantTimes, e.at)
 	}
-	if !slices.Equal(lateTimes, wantTimes) || h.Counts[operator.Late] != len(m.late) || h.Counts[operator.Unassigned] != m.unassigned {
-		t.Fatalf("late rows %v and counts %v, want %v and %d unassigned", lateTimes, h.Counts, wantTimes, m.unassigned)
+	slices.Sort(lateTimes)
+	slices.Sort(wantTimes)
+	if !slices.Equal(lateTimes, wantTimes) || lateCount != len(m.late) || unassigned != m.unassigned {
+		t.Fatalf("late rows %v, counted as %d, and %d unassigned; want %v and %d unassigned", lateTimes, lateCount, unassigned, wantTimes, m.unassigned)
 	}
 }

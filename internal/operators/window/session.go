@@ -44,6 +44,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 		return err
 	}
 	s.insertKeys(s.rowKeys, s.hashes)
+	s.prefetch(s.keyIDs)
 	s.cells, s.joining = s.cells[:0], s.joining[:0]
 	marks := s.marks()
 	for row, t := range rows.Times {

@@ -25,9 +25,21 @@ type forest struct {
 	roots   []int32
 	living  int
 	planted uint64
+	// fetched keeps the compiler from dropping the reads of prefetch.
+	fetched int64
 }
 
 func newForest() forest { return forest{all: make([]session, 1)} }
+
+// prefetch reads the top session of each key. In a loop this plain, the cache misses overlap.
+func (f *forest) prefetch(keys []int32) {
+	var sum int64
+	for _, key := range keys {
+		top := &f.all[f.roots[key]]
+		sum += top.start + int64(top.priority)
+	}
+	f.fetched = sum
+}
 
 // touching returns one of a key's sessions that overlaps or touches [from, to].
 func (f *forest) touching(key int32, from, to int64) int32 {
