@@ -55,7 +55,8 @@ func (g *Graph) addSource(alignment *Alignment, source int) {
 		if limit.Drift == 0 && g.Nodes[source].Plan.Source.Stored {
 			limit.Drift, limit.Implied = g.impliedDrift(assigner), true
 		}
-		if limit.Drift > 0 {
+		// The rows that a table would wait for may be waiting for the table.
+		if limit.Drift > 0 && !g.FeedsTable(source) {
 			if len(alignment.Limits) == 0 || limit.Drift/2 < alignment.Step {
 				alignment.Step = limit.Drift / 2
 			}
