@@ -120,7 +120,8 @@ func (a *assigner) pass(c *clock, timed timedRows) {
 		return
 	}
 	rows, from := *timed.rows, 0
-	stepwise := a.exact && a.atOnce
+	// Announcing moves a wall clock's watermark, which would overtake the rest of the batch.
+	stepwise := a.exact && a.atOnce && !a.followsWallClock()
 	for row, at := range rows.Times {
 		if at < c.watermark {
 			if rows.Marks == nil {
@@ -157,8 +158,8 @@ func (a *assigner) announce() {
 	a.scratch = append(a.scratch[:0], eventtime.Progress{State: eventtime.Vacant})
 	moving := false
 	for _, c := range a.clocks {
-		progress, followsWallClock := a.progressOf(c, now)
-		a.scratch, moving = append(a.scratch, progress), moving || followsWallClock
+		progress, moves := a.progressOf(c, now)
+		a.scratch, moving = append(a.scratch, progress), moving || moves
 	}
 	if progress := eventtime.Combine(a.scratch); progress != a.sent {
 		a.sent = progress
@@ -169,19 +170,26 @@ func (a *assigner) announce() {
 	}
 }
 
-func (a *assigner) progressOf(c *clock, now time.Time) (progress eventtime.Progress, followsWallClock bool) {
-	if followsWallClock = a.time == nil && a.when == nil; followsWallClock {
+func (a *assigner) followsWallClock() bool { return a.time == nil && a.when == nil }
+
+// progressOf also reports whether the progress will move with no further rows.
+func (a *assigner) progressOf(c *clock, now time.Time) (progress eventtime.Progress, moving bool) {
+	idle := !c.quietSince.IsZero()
+	if moving = a.followsWallClock(); moving {
 		c.highest = max(c.highest, now.UnixMicro())
 		c.watermark = max(c.watermark, c.highest-a.delay)
+		if !idle {
+			a.ctx.Pace(c.partition, c.watermark)
+		}
 	}
 	progress.Watermark = c.watermark
-	if c.quietSince.IsZero() {
-		return progress, followsWallClock
+	if !idle {
+		return progress, moving
 	}
 	progress.State = eventtime.Idle
-	if a.advanceWhenIdle && !followsWallClock && c.highest != eventtime.None {
+	if a.advanceWhenIdle && !moving && c.highest != eventtime.None {
 		progress.Watermark = max(c.watermark, c.highest+now.Sub(c.quietSince).Microseconds()-a.delay)
 		return progress, true
 	}
-	return progress, followsWallClock
+	return progress, moving
 }

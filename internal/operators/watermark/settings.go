@@ -94,6 +94,9 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if r.time, err = s.compileTime(input.Schema); err != nil {
 		return nil, operator.At("time").Wrap(err)
 	}
+	if r.time == nil && r.maxJump > 0 {
+		return nil, operator.At("max_jump").Errorf("max_jump would hold a row back while ingestion time moves on, and so make it late; remove it")
+	}
 	if r.when, err = s.compileWhen(input.Schema); err != nil {
 		return nil, err
 	}
