@@ -169,8 +169,13 @@ func (a *attempt) obey(orders *pb.Orders) {
 }
 
 func (a *attempt) tick() {
-	if a.spread && !a.stopping {
-		a.tell(task.Tick{})
+	if !a.spread || a.stopping {
+		return
+	}
+	for _, h := range a.hosts {
+		if !h.task.Excuse() {
+			h.self.Send(task.Tick{})
+		}
 	}
 }
 

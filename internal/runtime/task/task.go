@@ -10,6 +10,7 @@ import (
 	"maps"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/proto/pb"
@@ -23,6 +24,7 @@ import (
 // Host is what a Task needs from its surroundings.
 type Host interface {
 	// Send hands a message to another task, in order, unless the network loses it.
+	// Task.Excuse calls it, and NodeOf, from outside the task.
 	Send(to graph.Instance, message Message)
 	// NodeOf names the cluster node that another task is on, or is empty for this one.
 	NodeOf(peer graph.Instance) string
@@ -106,6 +108,10 @@ type Task struct {
 	publishedLock sync.Mutex
 	published     Status
 	news          bool
+
+	// turns rises as each Deliver begins and ends, so it is odd during one.
+	turns       atomic.Uint64
+	turnsAtTick uint64
 }
 
 // New returns a task that queues what it is sent until its first Orders.
@@ -128,6 +134,8 @@ func (t *Task) Deliver(message Message) {
 	if t.ctx.Err() != nil {
 		return
 	}
+	t.turns.Add(1)
+	defer t.turns.Add(1)
 	t.fail(guard(func() error {
 		if err := t.handle(message); err != nil {
 			return err
