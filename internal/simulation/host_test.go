@@ -59,7 +59,12 @@ func (h *host) Go(work func() task.Callback) {
 		callback := work()
 		h.attempt.working--
 		h.closeIfQuiet(h.attempt)
-		h.push(beside, func() { h.task.Deliver(callback) })
+		if waited := h.waited; waited > 0 {
+			h.waited = 0
+			h.After(waited, callback)
+		} else {
+			h.push(beside, func() { h.task.Deliver(callback) })
+		}
 	}
 	if h.stalled == h.id() {
 		h.stalledWork = append(h.stalledWork, run)
@@ -91,14 +96,30 @@ func (h *host) Send(to graph.Instance, message task.Message) {
 		h.must(err)
 		peer.receive(decoded)
 	}
-	if h.mishaps == 0 || !h.oneIn(h.mishapOdds) {
-		h.push(l, arrive)
-		return
-	}
-	// The message is lost, or comes out of turn, or comes twice.
-	h.mishaps--
-	for range h.random.IntN(3) {
-		h.push(&lane{slow: true}, arrive)
+	h.network(packet{to: peer, message: message, lane: l, arrive: arrive})
+}
+
+// packet is a message between nodes. A sound network pushes arrive onto its lane.
+type packet struct {
+	to      *host
+	message task.Message
+	lane    *lane
+	arrive  func()
+}
+
+func (w *world) deliver(p packet) { w.push(p.lane, p.arrive) }
+
+// mistreat has the network lose, delay or repeat this many messages, each at one in odds.
+func (w *world) mistreat(messages, odds int) {
+	w.network = func(p packet) {
+		if messages == 0 || !w.oneIn(odds) {
+			w.deliver(p)
+			return
+		}
+		messages--
+		for range w.random.IntN(3) {
+			w.push(&lane{slow: true}, p.arrive)
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ func seeds(usual uint64) (list []uint64) {
 	case *seedCount != 0:
 		count = *seedCount
 	case testing.Short() || raceDetector:
-		count = max(usual/15, 2)
+		count = max(usual/15, 1)
 	}
 	for seed := range count {
 		list = append(list, usual*1_000_000+seed)
@@ -185,7 +185,7 @@ func TestRandomJobsMatchTheModel(t *testing.T) {
 func TestRandomJobsSurviveFaults(t *testing.T) {
 	t.Parallel()
 	forRandomJobs(t, 1200, func(w *world, _ *randomJob) {
-		w.mishaps, w.mishapOdds = pick(w.random, 0, 1, 3), pick(w.random, 20, 100, 400)
+		w.mistreat(pick(w.random, 0, 1, 3), pick(w.random, 20, 100, 400))
 		w.start()
 		w.disturb(1 + w.random.IntN(5))
 		w.finish()

@@ -11,8 +11,11 @@ import (
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
-// pollEvery is how often a live partition looks for rows.
-const pollEvery = 50 * time.Millisecond
+const (
+	// pollEvery is how often a partition looks for rows, unless it waits for them.
+	pollEvery   = 50 * time.Millisecond
+	longestWait = 5 * time.Second
+)
 
 var rowSchema = batch.Schema{{Name: "k", Type: batch.String}, {Name: "ts", Type: batch.Timestamp}, {Name: "v", Type: batch.Int}}
 
@@ -96,7 +99,15 @@ func (r *reader) Read(ctx context.Context) (operator.Chunk, error) {
 	chunk := operator.Chunk{Rows: batch.New(rowSchema)}
 	chunk.Rows.Origin.FirstLine = int64(r.next + 1)
 	first, limit := r.next, min(len(rows), r.next+1+r.random.IntN(r.batchRows))
-	for r.next < limit && rows[r.next].arrives <= r.elapsed && chunk.Errors == nil {
+	// A live source may poll, or wait inside its read.
+	if r.script.live && r.oneIn(2) {
+		if r.next < len(rows) {
+			r.waited = min(max(rows[r.next].arrives-r.elapsed, 0), longestWait)
+		} else if r.partition.endless {
+			r.waited = longestWait
+		}
+	}
+	for r.next < limit && rows[r.next].arrives <= r.elapsed+r.waited && chunk.Errors == nil {
 		if rows[r.next].garbled {
 			var bad operator.BadRows
 			bad.SetAside([]byte("\xff"), r.partition.name, errors.New("\"\xff\" is garbled"))

@@ -27,8 +27,9 @@ type world struct {
 	job  *graph.Graph
 
 	batchRows, creditBytes, nodes int
-	// mishaps is how many more messages the network may mistreat, each at one in mishapOdds.
-	mishaps, mishapOdds int
+	network                       func(packet)
+	// waited is set by blocking work that takes time, to put its result off.
+	waited time.Duration
 	// stalled names an operator whose blocking work waits in stalledWork.
 	stalled     string
 	stalledWork []func()
@@ -61,6 +62,7 @@ func newWorld(t *testing.T, seed uint64, text string, scripts map[string]*script
 	w.idles = slices.ContainsFunc(w.job.Nodes, func(node *graph.Node) bool {
 		return node.Plan.Assigner != nil && node.Plan.Assigner.IdleAfter > 0
 	})
+	w.network = w.deliver
 	w.tick()
 	return w
 }
@@ -120,6 +122,8 @@ func (w *world) runUntil(condition func() bool) {
 // runTo runs until the clock reads this long after dawn.
 func (w *world) runTo(elapsed time.Duration) {
 	w.t.Helper()
+	// Without a timer of its own, the clock could skip far past it.
+	w.after(elapsed-w.elapsed, func() {})
 	w.runUntil(func() bool { return w.elapsed >= elapsed })
 }
 
@@ -129,14 +133,16 @@ func (w *world) finish() {
 	w.runUntil(func() bool { return w.current == nil && w.unclosed == 0 })
 }
 
-// runToFailure returns the error that ends the job.
-func (w *world) runToFailure() error {
+// expectFailure runs until the job fails for good, with an error that holds all of these.
+func (w *world) expectFailure(parts ...string) {
 	w.t.Helper()
 	w.mayFail = true
-	if w.finish(); w.failure == nil {
-		w.fatalf("the job did not fail")
+	w.finish()
+	for _, part := range parts {
+		if w.failure == nil || !strings.Contains(w.failure.Error(), part) {
+			w.fatalf("the job ended with %v, want an error with %q", w.failure, part)
+		}
 	}
-	return w.failure
 }
 
 // cancel abandons the job.
