@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
@@ -15,6 +16,8 @@ const (
 	// maxTitleLines is how many lines with text may stand above a header.
 	maxTitleLines = 30
 )
+
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("[^"]*"\s*:|$)`)
 
 // headerSearch remembers the lines that turned out not to be the header.
 type headerSearch struct {
@@ -80,6 +83,9 @@ func (p *csvParser) tryHeader(line []byte) error {
 				return nil
 			}
 			score = found<<8 + min(len(names), len(p.columns), 255)
+		}
+		if jsonStart.Match(line) {
+			err = errors.New("the line is JSON, not a CSV header; set format: json")
 		}
 		if search.failure == nil || score > search.score {
 			search.failure, search.score = p.fail(err), score

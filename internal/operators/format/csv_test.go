@@ -76,6 +76,7 @@ func TestBadHeaderFailsEvenWhenSkipping(t *testing.T) {
 		"device_id,temp,n,temp\n":                             `"temp" twice`,
 		"device_id,Temp,n,TEMP\n":                             `"temp" twice`,
 		strings.Repeat("a,1,1\n", 100) + "device_id,temp,n\n": "header: false",
+		`{"device_id":"a","temp":1,"n":1}`:                    "in:1: the line is JSON",
 		"\x1f\x8b\x08\x00":                                    "gzip",
 		"\x7fELF\x02\x01\x01\x00\x00\x00":                     "binary",
 	} {

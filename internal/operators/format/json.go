@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 )
 
 // jsonParser reads objects that follow each other, on lines or in arrays.
@@ -71,7 +74,7 @@ func (p *jsonParser) readObject() error {
 	if end < 0 {
 		return p.rejectSyntax()
 	}
-	if cause := p.store(); cause == nil {
+	if cause := p.store(in.buf[in.pos:end]); cause == nil {
 		p.commit(in.line, 1)
 	} else if err := p.reject(in.buf[in.pos:end], cause); err != nil {
 		return err
@@ -85,9 +88,12 @@ func (p *jsonParser) readObject() error {
 	return nil
 }
 
-func (p *jsonParser) store() error {
+func (p *jsonParser) store(object []byte) error {
 	if p.repeated != nil {
 		return fmt.Errorf("the object has the key %s twice; remove one", quote(p.repeated))
+	}
+	if p.wrapsRows(object) {
+		return errors.New("the object has none of the schema's fields, but an array inside it does; write that array's objects as the rows, as jq -c '.KEY[]' does")
 	}
 	text, row := p.text, p.rows
 	for i, slot := range p.slots {
@@ -112,6 +118,20 @@ func (p *jsonParser) store() error {
 	}
 	p.countRows(1)
 	return nil
+}
+
+var innerRows = regexp.MustCompile(`:\s*\[\s*\{`)
+
+// wrapsRows recognises {"data": [{...}, ...]}, which would otherwise be one row of nulls.
+func (p *jsonParser) wrapsRows(object []byte) bool {
+	if slices.ContainsFunc(p.values, func(value jsonValue) bool { return value.match != absent }) {
+		return false
+	}
+	at := innerRows.FindIndex(object)
+	return at != nil && slices.ContainsFunc(p.format.fields, func(f field) bool {
+		key, _, _ := strings.Cut(f.from, ".")
+		return bytes.Contains(object[at[1]:], []byte(`"`+key+`"`))
+	})
 }
 
 func (p *jsonParser) countRows(count int) {

@@ -39,6 +39,7 @@ func TestBadJSONLinesAreSkippedAlone(t *testing.T) {
 		`{"x":NaN}`:                        "not valid",
 		`[1,2]`:                            "not a JSON object",
 		`id,n`:                             "not a JSON object",
+		`{"data": [ {"id":"x"}]}`:          "an array inside it",
 		`{"id":"x","id":"y"}`:              "twice",
 		`{"a":{"b":1.5}}`:                  "whole number",
 		`{"a":{"b":[1]}}`:                  "not a single value",
