@@ -17,6 +17,9 @@ const branches = 4
 // Len returns the number of entries.
 func (q *Queue) Len() int { return len(q.heap) }
 
+// Clear removes every entry, and keeps their memory.
+func (q *Queue) Clear() { q.heap = q.heap[:0] }
+
 // IDs lists the ids that wait, in no particular order.
 func (q *Queue) IDs() []int32 {
 	ids := make([]int32, len(q.heap))

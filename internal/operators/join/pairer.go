@@ -40,6 +40,7 @@ type side struct {
 
 func newPairer(ctx operator.Context, r rules, grace int64) pairer {
 	p := pairer{rules: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
+	p.keys = held.NewKeys(r.inputs[left].schema.Pick(r.inputs[left].key))
 	for side, in := range r.inputs {
 		p.gates[side] = held.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
 	}
@@ -51,10 +52,24 @@ func (p *pairer) restored() [2][]*batch.Batch {
 }
 
 func (p *pairer) clear() {
-	p.keys = held.NewKeys(p.inputs[left].schema.Pick(p.inputs[left].key))
+	p.keys.Reset()
 	for i, in := range p.inputs {
-		p.sides[i] = side{rows: newStore(in.schema)}
+		p.sides[i].clear(in.schema)
 	}
+}
+
+// clear keeps the side's memory, unless little of that was in use.
+func (s *side) clear(schema batch.Schema) {
+	if 4*len(s.nodes) <= cap(s.nodes) {
+		*s = side{rows: newStore(schema)}
+		return
+	}
+	for i := range s.rows.Columns {
+		s.rows.Columns[i].Truncate(1)
+	}
+	s.rows.Len, s.rows.Times = 1, s.rows.Times[:1]
+	s.roots, s.nodes = s.roots[:0], s.nodes[:0]
+	s.live.Clear()
 }
 
 // admit returns the rows that are on time and could be part of a result.

@@ -47,7 +47,7 @@ func (l Load) rows(from int64) *batch.Batch {
 // Benchmark runs a plan on a short and on a ten times longer stretch of a load.
 // Neither ns/row nor the most live heap, peak-MB, should grow with the length.
 func Benchmark(b *testing.B, plan *operator.Plan, load Load) {
-	for _, total := range []int64{200_000, 2_000_000} {
+	for _, total := range []int64{100_000, 1_000_000} {
 		b.Run(fmt.Sprintf("rows=%d", total), func(b *testing.B) {
 			var peak uint64
 			for range b.N {
