@@ -106,7 +106,7 @@ func encodeColumn(c *Column) *pb.Column {
 
 func decodeColumn(encoded *pb.Column) (Column, bool) {
 	c := Column{Type: Type(encoded.GetType())}
-	if !c.Type.valid() {
+	if !c.Type.valid() || uint32(c.Type) != encoded.GetType() {
 		return c, false
 	}
 	switch {
