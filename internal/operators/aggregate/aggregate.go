@@ -113,6 +113,9 @@ func (f Functions) Compile(text operator.Expression, input batch.Schema) (*Call,
 	}
 	function, known := f[name]
 	if !known {
+		if inner := slices.IndexFunc(arguments, f.isCall); inner >= 0 {
+			return nil, fmt.Errorf("%s is not an aggregate; give the window %s, and apply %[1]s to its result in a map", name, arguments[inner])
+		}
 		return nil, fmt.Errorf("there is no aggregate %q; %s", name, suggest.Remedy(name, slices.Sorted(maps.Keys(f))))
 	}
 	if len(arguments) < function.MinArgs || len(arguments) > function.MaxArgs {
@@ -128,6 +131,12 @@ func (f Functions) Compile(text operator.Expression, input batch.Schema) (*Call,
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
 	return call, nil
+}
+
+func (f Functions) isCall(text operator.Expression) bool {
+	name, _, err := expression.SplitCall(text)
+	_, known := f[name]
+	return err == nil && known
 }
 
 // String gives the call and its arguments' types in a canonical form, which

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/axiomhq/hyperloglog"
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/internal/runtime/batch"
@@ -168,6 +169,15 @@ func TestApproxCountDistinct(t *testing.T) {
 	}
 }
 
+// Saved sketches merge only with those of the same precision.
+func TestApproxCountDistinctKeepsItsPrecision(t *testing.T) {
+	var kind distinctSketch
+	sketch := kind.create()
+	if err := errors.Join(kind.inserter(&ints(1).Columns[0])(sketch, 0), sketch.Merge(hyperloglog.New14())); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestApproxQuantile(t *testing.T) {
 	values := make([]float64, 2001)
 	for i := range values {
@@ -224,6 +234,7 @@ func TestBadCalls(t *testing.T) {
 	for text, want := range map[operator.Expression]string{
 		"summ(i)": `did you mean "sum"`, "sum()": "write sum(x)", "min_by(i)": "write min_by(x, y)", "sum(s)": "needs a number",
 		"count_if(i)": "needs a condition", "collect(tags)": "needs single values", "max(nope)": "nope",
+		"round(avg(f))":          "give the window avg(f), and apply round",
 		"approx_quantile(i, 99)": "from 0 to 1", "approx_quantile(i, f)": "from 0 to 1",
 	} {
 		if _, err := Builtin().Compile(text, schema); err == nil || !strings.Contains(err.Error(), want) {

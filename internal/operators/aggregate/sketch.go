@@ -115,7 +115,8 @@ func bindApproxDistinct([]*expression.Program, batch.Schema) (Binding, error) {
 // it has turned dense when it is read depends on the set of values alone.
 type distinctSketch struct{}
 
-func (distinctSketch) create() *hyperloglog.Sketch { return hyperloglog.New14() }
+// create returns the zero sketch, which takes its first merge as a plain copy.
+func (distinctSketch) create() *hyperloglog.Sketch { return &hyperloglog.Sketch{} }
 
 func (distinctSketch) inserter(values *batch.Column) func(*hyperloglog.Sketch, int32) error {
 	hashes := keys.Hash(nil, []batch.Column{*values}, values.Len())
@@ -137,7 +138,7 @@ func (distinctSketch) results(sketches []*hyperloglog.Sketch, cells []int32) bat
 }
 
 func (distinctSketch) encode(dst []byte, sketch *hyperloglog.Sketch) []byte {
-	dst, _ = sketch.AppendBinary(dst) // Only a sketch that did not come from create fails.
+	dst, _ = sketch.AppendBinary(dst) // Only a sketch with no value fails.
 	return dst
 }
 

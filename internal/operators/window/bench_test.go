@@ -31,6 +31,8 @@ type load struct {
 	rows   *batch.Batch
 	// Row i has one of spread keys, from the key i/drift on.
 	spread, drift, microsPerRow int64
+	// The watermark trails by delay. Below benchDisorder, rows miss some of their windows.
+	delay int64
 
 	sent, results     int64
 	adding, finishing time.Duration
@@ -44,7 +46,7 @@ func newLoad(b *testing.B, s settings, spread, drift, rowsPerSecond int64) *load
 		b.Fatal(err)
 	}
 	return &load{Harness: operatortest.Start(b, planned, operator.Instance{}), b: b, random: rand.New(rand.NewPCG(1, 2)),
-		rows: batch.New(benchSchema), spread: spread, drift: drift, microsPerRow: second / rowsPerSecond}
+		rows: batch.New(benchSchema), spread: spread, drift: drift, delay: benchDisorder, microsPerRow: second / rowsPerSecond}
 }
 
 func (l *load) send(count int64) {
@@ -65,7 +67,7 @@ func (l *load) send(count int64) {
 		err := l.Operator.Process(0, rows)
 		added := time.Now()
 		if err == nil {
-			err = l.Advance(l.sent*l.microsPerRow - benchDisorder)
+			err = l.Advance(l.sent*l.microsPerRow - l.delay)
 		}
 		if l.adding, l.finishing = l.adding+added.Sub(began), l.finishing+time.Since(added); err != nil {
 			l.b.Fatal(err)
@@ -127,9 +129,13 @@ func BenchmarkRowInASlidingHour(b *testing.B) {
 // BenchmarkSlidingFiring shows ns/result as size / slide grows.
 func BenchmarkSlidingFiring(b *testing.B) {
 	for _, count := range []time.Duration{10, 100, 1000, 10_000} {
-		b.Run(fmt.Sprintf("slices=%d", count), func(b *testing.B) {
-			newLoad(b, settings{Settings: sliding(count*time.Second, time.Second)}, 100, steadyKeys, 500).measure(count * time.Second)
-		})
+		for _, delay := range []int64{benchDisorder, 0} {
+			b.Run(fmt.Sprintf("slices=%d/stragglers=%t", count, delay == 0), func(b *testing.B) {
+				l := newLoad(b, settings{Settings: sliding(count*time.Second, time.Second)}, 100, steadyKeys, 500)
+				l.delay = delay
+				l.measure(count * time.Second)
+			})
+		}
 	}
 }
 

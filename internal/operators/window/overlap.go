@@ -11,14 +11,15 @@ import (
 // overlap combines the panes of sliding buckets at a cost for each key that does
 // not depend on how many panes there are. It is two stacks for each key:
 //
-//   - The front is built from the panes of one bucket, newest first. Each of its
-//     cells combines a key's rows in one pane and all newer ones, so the oldest
-//     pane leaves by being popped.
-//   - The back combines the panes that stay at least until the horizon, the end at
-//     which the front runs out and is built again.
+//   - The front is built from the panes that leave before the horizon, newest first.
+//     Each of its cells combines a key's rows in one pane and the newer ones, so
+//     the oldest pane leaves by being popped.
+//   - The back combines the panes that stay at least until the horizon, when both
+//     are built again.
 //
-// Stragglers that enter later but leave before the horizon fit neither. They are
-// combined afresh for each bucket, until that has cost as much as building again.
+// The horizon is half a window ahead, so that rows which have missed up to half of
+// their buckets still fit the back. Stragglers that enter later than that fit neither.
+// They are combined afresh for each bucket, until that has cost as much as a build.
 //
 // An aggregate that can remove a pane needs none of this, and keeps a running total.
 type overlap struct {
@@ -68,24 +69,23 @@ func newOverlap(groups *groups) *overlap {
 	return o
 }
 
-func (o *overlap) build(entered *btree.BTreeG[*pane]) {
+func (o *overlap) build(entered *btree.BTreeG[*pane], end int64) {
 	o.total.keys.Reset()
 	for _, states := range []aggregate.States{o.total.states, o.front, o.back, o.loose} {
 		states.Reset()
 	}
 	o.lastEnd, o.top, o.stack = o.lastEnd[:0], o.top[:0], append(o.stack[:0], frontCell{})
 	o.stragglers, o.looseCells, o.wasted = nil, 0, 0
+	o.horizon = end + o.groups.shape.Size().Microseconds()/2
 	cells := 1
-	entered.Ascend(func(p *pane) bool {
+	entered.AscendLessThan(&pane{last: o.horizon}, func(p *pane) bool {
 		cells += p.keys.Len()
 		return true
 	})
 	o.stack = slices.Grow(o.stack, cells)
 	o.front.Grow(cells)
-	newest, _ := entered.Max()
-	o.horizon = newest.last
 	entered.Descend(func(p *pane) bool {
-		if p == newest {
+		if p.last >= o.horizon {
 			o.enter(p)
 		} else {
 			o.push(p)

@@ -79,7 +79,7 @@ func (p *panes) open(end int64) view {
 		if p.overlap = p.spareOverlap; p.overlap == nil {
 			p.overlap = newOverlap(p.groups)
 		}
-		p.overlap.build(p.entered)
+		p.overlap.build(p.entered, end)
 	}
 	return p.overlap.bucket(end)
 }
