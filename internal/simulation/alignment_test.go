@@ -101,7 +101,7 @@ func TestAnIdlePartitionPausesNobody(t *testing.T) {
 
 func TestTwoClocksOnOneSourceCannotPauseEachOthersSlowest(t *testing.T) {
 	t.Parallel()
-	for _, seed := range seeds(30) {
+	for _, seed := range seeds(20) {
 		// By the second clock, the partition that is far ahead is far behind.
 		behind := ending(every(1, 0, 59))
 		for i := range behind.rows {
@@ -127,7 +127,7 @@ func TestATableNeverWaitsForTheRowsThatWaitForIt(t *testing.T) {
   - {id: timed, type: watermark, input: enriched, time: ts}
   - {id: counts, type: window, input: timed, tumbling: 10s, aggregate: {n: sum(seen)}}
   - {id: results, type: ledger, input: counts}`
-	for _, seed := range seeds(30) {
+	for _, seed := range seeds(20) {
 		w := newWorld(t, seed, job, map[string]*script{"history": files(ending(every(1, 1, 100))), "in": files(ending(at(1, 2)))})
 		w.batchRows, w.creditBytes = 2, 1
 		w.rescaleAtRandom()

@@ -2,6 +2,8 @@ package simulation
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
@@ -31,7 +33,23 @@ func (j *randomJob) exposeLate(output string) {
 	}
 }
 
-func (j *randomJob) fixedShape() (windowRules, string) {
+// shortDay is the start of a day on which the clocks go forward.
+var shortDay = func() time.Time {
+	zone, err := time.LoadLocation("Europe/Berlin")
+	if err != nil {
+		panic(err)
+	}
+	return time.Date(2026, time.March, 29, 0, 0, 0, 0, zone)
+}()
+
+func (j *randomJob) shape() (windowRules, string) {
+	if j.oneIn(4) {
+		gap := j.seconds(1, 3, 6)
+		return windowRules{gap: gap}, fmt.Sprintf(", session: %v", span(gap))
+	}
+	if j.start == (shortDay.Unix()-20)*second && j.oneIn(3) {
+		return windowRules{zone: shortDay.Location()}, fmt.Sprintf(", tumbling: {size: 1d, timezone: %v}", shortDay.Location())
+	}
 	w := windowRules{size: j.seconds(2, 4, 6, 12), offset: j.seconds(0, 0, 1, -3)}
 	w.slide = w.size
 	settings := fmt.Sprintf("size: %v, offset: %v", span(w.size), span(w.offset))
@@ -48,11 +66,7 @@ func (j *randomJob) fixedShape() (windowRules, string) {
 
 func (j *randomJob) window() {
 	inputs := j.someOf(j.timed)
-	w, settings := j.fixedShape()
-	if j.oneIn(4) {
-		w = windowRules{gap: j.seconds(1, 3, 6)}
-		settings = fmt.Sprintf(", session: %v", span(w.gap))
-	}
+	w, settings := j.shape()
 	set := `ts: window_start, v: "(total ?? 0) + n"`
 	if w.global = j.oneIn(5); w.global {
 		set += `, k: '"all"'`
@@ -134,19 +148,23 @@ func (j *randomJob) join(operatorType, settings string, model func(kind string, 
 }
 
 func (j *randomJob) windowJoin() {
-	w, settings := j.fixedShape()
-	w.global = true
-	j.join("window-join", settings, func(kind string, left, right []row) joined {
-		lefts, leftLate, leftUnassigned := w.fill(left)
-		rights, rightLate, rightUnassigned := w.fill(right)
-		result := joined{leftLate: leftLate, rightLate: rightLate, unassigned: leftUnassigned + rightUnassigned}
-		for b := range rights {
-			if lefts[b] == nil {
-				lefts[b] = []row{}
-			}
+	w, settings := j.shape()
+	j.join("window-join", settings, func(kind string, left, right []row) (result joined) {
+		both := slices.Concat(left, right)
+		for i := range both {
+			both[i].isLeft = i < len(left)
 		}
-		for b := range lefts {
-			for _, p := range join(kind, lefts[b], rights[b], func(row, row) bool { return true }, func(*row, *row) int64 { return b.end - 1 }) {
+		isLeft := func(r row) bool { return r.isLeft }
+		// A row that can be in no result extends no session.
+		both = slices.DeleteFunc(both, func(r row) bool {
+			return w.gap > 0 && r.k == "" && !behindMarkBy(0)(r) && !keepsUnmatched(kind, r.isLeft)
+		})
+		filled, late, unassigned := w.fill(both)
+		result.leftLate, result.rightLate = split(late, isLeft)
+		result.unassigned = unassigned
+		for b, rows := range filled {
+			lefts, rights := split(rows, isLeft)
+			for _, p := range join(kind, lefts, rights, func(row, row) bool { return true }, func(*row, *row) int64 { return b.end - 1 }) {
 				p.window = &b
 				result.pairs = append(result.pairs, p)
 			}
@@ -157,10 +175,11 @@ func (j *randomJob) windowJoin() {
 
 func (j *randomJob) intervalJoin() {
 	lower := j.seconds(-5, -2, 0, 1)
-	upper := lower + j.seconds(0, 2, 5)
-	j.join("interval-join", fmt.Sprintf(", between: [%v, %v]", span(lower), span(upper)), func(kind string, left, right []row) (result joined) {
-		result.leftLate, left = split(left, behindMark)
-		result.rightLate, right = split(right, behindMark)
+	upper, lateness := lower+j.seconds(0, 2, 5), j.seconds(0, 0, 3)
+	settings := fmt.Sprintf(", between: [%v, %v], allowed_lateness: %v", span(lower), span(upper), span(lateness))
+	j.join("interval-join", settings, func(kind string, left, right []row) (result joined) {
+		result.leftLate, left = split(left, behindMarkBy(lateness))
+		result.rightLate, right = split(right, behindMarkBy(lateness))
 		result.pairs = join(kind, left, right, func(l, r row) bool { return r.at-l.at >= lower && r.at-l.at <= upper }, func(l, r *row) int64 {
 			switch {
 			case r == nil:
@@ -175,9 +194,10 @@ func (j *randomJob) intervalJoin() {
 }
 
 func (j *randomJob) dedupe() {
-	inputs, within := j.someOf(j.timed), j.seconds(1, 3, 20)
-	id := j.add("dedupe", j.reads("input", inputs...)+fmt.Sprintf(", key: [k], within: %v", span(within)), func(id string, a *answer) {
-		late, rows := split(a.union(inputs), behindMark)
+	inputs, within, lateness := j.someOf(j.timed), j.seconds(1, 3, 20), j.seconds(0, 0, 3)
+	settings := j.reads("input", inputs...) + fmt.Sprintf(", key: [k], within: %v, allowed_lateness: %v", span(within), span(lateness))
+	id := j.add("dedupe", settings, func(id string, a *answer) {
+		late, rows := split(a.union(inputs), behindMarkBy(lateness))
 		a.rows[id], a.rows[id+".late"] = dedupe(rows, within), late
 		a.count(id, len(rows)+len(late), len(a.rows[id]), map[operator.Counter]int{operator.Late: len(late), operator.Duplicate: len(rows) - len(a.rows[id])})
 	})
@@ -222,7 +242,9 @@ func (j *randomJob) lookup(input string) string {
 		{name: "p0", rows: []row{{k: "a", v: bonuses["a"]}, {k: "c", v: bonuses["c"]}}},
 		{name: "p1", rows: []row{{k: "d", v: bonuses["d"]}}},
 	}})
-	j.tables = append(j.tables, table)
+	if j.tables = append(j.tables, table); j.oneIn(3) {
+		j.sink(table)
+	}
 	kind := pick(j.random, "left", "inner")
 	settings := j.reads("input", input) + j.reads("table", table) + ", key: {k: k}, select: {bonus: table.v}, kind: " + kind
 	id := j.add("lookup", settings, func(id string, a *answer) {

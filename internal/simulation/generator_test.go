@@ -116,7 +116,7 @@ func (j *randomJob) someOf(outputs []string) []string {
 
 func newRandomJob(seed uint64) *randomJob {
 	j := &randomJob{random: rand.New(rand.NewPCG(seed, 2)), scripts: map[string]*script{}}
-	j.start = j.seconds(-1_000_000_000, -20, 0, 1_700_000_000)
+	j.start = j.seconds(-1_000_000_000, -20, 0, 1_700_000_000, shortDay.Unix()-20)
 	var partitioned []string
 	for range pick(j.random, 1, 1, 2) {
 		output := j.source(j.randomScript())

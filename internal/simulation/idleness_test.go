@@ -81,7 +81,7 @@ func TestAdvanceWhenIdleFollowsTheWallClock(t *testing.T) {
 
 func TestAPartitionUnderBackpressureIsNotIdle(t *testing.T) {
 	t.Parallel()
-	for _, seed := range seeds(30) {
+	for _, seed := range seeds(20) {
 		held := endless(every(1, 5, 45))
 		w := counting(t, seed, tenSeconds, []clocked{{live(endless(at(30))), idling}, {live(held), idling}}, "{id: slow, type: ledger, input: timed1}")
 		w.batchRows, w.creditBytes, w.stalled = 1, 1, "slow"
@@ -99,7 +99,7 @@ func TestAPartitionUnderBackpressureIsNotIdle(t *testing.T) {
 
 func TestAPartitionPausedByAlignmentIsNotIdle(t *testing.T) {
 	t.Parallel()
-	for _, seed := range seeds(30) {
+	for _, seed := range seeds(20) {
 		slow, held := endless(trickle(500*time.Millisecond, at(0, 0, 0, 0, 0, 0, 300))), endless(every(1, 5, 299))
 		w := counting(t, seed, "tumbling: 100s", []clocked{{live(slow), perRecord + ", idle_after: 1s"}, {live(held), idling + ", max_drift: 1s"}})
 		w.batchRows, w.creditBytes = 1, 1

@@ -30,6 +30,7 @@ type row struct {
 
 	partition string
 	at, mark  int64
+	isLeft    bool
 }
 
 func (r row) String() string {
@@ -125,11 +126,13 @@ type bucket struct {
 	start, end int64
 }
 
-// windowRules are a window shape. It is a session if gap is set, and cumulates if step is.
+// windowRules are a window shape. It is a session if gap is set, cumulates if step is,
+// and is a local day if zone is.
 type windowRules struct {
 	size, slide, step, offset, gap int64
 	lateness                       int64
 	global                         bool
+	zone                           *time.Location
 }
 
 func (w windowRules) keyOf(r row) string {
@@ -140,6 +143,11 @@ func (w windowRules) keyOf(r row) string {
 }
 
 func (w windowRules) bucketsOf(r row) (buckets []bucket) {
+	if w.zone != nil {
+		year, month, day := time.UnixMicro(r.at).In(w.zone).Date()
+		midnight := time.Date(year, month, day, 0, 0, 0, 0, w.zone)
+		return []bucket{{w.keyOf(r), midnight.UnixMicro(), midnight.AddDate(0, 0, 1).UnixMicro()}}
+	}
 	for start := ((r.at-w.size)/w.slide-2)*w.slide + w.offset%w.slide; start <= r.at; start += w.slide {
 		step := cmp.Or(w.step, w.size)
 		for end := start + step; end <= start+w.size; end += step {
@@ -153,7 +161,7 @@ func (w windowRules) bucketsOf(r row) (buckets []bucket) {
 
 func (w windowRules) fill(rows []row) (filled map[bucket][]row, late []row, unassigned int) {
 	if w.gap > 0 {
-		late, rows = split(rows, func(r row) bool { return r.at+w.lateness < r.mark })
+		late, rows = split(rows, behindMarkBy(w.lateness))
 		return w.sessions(rows), late, 0
 	}
 	filled = map[bucket][]row{}
@@ -199,7 +207,9 @@ func sumAndMax(rows []row) (total, highest int64) {
 	return total, highest
 }
 
-func behindMark(r row) bool { return r.at < r.mark }
+func behindMarkBy(lateness int64) func(row) bool {
+	return func(r row) bool { return r.at+lateness < r.mark }
+}
 
 func dedupe(rows []row, within int64) (kept []row) {
 	for _, rows := range groupBy(rows, func(r row) string { return r.k }) {
@@ -207,6 +217,8 @@ func dedupe(rows []row, within int64) (kept []row) {
 		last := noMark
 		for _, r := range rows {
 			if r.at-last >= within {
+				// A kept row is a result, and so never late.
+				r.mark = noMark
 				kept, last = append(kept, r), r.at
 			}
 		}
@@ -224,12 +236,16 @@ type pair struct {
 
 var absent = row{ts: null, v: null}
 
+func keepsUnmatched(kind string, isLeft bool) bool {
+	return kind == "full" || isLeft && (kind == "left" || kind == "anti") || !isLeft && kind == "right"
+}
+
 // join compares every left row with every right one. timeOf is also given unmatched rows.
 func join(kind string, left, right []row, near func(left, right row) bool, timeOf func(left, right *row) int64) (pairs []pair) {
 	matches := func(l, r row) bool { return l.k != "" && l.k == r.k && near(l, r) }
 	for _, l := range left {
 		partners, _ := split(right, func(r row) bool { return matches(l, r) })
-		if len(partners) == 0 && kind != "inner" && kind != "right" {
+		if len(partners) == 0 && keepsUnmatched(kind, true) {
 			pairs = append(pairs, pair{left: l, right: absent, at: timeOf(&l, nil)})
 		}
 		for _, r := range partners {
@@ -239,7 +255,7 @@ func join(kind string, left, right []row, near func(left, right row) bool, timeO
 		}
 	}
 	for _, r := range right {
-		if (kind == "right" || kind == "full") && !slices.ContainsFunc(left, func(l row) bool { return matches(l, r) }) {
+		if keepsUnmatched(kind, false) && !slices.ContainsFunc(left, func(l row) bool { return matches(l, r) }) {
 			pairs = append(pairs, pair{left: absent, right: r, at: timeOf(nil, &r)})
 		}
 	}

@@ -3,6 +3,7 @@ package simulation
 import (
 	"encoding/json"
 	"flag"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -18,8 +19,12 @@ var (
 	onlySeed  = flag.Uint64("seed", 0, "run each seeded test with only this seed")
 )
 
-// A task that is not stopped properly leaves its coroutine behind.
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The heap is tiny and all garbage, so the usual setting would collect all the time.
+	debug.SetGCPercent(800)
+	// A task that is not stopped properly leaves its coroutine behind.
+	goleak.VerifyTestMain(m)
+}
 
 // seeds lists the seeds for a test that usually has this many. Tests that give
 // different counts start at different seeds, and so see different jobs.

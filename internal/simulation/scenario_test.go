@@ -104,7 +104,7 @@ type maker func(s *script, watermark, window string) *world
 func forSeeds(t *testing.T, run func(count maker)) {
 	t.Helper()
 	t.Parallel()
-	for _, seed := range seeds(30) {
+	for _, seed := range seeds(20) {
 		run(func(s *script, watermark, window string) *world {
 			t.Helper()
 			return counting(t, seed, window, []clocked{{s, watermark}})

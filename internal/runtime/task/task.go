@@ -278,7 +278,11 @@ func (t *Task) pass(barrier Barrier, watermark int64, tables []operator.Table) {
 // guard turns a panic into an error that holds its stack.
 func guard(work func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case unwind:
+			err = context.Canceled
+		default:
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
