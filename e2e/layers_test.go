@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/tidemark/tidemark/"
+
+// mayImport gives, for each layer, the others that it may import.
+var mayImport = map[string][]string{
+	"internal/proto":     {},
+	"internal/runtime":   {"internal/proto"},
+	"internal/operators": {"internal/runtime"},
+	"internal/jobs":      {"internal/proto", "internal/runtime"},
+	"internal/cluster":   {"internal/proto", "internal/runtime", "internal/jobs"},
+	"internal/cli":       {"internal/proto", "internal/runtime", "internal/jobs", "internal/cluster"},
+	"cmd/tidemark":       {"internal/runtime", "internal/operators", "internal/cli"},
+}
+
+func layerOf(path string) string {
+	parts := strings.Split(strings.TrimPrefix(path, module), "/")
+	return strings.Join(parts[:min(len(parts), 2)], "/")
+}
+
+func TestImportsFollowTheLayers(t *testing.T) {
+	output, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	must(t, err)
+	checked := 0
+	for line := range strings.Lines(string(output)) {
+		paths := strings.Fields(line)
+		from := layerOf(paths[0])
+		for _, imported := range paths[1:] {
+			if to := layerOf(imported); strings.HasPrefix(imported, module) && to != from {
+				if checked++; !slices.Contains(mayImport[from], to) {
+					t.Errorf("%s imports %s", paths[0], imported)
+				}
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("found no imports between layers")
+	}
+}
