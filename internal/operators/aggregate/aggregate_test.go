@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/axiomhq/hyperloglog"
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/internal/runtime/batch"
@@ -152,13 +151,13 @@ func TestOnlyTheTotalMustFit(t *testing.T) {
 
 // The sizes lie on both sides of the one at which the sketch turns dense.
 func TestApproxCountDistinct(t *testing.T) {
-	for _, distinct := range []int{100, 6000, 7500, 8000, 8500, 9000, 40_000} {
+	for _, distinct := range []int{100, mostListed, mostListed + 1, 3 * mostListed, 9000, 40_000, 150_000} {
 		values := make([]int64, distinct+distinct/4)
 		for i := range values {
 			values[i] = int64(i % distinct)
 		}
 		first := must(scattered("approx_count_distinct(x)", ints(values...), 0)).Ints[0]
-		if off := math.Abs(float64(first)/float64(distinct) - 1); off > 0.025 {
+		if off := math.Abs(float64(first)/float64(distinct) - 1); off > 0.025 || off > 0 && distinct <= mostListed {
 			t.Errorf("%d values were counted as %d", distinct, first)
 		}
 		for seed := range uint64(4) {
@@ -166,15 +165,6 @@ func TestApproxCountDistinct(t *testing.T) {
 				t.Errorf("%d values were counted as %d in one order and %d in another", distinct, first, got)
 			}
 		}
-	}
-}
-
-// Saved sketches merge only with those of the same precision.
-func TestApproxCountDistinctKeepsItsPrecision(t *testing.T) {
-	var kind distinctSketch
-	sketch := kind.create()
-	if err := errors.Join(kind.inserter(&ints(1).Columns[0])(sketch, 0), sketch.Merge(hyperloglog.New14())); err != nil {
-		t.Error(err)
 	}
 }
 

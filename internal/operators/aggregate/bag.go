@@ -120,7 +120,8 @@ func (b *bags) Save(cells []int32) []batch.Column {
 		ids = b.appendEntries(ids, cell)
 		offsets[i+1] = uint32(len(ids))
 	}
-	columns := append(b.items().Take(ids).Columns, field(b.entries, ids, func(e *entry) int64 { return e.count }))
+	columns := b.items().Take(ids).Columns
+	columns = append(columns, field(b.entries, ids, func(e *entry) int64 { return e.count }))
 	for i, items := range columns {
 		columns[i] = batch.Column{Type: batch.ListOf(items.Type), Offsets: offsets, Items: &items}
 	}

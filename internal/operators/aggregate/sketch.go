@@ -7,11 +7,9 @@ import (
 	"github.com/DataDog/sketches-go/ddsketch"
 	"github.com/DataDog/sketches-go/ddsketch/mapping"
 	"github.com/DataDog/sketches-go/ddsketch/store"
-	"github.com/axiomhq/hyperloglog"
 
 	"github.com/tidemark/tidemark/internal/operators/expression"
 	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/keys"
 )
 
 // quantileError is the relative error of approx_quantile. Saved sketches depend on it.
@@ -19,14 +17,14 @@ const quantileError = 0.01
 
 // sketchKind adapts a library's sketch, S, to sketches.
 type sketchKind[S any] interface {
-	create() *S
-	// inserter returns a function that adds one row of values.
-	inserter(values *batch.Column) func(sketch *S, row int32) error
-	merge(into, from *S) error
-	// results takes nil for an empty cell.
-	results(sketches []*S, cells []int32) batch.Column
-	encode(dst []byte, sketch *S) []byte
-	decode(encoded []byte) (*S, error)
+	Create() *S
+	// Inserter returns a function that adds one row of values.
+	Inserter(values *batch.Column) func(sketch *S, row int32) error
+	Merge(into, from *S) error
+	// Results takes nil for an empty cell.
+	Results(sketches []*S, cells []int32) batch.Column
+	Encode(dst []byte, sketch *S) []byte
+	Decode(encoded []byte) (*S, error)
 }
 
 // sketches keeps a sketch for each cell that has a value.
@@ -42,14 +40,14 @@ func (s *sketches[S]) Reset() {
 
 func (s *sketches[S]) at(cell int32) *S {
 	if s.cells[cell] == nil {
-		s.cells[cell] = s.kind.create()
+		s.cells[cell] = s.kind.Create()
 	}
 	return s.cells[cell]
 }
 
 func (s *sketches[S]) Add(cells []int32, in *Input, rows []int32) error {
 	values := in.Args[0].Take(rows)
-	insert := s.kind.inserter(&values)
+	insert := s.kind.Inserter(&values)
 	for i, cell := range cells {
 		if values.IsNull(i) {
 			continue
@@ -67,14 +65,14 @@ func (s *sketches[S]) Combine(cells []int32, from Accumulator, fromCells []int32
 		if others[other] == nil {
 			continue
 		}
-		if err := s.kind.merge(s.at(cells[i]), others[other]); err != nil {
+		if err := s.kind.Merge(s.at(cells[i]), others[other]); err != nil {
 			panic(fmt.Sprintf("two sketches of one aggregate do not merge: %v", err))
 		}
 	}
 }
 
 func (s *sketches[S]) Finish(cells []int32) (batch.Column, error) {
-	return s.kind.results(s.cells, cells), nil
+	return s.kind.Results(s.cells, cells), nil
 }
 
 func (s *sketches[S]) Save(cells []int32) []batch.Column {
@@ -85,7 +83,7 @@ func (s *sketches[S]) Save(cells []int32) []batch.Column {
 			saved.AppendNull()
 			continue
 		}
-		encoded = s.kind.encode(encoded[:0], s.cells[cell])
+		encoded = s.kind.Encode(encoded[:0], s.cells[cell])
 		saved.AppendText(encoded)
 	}
 	return []batch.Column{saved}
@@ -96,55 +94,15 @@ func (s *sketches[S]) Load(cells []int32, saved []batch.Column, rows []int32) er
 		if saved[0].IsNull(int(row)) {
 			continue
 		}
-		sketch, err := s.kind.decode(saved[0].Text(int(row)))
+		sketch, err := s.kind.Decode(saved[0].Text(int(row)))
 		if err == nil {
-			err = s.kind.merge(s.at(cells[i]), sketch)
+			err = s.kind.Merge(s.at(cells[i]), sketch)
 		}
 		if err != nil {
 			return fmt.Errorf("%w: %w", err, errSavedState)
 		}
 	}
 	return nil
-}
-
-func bindApproxDistinct([]*expression.Program, batch.Schema) (Binding, error) {
-	return Binding{Result: batch.Int, New: func() Accumulator { return &sketches[hyperloglog.Sketch]{kind: distinctSketch{}} }}, nil
-}
-
-// distinctSketch is a HyperLogLog of 2^14 registers. It starts sparse, and whether
-// it has turned dense when it is read depends on the set of values alone.
-type distinctSketch struct{}
-
-// create returns the zero sketch, which takes its first merge as a plain copy.
-func (distinctSketch) create() *hyperloglog.Sketch { return &hyperloglog.Sketch{} }
-
-func (distinctSketch) inserter(values *batch.Column) func(*hyperloglog.Sketch, int32) error {
-	hashes := keys.Hash(nil, []batch.Column{*values}, values.Len())
-	return func(sketch *hyperloglog.Sketch, row int32) error {
-		sketch.InsertHash(hashes[row])
-		return nil
-	}
-}
-
-func (distinctSketch) merge(into, from *hyperloglog.Sketch) error { return into.Merge(from) }
-
-func (distinctSketch) results(sketches []*hyperloglog.Sketch, cells []int32) batch.Column {
-	return field(sketches, cells, func(sketch **hyperloglog.Sketch) int64 {
-		if *sketch == nil {
-			return 0
-		}
-		return int64((*sketch).Estimate())
-	})
-}
-
-func (distinctSketch) encode(dst []byte, sketch *hyperloglog.Sketch) []byte {
-	dst, _ = sketch.AppendBinary(dst) // Only a sketch with no value fails.
-	return dst
-}
-
-func (distinctSketch) decode(encoded []byte) (*hyperloglog.Sketch, error) {
-	sketch := &hyperloglog.Sketch{}
-	return sketch, sketch.UnmarshalBinary(encoded)
 }
 
 func bindApproxQuantile(args []*expression.Program, _ batch.Schema) (Binding, error) {
@@ -166,11 +124,11 @@ type quantileSketch struct {
 	bins     mapping.IndexMapping
 }
 
-func (q quantileSketch) create() *ddsketch.DDSketch {
+func (q quantileSketch) Create() *ddsketch.DDSketch {
 	return ddsketch.NewDDSketchFromStoreProvider(q.bins, store.BufferedPaginatedStoreConstructor)
 }
 
-func (quantileSketch) inserter(values *batch.Column) func(*ddsketch.DDSketch, int32) error {
+func (quantileSketch) Inserter(values *batch.Column) func(*ddsketch.DDSketch, int32) error {
 	return func(sketch *ddsketch.DDSketch, row int32) error {
 		if value := floatAt(values, row); sketch.Add(value) != nil {
 			return fmt.Errorf("approx_quantile cannot rank the value %v; filter such rows out first", value)
@@ -179,9 +137,9 @@ func (quantileSketch) inserter(values *batch.Column) func(*ddsketch.DDSketch, in
 	}
 }
 
-func (quantileSketch) merge(into, from *ddsketch.DDSketch) error { return into.MergeWith(from) }
+func (quantileSketch) Merge(into, from *ddsketch.DDSketch) error { return into.MergeWith(from) }
 
-func (q quantileSketch) results(sketches []*ddsketch.DDSketch, cells []int32) batch.Column {
+func (q quantileSketch) Results(sketches []*ddsketch.DDSketch, cells []int32) batch.Column {
 	return numbers(batch.Float, sketches, cells, func(sketch **ddsketch.DDSketch) (float64, bool) {
 		if *sketch == nil {
 			return 0, false
@@ -191,11 +149,11 @@ func (q quantileSketch) results(sketches []*ddsketch.DDSketch, cells []int32) ba
 	})
 }
 
-func (quantileSketch) encode(dst []byte, sketch *ddsketch.DDSketch) []byte {
+func (quantileSketch) Encode(dst []byte, sketch *ddsketch.DDSketch) []byte {
 	sketch.Encode(&dst, true)
 	return dst
 }
 
-func (q quantileSketch) decode(encoded []byte) (*ddsketch.DDSketch, error) {
+func (q quantileSketch) Decode(encoded []byte) (*ddsketch.DDSketch, error) {
 	return ddsketch.DecodeDDSketch(encoded, store.BufferedPaginatedStoreConstructor, q.bins)
 }

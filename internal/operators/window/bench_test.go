@@ -116,14 +116,22 @@ func BenchmarkSessions(b *testing.B) {
 	newLoad(b, settings{Session: new(5 * time.Second)}, 100_000, 10, 100_000).measure(time.Minute)
 }
 
-// BenchmarkRowInASlidingHour compares ns/row for one load in two shapes.
+// BenchmarkRowInASlidingHour gives one load to two shapes by turns, so that a busy machine slows both alike.
 func BenchmarkRowInASlidingHour(b *testing.B) {
-	b.Run("tumbling", func(b *testing.B) {
-		newLoad(b, settings{Settings: tumbling(time.Hour)}, 1000, steadyKeys, 10_000).measure(time.Hour)
-	})
-	b.Run("sliding", func(b *testing.B) {
-		newLoad(b, settings{Settings: sliding(time.Hour, time.Second)}, 1000, steadyKeys, 10_000).measure(time.Hour)
-	})
+	const keyCount, rowsPerSecond = 1000, 10_000
+	plain := newLoad(b, settings{Settings: tumbling(time.Hour)}, keyCount, steadyKeys, rowsPerSecond)
+	slid := newLoad(b, settings{Settings: sliding(time.Hour, time.Second)}, keyCount, steadyKeys, rowsPerSecond)
+	slid.send(3600 * rowsPerSecond)
+	slid.adding = 0
+	for b.Loop() {
+		for range 100 {
+			plain.send(10 * rowsPerSecond)
+			slid.send(10 * rowsPerSecond)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(plain.adding)/float64(plain.sent), "tumbling-ns/row")
+	b.ReportMetric(float64(slid.adding)/float64(plain.adding), "sliding/tumbling")
 }
 
 // BenchmarkSlidingFiring shows ns/result as size / slide grows.

@@ -122,7 +122,7 @@ func (t *Table) find(key []batch.Column, row int, hash uint64, insert bool) int3
 	tag, mask := uint32(hash), uint32(len(t.slots)-1)
 	at := tag & mask
 	for ; t.slots[at] != 0; at = (at + 1) & mask {
-		if slot := t.slots[at]; uint32(slot>>32) == tag && batch.CompareRows(key, row, t.keys, int(idIn(slot))) == 0 {
+		if slot := t.slots[at]; uint32(slot>>32) == tag && t.holds(int(idIn(slot)), key, row) {
 			return idIn(slot)
 		}
 	}
@@ -142,6 +142,13 @@ func (t *Table) find(key []batch.Column, row int, hash uint64, insert bool) int3
 		t.grow()
 	}
 	return int32(t.count - 1)
+}
+
+func (t *Table) holds(id int, key []batch.Column, row int) bool {
+	if len(key) == 1 && key[0].Type == batch.String && key[0].Nulls == nil && t.keys[0].Nulls == nil {
+		return string(key[0].Text(row)) == string(t.keys[0].Text(id))
+	}
+	return batch.CompareRows(key, row, t.keys, id) == 0
 }
 
 func (t *Table) grow() {

@@ -69,7 +69,7 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 				rows, hashes := draw(t)
 				expect(t, rows, table.Lookup(nil, rows.Columns, hashes), false)
 			},
-			"compact": func(t *rapid.T) {
+			"compact": func(*rapid.T) {
 				var keep []int32
 				var kept []string
 				for id := len(model) - 1; id >= 0; id -= 2 {
