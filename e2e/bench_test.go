@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 )
@@ -73,30 +72,31 @@ func BenchmarkRecovery(b *testing.B) {
 	reportTimes(b, times)
 }
 
-const throughputRows = 40_000_000
+const throughputRows = 20_000_000
 
-// newThroughputWorkload writes two CSV files of readings from 10,000 sensors, up to 2s out of order.
+// newThroughputWorkload writes two CSV files of readings from 10,000 sensors, up to 3s out of order.
 func newThroughputWorkload(b *testing.B) *workspace {
 	w, random := newWorkspace(b), rand.New(rand.NewPCG(1, 1))
 	w.write("job.yaml", `
 parallelism: 2
 checkpoint: {interval: 1s}
 operators:
-  - {id: rows, type: file-source, paths: ["*.csv"], header: false, schema: {id: string, ts: timestamp(unix_ms), value: float}}
-  - {id: timed, type: watermark, input: rows, time: ts, delay: 2s}
-  - {id: stats, type: window, input: timed, key: [id], tumbling: 10s, aggregate: {n: count(), total: sum(value), most: max(value)}}
+  - id: rows
+    type: file-source
+    paths: ["*.csv"]
+    header: false
+    schema: {id: string, user: string, ts: timestamp(unix_ms), temp: float, qty: int}
+  - {id: timed, type: watermark, input: rows, time: ts, delay: 3s}
+  - {id: stats, type: window, input: timed, key: [id], tumbling: 10s, aggregate: {n: count(), total: sum(qty), hi: max(temp)}}
   - {id: results, type: file-sink, input: stats, path: out}
 `)
 	for _, name := range []string{"a.csv", "b.csv"} {
 		file, err := os.Create(w.path(name))
 		must(b, err)
 		buffered := bufio.NewWriter(file)
-		for row := range int64(throughputRows / 2) {
-			line := strconv.AppendInt(append(buffered.AvailableBuffer(), "sensor_"...), random.Int64N(10_000), 10)
-			line = strconv.AppendInt(append(line, ','), 1_700_000_000_000+row/50-random.Int64N(2000), 10)
-			line = strconv.AppendFloat(append(line, ','), random.Float64()*100, 'f', 2, 64)
-			// Flush reports any error.
-			_, _ = buffered.Write(append(line, '\n'))
+		for row := range throughputRows / 2 {
+			fmt.Fprintf(buffered, "sensor_%d,u%d,%d,%.1f,%d\n", random.IntN(10_000), row/5+random.IntN(100_000),
+				1_700_000_000_000+row/50-random.IntN(3000), random.Float64()*60-10, random.IntN(1000))
 		}
 		must(b, buffered.Flush())
 		must(b, file.Sync())

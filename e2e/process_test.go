@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -87,7 +88,20 @@ type workspace struct {
 	env []string
 }
 
-func newWorkspace(t testing.TB) *workspace { return &workspace{t: t, dir: t.TempDir()} }
+// touchSources lists the binary's sources, so that go test never reuses a result once they have changed.
+var touchSources = sync.OnceValue(func() error {
+	return filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != ".." && entry.Name()[0] == '.' {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
+
+func newWorkspace(t testing.TB) *workspace {
+	must(t, touchSources())
+	return &workspace{t: t, dir: t.TempDir()}
+}
 
 // copyOf returns a workspace that holds a copy of a folder.
 func copyOf(t testing.TB, folder string) *workspace {
