@@ -22,6 +22,12 @@ var mayImport = map[string][]string{
 
 func layerOf(path string) string {
 	parts := strings.Split(strings.TrimPrefix(path, module), "/")
+	switch parts[0] {
+	case "batch", "eventtime", "operator", "operatortest":
+		return "internal/runtime"
+	case "expression":
+		return "internal/operators"
+	}
 	return strings.Join(parts[:min(len(parts), 2)], "/")
 }
 

@@ -6,9 +6,8 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cli"
 	"github.com/tidemark/tidemark/internal/operators/builtin"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
 func main() {
-	os.Exit(cli.Main(operator.NewRegistry(builtin.Definitions()...), os.Args[1:]))
+	os.Exit(cli.Main(builtin.Registry(), os.Args[1:]))
 }

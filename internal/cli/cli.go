@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
 // The exit statuses.
@@ -42,7 +42,7 @@ func wrong(err error) error {
 }
 
 // Main runs a command line, and returns the exit status.
-func Main(registry *operator.Registry, args []string) int {
+func Main(registry *catalog.Registry, args []string) int {
 	understood := false
 	root := &cobra.Command{
 		Use: "tidemark", Short: "Tidemark is a distributed event-time stream processor.", Version: version(),

@@ -9,8 +9,8 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 )
 
 // jobFlags are the flags that run and submit share.
@@ -56,7 +56,7 @@ func checkRange(what string, value, most int) error {
 	return nil
 }
 
-func validateCommand(registry *operator.Registry) *cobra.Command {
+func validateCommand(registry *catalog.Registry) *cobra.Command {
 	return &cobra.Command{
 		Use: "validate JOB", Short: "Check a job file and find its inputs, without running it", Args: needs("a job file", 0),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -18,7 +18,8 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/local"
 	"github.com/tidemark/tidemark/internal/cluster/node"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (
@@ -66,7 +67,7 @@ type nodeFlags struct {
 	recovery                                 recoveryFlags
 }
 
-func nodeCommand(registry *operator.Registry) *cobra.Command {
+func nodeCommand(registry *catalog.Registry) *cobra.Command {
 	var f nodeFlags
 	command := &cobra.Command{
 		Use: "node", Short: "Run one cluster member: a worker, and a coordinator if asked", Args: cobra.NoArgs,
@@ -96,7 +97,7 @@ func nodeCommand(registry *operator.Registry) *cobra.Command {
 	return command
 }
 
-func (f *nodeFlags) config(registry *operator.Registry) (node.Config, error) {
+func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 	var level slog.Level
 	switch {
 	case level.UnmarshalText([]byte(f.logLevel)) != nil:
@@ -122,7 +123,7 @@ func (f *nodeFlags) config(registry *operator.Registry) (node.Config, error) {
 	}, nil
 }
 
-func (f *nodeFlags) run(registry *operator.Registry) error {
+func (f *nodeFlags) run(registry *catalog.Registry) error {
 	config, err := f.config(registry)
 	if err != nil {
 		return err

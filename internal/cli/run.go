@@ -17,8 +17,9 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // suspendTimeout is how long Ctrl-C waits for a last checkpoint.
@@ -30,7 +31,7 @@ type runFlags struct {
 	nodes    int
 }
 
-func runCommand(registry *operator.Registry) *cobra.Command {
+func runCommand(registry *catalog.Registry) *cobra.Command {
 	var f runFlags
 	command := &cobra.Command{
 		Use: "run JOB", Short: "Run a job to its end on this machine, with no set-up", Args: needs("a job file", 0),
@@ -63,7 +64,7 @@ func (f *runFlags) check(g *graph.Graph) error {
 	return f.recovery.resolve()
 }
 
-func (f *runFlags) run(registry *operator.Registry, request *pb.SubmitRequest) error {
+func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) error {
 	// The coordinator compiles it too, but only after the nodes have started.
 	g, err := jobs.Compile(jobs.Decode(request.GetDefinition()), registry)
 	if err != nil {

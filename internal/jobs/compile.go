@@ -9,9 +9,10 @@ import (
 
 	"github.com/tidemark/tidemark/internal/jobs/document"
 	"github.com/tidemark/tidemark/internal/jobs/settings"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // jobSettings is the top level of a job file, but for its operators.
@@ -29,7 +30,7 @@ type checkpointSettings struct {
 // compiler holds one call of Compile.
 type compiler struct {
 	Definition
-	registry *operator.Registry
+	registry *catalog.Recorder
 	document *document.Document
 	problems []document.Problem
 
@@ -44,7 +45,7 @@ type compiler struct {
 
 // Compile validates a job, and reports every independent fault in file order.
 // It touches nothing outside the process, and equal definitions give equal graphs.
-func Compile(d Definition, registry *operator.Registry) (*graph.Graph, error) {
+func Compile(d Definition, registry *catalog.Registry) (*graph.Graph, error) {
 	if d.Parallelism > keys.Groups {
 		return nil, parallelismError(d.Parallelism)
 	}
@@ -52,7 +53,7 @@ func Compile(d Definition, registry *operator.Registry) (*graph.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{Definition: d, registry: registry, document: parsed, byID: map[string]*step{}}
+	c := &compiler{Definition: d, registry: &catalog.Recorder{Registry: registry}, document: parsed, byID: map[string]*step{}}
 	if list := c.readTopLevel(); list != nil {
 		c.readSteps(list)
 		if c.checkHasSource(list) {
@@ -140,7 +141,7 @@ func (c *compiler) checkJobSettings() {
 }
 
 func (c *compiler) graph() *graph.Graph {
-	g := &graph.Graph{Name: c.job.Name, Dir: c.Dir, Checkpoint: graph.Checkpointing(c.job.Checkpoint)}
+	g := &graph.Graph{Name: c.job.Name, Dir: c.Dir, Needs: c.registry.Found, Checkpoint: graph.Checkpointing(c.job.Checkpoint)}
 	for _, s := range c.planned {
 		node := &graph.Node{ID: s.id, Type: s.definition.Type, Parallelism: s.parallelism, Plan: s.plan, Locate: locator(c.document, s.id, s.node)}
 		if s.single() {

@@ -1,5 +1,5 @@
 // Package jobs turns a job file into a validated graph. It knows operators only
-// through an operator.Registry.
+// through a catalog.Registry.
 package jobs
 
 import (

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/operator"
 )
 
 type sourceSettings struct {
@@ -61,7 +62,7 @@ func define(name, inputs string, plan func(*stepSettings, *operator.Planner) *op
 	return operator.Definition{Type: name, Inputs: strings.Fields(inputs), Settings: func() operator.Settings { return &stepSettings{plan: plan} }}
 }
 
-var testRegistry = operator.NewRegistry(
+var testRegistry = catalog.New(
 	operator.Definition{Type: "source", Settings: func() operator.Settings { return &sourceSettings{Columns: []string{"ts"}} }},
 	define("map", "input", func(_ *stepSettings, p *operator.Planner) *operator.Plan {
 		return &operator.Plan{Outputs: []operator.Output{{Stream: p.Inputs[0]}}, AcceptsRevisions: true}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/internal/jobs/document"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // locator returns a graph.Node's Locate.

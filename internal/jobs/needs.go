@@ -3,7 +3,7 @@ package jobs
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 )
 
 // checkNeeds holds a planned operator's inputs and parallelism to what its plan asks.

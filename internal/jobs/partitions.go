@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // ListPartitions lists each source's partitions by its id. It is the part of

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // planSteps plans every operator after its inputs, and otherwise in file order.
@@ -33,7 +33,7 @@ func (c *compiler) visit(s *step, waiting []*step) {
 	if s.broken {
 		return
 	}
-	planner := &operator.Planner{ID: s.id, Dir: c.Dir, Trace: c.Trace}
+	planner := &operator.Planner{ID: s.id, Dir: c.Dir, Trace: c.Trace, Extensions: c.registry}
 	for input := range s.definition.Inputs {
 		planner.Inputs = append(planner.Inputs, c.union(s, input))
 	}

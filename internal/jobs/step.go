@@ -7,9 +7,10 @@ import (
 
 	"github.com/tidemark/tidemark/internal/jobs/document"
 	"github.com/tidemark/tidemark/internal/jobs/settings"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/operator"
 )
 
 var validID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
@@ -110,15 +111,15 @@ func (c *compiler) readType(s *step) {
 	var name string
 	node := s.node.Get("type")
 	if node == nil {
-		c.report(s, s.node.Errorf(`the setting "type" is missing; %s`, suggest.Remedy("", c.registry.Types())))
+		c.report(s, s.node.Errorf(`the setting "type" is missing; %s`, suggest.Remedy("", c.registry.Names(operator.OperatorKind))))
 		return
 	}
 	if !c.report(s, settings.Decode(node, "type", &name)...) {
 		return
 	}
-	definition, known := c.registry.Lookup(name)
+	definition, known := catalog.Operator(c.registry, name)
 	if !known {
-		c.report(s, node.Errorf("unknown type %q; %s", name, suggest.Remedy(name, c.registry.Types())))
+		c.report(s, node.Errorf("unknown type %q; %s", name, suggest.Remedy(name, c.registry.Names(operator.OperatorKind))))
 		return
 	}
 	s.definition = &definition

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/task"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/task"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func TestAStalledSinkBoundsWhatIsRead(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // An operator whose output is not of rowSchema is modelled together with the map

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/task"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // randomJob is a job, its input, and the model's steps for working out its answer.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"path"
 
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // memoryStore is the part of a checkpoint.Store that a running job uses.

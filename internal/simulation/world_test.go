@@ -11,7 +11,7 @@ import (
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/operators/builtin"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // stuckAfter is how long no row may move before a job counts as deadlocked.
@@ -47,7 +47,7 @@ type world struct {
 }
 
 // newWorld compiles a job whose sources, of type script, play the scripts with their ids.
-func newWorld(t *testing.T, seed uint64, text string, scripts map[string]*script, extra ...operator.Definition) *world {
+func newWorld(t *testing.T, seed uint64, text string, scripts map[string]*script, extra ...operator.Extension) *world {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 1))
 	w := &world{
@@ -55,7 +55,7 @@ func newWorld(t *testing.T, seed uint64, text string, scripts map[string]*script
 		batchRows: pick(random, 1, 3, 8, 4096), creditBytes: pick(random, 1, 4<<10, 1<<20), nodes: pick(random, 1, 1, 2, 3),
 		ledger: ledger{prepared: map[string][]string{}, published: map[string][]string{}}, store: newMemoryStore(),
 	}
-	registry := operator.NewRegistry(slices.Concat(builtin.Definitions(), extra, []operator.Definition{w.scriptSource(), w.ledgerSink()})...)
+	registry := builtin.Registry(append(extra, w.scriptSource(), w.ledgerSink())...)
 	var err error
 	w.job, err = jobs.Compile(jobs.Definition{Text: []byte(text), File: "job.yaml", Dir: "/"}, registry)
 	w.must(err)

@@ -16,7 +16,7 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/proto/pb/pbconnect"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (

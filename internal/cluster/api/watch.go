@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func (s service) SubmitAndWatch(ctx context.Context, r *connect.Request[pb.SubmitRequest], stream *connect.ServerStream[pb.JobEvent]) error {

@@ -20,7 +20,7 @@ import (
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Submission is a request to run a job.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func (a *attempt) scheduleCheckpoint(delay time.Duration) {

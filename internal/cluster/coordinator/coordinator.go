@@ -15,7 +15,8 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // endedJobsKept bounds the finished and cancelled jobs that are still listed.
@@ -25,7 +26,7 @@ const endedJobsKept = 500
 type Config struct {
 	// ID is the node's membership ID.
 	ID        string
-	Registry  *operator.Registry
+	Registry  *catalog.Registry
 	Transport *transport.Transport
 	OpenStore storage.Opener
 	// State is the absolute folder in which each job gets one of its own. If it is

@@ -10,7 +10,7 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // reconnectTicks is how long a node whose connection broke has to answer. A

@@ -9,11 +9,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/task"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func (j *job) status() *pb.Job {

@@ -15,7 +15,8 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/cluster/worker"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // closeTimeout is how long operators get to close when a node stops.
@@ -31,7 +32,7 @@ type Config struct {
 	// State and Checkpoints are as in coordinator.Config.
 	State, Checkpoints string
 	FailureTimeout     time.Duration
-	Registry           *operator.Registry
+	Registry           *catalog.Registry
 	OpenStore          storage.Opener
 	Log                *slog.Logger
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -105,7 +105,7 @@ func (s sabotaged) List(ctx context.Context) (names []string, err error) {
 func live(t *testing.T, dir string, open storage.Opener, suspendAfter uint32) (fault string) {
 	n, err := node.Start(node.Config{
 		Name: "only", Coordinator: true, Worker: true, FailureTimeout: time.Minute,
-		Registry: operator.NewRegistry(builtin.Definitions()...), OpenStore: open, Log: slog.New(slog.DiscardHandler),
+		Registry: builtin.Registry(), OpenStore: open, Log: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -19,7 +19,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const s3Scheme = "s3://"

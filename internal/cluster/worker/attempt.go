@@ -13,8 +13,8 @@ import (
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/task"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (

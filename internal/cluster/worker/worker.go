@@ -9,14 +9,15 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Config is what a worker needs from its node.
 type Config struct {
 	// ID is the node's membership ID.
 	ID        string
-	Registry  *operator.Registry
+	Registry  *catalog.Registry
 	Transport *transport.Transport
 	OpenStore storage.Opener
 	// Console returns the terminal of a job that this node coordinates.

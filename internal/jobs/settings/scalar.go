@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/jobs/document"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
 )
 

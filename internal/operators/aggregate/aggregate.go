@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Accumulator holds the state of one aggregate for many cells. Where a method
@@ -73,12 +73,19 @@ type Binding struct {
 	WholeRows bool
 }
 
-// Functions holds aggregates by name.
-type Functions map[string]Function
+// Added is a Function that a program has added.
+type Added struct {
+	Name, Summary string
+	Function
+}
 
-// Builtin returns a new table of the built-in aggregates.
-func Builtin() Functions {
-	return Functions{
+// Describe makes it an operator.Extension.
+func (a Added) Describe() operator.Description {
+	return operator.Description{Kind: operator.AggregateKind, Name: a.Name, Summary: a.Summary}
+}
+
+func builtin() map[string]Function {
+	return map[string]Function{
 		"count":          {"count() or count(x)", 0, 1, bindCount},
 		"count_if":       {"count_if(condition)", 1, 1, bindCountIf},
 		"sum":            {"sum(x)", 1, 1, bindTotal(false)},
@@ -106,24 +113,25 @@ type Call struct {
 }
 
 // Compile checks a call such as sum(price * quantity) against the input's columns.
-func (f Functions) Compile(text operator.Expression, input batch.Schema) (*Call, error) {
+func Compile(p *operator.Planner, text operator.Expression, input batch.Schema) (*Call, error) {
 	name, arguments, err := expression.SplitCall(text)
 	if err != nil {
 		return nil, err
 	}
-	function, known := f[name]
+	function, known := find(p, name)
 	if !known {
-		if inner := slices.IndexFunc(arguments, f.isCall); inner >= 0 {
+		isCall := func(text operator.Expression) bool { return isAggregate(p, text) }
+		if inner := slices.IndexFunc(arguments, isCall); inner >= 0 {
 			return nil, fmt.Errorf("%s is not an aggregate; give the window %s, and apply %[1]s to its result in a map", name, arguments[inner])
 		}
-		return nil, fmt.Errorf("there is no aggregate %q; %s", name, suggest.Remedy(name, slices.Sorted(maps.Keys(f))))
+		return nil, fmt.Errorf("there is no aggregate %q; %s", name, suggest.Remedy(name, append(slices.Sorted(maps.Keys(builtin())), p.ExtensionNames(operator.AggregateKind)...)))
 	}
 	if len(arguments) < function.MinArgs || len(arguments) > function.MaxArgs {
 		return nil, fmt.Errorf("%s has the wrong number of arguments; write %s", text, function.Usage)
 	}
 	call := &Call{function: name, args: make([]*expression.Program, len(arguments))}
 	for i, argument := range arguments {
-		if call.args[i], err = expression.Compile(argument, input); err != nil {
+		if call.args[i], err = expression.Compile(p, argument, input); err != nil {
 			return nil, err
 		}
 	}
@@ -133,9 +141,17 @@ func (f Functions) Compile(text operator.Expression, input batch.Schema) (*Call,
 	return call, nil
 }
 
-func (f Functions) isCall(text operator.Expression) bool {
+func find(p *operator.Planner, name string) (Function, bool) {
+	if added, ok := p.Extension(operator.AggregateKind, name).(Added); ok {
+		return added.Function, true
+	}
+	function, known := builtin()[name]
+	return function, known
+}
+
+func isAggregate(p *operator.Planner, text operator.Expression) bool {
 	name, _, err := expression.SplitCall(text)
-	_, known := f[name]
+	_, known := find(p, name)
 	return err == nil && known
 }
 

@@ -11,9 +11,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/codec"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 var schema = batch.Schema{
@@ -39,7 +40,7 @@ func must[T any](value T, err error) T {
 func scattered(text string, rows *batch.Batch, seed uint64) (batch.Column, error) {
 	const parts = 4
 	random := rand.New(rand.NewPCG(seed, 0))
-	call := must(Builtin().Compile(operator.Expression(text), schemaOf(rows)))
+	call := must(Compile(nil, operator.Expression(text), schemaOf(rows)))
 	var in Input
 	if failed := call.Evaluate(&in, rows); failed != nil {
 		return batch.Column{}, failed.Err
@@ -58,7 +59,7 @@ func scattered(text string, rows *batch.Batch, seed uint64) (batch.Column, error
 	}
 	state.Combine([]int32{1}, state, []int32{0})
 	total.Combine([]int32{1, 1}, state, []int32{2, 1})
-	saved := must(batch.Decode(batch.Encode(&batch.Batch{Len: 2, Columns: state.Save([]int32{0, 3})})))
+	saved := must(codec.Decode(codec.Encode(&batch.Batch{Len: 2, Columns: state.Save([]int32{0, 3})})))
 	if err := (States{total}).Load([]int32{1}, saved.Columns, []int32{1}); err != nil {
 		return batch.Column{}, err
 	}
@@ -183,7 +184,7 @@ func TestApproxQuantile(t *testing.T) {
 }
 
 func TestLosersAreFreed(t *testing.T) {
-	call := must(Builtin().Compile("last(s)", schema))
+	call := must(Compile(nil, "last(s)", schema))
 	state := call.New()
 	state.Grow(1)
 	for i := range 1000 {
@@ -227,14 +228,14 @@ func TestBadCalls(t *testing.T) {
 		"round(avg(f))":          "give the window avg(f), and apply round",
 		"approx_quantile(i, 99)": "from 0 to 1", "approx_quantile(i, f)": "from 0 to 1",
 	} {
-		if _, err := Builtin().Compile(text, schema); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Compile(nil, text, schema); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want an error with %q", text, err, want)
 		}
 	}
 }
 
 func TestLoadRefusesAnotherAggregatesState(t *testing.T) {
-	states := NewStates([]*Call{must(Builtin().Compile("sum(f)", schema))})
+	states := NewStates([]*Call{must(Compile(nil, "sum(f)", schema))})
 	states.Grow(1)
 	if err := states.Load([]int32{0}, ints(1).Columns, []int32{0}); !errors.Is(err, errSavedState) {
 		t.Errorf("got %v", err)

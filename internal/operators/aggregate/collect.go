@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 )
 
 // bindCollect keeps each value beside its time and its row, which order the list.

@@ -3,8 +3,8 @@ package aggregate
 import (
 	"fmt"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 )
 
 func bindCount([]*expression.Program, batch.Schema) (Binding, error) {

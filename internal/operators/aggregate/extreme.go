@@ -1,8 +1,8 @@
 package aggregate
 
 import (
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 )
 
 // direction is the sign of a comparison that the winner has against the loser.

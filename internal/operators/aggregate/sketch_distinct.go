@@ -7,8 +7,8 @@ import (
 
 	"github.com/axiomhq/hyperloglog"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 )
 
 var errSavedState = errors.New("the saved state does not fit the aggregates; start the job without it")

@@ -3,8 +3,8 @@ package aggregate
 import (
 	"math"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 )
 
 func bindDeviation(args []*expression.Program, _ batch.Schema) (Binding, error) {

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 )
 
 func bindTotal(mean bool) func([]*expression.Program, batch.Schema) (Binding, error) {

@@ -3,8 +3,8 @@ package aggregate
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
 )
 
 // bindBy binds min_by and max_by. Of two rows that tie, the smaller wins in both.

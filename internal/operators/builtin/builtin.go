@@ -11,12 +11,14 @@ import (
 	"github.com/tidemark/tidemark/internal/operators/transform"
 	"github.com/tidemark/tidemark/internal/operators/watermark"
 	"github.com/tidemark/tidemark/internal/operators/window"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/operator"
 )
 
-// Definitions returns every built-in operator.
-func Definitions() []operator.Definition {
-	return slices.Concat(
+// Registry holds every built-in operator, and then these extensions.
+func Registry(extensions ...operator.Extension) *catalog.Registry {
+	var all []operator.Extension
+	for _, definition := range slices.Concat(
 		source.Definitions(),
 		transform.Definitions(),
 		watermark.Definitions(),
@@ -24,5 +26,8 @@ func Definitions() []operator.Definition {
 		join.Definitions(),
 		ordered.Definitions(),
 		sink.Definitions(),
-	)
+	) {
+		all = append(all, definition)
+	}
+	return catalog.New(append(all, extensions...)...)
 }

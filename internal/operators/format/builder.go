@@ -3,7 +3,7 @@ package format
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 )
 
 // column is a batch.Column under construction. Its slices have their full length

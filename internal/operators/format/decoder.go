@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const maxBatchBytes = 1 << 20

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 // settings takes columns as "name type" or "name type from field".

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func (f *Format) compileLines(pattern string, schema operator.Named[Column]) (err error) {

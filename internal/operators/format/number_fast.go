@@ -1,6 +1,6 @@
 package format
 
-import "github.com/tidemark/tidemark/internal/runtime/eventtime"
+import "github.com/tidemark/tidemark/eventtime"
 
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 

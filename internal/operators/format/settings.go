@@ -8,8 +8,8 @@ import (
 	"time"
 	_ "time/tzdata" // A job must mean the same on a node that has no zone files.
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Settings is embedded in the settings of every source that decodes.

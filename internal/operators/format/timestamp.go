@@ -11,7 +11,7 @@ import (
 
 	"github.com/itchyny/timefmt-go"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 var errTimeRange = errors.New("is outside the years 1 to 9999; check the value and the column's type")

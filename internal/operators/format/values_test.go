@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // checkValues takes pairs of a cell and what it gives: its value, or "!" and a part of the error.

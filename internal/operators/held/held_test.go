@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestQueueGivesTheEarliestFirst(t *testing.T) {

@@ -8,7 +8,7 @@ package held
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 )
 

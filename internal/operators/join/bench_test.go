@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/operators/held/heldtest"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // The hot cases hold thousands of rows of one key, with few results for each.

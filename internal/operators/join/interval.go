@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/held"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // longestReach keeps the width of an interval within a time.Duration.

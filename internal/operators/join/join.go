@@ -3,10 +3,10 @@
 package join
 
 import (
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/held"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // The positions of the inputs. A lookup's table is on the right.
@@ -49,16 +49,17 @@ type Pairing struct {
 
 // input is what a plan knows of one side.
 type input struct {
-	name   string
-	schema batch.Schema
-	key    []int
+	planner *operator.Planner
+	name    string
+	schema  batch.Schema
+	key     []int
 	// outer is set if its rows that match nothing are results.
 	outer bool
 }
 
 func planInputs(p *operator.Planner, names [2]string, key operator.Named[string]) (inputs [2]input, err error) {
 	for side, name := range names {
-		inputs[side] = input{name: name, schema: p.Inputs[side].Schema}
+		inputs[side] = input{planner: p, name: name, schema: p.Inputs[side].Schema}
 	}
 	for _, entry := range key {
 		at := operator.At("key", entry.Name)

@@ -8,9 +8,9 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser/lexer"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // scope is the columns that a select may name, as one flat schema whose names
@@ -83,7 +83,7 @@ func (s *scope) compile(text operator.Expression) (*expression.Program, []int, e
 	if err != nil {
 		return nil, nil, err
 	}
-	program, err := expression.Compile(operator.Expression(flat), s.names)
+	program, err := expression.Compile(s.inputs[left].planner, operator.Expression(flat), s.names)
 	var reads []int
 	for _, token := range tokensOf(flat) {
 		if position := s.names.Index(token.Value); position >= 0 {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // selection computes the columns of results from pairs of rows.

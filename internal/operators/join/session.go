@@ -1,11 +1,11 @@
 package join
 
 import (
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/held"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func (s *windowSettings) planSessions(p *operator.Planner) (*operator.Plan, error) {

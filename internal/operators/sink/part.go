@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/disk"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // part is one output file. It has a dot before its name until it is published.

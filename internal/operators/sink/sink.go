@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Definitions returns stdout-sink, discard-sink and file-sink.

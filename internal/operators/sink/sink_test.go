@@ -8,9 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 var csvEncoding = Encoding{Format: "csv", EscapeFormulas: true}

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 type fileSettings struct {

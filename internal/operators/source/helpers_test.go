@@ -8,8 +8,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -3,7 +3,7 @@ package source
 import (
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (

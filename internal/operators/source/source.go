@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Definitions returns the sources.

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 type stdinSettings struct {

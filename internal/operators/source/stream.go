@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // streamReader decodes a stream whose reads may wait and cannot be interrupted.

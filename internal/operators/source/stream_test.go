@@ -7,7 +7,7 @@ import (
 	"net"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func TestStdin(t *testing.T) {

@@ -3,9 +3,9 @@ package transform
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 type filterSettings struct {
@@ -15,7 +15,7 @@ type filterSettings struct {
 
 func (s *filterSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	input := p.Inputs[0]
-	where, err := expression.CompileCondition(s.Where, input.Schema)
+	where, err := expression.CompileCondition(p, s.Where, input.Schema)
 	if err != nil {
 		return nil, operator.At("where").Wrap(err)
 	}

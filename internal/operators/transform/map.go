@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 type mapSettings struct {
@@ -32,7 +32,7 @@ func (s *mapSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	output := input
 	var m mapping
 	var err error
-	if output.Schema, err = m.compile(s.Set, input.Schema); err != nil {
+	if output.Schema, err = m.compile(p, s.Set, input.Schema); err != nil {
 		return nil, err
 	}
 	if s.Keep != nil {
@@ -49,7 +49,7 @@ func (s *mapSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}, nil
 }
 
-func (m *mapping) compile(set operator.Named[operator.Expression], input batch.Schema) (batch.Schema, error) {
+func (m *mapping) compile(p *operator.Planner, set operator.Named[operator.Expression], input batch.Schema) (batch.Schema, error) {
 	computed, output := slices.Clone(input), slices.Clone(input)
 	for position := range input {
 		m.picks = append(m.picks, position)
@@ -62,7 +62,7 @@ func (m *mapping) compile(set operator.Named[operator.Expression], input batch.S
 		if slices.Contains(m.names, entry.Name) {
 			return nil, at.Errorf("%q is set twice; remove or rename one", entry.Name)
 		}
-		program, err := expression.Compile(entry.Value, computed)
+		program, err := expression.Compile(p, entry.Value, computed)
 		if err != nil {
 			return nil, at.Wrap(err)
 		}

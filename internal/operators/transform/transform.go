@@ -2,9 +2,9 @@
 package transform
 
 import (
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Positions in Plan.Outputs.

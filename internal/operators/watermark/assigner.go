@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // assigner keeps a clock for each of its partitions, and announces the slowest.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // screenJumps passes rows on, holding back each that jumps ahead until the next

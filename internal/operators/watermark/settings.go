@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (
@@ -91,13 +91,13 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		r.idleAfter = impliedIdleAfter
 	}
 	var err error
-	if r.time, err = s.compileTime(input.Schema); err != nil {
+	if r.time, err = s.compileTime(p); err != nil {
 		return nil, operator.At("time").Wrap(err)
 	}
 	if r.time == nil && r.maxJump > 0 {
 		return nil, operator.At("max_jump").Errorf("max_jump would hold a row back while ingestion time moves on, and so make it late; remove it")
 	}
-	if r.when, err = s.compileWhen(input.Schema); err != nil {
+	if r.when, err = s.compileWhen(p); err != nil {
 		return nil, err
 	}
 	r.atOnce = r.when != nil || s.Emit != nil && s.Emit.period == 0
@@ -138,7 +138,8 @@ func (s *settings) checkDurations() error {
 	return nil
 }
 
-func (s *settings) compileTime(schema batch.Schema) (*expression.Program, error) {
+func (s *settings) compileTime(p *operator.Planner) (*expression.Program, error) {
+	schema := p.Inputs[0].Schema
 	if strings.TrimSpace(string(s.Time)) == ingestion {
 		if schema.Index(ingestion) >= 0 {
 			return nil, fmt.Errorf(`ingestion means the wall clock, but the input has a column of that name too; write $env["ingestion"] for the column, or rename it`)
@@ -150,14 +151,14 @@ func (s *settings) compileTime(schema batch.Schema) (*expression.Program, error)
 		// A column's name need not be an identifier.
 		text = operator.Expression(fmt.Sprintf("$env[%q]", string(text)))
 	}
-	program, err := expression.Compile(text, schema)
+	program, err := expression.Compile(p, text, schema)
 	if err == nil && program.Type() != batch.Timestamp {
 		err = fmt.Errorf("time must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", s.Time, program.Type())
 	}
 	return program, err
 }
 
-func (s *settings) compileWhen(schema batch.Schema) (*expression.Program, error) {
+func (s *settings) compileWhen(p *operator.Planner) (*expression.Program, error) {
 	switch punctuated := s.Strategy.Name == "punctuated"; {
 	case punctuated && s.When == "":
 		return nil, operator.At("strategy").Errorf("a punctuated watermark needs to know which rows move it; add when: EXPRESSION")
@@ -166,7 +167,7 @@ func (s *settings) compileWhen(schema batch.Schema) (*expression.Program, error)
 	case !punctuated:
 		return nil, nil
 	}
-	program, err := expression.CompileCondition(s.When, schema)
+	program, err := expression.CompileCondition(p, s.When, p.Inputs[0].Schema)
 	return program, operator.At("when").Wrap(err)
 }
 

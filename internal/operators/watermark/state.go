@@ -3,8 +3,8 @@ package watermark
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // The saved state. Every instance gets all of it, and uses the partitions that it is given.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/operators/expression"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/expression"
 )
 
 // timedRows have their Times, and no Marks yet.

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 const (

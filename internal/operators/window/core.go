@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/aggregate"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // core is what fixed windows and sessions share.

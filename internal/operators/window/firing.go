@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/btree"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // bucket is one window that has given results and may give more.

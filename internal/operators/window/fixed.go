@@ -5,9 +5,9 @@ import (
 
 	"github.com/google/btree"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // fixed runs every shape but sessions. This file takes rows in; firing.go gives results.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/google/btree"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Each row says for itself which results it still owes, so keys from instances

@@ -1,8 +1,8 @@
 package window
 
 import (
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/aggregate"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 )
 

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 // instances runs one window in parallel, sharing out rows and state as the runtime does.

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestSavedStateLevelsOffOnEverNewKeys(t *testing.T) {

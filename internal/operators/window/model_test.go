@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // The model works in whole microseconds, keeps every row, and tries every bucket.

@@ -3,7 +3,7 @@ package window
 import (
 	"github.com/google/btree"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 const treeDegree = 8

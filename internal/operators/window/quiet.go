@@ -3,7 +3,7 @@ package window
 import (
 	"fmt"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // mostQuiet bounds a run of empty windows, which one bad clock could make endless.
@@ -18,6 +18,13 @@ type quiet struct {
 }
 
 var noQuiet = quiet{first: eventtime.End, next: eventtime.End, latest: eventtime.None}
+
+// Reach takes in the times of rows that never got here, as when a filter dropped them.
+func (f *fixed) Reach(extent eventtime.Extent) error {
+	// Only after idleness can the watermark have passed a row that was on time.
+	first := max(extent.First, min(f.watermark, eventtime.Latest))
+	return f.reach(extent.Last, f.shape.SliceAt(first).FirstEnd)
+}
 
 // reach stretches the quiet windows to take in a row, which joins the window ending at first.
 func (f *fixed) reach(t, first int64) error {

@@ -1,10 +1,10 @@
 package window
 
 import (
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/aggregate"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // sessions runs session windows. A session's number is also its cell in states.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // deadline returns the time that the watermark must pass for a session to fire

@@ -3,8 +3,8 @@ package window
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // sessionsTable holds each session's start and end. With revisions it goes on to

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/aggregate"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Positions in Plan.Outputs.
@@ -27,7 +27,7 @@ func Definitions() []operator.Definition {
 		Type:     "window",
 		Summary:  "Aggregates rows by key over windows of event time.",
 		Inputs:   []string{"input"},
-		Settings: func() operator.Settings { return &settings{LateRule: "replayable", functions: aggregate.Builtin()} },
+		Settings: func() operator.Settings { return &settings{LateRule: "replayable"} },
 	}}
 }
 
@@ -40,8 +40,6 @@ type settings struct {
 	Early           *time.Duration                      `setting:"early" doc:"How often, by the wall clock, open windows that have changed give a provisional result."`
 	LateRule        string                              `setting:"late_rule" oneof:"replayable arrival" doc:"Whether a row is judged by its own partition's watermark (the default) or by the operator's when it arrives."`
 	EmitEmpty       bool                                `setting:"emit_empty" doc:"Gives a result for windows that hold no row too. It needs a window with no key."`
-
-	functions aggregate.Functions
 }
 
 // spec is a window with valid settings. Lengths of event time are in microseconds.
@@ -72,7 +70,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err := s.planFiring(w); err != nil {
 		return nil, err
 	}
-	if err := s.planColumns(w, input); err != nil {
+	if err := s.planColumns(p, w, input); err != nil {
 		return nil, err
 	}
 	plan := &operator.Plan{
@@ -83,6 +81,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Routes:          []operator.Route{{Key: w.key}},
 		Single:          len(w.key) == 0,
 		NeedsTime:       true,
+		NeedsExtent:     w.emitEmpty,
 		ExactWatermarks: w.traced || w.byArrival,
 		Shape:           w.stateShape(),
 	}
@@ -126,7 +125,7 @@ func (s *settings) planFiring(w *spec) error {
 	return nil
 }
 
-func (s *settings) planColumns(w *spec, input operator.Stream) error {
+func (s *settings) planColumns(p *operator.Planner, w *spec, input operator.Stream) error {
 	bounds := batch.Schema{{Name: "window_start", Type: batch.Timestamp}, {Name: "window_end", Type: batch.Timestamp}}
 	var revision batch.Schema
 	if w.revised() {
@@ -152,7 +151,7 @@ func (s *settings) planColumns(w *spec, input operator.Stream) error {
 		if w.result.Index(entry.Name) >= 0 || own.Index(entry.Name) >= 0 {
 			return at.Errorf("the result already has a column %q; give this aggregate another name", entry.Name)
 		}
-		call, err := s.functions.Compile(entry.Value, input.Schema)
+		call, err := aggregate.Compile(p, entry.Value, input.Schema)
 		if err != nil {
 			return at.Wrap(err)
 		}

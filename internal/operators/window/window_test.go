@@ -11,12 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tidemark/tidemark/internal/operators/aggregate"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 const second = int64(1e6)
@@ -41,7 +40,7 @@ func sliding(size, slide time.Duration) shape.Settings {
 }
 
 func tryPlan(s settings, input batch.Schema, trace bool) (*operator.Plan, error) {
-	if s.functions = aggregate.Builtin(); s.Aggregate == nil {
+	if s.Aggregate == nil {
 		s.Aggregate = aggregates("n=count()")
 	}
 	return s.Plan(&operator.Planner{Inputs: []operator.Stream{{Schema: input, Timed: true}}, Trace: trace})

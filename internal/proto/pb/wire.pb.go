@@ -41,6 +41,7 @@ type TaskMessage struct {
 	//	*TaskMessage_Probe
 	//	*TaskMessage_Pace
 	Body          isTaskMessage_Body `protobuf_oneof:"body"`
+	Extent        *Extent            `protobuf:"bytes,12,opt,name=extent,proto3" json:"extent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -173,6 +174,13 @@ func (x *TaskMessage) GetPace() *Pace {
 	return nil
 }
 
+func (x *TaskMessage) GetExtent() *Extent {
+	if x != nil {
+		return x.Extent
+	}
+	return nil
+}
+
 type isTaskMessage_Body interface {
 	isTaskMessage_Body()
 }
@@ -221,6 +229,58 @@ func (*TaskMessage_Probe) isTaskMessage_Body() {}
 
 func (*TaskMessage_Pace) isTaskMessage_Body() {}
 
+type Extent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         int64                  `protobuf:"zigzag64,1,opt,name=first,proto3" json:"first,omitempty"`
+	Last          int64                  `protobuf:"zigzag64,2,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Extent) Reset() {
+	*x = Extent{}
+	mi := &file_tidemark_v1_wire_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Extent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Extent) ProtoMessage() {}
+
+func (x *Extent) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_wire_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Extent.ProtoReflect.Descriptor instead.
+func (*Extent) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Extent) GetFirst() int64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Extent) GetLast() int64 {
+	if x != nil {
+		return x.Last
+	}
+	return 0
+}
+
 type Progress struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Watermark     int64                  `protobuf:"zigzag64,1,opt,name=watermark,proto3" json:"watermark,omitempty"`
@@ -231,7 +291,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[1]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -243,7 +303,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[1]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -256,7 +316,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{1}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Progress) GetWatermark() int64 {
@@ -284,7 +344,7 @@ type PartitionEvent struct {
 
 func (x *PartitionEvent) Reset() {
 	*x = PartitionEvent{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[2]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -296,7 +356,7 @@ func (x *PartitionEvent) String() string {
 func (*PartitionEvent) ProtoMessage() {}
 
 func (x *PartitionEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[2]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -309,7 +369,7 @@ func (x *PartitionEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartitionEvent.ProtoReflect.Descriptor instead.
 func (*PartitionEvent) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{2}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *PartitionEvent) GetKind() uint32 {
@@ -343,7 +403,7 @@ type Barrier struct {
 
 func (x *Barrier) Reset() {
 	*x = Barrier{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[3]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -355,7 +415,7 @@ func (x *Barrier) String() string {
 func (*Barrier) ProtoMessage() {}
 
 func (x *Barrier) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[3]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -368,7 +428,7 @@ func (x *Barrier) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Barrier.ProtoReflect.Descriptor instead.
 func (*Barrier) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{3}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Barrier) GetCheckpoint() uint64 {
@@ -396,7 +456,7 @@ type Pace struct {
 
 func (x *Pace) Reset() {
 	*x = Pace{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[4]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -408,7 +468,7 @@ func (x *Pace) String() string {
 func (*Pace) ProtoMessage() {}
 
 func (x *Pace) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[4]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -421,7 +481,7 @@ func (x *Pace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pace.ProtoReflect.Descriptor instead.
 func (*Pace) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{4}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Pace) GetFloor() int64 {
@@ -467,7 +527,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[5]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -479,7 +539,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[5]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -492,7 +552,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Orders) GetJob() string {
@@ -576,7 +636,7 @@ type Deployment struct {
 
 func (x *Deployment) Reset() {
 	*x = Deployment{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[6]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -588,7 +648,7 @@ func (x *Deployment) String() string {
 func (*Deployment) ProtoMessage() {}
 
 func (x *Deployment) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[6]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -601,7 +661,7 @@ func (x *Deployment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deployment.ProtoReflect.Descriptor instead.
 func (*Deployment) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Deployment) GetDefinition() *JobDefinition {
@@ -663,7 +723,7 @@ type Peer struct {
 
 func (x *Peer) Reset() {
 	*x = Peer{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -675,7 +735,7 @@ func (x *Peer) String() string {
 func (*Peer) ProtoMessage() {}
 
 func (x *Peer) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -688,7 +748,7 @@ func (x *Peer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Peer.ProtoReflect.Descriptor instead.
 func (*Peer) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Peer) GetName() string {
@@ -714,7 +774,7 @@ type PartitionNames struct {
 
 func (x *PartitionNames) Reset() {
 	*x = PartitionNames{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -726,7 +786,7 @@ func (x *PartitionNames) String() string {
 func (*PartitionNames) ProtoMessage() {}
 
 func (x *PartitionNames) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -739,7 +799,7 @@ func (x *PartitionNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartitionNames.ProtoReflect.Descriptor instead.
 func (*PartitionNames) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PartitionNames) GetNames() [][]byte {
@@ -769,7 +829,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -781,7 +841,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -794,7 +854,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Report) GetJob() string {
@@ -871,7 +931,7 @@ type InstanceReport struct {
 
 func (x *InstanceReport) Reset() {
 	*x = InstanceReport{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[10]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +943,7 @@ func (x *InstanceReport) String() string {
 func (*InstanceReport) ProtoMessage() {}
 
 func (x *InstanceReport) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[10]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +956,7 @@ func (x *InstanceReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceReport.ProtoReflect.Descriptor instead.
 func (*InstanceReport) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *InstanceReport) GetInstance() uint32 {
@@ -972,7 +1032,7 @@ type Ping struct {
 
 func (x *Ping) Reset() {
 	*x = Ping{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[11]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -984,7 +1044,7 @@ func (x *Ping) String() string {
 func (*Ping) ProtoMessage() {}
 
 func (x *Ping) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[11]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -997,7 +1057,7 @@ func (x *Ping) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ping.ProtoReflect.Descriptor instead.
 func (*Ping) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{11}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Ping) GetCoordinator() string {
@@ -1016,7 +1076,7 @@ type Pong struct {
 
 func (x *Pong) Reset() {
 	*x = Pong{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[12]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1088,7 @@ func (x *Pong) String() string {
 func (*Pong) ProtoMessage() {}
 
 func (x *Pong) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[12]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1101,7 @@ func (x *Pong) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pong.ProtoReflect.Descriptor instead.
 func (*Pong) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{12}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Pong) GetNode() string {
@@ -1066,7 +1126,7 @@ type NodeMeta struct {
 
 func (x *NodeMeta) Reset() {
 	*x = NodeMeta{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[13]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1078,7 +1138,7 @@ func (x *NodeMeta) String() string {
 func (*NodeMeta) ProtoMessage() {}
 
 func (x *NodeMeta) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[13]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1091,7 +1151,7 @@ func (x *NodeMeta) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeMeta.ProtoReflect.Descriptor instead.
 func (*NodeMeta) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{13}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *NodeMeta) GetDataAddress() string {
@@ -1140,7 +1200,7 @@ var File_tidemark_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\"\x98\x03\n" +
+	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\"\xc5\x03\n" +
 	"\vTaskMessage\x12\x1b\n" +
 	"\tfrom_node\x18\x01 \x01(\rR\bfromNode\x12\x1d\n" +
 	"\n" +
@@ -1154,8 +1214,12 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x06credit\x18\t \x01(\x04H\x00R\x06credit\x12\x16\n" +
 	"\x05probe\x18\n" +
 	" \x01(\x04H\x00R\x05probe\x12'\n" +
-	"\x04pace\x18\v \x01(\v2\x11.tidemark.v1.PaceH\x00R\x04paceB\x06\n" +
-	"\x04body\">\n" +
+	"\x04pace\x18\v \x01(\v2\x11.tidemark.v1.PaceH\x00R\x04pace\x12+\n" +
+	"\x06extent\x18\f \x01(\v2\x13.tidemark.v1.ExtentR\x06extentB\x06\n" +
+	"\x04body\"2\n" +
+	"\x06Extent\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\x12R\x05first\x12\x12\n" +
+	"\x04last\x18\x02 \x01(\x12R\x04last\">\n" +
 	"\bProgress\x12\x1c\n" +
 	"\twatermark\x18\x01 \x01(\x12R\twatermark\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\rR\x05state\"\x7f\n" +
@@ -1253,53 +1317,55 @@ func file_tidemark_v1_wire_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_wire_proto_rawDescData
 }
 
-var file_tidemark_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_tidemark_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_tidemark_v1_wire_proto_goTypes = []any{
 	(*TaskMessage)(nil),    // 0: tidemark.v1.TaskMessage
-	(*Progress)(nil),       // 1: tidemark.v1.Progress
-	(*PartitionEvent)(nil), // 2: tidemark.v1.PartitionEvent
-	(*Barrier)(nil),        // 3: tidemark.v1.Barrier
-	(*Pace)(nil),           // 4: tidemark.v1.Pace
-	(*Orders)(nil),         // 5: tidemark.v1.Orders
-	(*Deployment)(nil),     // 6: tidemark.v1.Deployment
-	(*Peer)(nil),           // 7: tidemark.v1.Peer
-	(*PartitionNames)(nil), // 8: tidemark.v1.PartitionNames
-	(*Report)(nil),         // 9: tidemark.v1.Report
-	(*InstanceReport)(nil), // 10: tidemark.v1.InstanceReport
-	(*Ping)(nil),           // 11: tidemark.v1.Ping
-	(*Pong)(nil),           // 12: tidemark.v1.Pong
-	(*NodeMeta)(nil),       // 13: tidemark.v1.NodeMeta
-	nil,                    // 14: tidemark.v1.Deployment.PartitionsEntry
-	nil,                    // 15: tidemark.v1.InstanceReport.WarningsEntry
-	(*Batch)(nil),          // 16: tidemark.v1.Batch
-	(*Partition)(nil),      // 17: tidemark.v1.Partition
-	(*JobDefinition)(nil),  // 18: tidemark.v1.JobDefinition
-	(*Manifest)(nil),       // 19: tidemark.v1.Manifest
-	(*InstanceState)(nil),  // 20: tidemark.v1.InstanceState
+	(*Extent)(nil),         // 1: tidemark.v1.Extent
+	(*Progress)(nil),       // 2: tidemark.v1.Progress
+	(*PartitionEvent)(nil), // 3: tidemark.v1.PartitionEvent
+	(*Barrier)(nil),        // 4: tidemark.v1.Barrier
+	(*Pace)(nil),           // 5: tidemark.v1.Pace
+	(*Orders)(nil),         // 6: tidemark.v1.Orders
+	(*Deployment)(nil),     // 7: tidemark.v1.Deployment
+	(*Peer)(nil),           // 8: tidemark.v1.Peer
+	(*PartitionNames)(nil), // 9: tidemark.v1.PartitionNames
+	(*Report)(nil),         // 10: tidemark.v1.Report
+	(*InstanceReport)(nil), // 11: tidemark.v1.InstanceReport
+	(*Ping)(nil),           // 12: tidemark.v1.Ping
+	(*Pong)(nil),           // 13: tidemark.v1.Pong
+	(*NodeMeta)(nil),       // 14: tidemark.v1.NodeMeta
+	nil,                    // 15: tidemark.v1.Deployment.PartitionsEntry
+	nil,                    // 16: tidemark.v1.InstanceReport.WarningsEntry
+	(*Batch)(nil),          // 17: tidemark.v1.Batch
+	(*Partition)(nil),      // 18: tidemark.v1.Partition
+	(*JobDefinition)(nil),  // 19: tidemark.v1.JobDefinition
+	(*Manifest)(nil),       // 20: tidemark.v1.Manifest
+	(*InstanceState)(nil),  // 21: tidemark.v1.InstanceState
 }
 var file_tidemark_v1_wire_proto_depIdxs = []int32{
-	16, // 0: tidemark.v1.TaskMessage.rows:type_name -> tidemark.v1.Batch
-	1,  // 1: tidemark.v1.TaskMessage.progress:type_name -> tidemark.v1.Progress
-	2,  // 2: tidemark.v1.TaskMessage.event:type_name -> tidemark.v1.PartitionEvent
-	3,  // 3: tidemark.v1.TaskMessage.barrier:type_name -> tidemark.v1.Barrier
-	4,  // 4: tidemark.v1.TaskMessage.pace:type_name -> tidemark.v1.Pace
-	17, // 5: tidemark.v1.PartitionEvent.partition:type_name -> tidemark.v1.Partition
-	6,  // 6: tidemark.v1.Orders.deployment:type_name -> tidemark.v1.Deployment
-	3,  // 7: tidemark.v1.Orders.barrier:type_name -> tidemark.v1.Barrier
-	18, // 8: tidemark.v1.Deployment.definition:type_name -> tidemark.v1.JobDefinition
-	7,  // 9: tidemark.v1.Deployment.peers:type_name -> tidemark.v1.Peer
-	14, // 10: tidemark.v1.Deployment.partitions:type_name -> tidemark.v1.Deployment.PartitionsEntry
-	19, // 11: tidemark.v1.Deployment.restore:type_name -> tidemark.v1.Manifest
-	10, // 12: tidemark.v1.Report.instances:type_name -> tidemark.v1.InstanceReport
-	1,  // 13: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
-	15, // 14: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
-	20, // 15: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
-	8,  // 16: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	17, // 0: tidemark.v1.TaskMessage.rows:type_name -> tidemark.v1.Batch
+	2,  // 1: tidemark.v1.TaskMessage.progress:type_name -> tidemark.v1.Progress
+	3,  // 2: tidemark.v1.TaskMessage.event:type_name -> tidemark.v1.PartitionEvent
+	4,  // 3: tidemark.v1.TaskMessage.barrier:type_name -> tidemark.v1.Barrier
+	5,  // 4: tidemark.v1.TaskMessage.pace:type_name -> tidemark.v1.Pace
+	1,  // 5: tidemark.v1.TaskMessage.extent:type_name -> tidemark.v1.Extent
+	18, // 6: tidemark.v1.PartitionEvent.partition:type_name -> tidemark.v1.Partition
+	7,  // 7: tidemark.v1.Orders.deployment:type_name -> tidemark.v1.Deployment
+	4,  // 8: tidemark.v1.Orders.barrier:type_name -> tidemark.v1.Barrier
+	19, // 9: tidemark.v1.Deployment.definition:type_name -> tidemark.v1.JobDefinition
+	8,  // 10: tidemark.v1.Deployment.peers:type_name -> tidemark.v1.Peer
+	15, // 11: tidemark.v1.Deployment.partitions:type_name -> tidemark.v1.Deployment.PartitionsEntry
+	20, // 12: tidemark.v1.Deployment.restore:type_name -> tidemark.v1.Manifest
+	11, // 13: tidemark.v1.Report.instances:type_name -> tidemark.v1.InstanceReport
+	2,  // 14: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
+	16, // 15: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
+	21, // 16: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
+	9,  // 17: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_wire_proto_init() }
@@ -1325,7 +1391,7 @@ func file_tidemark_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_wire_proto_rawDesc), len(file_tidemark_v1_wire_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -11,8 +11,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"

@@ -8,11 +8,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 func window(parallelism int) *graph.Node {

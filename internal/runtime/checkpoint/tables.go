@@ -7,11 +7,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/codec"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // rowsPerMessage keeps each protobuf message far below its 2 GiB limit.
@@ -31,7 +32,7 @@ func WriteTables(ctx context.Context, store Store, number uint64, instance opera
 		for from := 0; table.Rows != nil && from < table.Rows.Len; from += rowsPerMessage {
 			rows := table.Rows.Slice(from, min(from+rowsPerMessage, table.Rows.Len))
 			rows.Origin = batch.Origin{}
-			messages = append(messages, &pb.Table{Name: table.Name, Key: key, Rows: batch.Encode(rows)})
+			messages = append(messages, &pb.Table{Name: table.Name, Key: key, Rows: codec.Encode(rows)})
 			file.Shared = file.Shared || len(key) == 0
 		}
 	}
@@ -151,7 +152,7 @@ func decodeTable(message []byte) (operator.Table, bool) {
 	if proto.Unmarshal(message, &stored) != nil {
 		return operator.Table{}, false
 	}
-	rows, err := batch.Decode(stored.GetRows())
+	rows, err := codec.Decode(stored.GetRows())
 	if err != nil {
 		return operator.Table{}, false
 	}

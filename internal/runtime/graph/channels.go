@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Instance names one instance of one node.
@@ -130,4 +130,9 @@ func (g *Graph) FeedsTable(position int) bool {
 // ExactWatermarks reports whether any operator has Plan.ExactWatermarks.
 func (g *Graph) ExactWatermarks() bool {
 	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return node.Plan.ExactWatermarks })
+}
+
+// NeedsExtent reports whether any operator has Plan.NeedsExtent.
+func (g *Graph) NeedsExtent() bool {
+	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return node.Plan.NeedsExtent })
 }

@@ -5,7 +5,7 @@ package graph
 import (
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Graph is a validated job.
@@ -16,6 +16,8 @@ type Graph struct {
 	// Nodes come after all of their inputs, in an order that depends on the job's text alone.
 	Nodes      []*Node
 	Checkpoint Checkpointing
+	// Needs holds the catalog.Capability of all that the job names. Every node that runs part of it needs them all.
+	Needs []string
 }
 
 // Checkpointing is a job's checkpoint settings.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 // Saved state is found by these values. If one changes, a restore sends keys to the wrong instance.

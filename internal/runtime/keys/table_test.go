@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/internal/runtime/operatortest"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestTableNumbersKeysAsAListWould(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/batch"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // An operatorDriver is its operator's operator.Context.
@@ -31,6 +31,17 @@ func (d *operatorDriver) Await(work func(context.Context) error) (err error) {
 	d.beside(work, func(result error) { err, returned = result, true })
 	d.waitUntil(func() bool { return returned })
 	return err
+}
+
+func (d *operatorDriver) Go(work func(context.Context) error) {
+	d.beside(work, func(err error) {
+		d.fail(err)
+		d.wakeDue = true
+	})
+}
+
+func (d *operatorDriver) Pass(watermark int64) {
+	d.announce(eventtime.Progress{Watermark: min(watermark, d.watermark), State: d.status.Progress.State})
 }
 
 func (d *operatorDriver) Now() time.Time { return d.host.Now() }

@@ -1,10 +1,10 @@
 package task
 
 import (
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Message is anything that a Task can be handed.
@@ -18,7 +18,7 @@ type Channel struct {
 	Edge int
 }
 
-// Envelope is one item on a channel. Exactly one of its pointers is set.
+// Envelope is one item on a channel. Exactly one of Rows, Progress, Event and Barrier is set.
 type Envelope struct {
 	Channel
 	// Seq counts the channel's items from 1, so that a lost one is noticed.
@@ -27,6 +27,8 @@ type Envelope struct {
 	Progress *eventtime.Progress
 	Event    *operator.PartitionEvent
 	Barrier  *Barrier
+	// Extent comes with Progress and Barrier, in a job that needs it.
+	Extent *eventtime.Extent
 }
 
 // Barrier divides every channel into before and after a checkpoint.

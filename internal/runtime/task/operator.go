@@ -6,8 +6,8 @@ import (
 	"iter"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // operatorDriver calls an operator from a coroutine. Where the operator would
@@ -132,6 +132,9 @@ func (d *operatorDriver) start() error {
 }
 
 func (d *operatorDriver) consume(from *receiver, item *Envelope) error {
+	if err := d.reach(item); err != nil {
+		return err
+	}
 	switch {
 	case item.Rows != nil:
 		d.holdsRows = true
@@ -145,6 +148,9 @@ func (d *operatorDriver) consume(from *receiver, item *Envelope) error {
 		if assigner, ok := d.operator.(operator.Assigner); ok {
 			return assigner.Notice(*item.Event)
 		}
+		if err := d.flush(); err != nil {
+			return err
+		}
 		d.outputs.sendEvent(*item.Event)
 	case d.inputs.align(from):
 		return d.checkpoint(*item.Barrier)
@@ -152,7 +158,20 @@ func (d *operatorDriver) consume(from *receiver, item *Envelope) error {
 	return nil
 }
 
+func (d *operatorDriver) flush() error {
+	if flusher, ok := d.operator.(operator.Flusher); ok {
+		return flusher.Flush()
+	}
+	return nil
+}
+
 func (d *operatorDriver) progress(combined eventtime.Progress) error {
+	// Only an Advancer can hold a watermark back until its rows are out.
+	if _, holds := d.operator.(operator.Advancer); !holds || combined.State != eventtime.Active {
+		if err := d.flush(); err != nil {
+			return err
+		}
+	}
 	switch op := d.operator.(type) {
 	case operator.Assigner:
 		// Sources carry no clock, so they turn vacant once they have named their partitions.
@@ -203,6 +222,9 @@ func (d *operatorDriver) wake() error {
 }
 
 func (d *operatorDriver) checkpoint(barrier Barrier) error {
+	if err := d.flush(); err != nil {
+		return err
+	}
 	if committer, ok := d.operator.(operator.Committer); ok {
 		if err := committer.Prepare(barrier.Checkpoint); err != nil {
 			return err

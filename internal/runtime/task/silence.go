@@ -3,7 +3,7 @@ package task
 import (
 	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Silence is measured at the source, and counts only time spent waiting for

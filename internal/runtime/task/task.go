@@ -13,12 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Host is what a Task needs from its surroundings.
@@ -104,6 +104,10 @@ type Task struct {
 	// halted is set once the last barrier has passed.
 	halted bool
 	status Status
+	// extent is what the task tells operator.Spanners downstream. It is nil until there is one.
+	extent *eventtime.Extent
+	// measures is set for an assigner whose rows' extent is needed.
+	measures bool
 
 	publishedLock sync.Mutex
 	published     Status
@@ -120,6 +124,7 @@ func New(spec Spec, host Host) *Task {
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.status.Progress = eventtime.Start
 	t.published = t.status
+	t.measures = t.node.Plan.Assigner != nil && spec.Graph.NeedsExtent()
 	t.outputs = newOutputs(t)
 	if t.node.Plan.Source != nil {
 		t.driver = newSourceDriver(t)
@@ -233,6 +238,9 @@ func (t *Task) emit(position int, rows *batch.Batch) error {
 	switch output.Name {
 	case "":
 		t.status.Counts[operator.RowsOut] += int64(rows.Len)
+		if t.measures {
+			t.widen(extentOf(rows))
+		}
 	case operator.ErrorsOutput.Name:
 		t.status.Counts[operator.Skipped] += int64(rows.Len)
 		if _, warned := t.status.Warnings["skipped"]; !warned {
@@ -250,13 +258,13 @@ func (t *Task) announce(progress eventtime.Progress) {
 	if progress != t.status.Progress {
 		t.status.Progress = progress
 		t.news = t.news || progress.State == eventtime.Finished
-		t.outputs.sendToAll(Envelope{Progress: &progress})
+		t.outputs.sendToAll(Envelope{Progress: &progress, Extent: t.extent})
 	}
 }
 
 // pass sends a barrier on, and saves the state that the task had at it.
 func (t *Task) pass(barrier Barrier, watermark int64, tables []operator.Table) {
-	t.outputs.sendToAll(Envelope{Barrier: &barrier})
+	t.outputs.sendToAll(Envelope{Barrier: &barrier, Extent: t.extent})
 	t.halted = barrier.Last
 	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
 	acknowledge := func(err error) {

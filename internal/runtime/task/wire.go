@@ -4,11 +4,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/batch"
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/codec"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/operator"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Encode returns a message that one task sent another as protobuf.
@@ -32,14 +32,17 @@ func Encode(message Message) *pb.TaskMessage {
 
 func encodeEnvelope(item *Envelope) *pb.TaskMessage {
 	encoded := &pb.TaskMessage{Seq: item.Seq}
+	if item.Extent != nil {
+		encoded.Extent = &pb.Extent{First: item.Extent.First, Last: item.Extent.Last}
+	}
 	switch {
 	case item.Rows != nil:
-		encoded.Body = &pb.TaskMessage_Rows{Rows: batch.Encode(item.Rows)}
+		encoded.Body = &pb.TaskMessage_Rows{Rows: codec.Encode(item.Rows)}
 	case item.Progress != nil:
 		encoded.Body = &pb.TaskMessage_Progress{Progress: EncodeProgress(*item.Progress)}
 	case item.Event != nil:
 		encoded.Body = &pb.TaskMessage_Event{Event: &pb.PartitionEvent{
-			Kind: uint32(item.Event.Kind), Partition: batch.EncodePartition(item.Event.Partition), SilenceNanos: int64(item.Event.Silence),
+			Kind: uint32(item.Event.Kind), Partition: codec.EncodePartition(item.Event.Partition), SilenceNanos: int64(item.Event.Silence),
 		}}
 	default:
 		encoded.Body = &pb.TaskMessage_Barrier{Barrier: &pb.Barrier{Checkpoint: item.Barrier.Checkpoint, Last: item.Barrier.Last}}
@@ -51,6 +54,9 @@ func encodeEnvelope(item *Envelope) *pb.TaskMessage {
 func Decode(encoded *pb.TaskMessage) (Message, error) {
 	channel := Channel{graph.Instance{Node: int(encoded.GetFromNode()), Index: int(encoded.GetFromIndex())}, int(encoded.GetEdge())}
 	item := &Envelope{Channel: channel, Seq: encoded.GetSeq()}
+	if extent := encoded.GetExtent(); extent != nil {
+		item.Extent = &eventtime.Extent{First: extent.GetFirst(), Last: extent.GetLast()}
+	}
 	var err error
 	switch body := encoded.GetBody().(type) {
 	case *pb.TaskMessage_Credit:
@@ -60,13 +66,13 @@ func Decode(encoded *pb.TaskMessage) (Message, error) {
 	case *pb.TaskMessage_Pace:
 		return Pace{channel.Peer, body.Pace.GetFloor(), string(body.Pace.GetPartition()), body.Pace.GetWatermark()}, nil
 	case *pb.TaskMessage_Rows:
-		item.Rows, err = batch.Decode(body.Rows)
+		item.Rows, err = codec.Decode(body.Rows)
 	case *pb.TaskMessage_Progress:
 		item.Progress = new(DecodeProgress(body.Progress))
 	case *pb.TaskMessage_Event:
 		item.Event = &operator.PartitionEvent{
 			Kind:      operator.PartitionEventKind(body.Event.GetKind()),
-			Partition: batch.DecodePartition(body.Event.GetPartition()),
+			Partition: codec.DecodePartition(body.Event.GetPartition()),
 			Silence:   time.Duration(body.Event.GetSilenceNanos()),
 		}
 	case *pb.TaskMessage_Barrier:

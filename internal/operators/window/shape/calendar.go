@@ -5,7 +5,7 @@ import (
 	"time"
 	_ "time/tzdata" // Zones must load on a machine that has none installed.
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tidemark/tidemark/internal/runtime/eventtime"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 func tumbling(t interface{ Fatal(...any) }, size, zone string, offset time.Duration) Shape {

@@ -1,0 +1,144 @@
+package batch
+
+import (
+	"fmt"
+
+	"github.com/tidemark/tidemark/eventtime"
+)
+
+// Partition is one ordered part of a source, such as a file.
+type Partition struct {
+	// Source is the id of the operator that reads it.
+	Source string
+	Name   string
+	// Slot decides which instance of each operator handles it in this attempt.
+	Slot int
+}
+
+// Origin says where a batch's rows were read. It is zero once rows of several
+// partitions may have mixed.
+type Origin struct {
+	Partition Partition
+	// Row i was at Lines[i], or at FirstLine+i when Lines is nil.
+	FirstLine int64
+	Lines     []int64
+}
+
+// Batch is a run of rows. Once emitted it is shared, and nobody may change it;
+// a new batch may reuse its columns.
+type Batch struct {
+	Len     int
+	Columns []Column
+	// Times holds each row's event time. It is nil before a watermark operator.
+	Times []int64
+	// Marks holds the watermark of each row's partition just before that row, or
+	// eventtime.None if the row was not behind it. It is nil if no row was.
+	Marks  []int64
+	Origin Origin
+}
+
+// New returns a batch with no rows, ready to append to.
+func New(schema Schema) *Batch {
+	columns := make([]Column, len(schema))
+	for i, field := range schema {
+		columns[i].Type = field.Type
+	}
+	return &Batch{Columns: columns}
+}
+
+// Mark returns a row's entry in Marks.
+func (b *Batch) Mark(row int) int64 {
+	if b.Marks == nil {
+		return eventtime.None
+	}
+	return b.Marks[row]
+}
+
+// Line returns the line of its partition at which a row was read.
+func (b *Batch) Line(row int) int64 {
+	if b.Origin.Lines != nil {
+		return b.Origin.Lines[row]
+	}
+	return b.Origin.FirstLine + int64(row)
+}
+
+// Place names where a row was read, as "file:line", or is empty if unknown.
+func (b *Batch) Place(row int) string {
+	if b.Origin.Partition.Name == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", b.Origin.Partition.Name, b.Line(row))
+}
+
+// AppendRow adds the values of one row of a batch with the same schema. Times,
+// marks and origin are left to the caller.
+func (b *Batch) AppendRow(from *Batch, row int) {
+	for i := range b.Columns {
+		b.Columns[i].AppendFrom(&from.Columns[i], row)
+	}
+	b.Len++
+}
+
+// Slice returns rows [from, to) without copying them.
+func (b *Batch) Slice(from, to int) *Batch {
+	part := &Batch{
+		Len:     to - from,
+		Columns: make([]Column, len(b.Columns)),
+		Times:   window(b.Times, from, to),
+		Marks:   window(b.Marks, from, to),
+		Origin:  Origin{b.Origin.Partition, b.Origin.FirstLine + int64(from), window(b.Origin.Lines, from, to)},
+	}
+	for i := range b.Columns {
+		part.Columns[i] = b.Columns[i].Slice(from, to)
+	}
+	return part
+}
+
+// Take returns a copy of these rows, in this order, with their times, marks and origin.
+func (b *Batch) Take(rows []int32) *Batch {
+	taken := &Batch{
+		Len:     len(rows),
+		Columns: make([]Column, len(b.Columns)),
+		Times:   gather(b.Times, rows),
+		Marks:   gather(b.Marks, rows),
+	}
+	for i := range b.Columns {
+		taken.Columns[i] = b.Columns[i].Take(rows)
+	}
+	if b.Origin.Partition.Name != "" {
+		taken.Origin = Origin{Partition: b.Origin.Partition, Lines: make([]int64, len(rows))}
+		for i, row := range rows {
+			taken.Origin.Lines[i] = b.Line(int(row))
+		}
+	}
+	return taken
+}
+
+// Pick returns the columns at these positions, without copying their rows.
+func (b *Batch) Pick(positions []int) []Column {
+	picked := make([]Column, len(positions))
+	for i, position := range positions {
+		picked[i] = b.Columns[position]
+	}
+	return picked
+}
+
+// Size returns about how many bytes the rows take.
+func (b *Batch) Size() int {
+	size := 8 * (len(b.Times) + len(b.Marks) + len(b.Origin.Lines))
+	for i := range b.Columns {
+		size += b.Columns[i].Size()
+	}
+	return size
+}
+
+// CompareRows orders row i of a and row j of b by their columns in order,
+// which is how every tie is broken.
+func CompareRows(a []Column, i int, b []Column, j int) int {
+	for column := range a {
+		if order := Compare(&a[column], i, &b[column], j); order != 0 {
+			return order
+		}
+	}
+	return 0
+}

@@ -1,0 +1,90 @@
+// Package expression checks expressions in expr-lang's syntax against a schema
+// and compiles them to kernels that work on whole columns.
+package expression
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Program is a compiled expression. Many goroutines may use one at once.
+type Program struct {
+	root   node
+	text   string
+	column int
+	slots  int
+}
+
+// RowError says why an expression has no value for one row.
+type RowError struct {
+	Row int
+	Err error
+}
+
+// Compile checks an expression against the columns that it may name. The planner,
+// which may be nil, supplies the Functions that the program has added.
+func Compile(p *operator.Planner, text operator.Expression, schema batch.Schema) (*Program, error) {
+	tree, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	c := &compiler{planner: p, schema: schema, source: string(text)}
+	root, err := c.compile(tree)
+	switch {
+	case err != nil:
+		return nil, err
+	case root.typ == nilType:
+		return nil, errors.New("nil alone has no type; give it one, as in int(nil) or string(nil)")
+	case root.typ == durationType:
+		return nil, fmt.Errorf("%s is a duration, which a column cannot hold; make it a number, as in %s.Seconds()", canonical(tree), operand(tree))
+	}
+	program := &Program{root: root, text: canonical(tree), column: -1, slots: c.slots}
+	if name, ok := columnName(tree); ok {
+		program.column = schema.Index(name)
+	}
+	return program, nil
+}
+
+// CompileCondition is Compile for an expression that must be true or false.
+func CompileCondition(p *operator.Planner, text operator.Expression, schema batch.Schema) (*Program, error) {
+	program, err := Compile(p, text, schema)
+	if err == nil && program.Type() != batch.Bool {
+		return nil, fmt.Errorf("%s is of type %s, not a condition; compare it with something, using ==, != or >", program, program.Type())
+	}
+	return program, err
+}
+
+// Type returns the type of the result.
+func (p *Program) Type() batch.Type { return p.root.typ }
+
+// Column reports whether the expression is just a column, and which.
+func (p *Program) Column() (position int, ok bool) { return p.column, p.column >= 0 }
+
+// String returns the expression in a form that does not depend on its spacing.
+func (p *Program) String() string { return p.text }
+
+// Eval computes a value for every row. The result may share the input's memory
+// and must not be changed. A row that fails is null in it, and has one entry in
+// the errors, which are in row order.
+func (p *Program) Eval(rows *batch.Batch) (batch.Column, []RowError) {
+	if position, ok := p.Column(); ok {
+		return rows.Columns[position], nil
+	}
+	if rows.Len == 0 {
+		return batch.Column{Type: p.Type()}, nil
+	}
+	result := p.root.eval(&frame{rows: rows, shared: make([]*vector, p.slots)})
+	column := result.spread(rows.Len)
+	if !slices.Contains(column.Nulls, true) {
+		column.Nulls = nil
+	}
+	var failed []RowError
+	for _, failure := range result.failures {
+		failed = append(failed, RowError{failure.row, failure.explain()})
+	}
+	return column, failed
+}

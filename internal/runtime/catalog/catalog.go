@@ -1,0 +1,79 @@
+// Package catalog holds the operators and other extensions that a binary can run.
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Registry is an operator.Extensions. It never changes once made.
+type Registry struct {
+	byKind map[operator.Kind]map[string]operator.Extension
+}
+
+// New lets a later extension take the place of an earlier one with its kind and name.
+func New(extensions ...operator.Extension) *Registry {
+	r := &Registry{byKind: map[operator.Kind]map[string]operator.Extension{}}
+	for _, extension := range extensions {
+		d := extension.Describe()
+		if r.byKind[d.Kind] == nil {
+			r.byKind[d.Kind] = map[string]operator.Extension{}
+		}
+		r.byKind[d.Kind][d.Name] = extension
+	}
+	return r
+}
+
+// Find returns nil for an unknown name.
+func (r *Registry) Find(kind operator.Kind, name string) operator.Extension {
+	return r.byKind[kind][name]
+}
+
+// Names lists the names of a kind in alphabetical order.
+func (r *Registry) Names(kind operator.Kind) []string {
+	return slices.Sorted(maps.Keys(r.byKind[kind]))
+}
+
+// Operator finds a type of operator.
+func Operator(in operator.Extensions, name string) (operator.Definition, bool) {
+	switch found := in.Find(operator.OperatorKind, name).(type) {
+	case operator.Definition:
+		return found, true
+	case *operator.Definition:
+		return *found, true
+	}
+	return operator.Definition{}, false
+}
+
+// Capability names an extension in messages and between nodes, as in "aggregate median".
+func Capability(kind operator.Kind, name string) string { return string(kind) + " " + name }
+
+// Capabilities lists all that the registry holds, in order.
+func (r *Registry) Capabilities() []string {
+	var all []string
+	for kind, byName := range r.byKind {
+		for name := range byName {
+			all = append(all, Capability(kind, name))
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+// Recorder is an operator.Extensions that notes what is found.
+type Recorder struct {
+	*Registry
+	// Found holds capabilities, each once.
+	Found []string
+}
+
+// Find notes an extension if there is one.
+func (r *Recorder) Find(kind operator.Kind, name string) operator.Extension {
+	extension := r.Registry.Find(kind, name)
+	if capability := Capability(kind, name); extension != nil && !slices.Contains(r.Found, capability) {
+		r.Found = append(r.Found, capability)
+	}
+	return extension
+}

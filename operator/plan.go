@@ -1,0 +1,164 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/suggest"
+)
+
+// Planner is what an operator is told when a job is validated.
+type Planner struct {
+	// ID is the operator's id in the job.
+	ID string
+	// Dir is the absolute folder at which relative paths start.
+	Dir string
+	// Inputs has one stream for each name in Definition.Inputs.
+	Inputs []Stream
+	// Trace asks operators that can tell what they do for a TraceOutput.
+	Trace bool
+	// Extensions may be nil. Use it through the Planner's methods.
+	Extensions Extensions
+}
+
+// Path makes a path from the job file absolute.
+func (p *Planner) Path(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Dir, path)
+}
+
+// Stream is what validation knows about an output.
+type Stream struct {
+	Schema batch.Schema
+	// Partitioned rows still come by whole source partition, in order.
+	Partitioned bool
+	// Timed rows have event times and come with watermarks.
+	Timed bool
+	// Windowed rows have the last microsecond of their window as their time.
+	Windowed bool
+	// Revised rows may be replaced by later revisions.
+	Revised bool
+	// Bounded streams end by themselves.
+	Bounded bool
+}
+
+// Column finds a column that the setting at path names.
+func (s Stream) Column(name string, path ...string) (int, error) {
+	if position := s.Schema.Index(name); position >= 0 {
+		return position, nil
+	}
+	return 0, At(path...).Errorf("the input has no column %q; %s", name, suggest.Remedy(name, s.Schema.Names()))
+}
+
+// Output is one of an operator's outputs. The first is the main one and has no name.
+type Output struct {
+	Name string
+	Stream
+}
+
+// Check reports rows that do not fit the output, which is a bug in their operator.
+func (o Output) Check(rows *batch.Batch) error {
+	fits := len(rows.Columns) == len(o.Schema) && (!o.Timed || len(rows.Times) == rows.Len)
+	for i := 0; fits && i < len(o.Schema); i++ {
+		fits = rows.Columns[i].Type == o.Schema[i].Type && rows.Columns[i].Len() == rows.Len
+	}
+	if !fits {
+		return fmt.Errorf("emitted %d rows whose columns or times do not fit the planned %v", rows.Len, o.Schema)
+	}
+	return nil
+}
+
+// TraceOutput carries lines of text that `run --trace` prints.
+var TraceOutput = Output{Name: "trace", Stream: Stream{Schema: batch.Schema{{Name: "line", Type: batch.String}}}}
+
+// Route says how the rows of one input are shared among an operator's instances.
+// The zero Route keeps partitions whole and otherwise lets any instance take any row.
+type Route struct {
+	// Key gives the columns whose values decide the instance. An operator with an
+	// empty key should be Plan.Single instead.
+	Key []int
+	// Table sends every row to every instance, and all of them before any row of
+	// another input.
+	Table bool
+}
+
+// Plan is an operator with valid settings. Making one touches nothing outside
+// the process, since every node makes its own in every attempt.
+type Plan struct {
+	// Outputs is empty for a sink.
+	Outputs []Output
+	// Routes has an entry for each input, or is nil if all are zero.
+	Routes []Route
+	// Single limits the operator to one instance.
+	Single bool
+	// Console makes it Single, and runs it where Instance.Console is.
+	Console bool
+
+	// New makes an instance of an operator that has inputs.
+	New func(Context) (Operator, error)
+	// Source is set instead of New for an operator that has none.
+	Source *SourcePlan
+	// Assigner is set if New makes an Assigner.
+	Assigner *AssignerPlan
+
+	// Needs and accepts, which validation checks for every input but a Route.Table.
+	NeedsTime        bool
+	AcceptsRevisions bool
+	// ExactWatermarks means that the operator shows, or depends on, just which
+	// rows a per-record watermark falls between.
+	ExactWatermarks bool
+	// NeedsExtent is set if New makes a Spanner.
+	NeedsExtent bool
+	// Span is how much event time the operator keeps state for, such as a window's
+	// size. Files' default drift is drawn from it.
+	Span time.Duration
+
+	// Shape holds, by setting name, the values that give the saved state its
+	// meaning. A restore is refused if one has changed, so their text is a stored format.
+	Shape map[string]string
+	// Destination is set for a sink that writes somewhere lasting.
+	Destination *Destination
+}
+
+// SourcePlan is the part of a Plan that only sources have.
+type SourcePlan struct {
+	Source
+	// Replayable sources give the same rows again from a position.
+	Replayable bool
+	// Stored sources never wait for rows inside Read. The runtime reads a few of
+	// their partitions at a time, and may close a reader and open it again later.
+	Stored bool
+}
+
+// AssignerPlan tells the sources upstream of an Assigner what it needs of them.
+type AssignerPlan struct {
+	// IdleAfter, if set, asks for a Silent event after that much silence.
+	IdleAfter time.Duration
+	// MaxDrift, if set, pauses a partition that is this far ahead of the slowest.
+	MaxDrift time.Duration
+}
+
+// Destination is the place that a sink writes to.
+type Destination struct {
+	// Folder is its absolute path. No two sinks of a job may share or nest theirs.
+	Folder string
+	// Claim reserves it for one job until release is called. The coordinator calls
+	// it before the job starts, first with DryRun for every sink and then without.
+	Claim func(ctx context.Context, request ClaimRequest) (release func(), err error)
+}
+
+// ClaimRequest says how to treat what a Destination already holds.
+type ClaimRequest struct {
+	// History gives, by job id, the last checkpoint whose output the job carries on
+	// from. That output is its own; any other would be repeated or mixed with its results.
+	History map[string]uint64
+	// Overwrite allows other output to be removed.
+	Overwrite bool
+	// DryRun reports the errors and changes nothing.
+	DryRun bool
+}

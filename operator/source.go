@@ -1,0 +1,81 @@
+package operator
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+)
+
+// Source is an operator with no inputs. The runtime shares its partitions among
+// instances, reads them beside the actors, and checkpoints their positions.
+// Its methods may block, and are called from several goroutines at once.
+type Source interface {
+	// Partitions lists the partitions by names that last through restarts. It is
+	// also how validation learns that the input is there.
+	Partitions(ctx context.Context) ([]string, error)
+	// Open starts reading one partition.
+	Open(ctx context.Context, request OpenRequest) (Reader, error)
+}
+
+// Verifier is a Source that can tell, before a restore, that a partition is no
+// longer what was read up to a position.
+type Verifier interface {
+	Verify(ctx context.Context, partition string, position []byte, ended bool) error
+}
+
+// OpenRequest says what to read.
+type OpenRequest struct {
+	Partition string
+	// Position is a Chunk's, or empty for the partition's start.
+	Position []byte
+	Instance Instance
+}
+
+// Reader reads one partition, one call at a time.
+type Reader interface {
+	// Read returns as soon as it has any row, and when ctx is cancelled.
+	Read(ctx context.Context) (Chunk, error)
+	Close() error
+}
+
+// Chunk is the result of one read.
+type Chunk struct {
+	// Rows go to the main output and Errors to the one named "errors". Either may
+	// be nil. The reader numbers the lines of Rows; the runtime adds the partition.
+	Rows, Errors *batch.Batch
+	// Position is where to open the partition to get the rows after these. It is a
+	// stored format: later releases must keep reading it.
+	Position []byte
+	// Ended is set when no rows follow these.
+	Ended bool
+	// Pause asks the runtime to wait this long before the next read.
+	Pause time.Duration
+	// Warnings are shown to users, by topic. A message replaces the last on its topic.
+	Warnings map[string]string
+}
+
+// PartitionEvent travels in order with a partition's rows, as far as its Assigner.
+type PartitionEvent struct {
+	Kind      PartitionEventKind
+	Partition batch.Partition
+	// Silence is set for Silent.
+	Silence time.Duration
+}
+
+// PartitionEventKind says what happened to a partition.
+type PartitionEventKind uint8
+
+const (
+	// Opened comes before the partition's first row, in every attempt.
+	Opened PartitionEventKind = iota
+	// Ended comes after its last row.
+	Ended
+	// Silent means that its source has had nothing to read for Silence.
+	Silent
+	// Woke comes before the first row after Silent.
+	Woke
+	// AllKnown, which names no partition, means that all those present at the
+	// start have been Opened.
+	AllKnown
+)
