@@ -22,6 +22,17 @@ type Planner struct {
 	Trace bool
 	// Extensions may be nil. Use it through the Planner's methods.
 	Extensions Extensions
+	// Guard may be nil. Use it through Allowed.
+	Guard func(path string) error
+}
+
+// Allowed refuses an absolute path or a URL that jobs on this node may not read or
+// write. It follows symbolic links, so call it when the file is used, not in Plan.
+func (p *Planner) Allowed(path string) error {
+	if p.Guard == nil {
+		return nil
+	}
+	return p.Guard(path)
 }
 
 // Path makes a path from the job file absolute.

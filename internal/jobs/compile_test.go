@@ -60,7 +60,7 @@ func TestTopLevel(t *testing.T) {
 		"checkpoint: {interval: 1m, path: s3://b/p}": {Name: "job", Checkpoint: graph.Checkpointing{Interval: time.Minute, Path: "s3://b/p"}},
 	} {
 		got := mustCompile(t, definition(plainJob+text))
-		got.Nodes, want.Dir = nil, "/jobs"
+		got.Nodes, want.Dir, want.Needs = nil, "/jobs", []string{"operator source", "operator sink"}
 		expectEqual(t, *got, want)
 	}
 }

@@ -1113,13 +1113,15 @@ func (x *Pong) GetNode() string {
 
 // What a node tells the others through gossip.
 type NodeMeta struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	DataAddress   string                 `protobuf:"bytes,1,opt,name=data_address,json=dataAddress,proto3" json:"data_address,omitempty"`
-	Coordinator   bool                   `protobuf:"varint,2,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
-	Worker        bool                   `protobuf:"varint,3,opt,name=worker,proto3" json:"worker,omitempty"`
-	Leaving       bool                   `protobuf:"varint,4,opt,name=leaving,proto3" json:"leaving,omitempty"`
-	Pid           uint32                 `protobuf:"varint,5,opt,name=pid,proto3" json:"pid,omitempty"`
-	Version       string                 `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	DataAddress string                 `protobuf:"bytes,1,opt,name=data_address,json=dataAddress,proto3" json:"data_address,omitempty"`
+	Coordinator bool                   `protobuf:"varint,2,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
+	Worker      bool                   `protobuf:"varint,3,opt,name=worker,proto3" json:"worker,omitempty"`
+	Leaving     bool                   `protobuf:"varint,4,opt,name=leaving,proto3" json:"leaving,omitempty"`
+	Pid         uint32                 `protobuf:"varint,5,opt,name=pid,proto3" json:"pid,omitempty"`
+	Version     string                 `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// Nodes join only those that speak the same protocol.
+	Protocol      uint32 `protobuf:"varint,7,opt,name=protocol,proto3" json:"protocol,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1194,6 +1196,13 @@ func (x *NodeMeta) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *NodeMeta) GetProtocol() uint32 {
+	if x != nil {
+		return x.Protocol
+	}
+	return 0
 }
 
 var File_tidemark_v1_wire_proto protoreflect.FileDescriptor
@@ -1295,14 +1304,15 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x04Ping\x12 \n" +
 	"\vcoordinator\x18\x01 \x01(\tR\vcoordinator\"\x1a\n" +
 	"\x04Pong\x12\x12\n" +
-	"\x04node\x18\x01 \x01(\tR\x04node\"\xad\x01\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\"\xc9\x01\n" +
 	"\bNodeMeta\x12!\n" +
 	"\fdata_address\x18\x01 \x01(\tR\vdataAddress\x12 \n" +
 	"\vcoordinator\x18\x02 \x01(\bR\vcoordinator\x12\x16\n" +
 	"\x06worker\x18\x03 \x01(\bR\x06worker\x12\x18\n" +
 	"\aleaving\x18\x04 \x01(\bR\aleaving\x12\x10\n" +
 	"\x03pid\x18\x05 \x01(\rR\x03pid\x12\x18\n" +
-	"\aversion\x18\x06 \x01(\tR\aversionB\x9e\x01\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\x12\x1a\n" +
+	"\bprotocol\x18\a \x01(\rR\bprotocolB\x9e\x01\n" +
 	"\x0fcom.tidemark.v1B\tWireProtoP\x01Z3github.com/tidemark/tidemark/internal/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
 var (
