@@ -16,7 +16,9 @@ var mayImport = map[string][]string{
 	"internal/operators": {"internal/runtime"},
 	"internal/jobs":      {"internal/proto", "internal/runtime"},
 	"internal/cluster":   {"internal/proto", "internal/runtime", "internal/jobs"},
-	"internal/cli":       {"internal/proto", "internal/runtime", "internal/jobs", "internal/cluster"},
+	"internal/starter":   {"internal/runtime", "internal/operators", "internal/jobs"},
+	"internal/profile":   {"internal/runtime", "internal/operators", "internal/jobs"},
+	"internal/cli":       {"internal/proto", "internal/runtime", "internal/jobs", "internal/cluster", "internal/starter", "internal/profile"},
 	"cmd/tidemark":       {"internal/runtime", "internal/operators", "internal/cli"},
 }
 

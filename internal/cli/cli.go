@@ -52,6 +52,8 @@ func Main(registry *catalog.Registry, args []string) int {
 	}
 	root.AddCommand(runCommand(registry), validateCommand(registry), nodeCommand(registry), clusterCommand(), versionCommand())
 	root.AddCommand(clientCommands()...)
+	root.AddCommand(initCommands(registry)...)
+	root.AddCommand(profileCommands(registry)...)
 	root.SetArgs(args)
 	command, err := root.ExecuteC()
 	if err == nil {

@@ -5,11 +5,14 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/internal/operators/join"
+	"github.com/tidemark/tidemark/internal/operators/kafka"
 	"github.com/tidemark/tidemark/internal/operators/ordered"
+	"github.com/tidemark/tidemark/internal/operators/postgres"
 	"github.com/tidemark/tidemark/internal/operators/sink"
 	"github.com/tidemark/tidemark/internal/operators/source"
 	"github.com/tidemark/tidemark/internal/operators/transform"
 	"github.com/tidemark/tidemark/internal/operators/watermark"
+	"github.com/tidemark/tidemark/internal/operators/web"
 	"github.com/tidemark/tidemark/internal/operators/window"
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/operator"
@@ -26,6 +29,9 @@ func Registry(extensions ...operator.Extension) *catalog.Registry {
 		join.Definitions(),
 		ordered.Definitions(),
 		sink.Definitions(),
+		kafka.Definitions(),
+		postgres.Definitions(),
+		web.Definitions(),
 	) {
 		all = append(all, definition)
 	}

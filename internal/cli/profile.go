@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+)
+
+func profileCommands(*catalog.Registry) []*cobra.Command { return nil }

@@ -1,0 +1,7 @@
+// Package postgres holds connectors.
+package postgres
+
+import "github.com/tidemark/tidemark/operator"
+
+// Definitions lists the package's operators.
+func Definitions() []operator.Definition { return nil }
