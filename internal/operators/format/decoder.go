@@ -69,6 +69,8 @@ func (f *Format) NewDecoder(name string, stream io.Reader) *Decoder {
 		d.parser = &csvParser{Decoder: d}
 	case "json":
 		d.parser = newJSONParser(d)
+	case Parquet:
+		d.failure = fmt.Errorf("%s: %w", name, errParquetStream)
 	default:
 		d.parser = newLineParser(d)
 	}

@@ -33,7 +33,7 @@ var signatures = []struct{ start, what, remedy string }{
 	{"\xd0\xcf\x11\xe0", "a workbook", "save it as CSV"},
 	{"%PDF-", "a PDF document", "export its table as CSV"},
 	{"\x89PNG", "an image", "name a file of CSV, JSON or lines"},
-	{"PAR1\x15", "Parquet", "convert it to CSV or JSON"},
+	{"PAR1\x15", "Parquet", "read it with a file-source and format: parquet"},
 	{"\xff\xfe\x00\x00", "UTF-32", "save it as UTF-8"},
 	{"\x00\x00\xfe\xff", "UTF-32", "save it as UTF-8"},
 }

@@ -14,7 +14,7 @@ import (
 
 // Settings is embedded in the settings of every source that decodes.
 type Settings struct {
-	Format    string                 `setting:"format" oneof:"csv json lines" doc:"How rows are written; by default, what the paths' extensions say."`
+	Format    string                 `setting:"format" oneof:"csv json lines parquet" doc:"How rows are written; by default, what the paths' extensions say."`
 	Schema    operator.Named[Column] `setting:"schema" doc:"The columns to read, each with its type."`
 	Header    *bool                  `setting:"header" doc:"Whether CSV starts with the names of its fields (the default); if not, columns go by position."`
 	Delimiter string                 `setting:"delimiter" doc:"The character between CSV fields; a comma, semicolon, tab or pipe is detected."`
@@ -38,7 +38,9 @@ type Format struct {
 	onError   operator.OnError
 }
 
-var formatByExtension = map[string]string{".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+var formatByExtension = map[string]string{
+	".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".parquet": Parquet,
+}
 
 // Compile checks the settings. The paths, if any, tell the format when it is not set.
 func (s *Settings) Compile(paths ...string) (*Format, error) {
@@ -51,6 +53,8 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 	switch {
 	case f.name == "":
 		return nil, operator.At("format").Errorf("the format is not given; add format: csv, format: json or format: lines")
+	case f.name == Parquet && len(paths) == 0:
+		return nil, operator.At("format").Errorf("%w", errParquetStream)
 	case f.name != "lines" && s.Pattern != "":
 		return nil, operator.At("pattern").Errorf("%s takes no pattern; remove it, or use format: lines", f.name)
 	case f.name != "csv" && s.Delimiter != "":
@@ -88,7 +92,11 @@ func (s *Settings) formatName(paths []string) string {
 	}
 	name := ""
 	for i, path := range paths {
-		implied := formatByExtension[filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))]
+		path = strings.ToLower(path)
+		for _, compressed := range []string{".gz", ".gzip", ".zst", ".zstd"} {
+			path = strings.TrimSuffix(path, compressed)
+		}
+		implied := formatByExtension[filepath.Ext(path)]
 		if i > 0 && implied != name {
 			return ""
 		}

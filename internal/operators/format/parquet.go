@@ -1,0 +1,71 @@
+package format
+
+import (
+	"errors"
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Parquet names the one format that a Decoder does not read, since it is not text.
+const Parquet = "parquet"
+
+var errParquetStream = errors.New("a Parquet file is read from its end, so it cannot arrive as a stream; save it and use a file-source, or use format: csv, json or lines")
+
+// Field is a column of the schema, for a reader outside this package.
+type Field struct {
+	batch.Field
+	// From is the field to read: the column's from, or else its name.
+	From string
+	// Unit is unix_s, unix_ms, unix_us or unix_ns, if the type names one.
+	Unit string
+	// Layout is the strftime layout, if the type names one.
+	Layout string
+}
+
+// Name returns csv, json, lines or parquet.
+func (f *Format) Name() string { return f.name }
+
+// Zone returns the zone of timestamps that name none.
+func (f *Format) Zone() *time.Location { return f.zone }
+
+// BadRows returns a new collector that applies on_error.
+func (f *Format) BadRows() operator.BadRows { return f.onError.BadRows() }
+
+// Fields returns the schema's columns in order.
+func (f *Format) Fields() []Field {
+	fields := make([]Field, len(f.fields))
+	for i, field := range f.fields {
+		fields[i] = Field{Field: field.Field, From: field.from, Layout: field.layout}
+		if field.kind == kindUnix {
+			fields[i].Unit = unitNames[field.unit]
+		}
+	}
+	return fields
+}
+
+// Fold returns a name in the form in which "Device ID", "device_id" and "deviceId" are the same.
+func Fold(name string) string { return fold(name) }
+
+// Cells reads single values from text by the rules of a CSV cell: nulls, the
+// decimal mark, units, layouts and the zone. It is not safe to share.
+type Cells struct {
+	builder
+	converter
+}
+
+// NewCells returns a reader for the values of one file.
+func (f *Format) NewCells() *Cells {
+	cells := &Cells{newBuilder(f.fields), newConverter(f)}
+	cells.start(1)
+	return cells
+}
+
+// Parse reads text as the column at this position of the schema. The value is
+// row 0 of the result, until the next call. An error names the column.
+func (c *Cells) Parse(position int, text []byte) (*batch.Column, error) {
+	c.abandon(1)
+	column := &c.columns[position]
+	return &column.Column, c.set(column, 0, text, false)
+}
