@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -22,7 +23,7 @@ var preparedSchema = batch.Schema{{Name: "folder", Type: batch.String}, {Name: "
 
 type fileSettings struct {
 	Path string `setting:"path,required" doc:"The folder to write to; a file in it whose name starts with a dot is unfinished."`
-	Encoding
+	encode.Settings
 }
 
 func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -32,7 +33,7 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if strings.Contains(s.Path, "://") {
 		return nil, operator.At("path").Errorf("%s is a URL, and a file sink writes to a folder; name a local or mounted one", s.Path)
 	}
-	folder, format := p.Path(s.Path), s.encoder(p.Inputs[0].Schema)
+	folder, format := p.Path(s.Path), s.Encoder(p.Inputs[0].Schema)
 	return &operator.Plan{
 		AcceptsRevisions: true,
 		Destination: &operator.Destination{
@@ -55,7 +56,7 @@ type fileSink struct {
 	ctx      operator.Context
 	instance operator.Instance
 	folder   string
-	format   encoder
+	format   encode.Encoder
 
 	buffer []byte
 	// file is nil until the current part's first write.
@@ -103,7 +104,7 @@ func (s *fileSink) publishRestored(saved part) error {
 }
 
 func (s *fileSink) partFor(checkpoint uint64) part {
-	return part{s.folder, partName(s.instance, checkpoint, s.format.extension)}
+	return part{s.folder, partName(s.instance, checkpoint, s.format.Extension)}
 }
 
 // draftPath is where rows go until their checkpoint is known.
@@ -113,9 +114,9 @@ func (s *fileSink) isEmpty() bool { return s.file == nil && len(s.buffer) == 0 }
 
 func (s *fileSink) Process(_ int, rows *batch.Batch) error {
 	if s.isEmpty() && rows.Len > 0 {
-		s.buffer = append(s.buffer, s.format.header...)
+		s.buffer = append(s.buffer, s.format.Header...)
 	}
-	if s.buffer = s.format.appendLines(s.buffer, rows); len(s.buffer) < bufferSize {
+	if s.buffer = s.format.AppendLines(s.buffer, rows); len(s.buffer) < bufferSize {
 		return nil
 	}
 	return s.ctx.Await(func(context.Context) error { return disk.WriteError(s.draftPath(), s.flush()) })

@@ -6,12 +6,13 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/operator"
 )
 
 // tryClaim gives the claim up at once.
 func tryClaim(t *testing.T, folder string, request operator.ClaimRequest) error {
-	release, err := plan(t, &fileSettings{folder, defaultEncoding}, numbers).Destination.Claim(t.Context(), request)
+	release, err := plan(t, &fileSettings{folder, encode.Defaults()}, numbers).Destination.Claim(t.Context(), request)
 	if err == nil {
 		release()
 	} else if fault, ok := errors.AsType[*operator.SettingError](err); !ok || fault.Path[0] != "path" {

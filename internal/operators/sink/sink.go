@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -15,7 +16,7 @@ func Definitions() []operator.Definition {
 		Type:     "stdout-sink",
 		Summary:  "Prints rows as they arrive.",
 		Inputs:   []string{"input"},
-		Settings: func() operator.Settings { return &stdoutSettings{defaultEncoding} },
+		Settings: func() operator.Settings { return &stdoutSettings{encode.Defaults()} },
 	}, {
 		Type:     "discard-sink",
 		Summary:  "Counts rows and drops them.",
@@ -25,7 +26,7 @@ func Definitions() []operator.Definition {
 		Type:     "file-sink",
 		Summary:  "Writes each row exactly once, to files in a folder.",
 		Inputs:   []string{"input"},
-		Settings: func() operator.Settings { return &fileSettings{Encoding: defaultEncoding} },
+		Settings: func() operator.Settings { return &fileSettings{Settings: encode.Defaults()} },
 	}}
 }
 
@@ -41,28 +42,28 @@ func (d *discard) Plan(*operator.Planner) (*operator.Plan, error) {
 
 func (*discard) Process(int, *batch.Batch) error { return nil }
 
-type stdoutSettings struct{ Encoding }
+type stdoutSettings struct{ encode.Settings }
 
 func (s *stdoutSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	format := s.encoder(p.Inputs[0].Schema)
+	format := s.Encoder(p.Inputs[0].Schema)
 	return &operator.Plan{
 		Console:          true,
 		AcceptsRevisions: true,
 		New: func(ctx operator.Context) (operator.Operator, error) {
 			sink := &stdoutSink{ctx: ctx, format: format}
-			return sink, sink.write(format.header)
+			return sink, sink.write(format.Header)
 		},
 	}, nil
 }
 
 type stdoutSink struct {
 	ctx    operator.Context
-	format encoder
+	format encode.Encoder
 	lines  []byte
 }
 
 func (s *stdoutSink) Process(_ int, rows *batch.Batch) error {
-	s.lines = s.format.appendLines(s.lines[:0], rows)
+	s.lines = s.format.AppendLines(s.lines[:0], rows)
 	return s.write(s.lines)
 }
 

@@ -9,11 +9,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operatortest"
 )
 
-var csvEncoding = Encoding{Format: "csv", EscapeFormulas: true}
+var csvEncoding = encode.Settings{Format: "csv", EscapeFormulas: true}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -46,7 +47,7 @@ func plan(t testing.TB, settings operator.Settings, schema batch.Schema) *operat
 	return planned
 }
 
-func printed(t *testing.T, encoding Encoding, schema batch.Schema, rows ...string) string {
+func printed(t *testing.T, encoding encode.Settings, schema batch.Schema, rows ...string) string {
 	var out strings.Builder
 	h := operatortest.Start(t, plan(t, &stdoutSettings{encoding}, schema), operator.Instance{Console: operator.Console{Out: &out}})
 	for _, row := range rows {
@@ -58,7 +59,7 @@ func printed(t *testing.T, encoding Encoding, schema batch.Schema, rows ...strin
 func TestFormats(t *testing.T) {
 	schema := batch.Schema{{Name: "a,b", Type: batch.Float}, {Name: "ts", Type: batch.Timestamp}, {Name: "l", Type: batch.ListOf(batch.String)}, {Name: "ok", Type: batch.Bool}}
 	rows := []string{`[-1.5, 1, ["x", "y"], true]`, `[null, null, null, null]`}
-	same(t, printed(t, defaultEncoding, schema, rows...),
+	same(t, printed(t, encode.Defaults(), schema, rows...),
 		`{"a,b":-1.5,"ts":"1970-01-01T00:00:01Z","l":["x","y"],"ok":true}`+"\n"+`{"a,b":null,"ts":null,"l":null,"ok":null}`+"\n")
 	same(t, printed(t, csvEncoding, schema, rows...), `"a,b",ts,l,ok`+"\n"+`-1.5,1970-01-01T00:00:01Z,"[""x"",""y""]",true`+"\n,,,\n")
 }
@@ -71,13 +72,13 @@ func TestCSVText(t *testing.T) {
 	} {
 		same(t, printed(t, csvEncoding, schema, "["+value+"]"), "s\n"+want+"\n")
 	}
-	same(t, printed(t, Encoding{Format: "csv"}, schema, `["=1+1"]`), "s\n=1+1\n")
+	same(t, printed(t, encode.Settings{Format: "csv"}, schema, `["=1+1"]`), "s\n=1+1\n")
 }
 
 func TestClosedStdoutFailsTheJob(t *testing.T) {
 	reader, writer := io.Pipe()
 	must(t, reader.Close())
-	h := operatortest.Start(t, plan(t, &stdoutSettings{defaultEncoding}, numbers), operator.Instance{Console: operator.Console{Out: writer}})
+	h := operatortest.Start(t, plan(t, &stdoutSettings{encode.Defaults()}, numbers), operator.Instance{Console: operator.Console{Out: writer}})
 	refused(t, h.Operator.Process(0, operatortest.Rows(numbers, "[1]")), "cannot print results")
 }
 

@@ -1,4 +1,4 @@
-package sink
+package encode
 
 import (
 	"bytes"
@@ -8,44 +8,17 @@ import (
 	"github.com/tidemark/tidemark/batch"
 )
 
-// Encoding holds the settings of the sinks that write rows as text. It is
-// exported so that a job file's decoder can reach it where it is embedded.
-type Encoding struct {
-	Format         string `setting:"format" oneof:"json csv" doc:"Whether to write JSON lines (the default) or CSV with a header."`
-	EscapeFormulas bool   `setting:"escape_formulas" doc:"Whether CSV text that a spreadsheet would run as a formula gets an apostrophe before it; true by default."`
-}
-
-var defaultEncoding = Encoding{Format: "json", EscapeFormulas: true}
-
-type encoder struct {
-	extension string
-	// header starts each file or stream.
-	header    []byte
-	appendRow func(dst []byte, rows *batch.Batch, row int) []byte
-}
-
-func (e Encoding) encoder(schema batch.Schema) encoder {
-	if e.Format != "csv" {
-		return encoder{extension: "jsonl", appendRow: batch.NewJSONWriter(schema).AppendRow}
-	}
-	var header []byte
+func (s Settings) csvHeader(schema batch.Schema) (header []byte) {
 	for i, field := range schema {
 		if i > 0 {
 			header = append(header, ',')
 		}
-		header = appendCSVText(header, []byte(field.Name), e.EscapeFormulas)
+		header = appendCSVText(header, []byte(field.Name), s.EscapeFormulas)
 	}
-	return encoder{extension: "csv", header: append(header, '\n'), appendRow: e.appendCSVRow}
+	return append(header, '\n')
 }
 
-func (e encoder) appendLines(dst []byte, rows *batch.Batch) []byte {
-	for row := range rows.Len {
-		dst = append(e.appendRow(dst, rows, row), '\n')
-	}
-	return dst
-}
-
-func (e Encoding) appendCSVRow(dst []byte, rows *batch.Batch, row int) []byte {
+func (s Settings) appendCSVRow(dst []byte, rows *batch.Batch, row int) []byte {
 	start := len(dst)
 	for i := range rows.Columns {
 		if i > 0 {
@@ -54,7 +27,7 @@ func (e Encoding) appendCSVRow(dst []byte, rows *batch.Batch, row int) []byte {
 		switch column := &rows.Columns[i]; {
 		case column.IsNull(row):
 		case column.Type == batch.String:
-			dst = appendCSVText(dst, column.Text(row), e.EscapeFormulas)
+			dst = appendCSVText(dst, column.Text(row), s.EscapeFormulas)
 		default:
 			cell := len(dst)
 			if dst = column.AppendJSON(dst, row); column.Type.IsList() {
