@@ -144,6 +144,10 @@ type SourcePlan struct {
 	// Stored sources never wait for rows inside Read. The runtime reads a few of
 	// their partitions at a time, and may close a reader and open it again later.
 	Stored bool
+	// Rescan, if set, is how often each instance calls Partitions again. One instance
+	// opens each new name, and a name that has ended is never opened again. The source
+	// may start with no partitions and never ends by itself, so it is not Stream.Bounded.
+	Rescan time.Duration
 }
 
 // AssignerPlan tells the sources upstream of an Assigner what it needs of them.

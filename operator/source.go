@@ -12,7 +12,8 @@ import (
 // Its methods may block, and are called from several goroutines at once.
 type Source interface {
 	// Partitions lists the partitions by names that last through restarts. It is
-	// also how validation learns that the input is there.
+	// also how validation learns that the input is there. After a Transient error
+	// the job waits, says why, and asks again.
 	Partitions(ctx context.Context) ([]string, error)
 	// Open starts reading one partition.
 	Open(ctx context.Context, request OpenRequest) (Reader, error)
@@ -29,6 +30,8 @@ type OpenRequest struct {
 	Partition string
 	// Position is a Chunk's, or empty for the partition's start.
 	Position []byte
+	// Later is set if the partition has no Position and appeared after the job began.
+	Later    bool
 	Instance Instance
 }
 
@@ -37,6 +40,14 @@ type Reader interface {
 	// Read returns as soon as it has any row, and when ctx is cancelled.
 	Read(ctx context.Context) (Chunk, error)
 	Close() error
+}
+
+// Acknowledger is a Reader that acts on completed checkpoints. Once it is opened,
+// it is closed only when its instance stops, even if its partition has ended.
+type Acknowledger interface {
+	// Acknowledge gives the partition's position in a checkpoint that is now complete,
+	// which may be the same as last time. It may overlap a Read, and must not block.
+	Acknowledge(position []byte)
 }
 
 // Chunk is the result of one read.
@@ -51,7 +62,8 @@ type Chunk struct {
 	Ended bool
 	// Pause asks the runtime to wait this long before the next read.
 	Pause time.Duration
-	// Warnings are shown to users, by topic. A message replaces the last on its topic.
+	// Warnings are shown to users, by topic. A message replaces the last on its
+	// topic from any of the instance's partitions, and an empty one withdraws it.
 	Warnings map[string]string
 }
 

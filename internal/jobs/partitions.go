@@ -3,8 +3,6 @@ package jobs
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/operator"
@@ -12,7 +10,7 @@ import (
 
 // ListPartitions lists each source's partitions by its id. It is the part of
 // validation that looks outside the process, and refuses a job that would read
-// its own output.
+// its own output. A source whose service is down is left to list them once it runs.
 func ListPartitions(ctx context.Context, g *graph.Graph) (map[string][]string, error) {
 	bySource := map[string][]string{}
 	var faults []error
@@ -21,8 +19,11 @@ func ListPartitions(ctx context.Context, g *graph.Graph) (map[string][]string, e
 			continue
 		}
 		partitions, err := node.Plan.Source.Partitions(ctx)
+		if operator.IsTransient(err) {
+			continue
+		}
 		if err == nil {
-			err = checkNotOwnOutput(g, partitions)
+			err = g.CheckNotOwnOutput(partitions)
 		}
 		if err != nil {
 			faults = append(faults, node.Locate(err))
@@ -33,36 +34,4 @@ func ListPartitions(ctx context.Context, g *graph.Graph) (map[string][]string, e
 		return nil, errors.Join(faults...)
 	}
 	return bySource, nil
-}
-
-func checkNotOwnOutput(g *graph.Graph, partitions []string) error {
-	planner := operator.Planner{Dir: g.Dir}
-	for _, sink := range g.Nodes {
-		if sink.Plan.Destination == nil || sink.Plan.Destination.Folder == "" {
-			continue
-		}
-		folder := sink.Plan.Destination.Folder
-		realFolder, exists := realPath(folder)
-		if !exists {
-			continue
-		}
-		for _, partition := range partitions {
-			// A partition that is no file, such as a topic's, has no real path.
-			path := planner.Path(partition)
-			if target, exists := realPath(path); exists && isFile(target) && (within(path, folder) || within(target, realFolder)) {
-				return operator.At("paths").Errorf("%s is in the folder that %q writes to, so the job would read its own output; narrow the paths, or give the sink another folder", partition, sink.ID)
-			}
-		}
-	}
-	return nil
-}
-
-func realPath(path string) (string, bool) {
-	resolved, err := filepath.EvalSymlinks(path)
-	return resolved, err == nil
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
 }

@@ -9,20 +9,28 @@ import (
 // Silence is measured at the source, and counts only time spent waiting for
 // rows. A partition held up by backpressure or alignment is never silent.
 
-// noteSilence accounts for a read that has returned.
-func (d *sourceDriver) noteSilence(p *partition, rows int, pause time.Duration) {
+// quietPoll spaces out an instance's reads of partitions that have long been silent.
+const quietPoll = 500 * time.Microsecond
+
+// noteSilence accounts for a read that has returned, and gives the pause before the
+// next: the reader's own, unless thousands of quiet partitions would crowd out the rest.
+func (d *sourceDriver) noteSilence(p *partition, rows int, pause time.Duration) time.Duration {
 	if rows > 0 {
 		if p.silencesTold > 0 {
 			d.notify(operator.Woke, p)
 		}
 		p.silence, p.silencesTold = 0, 0
-		return
+		return pause
 	}
 	if !d.plan.Stored {
 		p.silence += d.host.Now().Sub(p.readSince)
 	}
 	d.tellSilence(p, p.silence)
+	if pause > 0 {
+		pause = max(pause, min(p.silence, quietPoll*time.Duration(len(d.live))))
+	}
 	p.silence += pause
+	return pause
 }
 
 func (d *sourceDriver) tellSilence(p *partition, silence time.Duration) {

@@ -11,13 +11,6 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-const (
-	// storedReads is how many of a stored source's partitions one instance reads at once.
-	storedReads = 2
-	// storedReaders is how many readers a stored source's instances keep open between them.
-	storedReaders = 128
-)
-
 // sourceDriver reads a source's partitions beside the task, as credit and alignment allow.
 type sourceDriver struct {
 	*Task
@@ -32,12 +25,19 @@ type sourceDriver struct {
 	loading, loaded bool
 	partitions      []*partition
 	byName          map[string]*partition
-	// live holds the partitions that have not ended; turn is the next to be offered a read.
-	live          []*partition
-	turn          int
-	reading, open int
-	barrier       uint64
-	silenceCheck  time.Time
+	// known holds the names of all instances' partitions, if more may appear.
+	known map[string]bool
+	// live holds the partitions that have not ended, and ready those of them that
+	// are neither being read nor resting, in turn.
+	live  []*partition
+	ready queue[*partition]
+	// settling holds those that the last scan found, and that wait for the next.
+	settling []*partition
+	// open holds those whose readers may be closed to make room, in the order opened.
+	open         []*partition
+	reading      int
+	barrier      uint64
+	silenceCheck time.Time
 
 	reads       context.Context
 	cancelReads context.CancelFunc
@@ -45,12 +45,12 @@ type sourceDriver struct {
 
 type partition struct {
 	batch.Partition
-	position []byte
-	ended    bool
+	position, atBarrier []byte
+	ended, later        bool
 	// reader belongs to the read in progress, if there is one.
-	reader           operator.Reader
-	reading, resting bool
-	isOpen           bool
+	reader          operator.Reader
+	acknowledger    operator.Acknowledger
+	reading, isOpen bool
 
 	// watermarks has an entry for each of the source's brakes.
 	watermarks []int64
@@ -102,6 +102,9 @@ func (d *sourceDriver) run() {
 		d.load()
 	}
 	if d.orders.Commit > d.status.Committed {
+		if d.orders.Commit >= d.barrier {
+			d.acknowledge()
+		}
 		d.status.Committed, d.news = d.orders.Commit, true
 	}
 	if !d.loaded || d.halted {
@@ -110,11 +113,14 @@ func (d *sourceDriver) run() {
 	if d.orders.Drain && !d.feedsTable {
 		d.drain()
 	}
-	if len(d.live) == 0 {
+	if len(d.live) == 0 && (d.plan.Rescan == 0 || d.orders.Drain) {
 		d.announce(eventtime.Progress{Watermark: eventtime.End, State: eventtime.Finished})
 	}
 	if barrier := d.orders.Barrier; barrier.Checkpoint > d.barrier && (!d.feedsTable || len(d.live) == 0) {
 		d.barrier = barrier.Checkpoint
+		for _, p := range d.partitions {
+			p.atBarrier = p.position
+		}
 		d.pass(barrier, eventtime.None, d.snapshot())
 	}
 	if !d.halted && d.reads.Err() == nil {
@@ -122,25 +128,13 @@ func (d *sourceDriver) run() {
 	}
 }
 
-func (d *sourceDriver) load() {
-	var mine []*partition
-	d.beside(func(ctx context.Context) (err error) {
-		mine, err = ownPartitions(ctx, d.spec)
-		return err
-	}, func(err error) {
-		if d.fail(err); err != nil {
-			return
+// acknowledge tells readers where they were at the last barrier, whose checkpoint is complete.
+func (d *sourceDriver) acknowledge() {
+	for _, p := range d.partitions {
+		if p.acknowledger != nil && len(p.atBarrier) > 0 {
+			p.acknowledger.Acknowledge(p.atBarrier)
 		}
-		d.loaded, d.partitions = true, mine
-		for _, p := range mine {
-			if !p.ended {
-				p.watermarks = slices.Repeat([]int64{eventtime.None}, len(d.brakes))
-				d.live, d.byName[p.Name] = append(d.live, p), p
-				d.notify(operator.Opened, p)
-			}
-		}
-		d.announce(eventtime.Progress{Watermark: eventtime.None, State: eventtime.Vacant})
-	})
+	}
 }
 
 func (d *sourceDriver) notify(kind operator.PartitionEventKind, p *partition) {
@@ -161,135 +155,4 @@ func (d *sourceDriver) end(p *partition) {
 	p.ended = true
 	d.live = slices.DeleteFunc(d.live, func(other *partition) bool { return other == p })
 	d.notify(operator.Ended, p)
-}
-
-func (d *sourceDriver) startReads() {
-	for range d.live {
-		if d.outputs.blocked() || d.plan.Stored && d.reading >= storedReads {
-			return
-		}
-		d.turn = (d.turn + 1) % len(d.live)
-		if p := d.live[d.turn]; !p.reading && !p.resting && !d.paused(p) {
-			d.read(p)
-		}
-	}
-}
-
-func (d *sourceDriver) paused(p *partition) bool {
-	asked, implied := d.brakes.ahead(p)
-	if !implied {
-		p.rowsAhead = 0
-	}
-	return asked || implied && p.rowsAhead >= impliedSlack/len(d.live)
-}
-
-func (d *sourceDriver) read(p *partition) {
-	p.reading, p.readSince = true, d.host.Now()
-	d.reading++
-	d.watchSilence(p)
-	request := operator.OpenRequest{Partition: p.Name, Position: p.position, Instance: d.spec.Instance}
-	spare := d.makeRoom(p)
-	var chunk operator.Chunk
-	d.beside(func(context.Context) (err error) {
-		if spare != nil {
-			if err := spare.Close(); err != nil {
-				return err
-			}
-		}
-		chunk, err = p.readChunk(d.reads, d.plan, request)
-		return err
-	}, func(err error) {
-		p.reading = false
-		d.reading--
-		if err == nil {
-			d.fail(d.accept(p, chunk))
-		} else if d.reads.Err() == nil {
-			d.fail(err)
-		}
-	})
-}
-
-// makeRoom counts a partition as open. If that makes too many, it takes the
-// reader of the one whose turn is furthest off, for the caller to close.
-func (d *sourceDriver) makeRoom(p *partition) operator.Reader {
-	if p.isOpen {
-		return nil
-	}
-	p.isOpen = true
-	if d.open++; !d.plan.Stored || d.open <= storedReaders/d.node.Parallelism {
-		return nil
-	}
-	for back := range d.live {
-		other := d.live[(d.turn-back+len(d.live))%len(d.live)]
-		if other.isOpen && !other.reading {
-			spare := other.reader
-			other.reader, other.isOpen = nil, false
-			d.open--
-			return spare
-		}
-	}
-	return nil
-}
-
-func (p *partition) readChunk(ctx context.Context, source operator.Source, request operator.OpenRequest) (operator.Chunk, error) {
-	if p.reader == nil {
-		reader, err := source.Open(ctx, request)
-		if err != nil {
-			return operator.Chunk{}, err
-		}
-		p.reader = reader
-	}
-	chunk, err := p.reader.Read(ctx)
-	if err == nil && chunk.Ended {
-		err = p.closeReader()
-	}
-	return chunk, err
-}
-
-func (p *partition) closeReader() error {
-	reader := p.reader
-	if reader == nil {
-		return nil
-	}
-	p.reader = nil
-	return reader.Close()
-}
-
-// accept sends a chunk on, and moves the partition's position past it in the same step.
-func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
-	if d.halted {
-		return nil
-	}
-	for topic, message := range chunk.Warnings {
-		d.warn(topic, message)
-	}
-	rows := 0
-	for _, part := range []*batch.Batch{chunk.Rows, chunk.Errors} {
-		if part != nil {
-			rows += part.Len
-		}
-	}
-	d.noteSilence(p, rows, chunk.Pause)
-	d.status.Counts[operator.RowsIn] += int64(rows)
-	p.rowsAhead += rows
-	if chunk.Rows != nil {
-		chunk.Rows.Origin.Partition = p.Partition
-	}
-	errorsOutput := slices.IndexFunc(d.node.Plan.Outputs, func(o operator.Output) bool { return o.Name == operator.ErrorsOutput.Name })
-	if err := errors.Join(d.emit(0, chunk.Rows), d.emit(errorsOutput, chunk.Errors)); err != nil {
-		return err
-	}
-	if chunk.Position != nil {
-		p.position = chunk.Position
-	}
-	switch {
-	case chunk.Ended:
-		p.isOpen = false
-		d.open--
-		d.end(p)
-	case chunk.Pause > 0:
-		p.resting = true
-		d.host.After(chunk.Pause, func() { p.resting = false })
-	}
-	return nil
 }

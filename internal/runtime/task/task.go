@@ -215,8 +215,10 @@ func (t *Task) warn(topic, message string) {
 	// The published status shares the old map.
 	warnings := map[string]string{}
 	maps.Copy(warnings, t.status.Warnings)
-	warnings[topic] = message
-	t.status.Warnings = warnings
+	if warnings[topic] = message; message == "" {
+		delete(warnings, topic)
+	}
+	t.status.Warnings, t.news = warnings, true
 }
 
 // beside runs work outside the task, and then done inside it.

@@ -19,12 +19,14 @@ var numbers = batch.Schema{{Name: "n", Type: batch.Int}}
 type outbox struct {
 	Host
 	sent []Message
+	work func() Callback
 }
 
 func (o *outbox) Send(_ graph.Instance, message Message) { o.sent = append(o.sent, message) }
 func (o *outbox) NodeOf(graph.Instance) string           { return "elsewhere" }
 func (o *outbox) Now() time.Time                         { return time.Time{} }
 func (o *outbox) Changed()                               {}
+func (o *outbox) Go(work func() Callback)                { o.work = work }
 
 type processFunc func(*batch.Batch)
 
