@@ -1,13 +1,12 @@
 package held
 
 import (
-	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/lateness"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -89,9 +88,5 @@ func (g *Gate) Admit(rows *batch.Batch, deadlines []int64, watermark int64) []in
 }
 
 func (g *Gate) advise() {
-	remedy := "some are centuries behind, so check the input's times"
-	if millis := (g.worst + 999) / 1000; millis <= math.MaxInt64/int64(time.Millisecond) {
-		remedy = eventtime.FormatDuration(time.Duration(millis)*time.Millisecond) + " more delay on their watermark would have kept them all"
-	}
-	g.ctx.Warn(g.name, fmt.Sprintf("late rows went to %s.%s and are not in the results; %s", g.ctx.Instance().Operator, g.name, remedy))
+	g.ctx.Warn(g.name, lateness.Warning(g.ctx.Instance().Operator, g.name, g.worst))
 }

@@ -47,6 +47,8 @@ func newPairer(ctx operator.Context, r rules, grace int64) pairer {
 	return p
 }
 
+func (p *pairer) LateRule() held.Rule { return p.gates[left].Rule() }
+
 func (p *pairer) restored() [2][]*batch.Batch {
 	return [2][]*batch.Batch{p.ctx.Restored(p.inputs[left].name), p.ctx.Restored(p.inputs[right].name)}
 }

@@ -63,6 +63,8 @@ type windowJoin struct {
 	deadlines []int64
 }
 
+func (j *windowJoin) LateRule() held.Rule { return held.Rule{Shape: j.shape} }
+
 func (j *windowJoin) sliceAt(t int64) shape.Slice {
 	if t < j.slice.From || t >= j.slice.To {
 		j.slice = j.shape.SliceAt(t)

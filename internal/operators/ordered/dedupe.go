@@ -92,6 +92,8 @@ func (d *dedupe) idsOf(key []batch.Column, total int, rows []int32) []int32 {
 // covers reports whether a row kept at one time makes a duplicate of one at a later time.
 func (d *dedupe) covers(kept, later int64) bool { return later < eventtime.Add(kept, d.within) }
 
+func (d *dedupe) LateRule() held.Rule { return d.gate.Rule() }
+
 func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 	onTime := d.gate.Admit(rows, rows.Times, d.watermark)
 	ids := d.idsOf(rows.Pick(d.key), rows.Len, onTime)

@@ -105,6 +105,8 @@ func (t *top) groupsOf(from *batch.Batch, rows []int32) []int32 {
 	return ids
 }
 
+func (t *top) LateRule() held.Rule { return t.gate.Rule() }
+
 func (t *top) Process(_ int, rows *batch.Batch) error {
 	for from := 0; from < rows.Len; from += stride {
 		t.consider(rows.Slice(from, min(from+stride, rows.Len)))

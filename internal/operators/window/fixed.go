@@ -108,7 +108,7 @@ func (f *fixed) place(row int, mark int64) (*pane, error) {
 		}
 		return nil, f.reach(t, first)
 	case last+f.lateness <= mark:
-		f.late.add(row, mark-last-f.lateness+1)
+		f.late.add(row, mark, last+f.lateness-1)
 		if f.trace != nil {
 			f.trace.row("late", f.rows, row, "missed "+f.trace.buckets(first, last)+": the watermark had reached "+showTime(mark))
 		}

@@ -1,10 +1,10 @@
 package window
 
 import (
-	"fmt"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/operators/held"
+	"github.com/tidemark/tidemark/internal/runtime/lateness"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -18,9 +18,9 @@ type lateRows struct {
 	shortfall, warned int64
 }
 
-// add takes a row that a watermark lower by shortfall would have kept.
-func (l *lateRows) add(row int, shortfall int64) {
-	l.rows, l.shortfall = append(l.rows, int32(row)), max(l.shortfall, shortfall)
+// add takes a row whose mark is above the last that would have kept it.
+func (l *lateRows) add(row int, mark, lastKept int64) {
+	l.rows, l.shortfall = append(l.rows, int32(row)), max(l.shortfall, min(mark, eventtime.Latest)-lastKept, 1)
 }
 
 func (l *lateRows) flush(from *batch.Batch) {
@@ -31,9 +31,7 @@ func (l *lateRows) flush(from *batch.Batch) {
 	}
 	if l.shortfall > l.warned {
 		l.warned = l.shortfall
-		wholeMillis := -eventtime.Floor(-l.shortfall, 1000)
-		l.ctx.Warn("late", fmt.Sprintf("late rows are left out of the results; %s more delay on the watermark would have kept them all, or read them from %s.late",
-			formatSpan(wholeMillis), l.ctx.Instance().Operator))
+		l.ctx.Warn("late", lateness.Warning(l.ctx.Instance().Operator, "late", l.shortfall))
 	}
 }
 
@@ -43,4 +41,8 @@ func (l *lateRows) save() operator.Table {
 
 func (l *lateRows) restore() error {
 	return restoreNumbers(l.ctx, lateTable, 1, func(saved []int64) { l.shortfall = max(l.shortfall, saved[0]) })
+}
+
+func (s *spec) LateRule() held.Rule {
+	return held.Rule{Shape: s.shape, Grace: s.lateness, ByArrival: s.byArrival}
 }

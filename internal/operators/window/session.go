@@ -92,7 +92,7 @@ func (s *sessions) refuse(row int, key int32, mark int64) bool {
 			return false
 		}
 	}
-	s.late.add(row, mark-lastKept)
+	s.late.add(row, mark, lastKept)
 	if s.trace != nil {
 		s.trace.row("late", s.rows, row, "is too far behind: the watermark had reached "+showTime(mark))
 	}
