@@ -1,7 +1,116 @@
-// Package postgres holds connectors.
+// Package postgres holds postgres-sink.
+//
+// A stock server has no prepared transactions, so rows are staged in a table of
+// tidemark's own. Once a checkpoint covers them, one transaction moves them to the
+// user's table and notes that in a ledger, which makes repeating it harmless.
 package postgres
 
-import "github.com/tidemark/tidemark/operator"
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
 
-// Definitions lists the package's operators.
-func Definitions() []operator.Definition { return nil }
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Definitions returns postgres-sink.
+func Definitions() []operator.Definition {
+	return []operator.Definition{{
+		Type:     "postgres-sink",
+		Summary:  "Appends or upserts each row exactly once, to a PostgreSQL table.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &settings{Create: true} },
+	}}
+}
+
+type settings struct {
+	URL         string   `setting:"url,required" doc:"The database, such as postgres://user@localhost:5432/name?sslmode=verify-full."`
+	Password    string   `setting:"password" doc:"The password, if it is not in the URL; here it needs no escaping."`
+	Table       string   `setting:"table,required" doc:"The table to write to, as name or schema.name; case matters."`
+	Key         []string `setting:"key" doc:"The columns that identify a row, so that a later one replaces it; without them, rows are appended."`
+	Create      bool     `setting:"create" doc:"Whether to create the table if it is missing; true by default."`
+	EarlierRows string   `setting:"earlier_rows" oneof:"refuse keep" doc:"Whether rows that another run has appended stop the job (the default) or are added to."`
+}
+
+// longestName is how many bytes of a name PostgreSQL keeps.
+const longestName = 63
+
+// destination is a valid sink. Its instances share it.
+type destination struct {
+	server *server
+	layout layout
+	create bool
+	// exclusive means that no other run's appended rows may be in the table.
+	exclusive bool
+}
+
+func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
+	server, err := parseServer(s.URL, s.Password, p)
+	if err != nil {
+		return nil, operator.At("url").Wrap(err)
+	}
+	layout, err := s.layout(p.Inputs[0])
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Key) > 0 && s.EarlierRows != "" {
+		return nil, operator.At("earlier_rows").Errorf("with a key, earlier rows are replaced rather than added to; remove earlier_rows")
+	}
+	d := &destination{server: server, layout: layout, create: s.Create, exclusive: len(s.Key) == 0 && s.EarlierRows != "keep"}
+	return &operator.Plan{
+		AcceptsRevisions: true,
+		Routes:           []operator.Route{{Key: layout.Key}},
+		Destination: &operator.Destination{Claim: func(ctx context.Context, request operator.ClaimRequest) (func(), error) {
+			return func() {}, d.claim(ctx, request)
+		}},
+		New: func(ctx operator.Context) (operator.Operator, error) { return newSink(ctx, d) },
+	}, nil
+}
+
+func (s *settings) layout(input operator.Stream) (layout, error) {
+	l := layout{Version: layoutVersion, Table: s.Table, Columns: input.Schema}
+	schema, table, qualified := strings.Cut(s.Table, ".")
+	if qualified {
+		l.Schema, l.Table = schema, table
+	}
+	switch {
+	case !isName(l.Table) || qualified && !isName(l.Schema) || strings.Contains(l.Table, "."):
+		return l, operator.At("table").Errorf("%q is not a table's name; write name or schema.name, each of 1 to %d bytes", s.Table, longestName)
+	case l.Table == stagedTable || l.Table == ledgerTable:
+		return l, operator.At("table").Errorf("tidemark keeps its own records in %s; choose another table", l.Table)
+	}
+	for _, column := range input.Schema {
+		if !isName(column.Name) {
+			return l, operator.At("input").Errorf("PostgreSQL cannot have a column named %q; rename it with a map, to at most %d bytes", column.Name, longestName)
+		}
+	}
+	for i, name := range s.Key {
+		at := []string{"key", strconv.Itoa(i)}
+		position, err := input.Column(name, at...)
+		switch {
+		case err != nil:
+			return l, err
+		case slices.Contains(l.Key, position):
+			return l, operator.At(at...).Errorf("%q is listed twice; remove one", name)
+		case input.Schema[position].Type.IsList():
+			return l, operator.At(at...).Errorf("%q is a list, which cannot be a key; choose other columns", name)
+		case input.Revised && isRevisionColumn(name):
+			return l, operator.At(at...).Errorf("with %q in the key, revisions would not replace each other; remove it, or remove the key to keep them all", name)
+		}
+		l.Key = append(l.Key, position)
+	}
+	if len(l.Key) == 0 {
+		return l, nil
+	}
+	l.Windowed, l.Revised = input.Windowed, input.Revised
+	if l.Revised && (l.find(revisionColumn, batch.Int) < 0 || l.find(firingColumn, batch.String) < 0) {
+		return l, operator.At("key").Errorf("the input is revised, and without its columns revision and firing the last word on a row cannot be told; keep both in the maps upstream, though the table need not have them")
+	}
+	return l, nil
+}
+
+func isName(name string) bool {
+	return name != "" && len(name) <= longestName && textFault([]byte(name)) == ""
+}

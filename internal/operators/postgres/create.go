@@ -1,0 +1,99 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// nullsNotDistinctSince is the first server version whose unique indexes can hold a null key once.
+const nullsNotDistinctSince = 150000
+
+// locate fills in the schema in which the server finds the table, or would create it.
+func locate(ctx context.Context, tx pgx.Tx, l layout) (layout, error) {
+	if l.Schema != "" {
+		return l, nil
+	}
+	err := tx.QueryRow(ctx, `SELECT coalesce((SELECT nspname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+		WHERE c.oid = to_regclass($1)), current_schema()::text, '')`, quote(l.Table)).Scan(&l.Schema)
+	if err == nil && l.Schema == "" {
+		err = fmt.Errorf("the user's search path has no schema for the table %v; write schema.%[1]v", l)
+	}
+	return l, err
+}
+
+func exists(ctx context.Context, tx pgx.Tx, quoted string) (found bool, err error) {
+	err = tx.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, quoted).Scan(&found)
+	return found, err
+}
+
+// ensure runs a definition if its table is missing, so that a user who may not create tables can use ones made for them.
+func ensure(ctx context.Context, tx pgx.Tx, quoted, definition string) error {
+	found, err := exists(ctx, tx, quoted)
+	if found || err != nil {
+		return err
+	}
+	// Without the lock, two that create a table at once collide even with IF NOT EXISTS.
+	if err = lock(ctx, tx, "create"); err == nil {
+		_, err = tx.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+quoted+" "+definition)
+	}
+	return refused(err, "to create "+quoted, "check that the schema exists and that the user may create tables in it, or create the table beforehand")
+}
+
+// lock holds a name until the transaction ends.
+func lock(ctx context.Context, tx pgx.Tx, name string) error {
+	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('tidemark'), hashtext($1))`, name)
+	return err
+}
+
+func serverVersion(ctx context.Context, tx pgx.Tx) (version int, err error) {
+	err = tx.QueryRow(ctx, `SELECT current_setting('server_version_num')::int`).Scan(&version)
+	return version, err
+}
+
+func (l layout) definition(version int) string {
+	var parts, key []string
+	for _, column := range l.Columns {
+		parts = append(parts, quote(column.Name)+" "+exactType(column.Type))
+	}
+	for _, position := range l.Key {
+		key = append(key, quote(l.Columns[position].Name))
+	}
+	// A primary key would refuse the null key, which is a group like any other.
+	if len(key) > 0 && version >= nullsNotDistinctSince {
+		parts = append(parts, "UNIQUE NULLS NOT DISTINCT ("+list(key)+")")
+	} else if len(key) > 0 {
+		parts = append(parts, "UNIQUE ("+list(key)+")")
+	}
+	return "(" + list(parts) + ")"
+}
+
+// prepare makes whatever tables are missing, and checks that rows can be published.
+func (d *destination) prepare(ctx context.Context, tx pgx.Tx) (*table, error) {
+	l, err := locate(ctx, tx, d.layout)
+	if err != nil {
+		return nil, err
+	}
+	if d.create {
+		version, err := serverVersion(ctx, tx)
+		if err != nil {
+			return nil, err
+		}
+		if err := ensure(ctx, tx, l.target(), l.definition(version)); err != nil {
+			return nil, err
+		}
+	}
+	t, err := inspect(ctx, tx, l)
+	if err != nil {
+		return nil, refused(err, fmt.Sprintf("to describe %v", l), "check the user's privileges")
+	}
+	if err := ensure(ctx, tx, l.inSchema(stagedTable), stagedDefinition); err != nil {
+		return nil, err
+	}
+	if err := ensure(ctx, tx, l.inSchema(ledgerTable), ledgerDefinition); err != nil {
+		return nil, err
+	}
+	_, err = tx.Exec(ctx, "EXPLAIN "+t.publishStatement(), "")
+	return t, refused(err, fmt.Sprintf("to write to %v", l), "check the table and the user's privileges")
+}

@@ -1,0 +1,130 @@
+package postgres
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidemark/tidemark/batch"
+)
+
+// Statements are made of quoted identifiers, types as the server quotes them, and
+// positional names of tidemark's own. Values only ever travel as parameters.
+
+func list(parts []string) string { return strings.Join(parts, ", ") }
+
+func (t *table) each(positions []int, render func(position int) string) []string {
+	parts := make([]string, len(positions))
+	for i, position := range positions {
+		parts[i] = render(position)
+	}
+	return parts
+}
+
+// written lists the positions of the columns that the table has.
+func (t *table) written() (positions []int) {
+	for position, c := range t.columns {
+		if c != nil {
+			positions = append(positions, position)
+		}
+	}
+	return positions
+}
+
+func (t *table) name(position int) string { return quote(t.columns[position].Name) }
+
+// isDocument reports whether a text goes to a JSON column, where it stands for the document that it spells.
+func (t *table) isDocument(position int) bool {
+	return t.Columns[position].Type == batch.String && t.columns[position] != nil && t.columns[position].isJSON()
+}
+
+func (t *table) value(position int) string {
+	if t.isDocument(position) {
+		return field(position) + "::" + t.columns[position].Type
+	}
+	return field(position)
+}
+
+// records reads a JSON array of staged rows as r, numbering them in r.ordinality.
+func (t *table) records(array string) string {
+	fields := []string{"t bigint"}
+	for position, c := range t.columns {
+		kind := exactType(t.Columns[position].Type)
+		if c != nil && !t.isDocument(position) {
+			kind = c.Type
+		}
+		fields = append(fields, field(position)+" "+kind)
+	}
+	return fmt.Sprintf("ROWS FROM (json_to_recordset(%s) AS (%s)) WITH ORDINALITY r", array, list(fields))
+}
+
+// trialStatement converts the rows in $1 as publishing will. It is empty if no value can fail to convert.
+func (t *table) trialStatement() string {
+	narrow := slices.DeleteFunc(t.written(), func(position int) bool { return t.columns[position].Type == exactType(t.Columns[position].Type) })
+	if len(narrow) == 0 {
+		return ""
+	}
+	counts := t.each(narrow, func(position int) string { return "count(" + t.value(position) + ")" })
+	return fmt.Sprintf("SELECT %s FROM %s", list(counts), t.records("$1::json"))
+}
+
+// publishStatement writes the rows that are staged under the id in $1 to the table.
+func (t *table) publishStatement() string {
+	staged := fmt.Sprintf("%s s, %s WHERE s.id = $1", t.inSchema(stagedTable), t.records("s.data"))
+	insert := fmt.Sprintf("INSERT INTO %s AS stored (%s) SELECT %s", t.target(), list(t.each(t.written(), t.name)), list(t.each(t.written(), t.value)))
+	if len(t.Key) == 0 {
+		return insert + " FROM " + staged
+	}
+	key := list(t.each(t.Key, field))
+	if !t.Revised {
+		return fmt.Sprintf("WITH final AS (SELECT DISTINCT ON (%s) r.* FROM %s ORDER BY %[1]s, t DESC, s.chunk DESC, ordinality DESC) %[3]s FROM final %[4]s",
+			key, staged, insert, t.onConflict())
+	}
+	// Revisions may arrive out of order within a checkpoint, though never across a
+	// barrier, and are numbered for each window. So each window's last word is found
+	// first, and then for each key the latest window that still stands.
+	window := "t"
+	if start := t.find(startColumn, batch.Timestamp); start >= 0 && !slices.Contains(t.Key, start) {
+		window += ", " + field(start)
+	}
+	return fmt.Sprintf(`
+		WITH latest AS (SELECT DISTINCT ON (%[1]s, %[2]s) r.*, (%[3]s::text = '%[4]s') IS TRUE AS retracted FROM %[5]s
+			ORDER BY %[1]s, %[2]s, %[6]s DESC, s.chunk DESC, ordinality DESC),
+		final AS (SELECT DISTINCT ON (%[1]s) * FROM latest ORDER BY %[1]s, retracted, (%[2]s) DESC),
+		%[7]s %[8]s FROM final WHERE NOT retracted %[9]s`,
+		key, window, field(t.find(firingColumn, batch.String)), retracted, staged,
+		field(t.find(revisionColumn, batch.Int)), t.retractions(), insert, t.onConflict())
+}
+
+// supersedable is the condition that the stored row is not that of a later window.
+// It settles a key that several windows share, whichever checkpoints they fall in.
+func (t *table) supersedable(incoming func(position int) string) string {
+	end := t.find(endColumn, batch.Timestamp)
+	if !t.Windowed || end < 0 {
+		return "true"
+	}
+	return fmt.Sprintf("(stored.%s > %s) IS NOT TRUE", t.name(end), incoming(end))
+}
+
+func (t *table) onConflict() string {
+	excluded := func(position int) string { return "excluded." + t.name(position) }
+	others := slices.DeleteFunc(t.written(), func(position int) bool { return slices.Contains(t.Key, position) })
+	action := "NOTHING"
+	if len(others) > 0 {
+		assignments := t.each(others, func(position int) string { return t.name(position) + " = " + excluded(position) })
+		action = fmt.Sprintf("UPDATE SET %s WHERE %s", list(assignments), t.supersedable(excluded))
+	}
+	return fmt.Sprintf("ON CONFLICT (%s) DO %s", list(t.each(t.Key, t.name)), action)
+}
+
+// retractions deletes null keys apart, and only if there are any, since no index serves that comparison.
+func (t *table) retractions() string {
+	incoming := func(position int) string { return "final." + t.value(position) }
+	deletion := func(equals string) string {
+		matches := t.each(t.Key, func(position int) string { return "stored." + t.name(position) + equals + incoming(position) })
+		return fmt.Sprintf("DELETE FROM %s stored USING final WHERE final.retracted AND %s AND %s", t.target(), strings.Join(matches, " AND "), t.supersedable(incoming))
+	}
+	hasNull := "num_nulls(" + list(t.each(t.Key, incoming)) + ") > 0"
+	return fmt.Sprintf("deleted AS (%s), deleted_nulls AS (%s AND %s AND EXISTS (SELECT FROM final WHERE retracted AND %[3]s))",
+		deletion(" = "), deletion(" IS NOT DISTINCT FROM "), hasNull)
+}

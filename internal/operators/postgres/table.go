@@ -1,0 +1,146 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tidemark/tidemark/batch"
+)
+
+// exactTypes hold every value of tidemark's types. They are written as the server prints them.
+var exactTypes = map[batch.Type]string{
+	batch.String: "text", batch.Int: "bigint", batch.Float: "double precision", batch.Bool: "boolean", batch.Timestamp: "timestamp with time zone",
+}
+
+// fittingTypes are the types, by their names in the catalog, that may take each of tidemark's.
+var fittingTypes = map[batch.Type][]string{
+	batch.String:    {"text", "varchar", "bpchar", "citext", "enum", "uuid", "inet", "cidr", "macaddr", "json", "jsonb"},
+	batch.Int:       {"int8", "int4", "int2", "numeric", "float8", "float4"},
+	batch.Float:     {"float8", "float4", "numeric"},
+	batch.Bool:      {"bool"},
+	batch.Timestamp: {"timestamptz", "timestamp"},
+}
+
+func exactType(kind batch.Type) string {
+	if kind.IsList() {
+		return exactTypes[kind.Item()] + "[]"
+	}
+	return exactTypes[kind]
+}
+
+// column is one of the table's, in the order that columnsQuery gives its facts.
+type column struct {
+	Name string
+	// Type is as the server quotes it, under any domain. Kind is its catalog name, or its items'.
+	Type, Kind                            string
+	IsArray, NotNull, HasDefault, Derived bool
+}
+
+const columnsQuery = `
+	SELECT a.attname::text, format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
+		CASE WHEN coalesce(item.typtype, b.typtype) = 'e' THEN 'enum' ELSE coalesce(item.typname, b.typname)::text END,
+		item.oid IS NOT NULL, a.attnotnull OR t.typnotnull,
+		a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL, a.attidentity = 'a' OR a.attgenerated <> ''
+	FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+	JOIN pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
+	LEFT JOIN pg_type item ON item.oid = b.typelem AND b.typcategory = 'A'
+	WHERE a.attrelid = $1::regclass AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`
+
+func (c *column) isJSON() bool { return !c.IsArray && (c.Kind == "json" || c.Kind == "jsonb") }
+
+func (c *column) takes(kind batch.Type) bool {
+	return kind.IsList() && c.isJSON() || kind.IsList() == c.IsArray && slices.Contains(fittingTypes[kind.Item()], c.Kind)
+}
+
+// table is a layout, matched with a table that fits it.
+type table struct {
+	layout
+	// columns has an entry for each of the layout's, which is nil if it is not written.
+	columns []*column
+	// nullKeys is set if the table's index holds a null key only once.
+	nullKeys bool
+}
+
+// inspect reports every way in which the table does not fit the rows.
+func inspect(ctx context.Context, tx pgx.Tx, l layout) (*table, error) {
+	var isTable bool
+	err := tx.QueryRow(ctx, `SELECT relkind IN ('r', 'p') FROM pg_class WHERE oid = to_regclass($1)`, l.target()).Scan(&isTable)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return nil, fmt.Errorf("there is no table %v; create it, or set create: true", l)
+	case err != nil:
+		return nil, err
+	case !isTable:
+		return nil, fmt.Errorf("%v is not a table; name the table behind it, or a new one", l)
+	}
+	rows, _ := tx.Query(ctx, columnsQuery, l.target())
+	present, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[column])
+	if err != nil {
+		return nil, err
+	}
+	t := &table{layout: l, columns: make([]*column, len(l.Columns))}
+	if misfits := t.match(present); len(misfits) > 0 {
+		return nil, fmt.Errorf("the table %v does not fit the rows: %s; alter the table, or change the rows with a map", l, strings.Join(misfits, ", and "))
+	}
+	if len(l.Key) == 0 {
+		return t, nil
+	}
+	return t, t.findIndex(ctx, tx)
+}
+
+func (t *table) match(present []*column) (misfits []string) {
+	for i, wanted := range t.Columns {
+		found := slices.IndexFunc(present, func(c *column) bool { return c.Name == wanted.Name })
+		// CREATE TABLE folds a name that is not quoted.
+		if folded := strings.ToLower(wanted.Name); found < 0 && t.Columns.Index(folded) < 0 {
+			found = slices.IndexFunc(present, func(c *column) bool { return c.Name == folded })
+		}
+		if found < 0 {
+			if !t.Revised || !isRevisionColumn(wanted.Name) {
+				misfits = append(misfits, fmt.Sprintf("it has no column %q (%s)", wanted.Name, exactType(wanted.Type)))
+			}
+			continue
+		}
+		switch t.columns[i] = present[found]; {
+		case !present[found].takes(wanted.Type):
+			misfits = append(misfits, fmt.Sprintf("its column %q is %s where the rows need %s", wanted.Name, present[found].Type, exactType(wanted.Type)))
+		case present[found].Derived:
+			misfits = append(misfits, fmt.Sprintf("its column %q is generated", wanted.Name))
+		}
+	}
+	for _, c := range present {
+		if c.NotNull && !c.HasDefault && !slices.Contains(t.columns, c) {
+			misfits = append(misfits, fmt.Sprintf("its column %q needs a value that the rows do not have", c.Name))
+		}
+	}
+	return misfits
+}
+
+// findIndex looks for the unique index that upserts need.
+func (t *table) findIndex(ctx context.Context, tx pgx.Tx) error {
+	var names []string
+	for _, position := range t.Key {
+		names = append(names, t.columns[position].Name)
+	}
+	var nullKeys *bool
+	// Older servers have no indnullsnotdistinct, which JSON lets the query ask for anyway.
+	err := tx.QueryRow(ctx, `
+		SELECT bool_or(coalesce((to_jsonb(i) ->> 'indnullsnotdistinct')::bool, false)) FROM pg_index i
+		WHERE indrelid = $1::regclass AND indisunique AND indisvalid AND indpred IS NULL AND indnkeyatts = cardinality($2::text[])
+		AND $2::text[] <@ ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1]))`,
+		t.target(), names).Scan(&nullKeys)
+	if err != nil {
+		return err
+	}
+	if nullKeys == nil {
+		return fmt.Errorf("the table %v has no primary key or unique index on just the key's columns; run CREATE UNIQUE INDEX ON %s (%s), or change the key",
+			t.layout, t.target(), list(t.each(t.Key, t.name)))
+	}
+	t.nullKeys = *nullKeys
+	return nil
+}
