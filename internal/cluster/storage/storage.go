@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/objects"
 )
 
 // Opener returns the store at a location without touching it.
@@ -15,7 +16,7 @@ type Opener func(location string) (checkpoint.Store, error)
 // Open is the Opener for absolute paths and s3:// URLs.
 func Open(location string) (checkpoint.Store, error) {
 	switch {
-	case strings.HasPrefix(location, s3Scheme):
+	case objects.IsURL(location):
 		return openS3(location)
 	case filepath.IsAbs(location):
 		return folder(filepath.Clean(location)), nil
