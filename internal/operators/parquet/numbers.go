@@ -1,0 +1,153 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/tidemark/tidemark/batch"
+)
+
+// maxScale is well above that of any writer's decimals.
+const maxScale = 300
+
+// A numeral writes a number in full, with a point if it has a fraction.
+type numeral func(dst []byte, value parquet.Value) []byte
+
+func (t *target) fromInts(kind parquet.Kind, signed bool) (conversion, error) {
+	whole := parquet.Value.Int64
+	switch {
+	case kind == parquet.Int32 && signed:
+		whole = func(value parquet.Value) int64 { return int64(value.Int32()) }
+	case kind == parquet.Int32:
+		whole = func(value parquet.Value) int64 { return int64(value.Uint32()) }
+	case !signed:
+		return t.fromNumerals(func(dst []byte, value parquet.Value) []byte { return strconv.AppendUint(dst, value.Uint64(), 10) })
+	}
+	switch t.Type {
+	case batch.Int:
+		return func(to *batch.Column, value parquet.Value) error { to.AppendInt(whole(value)); return nil }, nil
+	case batch.Float:
+		return func(to *batch.Column, value parquet.Value) error { to.AppendFloat(float64(whole(value))); return nil }, nil
+	}
+	return t.fromNumerals(func(dst []byte, value parquet.Value) []byte { return strconv.AppendInt(dst, whole(value), 10) })
+}
+
+func (t *target) fromFloats(float func(parquet.Value) float64, bits int) (conversion, error) {
+	if t.Type == batch.Float {
+		return func(to *batch.Column, value parquet.Value) error { to.AppendFloat(float(value)); return nil }, nil
+	}
+	if t.Type == batch.Int {
+		// The shortest digits of a large float32 are not its value.
+		bits = 64
+	}
+	convert, err := t.fromNumerals(func(dst []byte, value parquet.Value) []byte {
+		return strconv.AppendFloat(dst, float(value), 'f', -1, bits)
+	})
+	return func(to *batch.Column, value parquet.Value) error {
+		// Data frames turn a column of ints into floats to give it NaN for null.
+		if math.IsNaN(float(value)) {
+			to.AppendNull()
+			return nil
+		}
+		return convert(to, value)
+	}, err
+}
+
+func halfFloat(value parquet.Value) float64 {
+	bits := binary.LittleEndian.Uint16(value.ByteArray())
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&0x1f), float64(bits&0x3ff)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 0x1f:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return sign * math.Inf(1)
+	}
+	return math.NaN()
+}
+
+func (t *target) fromDecimals(scale int) (conversion, error) {
+	if scale < 0 || scale > maxScale {
+		return nil, fmt.Errorf("holds decimals with the scale %d, which is not valid; write the file again", scale)
+	}
+	return t.fromNumerals(func(dst []byte, value parquet.Value) []byte {
+		if dst = appendUnscaled(dst, value); scale == 0 {
+			return dst
+		}
+		digits := bytes.IndexByte(dst, '-') + 1
+		for len(dst)-digits <= scale {
+			dst = slices.Insert(dst, digits, '0')
+		}
+		return slices.Insert(dst, len(dst)-scale, '.')
+	})
+}
+
+// appendUnscaled writes a decimal's digits. As bytes they are big-endian two's complement.
+func appendUnscaled(dst []byte, value parquet.Value) []byte {
+	switch value.Kind() {
+	case parquet.Int32:
+		return strconv.AppendInt(dst, int64(value.Int32()), 10)
+	case parquet.Int64:
+		return strconv.AppendInt(dst, value.Int64(), 10)
+	}
+	stored := value.ByteArray()
+	negative := len(stored) > 0 && stored[0] >= 0x80
+	var small int64
+	if negative {
+		small = -1
+	}
+	for _, next := range stored {
+		if small<<8>>8 != small {
+			large := new(big.Int).SetBytes(stored)
+			if negative {
+				large.Sub(large, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
+			}
+			return large.Append(dst, 10)
+		}
+		small = small<<8 | int64(next)
+	}
+	return strconv.AppendInt(dst, small, 10)
+}
+
+// fromNumerals converts by way of digits, so that nothing is rounded unseen.
+func (t *target) fromNumerals(write numeral) (conversion, error) {
+	if t.Type == batch.Timestamp && t.Unit == "" && t.Layout == "" {
+		return nil, t.mismatch("numbers with no unit", "timestamp(unix_s), timestamp(unix_ms), timestamp(unix_us) or timestamp(unix_ns)")
+	}
+	return func(to *batch.Column, value parquet.Value) error {
+		t.scratch = write(t.scratch[:0], value)
+		return t.appendNumeral(to, t.scratch)
+	}, nil
+}
+
+func (t *target) appendNumeral(to *batch.Column, text []byte) error {
+	whole, fraction, _ := bytes.Cut(text, []byte{'.'})
+	fraction = bytes.TrimRight(fraction, "0")
+	switch {
+	case t.Type == batch.String:
+		to.AppendText(text)
+	case t.Type == batch.Float:
+		number, err := strconv.ParseFloat(string(text), 64)
+		if err != nil {
+			return t.errorf("%.40s does not fit a float; give the column the type string", text)
+		}
+		to.AppendFloat(number)
+	case len(fraction) == 0:
+		return t.parse(to, whole)
+	case t.Unit != "":
+		// With an exponent in place of the point, the setting for the decimal mark has no say.
+		places := int64(len(fraction))
+		return t.parse(to, strconv.AppendInt(append(append(whole, fraction...), "e-"...), places, 10))
+	default:
+		return t.errorf("%.40s is not a whole number; give the column the type float", text)
+	}
+	return nil
+}
