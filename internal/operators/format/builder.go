@@ -13,9 +13,9 @@ type column struct {
 	batch.Column
 	capacity int
 	// textPerRow sizes the next batch's text by the last one's.
-	textPerRow int
-	warnedUnit bool
-	lastDay    isoDay
+	textPerRow               int
+	warnedUnit, warnedShadow bool
+	lastDay                  isoDay
 }
 
 // builder gathers one batch. Row number rows is the one being written.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"unicode/utf8"
 )
 
@@ -20,7 +21,7 @@ type converter struct {
 }
 
 func newConverter(f *Format) converter {
-	return converter{nulls: f.nulls, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone}, warned: map[string]bool{}}
+	return converter{nulls: f.nulls, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone, order: f.dateOrder}, warned: map[string]bool{}}
 }
 
 func (v *converter) warn(topic, format string, args ...any) {
@@ -92,10 +93,16 @@ func (v *converter) repair(text []byte) []byte {
 	return v.scratch
 }
 
+var (
+	shortenedNumber = regexp.MustCompile(`^\d(\.\d{1,5})?E\+1\d$`)
+	formattedNumber = regexp.MustCompile(`^(-?\p{Sc} ?-?[\d.,]+|\(\p{Sc}?[\d.,]+\)|-?[\d.,]+\pZ?[-%\p{Sc}])$`)
+)
+
 func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (err error) {
+	written := text
 	if !literal {
 		guessed := v.guessedPoint
-		if text, err = v.plain(text, c.kind == kindInt); v.guessedPoint && !guessed {
+		if text, err = v.plain(text, c.kind == kindInt); v.guessedPoint && !guessed && v.commaLikely {
 			v.warn("decimal", "column %q: the point in %s is read as a decimal mark; set decimal: point to confirm that, or decimal: comma if it separates thousands", c.Name, text)
 		}
 	}
@@ -114,7 +121,15 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 			}
 		}
 	}
-	if c.kind == kindUnix && errors.Is(err, errNotNumber) {
+	switch {
+	case err == nil:
+		if c.kind != kindFloat && bytes.IndexByte(text, 'E') >= 0 && !v.warned["rounding"] && shortenedNumber.Match(text) {
+			v.warn("rounding", "column %q: %s is how a spreadsheet shortens a long number, so its last digits may be lost; format the column as text before saving", c.Name, written)
+		}
+	case !errors.Is(err, errNotNumber):
+	case formattedNumber.Match(written):
+		return errNumberFormat
+	case c.kind == kindUnix:
 		return fmt.Errorf("is not a number of %s; for dates in text use the type timestamp, and if it stands for no value, list it under nulls", unitNames[c.unit])
 	}
 	return err

@@ -1,15 +1,10 @@
 package format
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-)
 
-var (
-	errUnclosedQuote = errors.New(`a quoted field is never closed; close it, and write a quote inside it as ""`)
-	errAfterQuote    = errors.New(`a quoted field is not closed where it ends; close it, and write a quote inside it as ""`)
+	"github.com/tidemark/tidemark/batch"
 )
 
 type csvParser struct {
@@ -22,95 +17,29 @@ type csvParser struct {
 	names   []string
 	search  headerSearch
 	block   block
+	// headerFields counts the header's fields, empty ones at its end too.
+	headerFields int
+	// firstTime is the schema's first timestamp, or nil.
+	firstTime *column
+	allText   bool
+	// numericNull is set if one of the nulls could pass for a number.
+	numericNull bool
+	lastLabel   []byte
 }
 
-// record is one row's fields.
-type record struct {
-	fields [][]byte
-	// size is its length without the line end.
-	size      int
-	unescaped []byte
-}
-
-// split reads the record at the start of the unread text.
-func (r *record) split(in *input, delimiter byte) error {
-	text := in.unread()
-	r.fields, r.unescaped = r.fields[:0], r.unescaped[:0]
-	for at := 0; ; at++ {
-		var field []byte
-		if at = skipBlanks(text, at, delimiter); at < len(text) && text[at] == '"' {
-			var closed bool
-			if field, at, closed = r.unquote(text, at+1); !closed {
-				if in.ended {
-					return errUnclosedQuote
-				}
-				return errStarved
-			}
-			at = skipBlanks(text, at, delimiter)
-		} else {
-			start := at
-			for at < len(text) && text[at] != delimiter && !isLineEnd(text[at]) {
-				at++
-			}
-			field = trimSpace(text[start:at])
-		}
-		r.fields, r.size = append(r.fields, field), at
-		switch {
-		case at == len(text) && !in.ended:
-			return errStarved
-		case at == len(text) || isLineEnd(text[at]):
-			return nil
-		case text[at] != delimiter:
-			return errAfterQuote
+func newCSVParser(d *Decoder) *csvParser {
+	p := &csvParser{Decoder: d, allText: true}
+	for i := range d.columns {
+		c := &d.columns[i]
+		if p.allText = p.allText && c.kind == kindString; p.firstTime == nil && c.field.Type == batch.Timestamp {
+			p.firstTime = c
 		}
 	}
-}
-
-func skipBlanks(text []byte, at int, delimiter byte) int {
-	for at < len(text) && (text[at] == ' ' || text[at] == '\t') && text[at] != delimiter {
-		at++
+	for _, null := range d.nulls {
+		_, isNumber := splitNumber([]byte(null))
+		p.numericNull = p.numericNull || isNumber
 	}
-	return at
-}
-
-// unquote reads a field from just after its opening quote. Its line ends become LF.
-func (r *record) unquote(text []byte, start int) (field []byte, end int, closed bool) {
-	doubled := false
-	for end = start; ; end += 2 {
-		next := bytes.IndexByte(text[end:], '"')
-		if next < 0 {
-			return nil, 0, false
-		}
-		if end += next; end+1 == len(text) || text[end+1] != '"' {
-			break
-		}
-		doubled = true
-	}
-	field = text[start:end]
-	if !doubled && bytes.IndexByte(field, '\r') < 0 {
-		return field, end + 1, true
-	}
-	from := len(r.unescaped)
-	for i := 0; i < len(field); i++ {
-		c := field[i]
-		if c == '"' || c == '\r' && i+1 < len(field) && field[i+1] == '\n' {
-			i++
-		}
-		if c == '\r' {
-			c = '\n'
-		}
-		r.unescaped = append(r.unescaped, c)
-	}
-	return r.unescaped[from:], end + 1, true
-}
-
-// filled counts the fields up to the last one that is not empty.
-func (r *record) filled() int {
-	n := len(r.fields)
-	for n > 0 && len(r.fields[n-1]) == 0 {
-		n--
-	}
-	return n
+	return p
 }
 
 func (p *csvParser) step() error {
@@ -131,15 +60,28 @@ func (p *csvParser) readRow(delimiter byte) error {
 		return p.rejectLine(err)
 	}
 	if p.filled() > 0 {
-		if cause := p.store(); cause == nil {
-			p.commit(p.in.line, 1)
-		} else if p.repeatsHeader() {
-			p.abandon(1)
-		} else if err := p.reject(p.in.unread()[:p.size], cause); err != nil {
+		if err := p.takeRecord(); err != nil {
 			return err
 		}
 	}
 	p.in.advanceLine(p.size)
+	return nil
+}
+
+func (p *csvParser) takeRecord() error {
+	cause := p.store()
+	switch extra, err := p.skipsExtra(cause == nil); {
+	case extra || err != nil:
+		p.abandon(1)
+		return err
+	case cause != nil:
+		return p.reject(p.in.unread()[:p.size], cause)
+	}
+	if p.format.header && len(p.fields) > p.headerFields && !p.warned["surplus"] {
+		p.warn("surplus", "line %d has more delimiters than the header, with nothing after them; check that no value in it holds a %q outside quotes", p.in.line, p.delimiter)
+	}
+	p.noteLastRow(p.fields[0])
+	p.commit(p.in.line, 1)
 	return nil
 }
 
@@ -182,11 +124,6 @@ func (p *csvParser) checkWidth() error {
 	return nil
 }
 
-// repeatsHeader recognises the header of a file that was joined to another.
-func (p *csvParser) repeatsHeader() bool {
-	return slices.EqualFunc(p.fields[:p.filled()], p.names, func(field []byte, name string) bool { return string(toUTF8(field)) == name })
-}
-
 func (p *csvParser) overlong() error {
 	cause := errOverlong("check for a quote that is never closed")
 	if p.format.header && p.positions == nil {
@@ -195,4 +132,7 @@ func (p *csvParser) overlong() error {
 	return p.rejectLine(cause)
 }
 
-func (p *csvParser) finish() error { return p.search.failure }
+func (p *csvParser) finish() error {
+	p.warnOfTotals()
+	return p.search.failure
+}

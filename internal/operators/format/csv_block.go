@@ -23,8 +23,12 @@ type block struct {
 	// Field f of row r starts at starts[r*stride+f], and ends a byte before the next start.
 	starts       []uint16
 	stride, rows int
-	// tidy is set if the text is ASCII without quotes.
-	tidy bool
+	// tidy is set if the text is ASCII, and has no quotes but those that inner leaves out.
+	ascii, tidy bool
+	// If quoted is set, field f's cells within their quotes are at inner[innerAt[f]:], unless that is -1.
+	quoted  bool
+	inner   []uint16
+	innerAt []int
 }
 
 // findStarts lists 0 and the place after each delimiter and control character.
@@ -54,7 +58,8 @@ func (b *block) findStarts(length int, delimiter byte) {
 	for int(starts[count-1]) > length {
 		count--
 	}
-	b.starts, b.tidy = starts[:count], all&highBits == 0 && bytes.IndexByte(text[:length], '"') < 0
+	b.starts, b.ascii, b.quoted = starts[:count], all&highBits == 0, false
+	b.tidy = b.ascii && bytes.IndexByte(text[:length], '"') < 0
 }
 
 // findRows counts the leading rows that have all their fields on one line and
@@ -83,17 +88,20 @@ func (b *block) findRows(width, most int, delimiter byte) bool {
 }
 
 func (b *block) mayBeBlank(start uint16, delimiter byte) bool {
+	if second := b.text[start+1]; b.text[start] == '"' && second-'#' < 0x80-'#' && second != delimiter {
+		return false
+	}
 	text := bytes.TrimPrefix(b.text[start:start+5], []byte{'"'})
 	return text[0] == '"' || text[0] == delimiter || bytes.HasPrefix(text, []byte(byteOrderMark)) ||
 		len(bytes.TrimLeftFunc(text, unicode.IsSpace)) < len(text)
 }
 
 // The fill methods store a field of each row for as long as it is in its commonest
-// form, and return how many they stored. The first row's field is at starts[0].
+// form, and return how many they stored.
 
-func (b *block) fillText(c *column, firstRow, count int, starts []uint16) int {
-	text, stride, size := b.text, b.stride, uint(c.Offsets[firstRow])
-	c.reserveText(int(size) + int(b.starts[b.rows*stride]-starts[0]) + shortText)
+func (b *block) fillText(c *column, firstRow, count int, field cells) int {
+	text, starts, stride, size := b.text, field.starts, field.stride, uint(c.Offsets[firstRow])
+	c.reserveText(int(size) + int(b.starts[b.rows*b.stride]-starts[0]) + shortText)
 	offsets, stored, at := c.Offsets[firstRow+1:][:count], c.Bytes, 0
 	for row := range offsets {
 		from, to := uint(starts[at]), uint(starts[at+1])-1
@@ -118,8 +126,8 @@ func (t *blockText) digits(at, length uint) uint64 {
 }
 
 // fillWhole reads up to 16 digits below a limit, and multiplies them by scale.
-func (b *block) fillWhole(values []int64, starts []uint16, scale int64, limit uint64) int {
-	text, stride, at := b.text, b.stride, 0
+func (b *block) fillWhole(values []int64, field cells, scale int64, limit uint64) int {
+	text, starts, stride, at := b.text, field.starts, field.stride, 0
 	for row := range values {
 		from := uint(starts[at])
 		length := uint(starts[at+1]) - 1 - from
@@ -145,9 +153,9 @@ func (b *block) fillWhole(values []int64, starts []uint16, scale int64, limit ui
 // floatDivisors is indexed by the count of decimals, plus 8 for a negative number.
 var floatDivisors = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, -1, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7}
 
-// fillFloats reads an optional minus and up to 8 digits and point.
-func (b *block) fillFloats(values []float64, starts []uint16) int {
-	text, stride, at := b.text, b.stride, 0
+// fillFloats reads an optional minus and up to 8 digits and point, or no point unless points is set.
+func (b *block) fillFloats(values []float64, field cells, points bool) int {
+	text, starts, stride, at := b.text, field.starts, field.stride, 0
 	for row := range values {
 		from := uint(starts[at])
 		var minus, decimals uint
@@ -161,7 +169,7 @@ func (b *block) fillFloats(values []float64, starts []uint16) int {
 		word := text.digits(from+minus, length)
 		if mask := maskAboveNine(word); mask != 0 {
 			point := uint(bits.TrailingZeros64(mask)) & 56
-			if mask&(mask-1) != 0 || byte(word>>point) != '.'^'0' || length == 1 {
+			if mask&(mask-1) != 0 || byte(word>>point) != '.'^'0' || length == 1 || !points {
 				return row
 			}
 			before := uint64(1)<<point - 1

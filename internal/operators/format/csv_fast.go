@@ -18,6 +18,12 @@ func (p *csvParser) readBlock() bool {
 	b.findStarts(min(in.end-in.pos, b.size), p.delimiter)
 	whole := b.findRows(p.width, p.room-p.rows, p.delimiter)
 	found := b.rows
+	if p.allText {
+		p.cutAtExtra()
+	}
+	if b.ascii && !b.tidy && b.rows > 0 {
+		b.findQuoted(p.width)
+	}
 	for position, c := range p.byField {
 		if c != nil || !b.tidy {
 			p.fillColumn(c, position)
@@ -27,6 +33,9 @@ func (p *csvParser) readBlock() bool {
 		b.size = min(2*b.size, maxBlockBytes)
 	} else if p.rows+b.rows < p.room {
 		b.size /= 2
+	}
+	if b.rows > 0 {
+		p.noteLastRow(b.firstField(b.rows - 1))
 	}
 	p.commit(in.line, b.rows)
 	p.abandon(found - b.rows)
@@ -40,8 +49,8 @@ func (p *csvParser) readBlock() bool {
 func (p *csvParser) fillColumn(c *column, position int) {
 	b := &p.block
 	for row := 0; row < b.rows; row++ {
-		if c != nil && len(p.nulls) == 0 {
-			if row += p.fillPlain(c, p.rows+row, b.rows-row, b.starts[row*b.stride+position:]); row == b.rows {
+		if c != nil && (len(p.nulls) == 0 || c.kind != kindString && !p.numericNull) {
+			if row += p.fillPlain(c, p.rows+row, b.rows-row, b.cellsFrom(row, position)); row == b.rows {
 				return
 			}
 		}
@@ -52,17 +61,17 @@ func (p *csvParser) fillColumn(c *column, position int) {
 	}
 }
 
-func (p *csvParser) fillPlain(c *column, firstRow, count int, starts []uint16) int {
+func (p *csvParser) fillPlain(c *column, firstRow, count int, field cells) int {
 	b := &p.block
 	switch {
 	case c.kind == kindString && b.tidy:
-		return b.fillText(c, firstRow, count, starts)
+		return b.fillText(c, firstRow, count, field)
 	case c.kind == kindInt:
-		return b.fillWhole(c.Ints[firstRow:][:count], starts, 1, math.MaxInt64)
+		return b.fillWhole(c.Ints[firstRow:][:count], field, 1, math.MaxInt64)
 	case c.kind == kindUnix:
-		return b.fillWhole(c.Ints[firstRow:][:count], starts, unitScales[c.unit].micros, unitScales[c.unit].limit)
-	case c.kind == kindFloat && !p.awaitsPoint():
-		return b.fillFloats(c.Floats[firstRow:][:count], starts)
+		return b.fillWhole(c.Ints[firstRow:][:count], field, unitScales[c.unit].micros, unitScales[c.unit].limit)
+	case c.kind == kindFloat:
+		return b.fillFloats(c.Floats[firstRow:][:count], field, !p.awaitsPoint())
 	}
 	return 0
 }
@@ -88,5 +97,6 @@ func (p *csvParser) fillCell(c *column, row, from, to int) bool {
 	case !p.meansNull(cell) && c.setShortNumber(row, text, from) == to:
 		return true
 	}
-	return p.setCell(c, row, cell) == nil
+	// A row with no time may be one of totals.
+	return p.setCell(c, row, cell) == nil && (c != p.firstTime || !c.IsNull(row))
 }

@@ -39,6 +39,7 @@ func (p *csvParser) begin() error {
 	case len(bytes.Trim(line, usualDelimiters+`" `)) == 0:
 	case len(bare) >= 5 && bytes.EqualFold(bare[:4], []byte("sep=")) && canDelimit(bare[4]) && len(bytes.Trim(bare[5:], usualDelimiters)) == 0:
 		p.delimiter = cmp.Or(p.delimiter, bare[4])
+	case p.format.header && bytes.HasPrefix(line, []byte("#TYPE ")) && decoration.Match(line):
 	case p.format.header:
 		return p.tryHeader(line)
 	default:
@@ -74,7 +75,7 @@ func (p *csvParser) tryHeader(line []byte) error {
 			var found int
 			names := p.fieldNames()
 			if p.positions, found, err = p.findColumns(names); err == nil {
-				p.names = names
+				p.names, p.headerFields = names, len(p.fields)
 				p.bind(delimiter, len(names))
 				if search.skipped > 0 {
 					p.warn("title", "the header is on line %d; skipped %s of text above it", p.in.line, counted(search.skipped, "line"))
@@ -214,7 +215,8 @@ func (p *csvParser) bindByPosition(delimiter byte, width int) {
 }
 
 func (p *csvParser) bind(delimiter byte, width int) {
-	p.delimiter, p.width, p.commaLikely, p.search.failure = delimiter, width, delimiter == ';', nil
+	p.delimiter, p.width, p.search.failure = delimiter, width, nil
+	p.commaLikely, p.commaPossible = delimiter == ';', delimiter != ','
 	p.byField = make([]*column, width)
 	for i, position := range p.positions {
 		if p.byField[position] != nil {

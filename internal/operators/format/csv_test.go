@@ -115,7 +115,7 @@ func TestNullsAndSharedFields(t *testing.T) {
 
 // Whatever encoding/csv reads as three tidy fields a row must be read the same.
 func FuzzCSV(f *testing.F) {
-	for _, seed := range []string{"a,b,c\n", "\"a\"\"\",\"b\nc\",\r\nd,é,😀", "a,\"b\n", "a,b\n,,\n1,2,3,4\r"} {
+	for _, seed := range []string{"d,e,f\n", "a,b,c\n", "---,-,-\nc,b,a\n", "\"d\",e,\"f\"\n\"g\",h,\"\"\n", "\"a\"\"\",\"b\nc\",\r\nd,é,😀", "a,\"b\n", "a,b\n,,\n1,2,3,4\r"} {
 		f.Add(seed)
 	}
 	s := settings("csv", "a string", "b string", "c string").skipping()
@@ -132,6 +132,9 @@ func FuzzCSV(f *testing.F) {
 		for _, record := range records {
 			if slices.ContainsFunc(record, func(field string) bool { return field != strings.TrimSpace(field) }) {
 				return
+			}
+			if isRule([]byte(record[0])) || slices.Equal(slices.Sorted(slices.Values(record)), []string{"a", "b", "c"}) {
+				return // A rule or a second header is no row.
 			}
 			if strings.Join(record, "") != "" {
 				want = append(want, record)

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 )
 
 var (
 	errNotDate    = errors.New(`is not a timestamp in a known form; give its layout, such as "timestamp(%d/%m/%Y %H:%M)", or, if it stands for no value, list it under nulls`)
-	errDayOrMonth = errors.New(`could have the day or the month first; give the column a layout, such as "timestamp(%d/%m/%Y %H:%M:%S)" or "timestamp(%m/%d/%Y)"`)
+	errDayOrMonth = errors.New(`could have the day or the month first; set date_order: dmy or date_order: mdy, or give the column a layout, such as "timestamp(%d/%m/%Y %H:%M:%S)"`)
+	errShortYear  = errors.New(`has a year of two digits, which could be the day; set date_order: dmy, mdy or ymd, or give the column a layout, such as "timestamp(%d/%m/%y)"`)
+	errOtherOrder = errors.New("is not a date that exists in the order that date_order gives; correct one of them")
+	errDayCount   = errors.New("is a number, so it needs a unit; if it is a spreadsheet's count of days, format the column as a date before saving, and otherwise use timestamp(unix_s), unix_ms, unix_us or unix_ns")
 	errNoSuchDate = errors.New("is not a date and time that exists; correct it")
 	errNeedsUnit  = errors.New(`is a number, so it needs a unit; use timestamp(unix_s), unix_ms, unix_us or unix_ns, or a layout such as "timestamp(%Y%m%d)"`)
 )
@@ -25,6 +29,11 @@ type dateScanner struct {
 	year, month, day int
 	// micros is the time of day.
 	micros int64
+	// order is the date_order setting, and ordered is set once the date has followed it.
+	order   string
+	ordered bool
+	// yearLast is set for a date such as "Thu Jan 17 09:43:15 2019".
+	yearLast bool
 }
 
 // ParseTimestamp reads text as a plain timestamp column in UTC does.
@@ -39,7 +48,10 @@ func ParseTimestamp(text string) (int64, error) {
 func (c *clock) parseDate(text []byte, last *isoDay) (micros int64, err error) {
 	wall, rest, ok := last.isoTime(text)
 	if !ok {
-		if wall, rest, err = anyTime(text, last); err != nil {
+		if millis, found := dotNetMillis(text); found {
+			return unit(1).parse(millis)
+		}
+		if wall, rest, err = anyTime(text, c.order, last); err != nil {
 			return 0, err
 		}
 	}
@@ -49,12 +61,30 @@ func (c *clock) parseDate(text []byte, last *isoDay) (micros int64, err error) {
 	return inRange(micros)
 }
 
+// dotNetMillis finds the number in /Date(1547718195000+0100)/, as PowerShell writes times in JSON.
+// It counts from 1970 in UTC, whatever the offset.
+func dotNetMillis(text []byte) ([]byte, bool) {
+	if !bytes.HasPrefix(text, []byte("/Date(")) {
+		return nil, false
+	}
+	match := dotNetDate.FindSubmatch(text)
+	if match == nil {
+		return nil, false
+	}
+	return match[1], true
+}
+
+var dotNetDate = regexp.MustCompile(`^/Date\((-?\d+)([+-]\d{4})?\)/$`)
+
 // anyTime returns a wall time and the text after it.
-func anyTime(text []byte, last *isoDay) (wall int64, rest []byte, err error) {
-	if _, isNumber := splitNumber(text); isNumber {
+func anyTime(text []byte, order string, last *isoDay) (wall int64, rest []byte, err error) {
+	if number, isNumber := splitNumber(text); isNumber {
+		if len(number.integer) == 5 {
+			return 0, nil, errDayCount
+		}
 		return 0, nil, errNeedsUnit
 	}
-	s := dateScanner{rest: text}
+	s := dateScanner{rest: text, order: order}
 	if err := s.date(); err != nil {
 		return 0, nil, err
 	}
@@ -68,70 +98,22 @@ func anyTime(text []byte, last *isoDay) (wall int64, rest []byte, err error) {
 			return 0, nil, err
 		}
 	}
+	if s.yearLast {
+		if err := s.lastYear(); err != nil {
+			return 0, nil, err
+		}
+	}
 	midnight := time.Date(s.year, time.Month(s.month), s.day, 0, 0, 0, 0, time.UTC)
 	if s.month < 1 || s.month > 12 || midnight.Day() != s.day {
+		if s.ordered {
+			return 0, nil, errOtherOrder
+		}
 		return 0, nil, errNoSuchDate
 	}
-	if len(date) == isoDateLength {
+	if len(date) == isoDateLength && !s.yearLast {
 		*last = isoDay{[isoDateLength]byte(date), midnight.UnixMicro()}
 	}
 	return midnight.UnixMicro() + s.micros, s.rest, nil
-}
-
-func (s *dateScanner) date() error {
-	if s.name(weekdayNames) > 0 {
-		s.skip("., ")
-	}
-	if s.month = s.name(monthNames); s.month > 0 {
-		s.skip("./ -")
-		s.day, _ = s.number(2)
-		s.ordinal()
-		s.skip(",/ -")
-		return s.fullYear()
-	}
-	first, digits := s.number(8)
-	if digits == 8 {
-		s.year, s.month, s.day = first/10000, first/100%100, first%100
-		return nil
-	}
-	s.ordinal()
-	dotted := s.take('.')
-	s.skip("/ -")
-	named := s.name(monthNames)
-	second, secondDigits := named, 2
-	if named == 0 {
-		second, secondDigits = s.number(2)
-	}
-	if separated := s.skip(".,/ -"); !separated || digits == 0 || secondDigits == 0 {
-		return errNotDate
-	}
-	if digits == 4 {
-		s.year, s.month = first, second
-		if s.day, digits = s.number(2); digits == 0 {
-			return errNotDate
-		}
-		return nil
-	}
-	if err := s.fullYear(); err != nil {
-		return err
-	}
-	switch {
-	case named > 0 || dotted || first > 12 || first == second:
-		s.day, s.month = first, second
-	case second > 12:
-		s.day, s.month = second, first
-	default:
-		return errDayOrMonth
-	}
-	return nil
-}
-
-func (s *dateScanner) fullYear() error {
-	var digits int
-	if s.year, digits = s.number(5); digits != 4 {
-		return errNotDate
-	}
-	return nil
 }
 
 func (s *dateScanner) ordinal() {
@@ -143,12 +125,17 @@ func (s *dateScanner) ordinal() {
 func (s *dateScanner) timeOfDay() error {
 	var second, micros, digits int
 	hour, _ := s.number(2)
-	colons := s.take(':')
+	separator := byte(':')
+	// Oracle writes 09.43.15, as Finns do.
+	if len(s.rest) > 3 && s.rest[0] == '.' && s.rest[3] == '.' {
+		separator = '.'
+	}
+	colons := s.take(separator)
 	minute, minuteDigits := s.number(2)
 	if minuteDigits == 1 || minuteDigits == 0 && (colons || s.take('-')) {
 		return errNotDate
 	}
-	if colons && s.take(':') || !colons && countDigits(s.rest) > 0 {
+	if colons && s.take(separator) || !colons && countDigits(s.rest) > 0 {
 		if second, digits = s.number(2); digits != 2 {
 			return errNotDate
 		}
@@ -207,54 +194,4 @@ func (s *dateScanner) inZone(wall int64, c *clock) (int64, error) {
 		return 0, errNotDate
 	}
 	return wall - sign*int64(hours*60+minutes)*60e6, nil
-}
-
-func (s *dateScanner) number(most int) (value, digits int) {
-	for digits < most && digits < len(s.rest) && isDigit(s.rest[digits]) {
-		value = value*10 + int(s.rest[digits]-'0')
-		digits++
-	}
-	s.rest = s.rest[digits:]
-	return value, digits
-}
-
-func (s *dateScanner) take(c byte) bool {
-	found := len(s.rest) > 0 && s.rest[0] == c
-	if found {
-		s.rest = s.rest[1:]
-	}
-	return found
-}
-
-func (s *dateScanner) skip(set string) bool {
-	before := len(s.rest)
-	for i := 0; i < len(set) && len(s.rest) > 0 && !isDigit(s.rest[0]); i++ {
-		if s.take(set[i]) {
-			i = -1
-		}
-	}
-	return len(s.rest) < before
-}
-
-// word takes a word in any case, and the spaces after it.
-func (s *dateScanner) word(word string) bool {
-	if len(s.rest) < len(word) || s.rest[0]|0x20 != word[0] || !bytes.EqualFold(s.rest[:len(word)], []byte(word)) {
-		return false
-	}
-	s.rest = s.rest[len(word):]
-	s.skip(" ")
-	return true
-}
-
-// name takes one of the names or its first three or more letters, and returns its number from 1.
-func (s *dateScanner) name(names []string) int {
-	if letters := leadingLetters(s.rest); len(letters) >= 3 {
-		for i, name := range names {
-			if len(letters) <= len(name) && bytes.EqualFold(letters, []byte(name[:len(letters)])) {
-				s.rest = s.rest[len(letters):]
-				return i + 1
-			}
-		}
-	}
-	return 0
 }

@@ -38,8 +38,9 @@ type Decoder struct {
 
 	bad      operator.BadRows
 	rejected int
-	// badBytes is how much longer the rejected rows are for their places and causes.
-	badBytes int
+	// unconsumedBytes is what the chunk holds beyond the input consumed for it: the
+	// places and causes of bad rows, and the values of exploded ones.
+	unconsumedBytes int
 	// failure is returned once the rows before it have been.
 	failure error
 }
@@ -51,6 +52,8 @@ type dialect struct {
 	// width is the number of fields in a CSV row, or 0 before the header or first row.
 	width   int
 	inArray bool
+	// elementsRead counts those already exploded from the object at the position.
+	elementsRead int
 }
 
 // NewDecoder decodes a stream that may make a read wait. Messages call it by name.
@@ -66,7 +69,7 @@ func (f *Format) NewDecoder(name string, stream io.Reader) *Decoder {
 	}
 	switch f.name {
 	case "csv":
-		d.parser = &csvParser{Decoder: d}
+		d.parser = newCSVParser(d)
 	case "json":
 		d.parser = newJSONParser(d)
 	case Parquet:
@@ -86,7 +89,7 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 	ended, err := d.gather(max(1, min(limit, maxBatchBytes/(8*len(d.columns)))))
 	d.checkUnits()
 	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), Ended: ended, Warnings: d.takeWarnings()}
-	d.rejected, d.badBytes, d.failure = 0, 0, err
+	d.rejected, d.unconsumedBytes, d.failure = 0, 0, err
 	if err != nil && chunk.Rows == nil && chunk.Errors == nil {
 		return operator.Chunk{}, err
 	}
@@ -95,7 +98,7 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 
 func (d *Decoder) gather(limit int) (ended bool, err error) {
 	in := &d.in
-	for consumed := 0; d.rows+d.rejected < limit && consumed+d.badBytes < maxBatchBytes; {
+	for consumed := 0; d.rows+d.rejected < limit && consumed+d.unconsumedBytes < maxBatchBytes; {
 		if d.rows == d.capacity && in.pos < in.end {
 			if d.rows > 0 {
 				break
@@ -140,17 +143,19 @@ func (d *Decoder) capacityFor(limit int) int {
 	return min(limit, (d.in.end-d.in.pos)/2+1)
 }
 
-func (d *Decoder) place() string { return fmt.Sprintf("%s:%d", d.name, d.in.line) }
+func (d *Decoder) place(line int64) string { return fmt.Sprintf("%s:%d", d.name, line) }
 
 // fail returns an error at the current line that on_error cannot skip.
-func (d *Decoder) fail(cause error) error { return fmt.Errorf("%s: %w", d.place(), cause) }
+func (d *Decoder) fail(cause error) error { return fmt.Errorf("%s: %w", d.place(d.in.line), cause) }
 
 // reject applies on_error to the row that starts on the current line.
-func (d *Decoder) reject(raw []byte, cause error) error {
+func (d *Decoder) reject(raw []byte, cause error) error { return d.rejectAt(d.in.line, raw, cause) }
+
+func (d *Decoder) rejectAt(line int64, raw []byte, cause error) error {
 	d.abandon(1)
 	d.rejected++
-	d.badBytes += len(d.name) + len(cause.Error())
-	return d.bad.Reject(toUTF8(raw), d.place(), cause)
+	d.unconsumedBytes += len(d.name) + len(cause.Error())
+	return d.bad.Reject(toUTF8(raw), d.place(line), cause)
 }
 
 // rejectLine rejects the current line, so that reading goes on with the next.

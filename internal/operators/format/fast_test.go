@@ -94,3 +94,18 @@ func FuzzRepeatedDay(f *testing.F) {
 		}
 	})
 }
+
+func TestFastPathAmongQuotedRows(t *testing.T) {
+	s := settings("csv", "k string", "n int", "v float", "ts timestamp(unix_s)").skipping()
+	for _, end := range []string{"\n", "\r\n"} {
+		rows := strings.Repeat(`"key","x",12,"-1.5","1700000000"`+end, 12)
+		for _, odd := range oddValues {
+			for _, row := range []string{`"%s","x",1,"2","3"`, `"k","%s",1,"2","3"`, `"k",%s,1,"2","3"`, `"k","x",%s,"2","3"`, `"k","x",1,"%s","3"`, `"k","x",1,"2","%s"`} {
+				text := "k,other,n,v,ts" + end + rows + fmt.Sprintf(row, odd) + end + rows
+				if diff := cmp.Diff(decodeSlowly(t, s, text), decodeWhole(t, s, text), sameOutcome); diff != "" {
+					t.Fatalf("%q among quoted rows (-general +fast):\n%s", fmt.Sprintf(row, odd), diff)
+				}
+			}
+		}
+	}
+}

@@ -13,10 +13,9 @@ import (
 // jsonParser reads objects that follow each other, on lines or in arrays.
 type jsonParser struct {
 	*Decoder
-	jsonScanner
-	root *jsonObject
-	// slots holds each column's position in values.
-	slots []int
+	jsonPicker
+	// explosion is nil unless each element of an array is a row.
+	explosion *explosion
 	// flat is set if the schema suits readFlatLines.
 	flat bool
 	// present says which columns any row had, among the first rowsSeen.
@@ -30,9 +29,18 @@ const rowsBeforeAbsence = 1000
 
 func newJSONParser(d *Decoder) *jsonParser {
 	p := &jsonParser{Decoder: d, present: make([]bool, len(d.columns))}
-	p.root, p.slots = planObjects(d.format.fields)
-	p.values = make([]jsonValue, len(p.slots))
-	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0
+	var paths []string
+	for _, field := range d.format.fields {
+		paths = append(paths, field.from)
+	}
+	bareNulls := slices.DeleteFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool { return !slices.Contains(p.nulls, word) })
+	if d.format.explode != "" {
+		p.explosion, paths = planExplosion(d.format.fields, d.format.explode)
+		p.explosion.element.bareNulls = bareNulls
+	}
+	p.jsonPicker = newJSONPicker(paths)
+	p.bareNulls = bareNulls
+	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0 && p.explosion == nil && p.root.self < 0
 	for i, slot := range p.slots {
 		p.flat = p.flat && slot == i
 	}
@@ -44,6 +52,8 @@ func (p *jsonParser) step() error {
 	switch c := in.buf[in.pos]; {
 	case c == '{' && p.flat && p.readFlatLines():
 		return nil
+	case p.explosion != nil && p.explosion.next > 0:
+		return p.readElement()
 	case c == '{':
 		return p.readObject()
 	case c == ']' && p.inArray:
@@ -69,10 +79,12 @@ func (p *jsonParser) step() error {
 
 func (p *jsonParser) readObject() error {
 	in := &p.in
-	p.reset(in.buf)
-	end := p.object(in.pos, p.root, 1)
+	end := p.pick(in.buf, in.pos)
 	if end < 0 {
 		return p.rejectSyntax()
+	}
+	if p.explosion != nil {
+		return p.openArray(end)
 	}
 	if cause := p.store(in.buf[in.pos:end]); cause == nil {
 		p.commit(in.line, 1)
@@ -89,30 +101,14 @@ func (p *jsonParser) readObject() error {
 }
 
 func (p *jsonParser) store(object []byte) error {
-	if p.repeated != nil {
-		return fmt.Errorf("the object has the key %s twice; remove one", quote(p.repeated))
+	if err := p.checkRepeats(); err != nil {
+		return err
 	}
-	if p.wrapsRows(object) {
-		return errors.New("the object has none of the schema's fields, but an array inside it does; write that array's objects as the rows, as jq -c '.KEY[]' does")
+	if key := p.wrappedRows(object); key != nil {
+		return fmt.Errorf("the object has none of the schema's fields, but an array inside it does; read that array's objects as the rows, with explode: %s", key)
 	}
-	text, row := p.text, p.rows
-	for i, slot := range p.slots {
-		c, value := &p.columns[i], &p.values[slot]
-		if value.match == absent {
-			c.setNull(row)
-			continue
-		}
-		p.present[i] = true
-		if len(p.nulls) == 0 {
-			if value.plainString && c.kind == kindString {
-				c.setPaddedText(row, text, value.from+1, value.to-1)
-				continue
-			}
-			if c.setShortNumber(row, text, value.from) == value.to {
-				continue
-			}
-		}
-		if err := p.setValue(c, row, text[value.from:value.to]); err != nil {
+	for i := range p.columns {
+		if err := p.storeValue(i, p.picked(i)); err != nil {
 			return err
 		}
 	}
@@ -120,18 +116,41 @@ func (p *jsonParser) store(object []byte) error {
 	return nil
 }
 
-var innerRows = regexp.MustCompile(`:\s*\[\s*\{`)
-
-// wrapsRows recognises {"data": [{...}, ...]}, which would otherwise be one row of nulls.
-func (p *jsonParser) wrapsRows(object []byte) bool {
-	if slices.ContainsFunc(p.values, func(value jsonValue) bool { return value.match != absent }) {
-		return false
+func (p *jsonParser) storeValue(position int, value *jsonValue) error {
+	c, text, row := &p.columns[position], p.text, p.rows
+	if value.match == absent {
+		c.setNull(row)
+		return nil
 	}
-	at := innerRows.FindIndex(object)
-	return at != nil && slices.ContainsFunc(p.format.fields, func(f field) bool {
+	p.present[position] = true
+	if len(p.nulls) == 0 {
+		if value.plainString && c.kind == kindString {
+			c.setPaddedText(row, text, value.from+1, value.to-1)
+			return nil
+		}
+		if c.setShortNumber(row, text, value.from) == value.to {
+			return nil
+		}
+	}
+	return p.setValue(c, row, text[value.from:value.to])
+}
+
+var innerRows = regexp.MustCompile(`"([^"]{0,80})"\s*:\s*\[\s*\{`)
+
+// wrappedRows returns the key in {"data": [{...}, ...]}, which would otherwise be one row of nulls.
+func (p *jsonParser) wrappedRows(object []byte) []byte {
+	if slices.ContainsFunc(p.values, func(value jsonValue) bool { return value.match != absent }) {
+		return nil
+	}
+	at := innerRows.FindSubmatchIndex(object)
+	wraps := at != nil && slices.ContainsFunc(p.format.fields, func(f field) bool {
 		key, _, _ := strings.Cut(f.from, ".")
 		return bytes.Contains(object[at[1]:], []byte(`"`+key+`"`))
 	})
+	if !wraps {
+		return nil
+	}
+	return object[at[2]:at[3]]
 }
 
 func (p *jsonParser) countRows(count int) {
@@ -153,80 +172,12 @@ func (p *jsonParser) setValue(c *column, row int, value []byte) error {
 			return fmt.Errorf("column %q: %s is not a single value; name the field inside it with from, or make the column a string", c.Name, quote(value))
 		}
 		p.compact.Reset()
-		if err := json.Compact(&p.compact, value); err != nil {
-			return fmt.Errorf("column %q: %w; correct the JSON", c.Name, err)
+		// Only a bare null, which stays as it is, can be in the way.
+		if json.Compact(&p.compact, value) == nil {
+			value = p.compact.Bytes()
 		}
-		value = p.compact.Bytes()
 	}
 	return p.set(c, row, value, true)
-}
-
-// rejectOther deals with a row that is not an object.
-func (p *jsonParser) rejectOther() error {
-	in := &p.in
-	if !p.inArray {
-		line, _ := in.peekLine()
-		return p.rejectLine(fmt.Errorf(`%s is not a JSON object; write each row as {"name": value, ...}, or change format`, quote(line)))
-	}
-	p.reset(in.buf)
-	end := p.value(in.pos, nil, 1)
-	switch {
-	case end < 0:
-		return p.rejectSyntax()
-	case end == in.end && !in.ended:
-		return errStarved
-	}
-	raw := in.buf[in.pos:end]
-	if err := p.reject(raw, fmt.Errorf(`%s is not a JSON object; write each row as {"name": value, ...}`, quote(raw))); err != nil {
-		return err
-	}
-	in.advance(len(raw))
-	return nil
-}
-
-func (p *jsonParser) rejectSyntax() error {
-	in := &p.in
-	if p.faultAt >= in.end && !in.ended {
-		return errStarved
-	}
-	line, _ := in.peekLine()
-	before := in.buf[in.pos:min(p.faultAt, in.end)]
-	var cause error
-	switch {
-	case p.tooDeep:
-		cause = fmt.Errorf("the JSON is nested more than %d levels deep; flatten it", maxJSONDepth)
-	case p.faultAt >= in.end || len(before) >= len(line) && !p.spansLines():
-		cause = errors.New("the JSON is cut off before the object ends; complete or remove the row")
-	default:
-		cause = fmt.Errorf("the JSON is not valid at %s, %s into the row; put keys and text in double quotes, write null for NaN, and leave no comma before a closing bracket",
-			quote(p.faultyWord()), counted(len(before), "byte"))
-	}
-	return p.rejectBroken(cause)
-}
-
-// faultyWord returns the word at a fault, or just the character if it is not a letter.
-func (p *jsonParser) faultyWord() []byte {
-	word := leadingLetters(p.text[p.faultAt:p.in.end])
-	return word[:max(1, len(word))]
-}
-
-// spansLines reports whether the current row starts as a pretty-printed object does.
-func (p *jsonParser) spansLines() bool {
-	line, _ := p.in.peekLine()
-	rest := bytes.TrimLeft(p.in.unread()[len(line):], jsonSpace)
-	return string(trimSpace(line)) == "{" && len(rest) > 0 && rest[0] == '"'
-}
-
-// rejectBroken rejects a row whose end is unknown, which can be skipped only if rows are lines.
-func (p *jsonParser) rejectBroken(cause error) error {
-	if p.inArray || p.spansLines() {
-		return p.fail(cause)
-	}
-	return p.rejectLine(cause)
-}
-
-func (p *jsonParser) overlong() error {
-	return p.rejectBroken(errOverlong("write one object for each row, on its own line or in an array at the top level"))
 }
 
 func (p *jsonParser) finish() error {

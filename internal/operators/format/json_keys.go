@@ -1,9 +1,53 @@
 package format
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
+
+const (
+	// wholeRow as a column's from is the row's object itself.
+	wholeRow = "$"
+	// outerPrefix starts a path at the object that holds the exploded array.
+	outerPrefix = wholeRow + "."
+	// nowhere stands in a plan for a column that is not looked for there.
+	nowhere = "\x00"
+)
+
+// jsonPicker finds some paths' values in an object.
+type jsonPicker struct {
+	jsonScanner
+	root *jsonObject
+	// slots holds each path's position in values.
+	slots []int
+}
+
+func newJSONPicker(paths []string) jsonPicker {
+	picker := jsonPicker{jsonScanner: jsonScanner{values: make([]jsonValue, len(paths))}}
+	picker.root, picker.slots = planObjects(paths)
+	return picker
+}
+
+// pick reads the value at a position, and returns its end or -1.
+func (p *jsonPicker) pick(text []byte, at int) int {
+	p.reset(text)
+	end := p.value(at, p.root, 0)
+	if p.root.self >= 0 {
+		p.values[p.root.self] = jsonValue{from: at, to: end, match: matchExact}
+	}
+	return end
+}
+
+func (p *jsonPicker) picked(path int) *jsonValue { return &p.values[p.slots[path]] }
+
+func (p *jsonPicker) checkRepeats() error {
+	if p.repeated != nil {
+		return fmt.Errorf("the object has the key %s twice; remove one", quote(p.repeated))
+	}
+	return nil
+}
 
 // match is how well a key fits a name in the schema. A better one wins.
 type match uint8
@@ -28,6 +72,10 @@ type jsonObject struct {
 	exact, folded map[string]jsonMember
 	// recent holds the keys in the order last seen, which most rows repeat.
 	recent []recentKey
+	// indexed is set if a wanted key is a number, which may be a position in an array.
+	indexed bool
+	// self is the slot of the object itself, or -1.
+	self int
 }
 
 type recentKey struct {
@@ -40,21 +88,26 @@ type recentKey struct {
 
 const maxRecentKeys, maxRecentKeyBytes = 256, 256
 
-// planObjects returns the top-level object and each field's slot. A dot in a
-// field's name may be part of a key or lead into an object, so both are planned.
-func planObjects(fields []field) (*jsonObject, []int) {
+// planObjects returns the top-level object and each path's slot. A dot in a
+// path may be part of a key or lead into an object, so both are planned.
+func planObjects(paths []string) (*jsonObject, []int) {
 	objects := map[string]*jsonObject{}
 	objectAt := func(path []string) *jsonObject {
 		name := strings.Join(append([]string{""}, path...), ".")
 		if objects[name] == nil {
-			objects[name] = &jsonObject{exact: map[string]jsonMember{}, folded: map[string]jsonMember{}}
+			objects[name] = &jsonObject{exact: map[string]jsonMember{}, folded: map[string]jsonMember{}, self: -1}
 		}
 		return objects[name]
 	}
-	slots := make([]int, len(fields))
-	for i, wanted := range fields {
-		slots[i] = slices.IndexFunc(fields, func(f field) bool { return f.from == wanted.from })
-		path := strings.Split(wanted.from, ".")
+	slots := make([]int, len(paths))
+	for i, wanted := range paths {
+		if slots[i] = slices.Index(paths, wanted); wanted == wholeRow {
+			objectAt(nil).self = slots[i]
+		}
+		if wanted == wholeRow || wanted == nowhere {
+			continue
+		}
+		path := strings.Split(wanted, ".")
 		for start := range path {
 			object := objectAt(path[:start])
 			for end := start + 1; end <= len(path); end++ {
@@ -68,13 +121,24 @@ func planObjects(fields []field) (*jsonObject, []int) {
 				} else {
 					member.inner = objectAt(path[:end])
 				}
-				object.exact[key] = member
+				object.exact[key], object.indexed = member, object.indexed || key != "" && countDigits([]byte(key)) == len(key)
 				member.match = matchFolded
 				object.folded[fold(key)] = member
 			}
 		}
 	}
 	return objectAt(nil), slots
+}
+
+// elementAt returns the member for a position in an array.
+func (o *jsonObject) elementAt(position int) jsonMember {
+	if o != nil && o.indexed {
+		var digits [20]byte
+		if member, known := o.exact[string(strconv.AppendInt(digits[:0], int64(position), 10))]; known {
+			return member
+		}
+	}
+	return jsonMember{slot: -1}
 }
 
 // lookUp finds a key's member, and remembers it as the object's key at this position.

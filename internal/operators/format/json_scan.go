@@ -2,10 +2,6 @@ package format
 
 import (
 	"bytes"
-	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 const (
@@ -34,6 +30,8 @@ type jsonScanner struct {
 	repeated []byte
 	faultAt  int
 	tooDeep  bool
+	// bareNulls are the words outside JSON, such as Python's NaN, that the job lists as nulls.
+	bareNulls []string
 
 	unescaped, folded []byte
 }
@@ -130,7 +128,7 @@ func (s *jsonScanner) key(at int, wanted *jsonObject, position int) (jsonMember,
 
 func (s *jsonScanner) value(at int, wanted *jsonObject, depth int) int {
 	switch c := s.text[at]; {
-	case isDigit(c) || c == '-':
+	case isDigit(c) || c == '-' && s.text[at+1] != 'I':
 		return s.number(at)
 	case c == '"':
 		return s.string(at)
@@ -141,23 +139,27 @@ func (s *jsonScanner) value(at int, wanted *jsonObject, depth int) int {
 	case c == 'n':
 		return s.literal(at, "null")
 	case c != '{' && c != '[':
-		return s.fault(at)
+		return s.bareNull(at)
 	case depth == maxJSONDepth:
 		s.tooDeep = true
 		return s.fault(at)
 	case c == '{':
 		return s.object(at, wanted, depth+1)
 	}
-	return s.array(at, depth+1)
+	return s.array(at, wanted, depth+1)
 }
 
-func (s *jsonScanner) array(at, depth int) int {
+func (s *jsonScanner) array(at int, wanted *jsonObject, depth int) int {
 	if at = s.space(at + 1); s.text[at] == ']' {
 		return at + 1
 	}
-	for {
-		if at = s.value(at, nil, depth); at < 0 {
+	for position := 0; ; position++ {
+		from, member := at, wanted.elementAt(position)
+		if at = s.value(at, member.inner, depth); at < 0 {
 			return -1
+		}
+		if member.slot >= 0 {
+			s.values[member.slot] = jsonValue{from: from, to: at, match: matchExact}
 		}
 		switch at = s.space(at); s.text[at] {
 		case ',':
@@ -168,6 +170,15 @@ func (s *jsonScanner) array(at, depth int) int {
 			return s.fault(at)
 		}
 	}
+}
+
+func (s *jsonScanner) bareNull(at int) int {
+	for _, word := range s.bareNulls {
+		if word[0] == s.text[at] {
+			return s.literal(at, word)
+		}
+	}
+	return s.fault(at)
 }
 
 func (s *jsonScanner) literal(at int, word string) int {
@@ -212,77 +223,4 @@ func (s *jsonScanner) digits(start int) int {
 			return at
 		}
 	}
-}
-
-func (s *jsonScanner) string(at int) int {
-	text := s.text
-	s.plain = true
-	for at++; ; {
-		word := wordAt(text, at)
-		mask := maskEqual(word, '"') | maskEqual(word, '\\') | maskUnusual(word)
-		if at += firstMatch(mask); mask == 0 {
-			continue
-		}
-		switch c := text[at]; {
-		case c == '"':
-			return at + 1
-		case c < ' ':
-			return s.fault(at)
-		case c == '\\':
-			if at = s.escape(at + 1); at < 0 {
-				return -1
-			}
-		default:
-			at++
-		}
-		s.plain = false
-	}
-}
-
-const escapeLetters, escapedBytes = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
-
-func (s *jsonScanner) escape(at int) int {
-	if strings.IndexByte(escapeLetters, s.text[at]) >= 0 {
-		return at + 1
-	}
-	if s.text[at] != 'u' {
-		return s.fault(at)
-	}
-	for i := at + 1; i <= at+4; i++ {
-		if c := s.text[i]; !isDigit(c) && (c|0x20)-'a' >= 6 {
-			return s.fault(i)
-		}
-	}
-	return at + 5
-}
-
-// unescape decodes the inside of a string that has been checked.
-func (s *jsonScanner) unescape(text []byte) []byte {
-	before, rest, escaped := bytes.Cut(text, []byte{'\\'})
-	if !escaped {
-		return text
-	}
-	out := s.unescaped[:0]
-	for ; escaped; before, rest, escaped = bytes.Cut(rest, []byte{'\\'}) {
-		out = append(out, before...)
-		if rest[0] != 'u' {
-			out, rest = append(out, escapedBytes[strings.IndexByte(escapeLetters, rest[0])]), rest[1:]
-			continue
-		}
-		r := hexRune(rest[1:5])
-		if rest = rest[5:]; utf16.IsSurrogate(r) && bytes.HasPrefix(rest, []byte(`\u`)) {
-			if pair := utf16.DecodeRune(r, hexRune(rest[2:6])); pair != utf8.RuneError {
-				r, rest = pair, rest[6:]
-			}
-		}
-		out = utf8.AppendRune(out, r)
-	}
-	out = append(out, before...)
-	s.unescaped = out
-	return out
-}
-
-func hexRune(digits []byte) rune {
-	value, _ := strconv.ParseUint(string(digits), 16, 16) // escape has checked them.
-	return rune(value)
 }

@@ -5,54 +5,72 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
 	"github.com/tidemark/tidemark/operator"
 )
 
-func (f *Format) compileLines(pattern string, schema operator.Named[Column]) (err error) {
-	if pattern == "" && len(schema) > 1 {
-		return operator.At("pattern").Errorf(`lines with several columns need a pattern; give each a named group, as in '(?P<id>\S+) (?P<temp>\S+)'`)
-	}
-	groups := []string{"line"}
-	if pattern != "" {
-		if f.pattern, err = regexp.Compile(pattern); err != nil {
+func (f *Format) compileLines(s *Settings) error {
+	columns, lacks := []string{"line"}, "the pattern has no group"
+	switch {
+	case s.Preset != "" && s.Pattern != "":
+		return operator.At("pattern").Errorf("a preset has its own pattern; remove either pattern or preset")
+	case s.Preset != "":
+		preset := presets[s.Preset]
+		f.shape, columns, lacks = preset.shape(), strings.Fields(preset.columns), "the preset has no field"
+		f.misfit = fmt.Sprintf("does not fit the preset %s; check that it is whole, or describe the log with a pattern", s.Preset)
+	case s.Pattern != "":
+		pattern, err := regexp.Compile(s.Pattern)
+		if err != nil {
 			return operator.At("pattern").Errorf("%w; write it in RE2's syntax, inside single quotes", err)
 		}
-		groups = slices.DeleteFunc(slices.Clone(f.pattern.SubexpNames()), func(name string) bool { return name == "" })
-		if len(groups) == 0 {
+		f.shape, f.misfit = patternShape(pattern), "does not match the pattern; correct one of them"
+		if columns = f.shape.distinctNames(); len(columns) == 0 {
 			return operator.At("pattern").Errorf(`the pattern has no named group; write one for each column, as in (?P<id>\S+)`)
 		}
+	case len(s.Schema) > 1:
+		return operator.At("pattern").Errorf(`lines with several columns need a pattern or a preset; give each a named group, as in '(?P<id>\S+) (?P<temp>\S+)'`)
 	}
+	schema := s.Schema
 	if len(schema) == 0 {
-		for i, name := range groups {
-			if slices.Index(groups, name) == i {
-				schema = append(schema, operator.Entry[Column]{Name: name, Value: Column{Type: "string"}})
-			}
+		for _, column := range columns {
+			name, columnType, _ := strings.Cut(column, ":")
+			schema = append(schema, operator.Entry[Column]{Name: name, Value: Column{Type: cmp.Or(columnType, "string")}})
 		}
 	}
+	names := f.shape.distinctNames()
 	for _, entry := range schema {
-		if from := cmp.Or(entry.Value.From, entry.Name); pattern != "" && !slices.Contains(groups, from) {
-			return operator.At("schema", entry.Name).Errorf("the pattern has no group %q; %s", from, suggest.Remedy(from, groups))
+		if from := cmp.Or(entry.Value.From, entry.Name); f.shape.cut != nil && !slices.Contains(names, from) {
+			return operator.At("schema", entry.Name).Errorf("%s %q; %s", lacks, from, suggest.Remedy(from, names))
 		}
 	}
 	return f.compileFields(schema)
 }
 
+func (s lineShape) distinctNames() (names []string) {
+	for _, name := range s.names {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 type lineParser struct {
 	*Decoder
-	// groups holds each column's groups, of which the first that matched counts.
-	groups [][]int
+	parts [][]byte
+	// sources holds the positions in parts of each column's name.
+	sources [][]int
 }
 
 func newLineParser(d *Decoder) *lineParser {
-	p := &lineParser{Decoder: d, groups: make([][]int, len(d.columns))}
-	if pattern := d.format.pattern; pattern != nil {
-		for i := range d.columns {
-			for group, name := range pattern.SubexpNames() {
-				if name == d.columns[i].from {
-					p.groups[i] = append(p.groups[i], group)
-				}
+	names := d.format.shape.names
+	p := &lineParser{Decoder: d, parts: make([][]byte, len(names)), sources: make([][]int, len(d.columns))}
+	for i := range d.columns {
+		for position, name := range names {
+			if name == d.columns[i].from {
+				p.sources[i] = append(p.sources[i], position)
 			}
 		}
 	}
@@ -77,22 +95,17 @@ func (p *lineParser) step() error {
 
 func (p *lineParser) store(line []byte) error {
 	line = p.repair(line)
-	pattern := p.format.pattern
-	if pattern == nil {
+	cut := p.format.shape.cut
+	if cut == nil {
 		return p.setCell(&p.columns[0], p.rows, line)
 	}
-	match := pattern.FindSubmatchIndex(line)
-	if trimmed := trimSpace(line); match == nil && len(trimmed) < len(line) {
-		line, match = trimmed, pattern.FindSubmatchIndex(trimmed)
+	if trimmed := trimSpace(line); !cut(line, p.parts) && (len(trimmed) == len(line) || !cut(trimmed, p.parts)) {
+		return fmt.Errorf("the line %s %s", quote(trimmed), p.format.misfit)
 	}
-	if match == nil {
-		return fmt.Errorf("the line %s does not match the pattern; correct one of them", quote(line))
-	}
-	for i, groups := range p.groups {
+	for i, positions := range p.sources {
 		var text []byte
-		for _, group := range groups {
-			if match[2*group] >= 0 {
-				text = line[match[2*group]:match[2*group+1]]
+		for _, position := range positions {
+			if text = p.parts[position]; text != nil {
 				break
 			}
 		}

@@ -3,17 +3,16 @@ package format
 import (
 	"bytes"
 	"errors"
-	"math"
-	"strconv"
 )
 
 var (
-	errNotNumber = errors.New("is not a number; correct it, change the column's type, or, if it stands for no value, list it under nulls")
-	errFraction  = errors.New("is not a whole number; make the column a float")
-	errIntRange  = errors.New("does not fit in an int of 64 bits; make the column a float or a string")
-	errAmbiguous = errors.New("could have either a decimal mark or a thousands separator; set decimal: point or decimal: comma")
-	errLateComma = errors.New("has a decimal comma, but an earlier number such as 1.234 was read with a decimal point; set decimal: comma or decimal: point")
-	errWrongMark = errors.New("does not have the decimal mark that the source's decimal setting gives; correct one of them")
+	errNotNumber    = errors.New("is not a number; correct it, change the column's type, or, if it stands for no value, list it under nulls")
+	errNumberFormat = errors.New("is not a number as it stands, since it has a currency, a percent sign or an accountant's minus; save the column without its number format, or make it a string")
+	errFraction     = errors.New("is not a whole number; make the column a float")
+	errIntRange     = errors.New("does not fit in an int of 64 bits; make the column a float or a string")
+	errAmbiguous    = errors.New("could have either a decimal mark or a thousands separator; set decimal: point or decimal: comma")
+	errLateComma    = errors.New("has a decimal comma, but an earlier number such as 1.234 was read with a decimal point; set decimal: comma or decimal: point")
+	errWrongMark    = errors.New("does not have the decimal mark that the source's decimal setting gives; correct one of them")
 )
 
 // numbers reads numbers as people write them.
@@ -23,15 +22,17 @@ type numbers struct {
 	marksSeen
 	// commaLikely is set for input with semicolons, where 1.000 may well be a thousand.
 	commaLikely bool
-	digits      []byte
+	// commaPossible is set for CSV with another delimiter than the comma.
+	commaPossible bool
+	digits        []byte
 }
 
 // marksSeen is what a stream's numbers have shown of its decimal mark.
 type marksSeen struct {
 	// sawDecimalComma is set once a value could only be read with one.
 	sawDecimalComma bool
-	// Where a comma is likely, the first point sets guessedPoint if it could have
-	// separated thousands, and otherwise sawDecimalPoint.
+	// The first point sets guessedPoint if it could have separated thousands, and
+	// otherwise sawDecimalPoint.
 	sawDecimalPoint, guessedPoint bool
 }
 
@@ -42,7 +43,7 @@ func (n *numbers) pointIsDecimal() bool {
 
 // awaitsPoint reports whether the next decimal point has to be noted.
 func (n *numbers) awaitsPoint() bool {
-	return n.commaLikely && n.decimal == 0 && n.marksSeen == marksSeen{}
+	return n.decimal == 0 && n.marksSeen == marksSeen{}
 }
 
 // plain returns a number without thousands separators and with a decimal point.
@@ -62,7 +63,7 @@ func (n *numbers) plain(text []byte, whole bool) ([]byte, error) {
 		case n.decimal != 0 && n.decimal != mark:
 			mark = 0
 		case n.decimal != 0:
-		case (mark == ',') != n.sawDecimalComma, mark == '.' && whole && n.commaLikely:
+		case (mark == ',') != n.sawDecimalComma, mark == '.' && whole && n.commaPossible:
 			return nil, errAmbiguous
 		}
 	}
@@ -148,95 +149,4 @@ func countDigits(text []byte) int {
 		n++
 	}
 	return n
-}
-
-// decimalNumber is a number's text in parts.
-type decimalNumber struct {
-	negative          bool
-	integer, fraction []byte
-	exponent          int
-}
-
-func splitNumber(text []byte) (number decimalNumber, ok bool) {
-	text, number.negative = cutSign(text)
-	n := countDigits(text)
-	number.integer, text = text[:n], text[n:]
-	if len(text) > 0 && text[0] == '.' {
-		n = 1 + countDigits(text[1:])
-		number.fraction, text = text[1:n], text[n:]
-	}
-	if len(text) > 0 && text[0]|0x20 == 'e' {
-		digits, negative := cutSign(text[1:])
-		if len(digits) == 0 || countDigits(digits) != len(digits) {
-			return number, false
-		}
-		for _, c := range digits {
-			number.exponent = min(number.exponent*10+int(c-'0'), 4*maxRowBytes)
-		}
-		if text = nil; negative {
-			number.exponent = -number.exponent
-		}
-	}
-	return number, len(text) == 0 && len(number.integer)+len(number.fraction) > 0
-}
-
-// floor returns the number times ten to the power of shift, rounded down.
-func (d decimalNumber) floor(shift int) (value int64, exact, fits bool) {
-	const most = 1 << 63
-	var size uint64
-	exact = true
-	places := len(d.integer) + d.exponent + shift
-	for _, part := range [2][]byte{d.integer, d.fraction} {
-		for _, c := range part {
-			switch {
-			case places <= 0:
-				exact = exact && c == '0'
-			case size > most/10:
-				return 0, false, false
-			default:
-				size = size*10 + uint64(c-'0')
-				places--
-			}
-		}
-	}
-	for ; places > 0 && size > 0; places-- {
-		if size > most/10 {
-			return 0, false, false
-		}
-		size *= 10
-	}
-	if !d.negative {
-		return int64(size), exact, size < most
-	}
-	if !exact {
-		size++
-	}
-	return -int64(size), exact, size <= most
-}
-
-func parseInt(text []byte) (int64, error) {
-	number, ok := splitNumber(text)
-	if !ok {
-		return 0, errNotNumber
-	}
-	value, exact, fits := number.floor(0)
-	switch {
-	case !fits:
-		return 0, errIntRange
-	case !exact:
-		return 0, errFraction
-	}
-	return value, nil
-}
-
-func parseFloat(text []byte) (float64, error) {
-	// ParseFloat alone would take NaN, Inf and hexadecimal.
-	if _, ok := splitNumber(text); !ok {
-		return 0, errNotNumber
-	}
-	value, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || math.IsInf(value, 0) {
-		return 0, errors.New("is too large for a float; correct it, or make the column a string")
-	}
-	return value, nil
 }

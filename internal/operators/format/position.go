@@ -28,7 +28,8 @@ func (p *Position) flags() []*bool {
 }
 
 // Append writes the stored form: varints of the offset, line, encoding, delimiter,
-// width and flags. Whoever stores it gives it a version.
+// width and flags, then of the elements read if there are any. Whoever stores it
+// gives it a version.
 func (p Position) Append(stored []byte) []byte {
 	var flags int64
 	for bit, flag := range p.flags() {
@@ -38,6 +39,9 @@ func (p Position) Append(stored []byte) []byte {
 	}
 	for _, number := range []int64{p.Offset, p.line, int64(p.encoding), int64(p.delimiter), int64(p.width), flags} {
 		stored = binary.AppendUvarint(stored, uint64(number))
+	}
+	if p.elementsRead > 0 {
+		stored = binary.AppendUvarint(stored, uint64(p.elementsRead))
 	}
 	return stored
 }
@@ -53,11 +57,12 @@ func ParsePosition(stored []byte) (Position, error) {
 		}
 		numbers[i], stored = int64(number), stored[size:]
 	}
-	if len(stored) > 0 {
+	elements, size := binary.Uvarint(stored)
+	if size != len(stored) || size > 0 && (elements == 0 || elements > maxRowBytes) {
 		return Position{}, damaged
 	}
 	p := Position{Offset: numbers[0], line: numbers[1], encoding: encoding(numbers[2])}
-	p.delimiter, p.width = byte(numbers[3]), int(numbers[4])
+	p.delimiter, p.width, p.elementsRead = byte(numbers[3]), int(numbers[4]), int(elements)
 	for bit, flag := range p.flags() {
 		*flag = numbers[5]>>bit&1 == 1
 	}
@@ -67,7 +72,7 @@ func ParsePosition(stored []byte) (Position, error) {
 // OpenDecoder decodes a file from a position, or from its start if that is zero.
 func (f *Format) OpenDecoder(name string, file io.ReadSeeker, at Position) (*Decoder, error) {
 	d := f.NewDecoder(name, file)
-	d.stored = true
+	d.stored, d.elementsRead = true, at.elementsRead
 	if at.Offset == 0 {
 		return d, nil
 	}

@@ -3,7 +3,6 @@ package format
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // A job must mean the same on a node that has no zone files.
@@ -20,6 +19,9 @@ type Settings struct {
 	Delimiter string                 `setting:"delimiter" doc:"The character between CSV fields; a comma, semicolon, tab or pipe is detected."`
 	Decimal   string                 `setting:"decimal" oneof:"point comma" doc:"The decimal mark, which settles what 1,234 and 1.234 mean."`
 	Pattern   string                 `setting:"pattern" doc:"For lines, a regular expression with a named group for each column."`
+	Preset    string                 `setting:"preset" oneof:"apache apache-common apache-combined apache-error nginx nginx-error" doc:"For lines, a kind of log, in place of a pattern and a schema."`
+	Explode   string                 `setting:"explode" doc:"For JSON, the path of an array; each of its elements becomes a row."`
+	DateOrder string                 `setting:"date_order" oneof:"dmy mdy ymd" doc:"The order of day, month and year, which settles what 03/04/2026 and 03/04/26 mean."`
 	Nulls     []string               `setting:"nulls" doc:"Values that mean null, besides the empty cell."`
 	Timezone  string                 `setting:"timezone" doc:"The zone of timestamps that name none, such as Europe/Berlin; UTC by default."`
 	operator.OnError
@@ -32,10 +34,14 @@ type Format struct {
 	header    bool
 	delimiter byte
 	decimal   byte
-	pattern   *regexp.Regexp
-	nulls     []string
-	zone      *time.Location
-	onError   operator.OnError
+	dateOrder string
+	explode   string
+	shape     lineShape
+	// misfit says what is wrong with a line that does not have the shape.
+	misfit  string
+	nulls   []string
+	zone    *time.Location
+	onError operator.OnError
 }
 
 var formatByExtension = map[string]string{
@@ -45,10 +51,12 @@ var formatByExtension = map[string]string{
 // Compile checks the settings. The paths, if any, tell the format when it is not set.
 func (s *Settings) Compile(paths ...string) (*Format, error) {
 	f := &Format{
-		name:    s.formatName(paths),
-		header:  s.Header == nil || *s.Header,
-		decimal: map[string]byte{"point": '.', "comma": ','}[s.Decimal],
-		onError: s.OnError,
+		name:      s.formatName(paths),
+		header:    s.Header == nil || *s.Header,
+		decimal:   map[string]byte{"point": '.', "comma": ','}[s.Decimal],
+		dateOrder: s.DateOrder,
+		explode:   strings.TrimPrefix(s.Explode, outerPrefix),
+		onError:   s.OnError,
 	}
 	switch {
 	case f.name == "":
@@ -57,6 +65,10 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 		return nil, operator.At("format").Errorf("%w", errParquetStream)
 	case f.name != "lines" && s.Pattern != "":
 		return nil, operator.At("pattern").Errorf("%s takes no pattern; remove it, or use format: lines", f.name)
+	case f.name != "lines" && s.Preset != "":
+		return nil, operator.At("preset").Errorf("%s takes no preset; remove it, or use format: lines", f.name)
+	case f.name != "json" && s.Explode != "":
+		return nil, operator.At("explode").Errorf("only JSON can be exploded, and this is %s; remove explode, or use format: json", f.name)
 	case f.name != "csv" && s.Delimiter != "":
 		return nil, operator.At("delimiter").Errorf("%s has no delimiter; remove it, or use format: csv", f.name)
 	case f.name != "csv" && s.Header != nil && *s.Header:
@@ -73,7 +85,7 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 		return nil, operator.At("timezone").Errorf("%q is not a time zone; use an IANA name such as Europe/Berlin or UTC", s.Timezone)
 	}
 	if f.name == "lines" {
-		err = f.compileLines(s.Pattern, s.Schema)
+		err = f.compileLines(s)
 	} else {
 		err = f.compileFields(s.Schema)
 	}
@@ -87,8 +99,10 @@ func (s *Settings) formatName(paths []string) string {
 	switch {
 	case s.Format != "":
 		return s.Format
-	case s.Pattern != "":
+	case s.Pattern != "" || s.Preset != "":
 		return "lines"
+	case s.Explode != "":
+		return "json"
 	}
 	name := ""
 	for i, path := range paths {

@@ -86,6 +86,8 @@ func yearOf(micros int64) int { return time.UnixMicro(micros).UTC().Year() }
 // clock turns times on the wall of one zone into instants.
 type clock struct {
 	zone *time.Location
+	// order is the date_order setting.
+	order string
 	// unclear is set by a time that the zone's clocks skipped or showed twice.
 	unclear bool
 }
@@ -140,6 +142,9 @@ func (c *clock) parseLayout(text []byte, layout string) (int64, error) {
 	}
 	if parsed.Year() < 0 || parsed.Year() > 10000 {
 		return 0, errTimeRange
+	}
+	if parsed.Year() < 100 && strings.Contains(layout, "%Y") && !strings.Contains(string(text), fmt.Sprintf("%04d", parsed.Year())) {
+		return 0, fmt.Errorf("has a year of two digits where the layout %q has %%Y; write %%y there", layout)
 	}
 	if parsed.Day() <= 3 && rolledOver(string(text), layout, parsed) {
 		return 0, errNoSuchDate

@@ -1,0 +1,162 @@
+package format
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// lineShape cuts lines into named parts. Of parts with one name, the first that is there counts.
+type lineShape struct {
+	names []string
+	// cut fills parts, which has an entry for each name, and reports whether the line fits.
+	cut func(line []byte, parts [][]byte) bool
+}
+
+// preset is a well-known kind of log.
+type preset struct {
+	shape func() lineShape
+	// columns lists the default schema as "name" for a string, or "name:type".
+	columns string
+}
+
+const (
+	commonColumns   = "client ident user time:timestamp request method path protocol status:int bytes:int"
+	combinedColumns = commonColumns + " referrer agent"
+)
+
+var presets = map[string]preset{
+	"apache":          {accessLog(false), combinedColumns},
+	"nginx":           {accessLog(false), combinedColumns},
+	"apache-common":   {accessLog(false), commonColumns},
+	"apache-combined": {accessLog(true), combinedColumns},
+	"apache-error":    {patternLog(apacheError), "time:timestamp module level pid:int tid:int client message"},
+	"nginx-error":     {patternLog(nginxError), "time:timestamp level pid:int tid:int connection:int message client server request"},
+}
+
+const (
+	// Since 2.4, Apache names the module and the process, gives the client a port,
+	// and puts the system's error, if any, before the client.
+	apacheError = `^\[(?P<time>\w{3} \w{3} [^\]]+)\] (?:` +
+		`\[(?P<module>[^\]:]*):(?P<level>\w+)\] \[pid (?P<pid>\d+)(?::tid (?P<tid>\d+))?\] ` +
+		`(?:\[client (?P<client>[^\]]+):\d+\] (?P<message>.*)|(?P<message>(?:\(-?\d+\)[^\[]*\[client (?P<client>[^\]]+):\d+\] )?.*))|` +
+		`\[(?P<level>\w+)\] (?:\[client (?P<client>[^\]]+)\] )?(?P<message>.*))$`
+	nginxError = `^(?P<time>\d{4}/\d\d/\d\d \d\d:\d\d:\d\d) \[(?P<level>\w+)\] (?P<pid>\d+)#(?P<tid>\d+): (?:\*(?P<connection>\d+) )?` +
+		`(?P<message>.*?)(?:, client: (?P<client>[^ ,]+), server: (?P<server>[^ ,]*)(?:, request: "(?P<request>.*?)")?(?:, \w+: .*)?)?$`
+)
+
+func patternLog(pattern string) func() lineShape {
+	return sync.OnceValue(func() lineShape { return patternShape(regexp.MustCompile(pattern)) })
+}
+
+func patternShape(pattern *regexp.Regexp) lineShape {
+	return lineShape{pattern.SubexpNames(), func(line []byte, parts [][]byte) bool {
+		match := pattern.FindSubmatchIndex(line)
+		for i := range len(match) / 2 {
+			if parts[i] = nil; match[2*i] >= 0 {
+				parts[i] = line[match[2*i]:match[2*i+1]]
+			}
+		}
+		return match != nil
+	}}
+}
+
+// The parts of a line of an access log, in the order of combinedColumns.
+const (
+	accessClient = iota
+	accessIdent
+	accessUser
+	accessTime
+	accessRequest
+	accessMethod
+	accessPath
+	accessProtocol
+	accessStatus
+	accessBytes
+	accessReferrer
+	accessAgent
+)
+
+// accessLog cuts lines by hand, since these logs are large and a pattern is slow.
+func accessLog(combined bool) func() lineShape {
+	var names []string
+	for column := range strings.FieldsSeq(combinedColumns) {
+		name, _, _ := strings.Cut(column, ":")
+		names = append(names, name)
+	}
+	cut := func(line []byte, parts [][]byte) bool {
+		clear(parts)
+		if !cutAccessLine(line, parts) || combined && parts[accessAgent] == nil {
+			return false
+		}
+		cutRequest(parts)
+		for i, part := range parts {
+			if string(part) == "-" {
+				parts[i] = nil
+			}
+		}
+		return true
+	}
+	return func() lineShape { return lineShape{names, cut} }
+}
+
+func cutAccessLine(rest []byte, parts [][]byte) bool {
+	upTo := func(part int, end string) (found bool) {
+		parts[part], rest, found = bytes.Cut(rest, []byte(end))
+		return found && len(parts[part]) > 0
+	}
+	quoted := func(part int) (found bool) {
+		parts[part], rest, found = cutQuoted(rest)
+		return found
+	}
+	number := func(part int) bool {
+		text, _, _ := bytes.Cut(rest, []byte(" "))
+		parts[part], rest = text, rest[len(text):]
+		return string(text) == "-" || len(text) > 0 && countDigits(text) == len(text)
+	}
+	space := func() (found bool) {
+		rest, found = bytes.CutPrefix(rest, []byte(" "))
+		return found
+	}
+	common := upTo(accessClient, " ") && upTo(accessIdent, " ") && upTo(accessUser, " [") && upTo(accessTime, "] ") &&
+		quoted(accessRequest) && space() && number(accessStatus) && space() && number(accessBytes)
+	// A user's name may hold a space, but so does a line with a further field at its start.
+	if !common || string(parts[accessIdent]) != "-" && slices.Contains(parts[accessUser], ' ') {
+		return false
+	}
+	if !space() || !bytes.HasPrefix(rest, []byte(`"`)) {
+		return true
+	}
+	return quoted(accessReferrer) && space() && quoted(accessAgent) && (len(rest) == 0 || space())
+}
+
+// cutQuoted takes text in quotes, within which a backslash escapes the next character.
+func cutQuoted(text []byte) (inside, rest []byte, found bool) {
+	if len(text) == 0 || text[0] != '"' {
+		return nil, nil, false
+	}
+	for at := 1; ; at++ {
+		next := bytes.IndexByte(text[at:], '"')
+		if next < 0 {
+			return nil, nil, false
+		}
+		at += next
+		if backslashes := at - len(bytes.TrimRight(text[:at], `\`)); backslashes%2 == 0 {
+			return text[1:at], text[at+1:], true
+		}
+	}
+}
+
+// cutRequest leaves the method, path and protocol null if the request is not HTTP, as a scanner's often is not.
+func cutRequest(parts [][]byte) {
+	method, path, found := bytes.Cut(parts[accessRequest], []byte(" "))
+	if !found || len(method) == 0 || slices.ContainsFunc(method, func(c byte) bool { return c-'A' >= 26 && c != '-' && c != '_' }) {
+		return
+	}
+	if at := bytes.LastIndexByte(path, ' '); at >= 0 && bytes.HasPrefix(path[at:], []byte(" HTTP/")) {
+		path, parts[accessProtocol] = path[:at], path[at+1:]
+	}
+	parts[accessMethod], parts[accessPath] = method, path
+}
