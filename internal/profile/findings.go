@@ -1,0 +1,194 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tidemark/tidemark/eventtime"
+)
+
+const (
+	// oddFactor is how many times its usual size something must be to be worth a mention.
+	oddFactor = 30
+	// longSilence is by the wall clock.
+	longSilence = 5 * time.Second
+)
+
+// findings gives what an operator would have warned of in a run.
+func (s *stage) findings() []Finding {
+	var found []Finding
+	if s.skipped > 0 {
+		found = append(found, Finding{"skipped", s.node.ID, fmt.Sprintf("%s went to %s.errors, such as %s", rowCount(s.skipped), s.node.ID, s.firstSkipped)})
+	}
+	// An assigner's warnings would be about a delay that the job does not have.
+	if s.timeline == nil || !s.timeline.probed {
+		for _, topic := range slices.Sorted(maps.Keys(s.warnings)) {
+			found = append(found, Finding{"warning", s.node.ID, s.warnings[topic]})
+		}
+	}
+	return found
+}
+
+// check looks for one kind of oddity in a partition. It returns no message if there is none.
+type check func(c *clock) (gravity int64, message string)
+
+// findings tells each kind once, of the partition where it is gravest, however many have it.
+func (t *timeline) findings(w Watermark) []Finding {
+	var found []Finding
+	for _, kind := range []struct {
+		name string
+		check
+	}{
+		{"unit", misreadUnit}, {"future", inTheFuture}, {"reversed", newestFirst}, {"outlier", t.leap},
+		{"empty", t.empty}, {"silence", t.silence}, {"gap", gap}, {"punctuation", t.unpunctuated},
+	} {
+		var worst string
+		var most, others int64 = -1, -1
+		for _, c := range t.clocks {
+			if gravity, message := kind.check(c); message != "" {
+				if others++; gravity > most {
+					most, worst = gravity, message
+				}
+			}
+		}
+		if others > 0 {
+			worst += fmt.Sprintf(" (%s of %s partitions are like this)", humanize.Comma(others+1), humanize.Comma(int64(len(t.clocks))))
+		}
+		if worst != "" {
+			found = append(found, Finding{kind.name, w.ID, worst})
+		}
+	}
+	if w.MaxLag >= second && w.MaxLag > oddFactor*w.P99Lag {
+		s := w.Stragglers[0]
+		found = append(found, Finding{"straggler", w.ID, fmt.Sprintf(
+			"%s:%d is %s behind, though 99%% of the rows that are out of order are within %s; rather than wait for such rows, read them from a late output",
+			s.Partition, s.Line, s.Lag.Rough(), w.P99Lag.Rough())})
+	}
+	if message := t.skew(w); message != "" {
+		found = append(found, Finding{"skew", w.ID, message})
+	}
+	return found
+}
+
+func misreadUnit(c *clock) (int64, string) {
+	for i, scale := range [...]struct {
+		factor  int64
+		mistake string
+	}{{1e3, "seconds read as milliseconds, or milliseconds as microseconds"}, {1e6, "seconds read as microseconds, or milliseconds as nanoseconds"}} {
+		// Times that count up from zero pass through these ranges too.
+		if m := c.misread[i]; m.rows > 0 && (c.likely > 0 || 10*m.rows >= 9*c.rows) {
+			remedy := "correct the unit of the column's timestamp type"
+			if c.likely > 0 {
+				remedy = "the other rows look right, so the input mixes units; convert them in a map"
+			}
+			return m.rows, fmt.Sprintf("%s:%d is at %s, which would be %s but for %s (%s); %s",
+				c.Name, m.line, Time(m.time), Time(m.time*scale.factor), scale.mistake, rowCount(m.rows), remedy)
+		}
+	}
+	return 0, ""
+}
+
+func inTheFuture(c *clock) (int64, string) {
+	if c.rows == 0 {
+		return 0, ""
+	}
+	ahead := Span(c.times.highest - time.Now().UnixMicro())
+	if ahead < 10*minute {
+		return 0, ""
+	}
+	return int64(ahead), fmt.Sprintf("%s reaches %s, which is %s in the future; check its unit and time zone, or set max_future to set such rows aside",
+		c.Name, Time(c.times.highest), ahead.Rough())
+}
+
+func newestFirst(c *clock) (int64, string) {
+	if ascents := c.times.steps; c.descents < 4 || 10*c.descents < 9*(c.rows-1) || 10*ascents > c.rows {
+		return 0, ""
+	}
+	return c.rows, c.Name + " has its newest rows first, so only a delay as long as all of it keeps them; sort it oldest first"
+}
+
+// leap finds a lone row far ahead of those around it.
+func (t *timeline) leap(c *clock) (int64, string) {
+	leap, usual := c.leap, oddFactor*c.times.usual()
+	if c.times.steps == 0 && c.outOfOrder > 1 {
+		leap, usual = step{c.runnerUp, c.times.first, c.times.firstLine}, Span(c.runnerUp-c.lowest)
+	} else if c.times.steps == 1 && c.runnerUp != eventtime.None {
+		usual = Span(c.runnerUp - c.lowest)
+	}
+	if leap.length() < minute || leap.length() <= usual {
+		return 0, ""
+	}
+	remedy := "set max_jump"
+	if t.probe.MaxJump {
+		remedy = "lower max_jump"
+	}
+	return int64(leap.length()), fmt.Sprintf("%s:%d jumps to %s, %s ahead of the rows around it, and takes the watermark along; if its clock was wrong, %s to set such rows aside",
+		c.Name, leap.line, Time(leap.to), leap.length().Rough(), remedy)
+}
+
+func (t *timeline) empty(c *clock) (int64, string) {
+	switch {
+	case c.rows > 0:
+		return 0, ""
+	case c.silence > 0 && !t.probe.Idles:
+		return 0, fmt.Sprintf("no row of %s got here, and until one does no window fires; set idle_after", c.Name)
+	}
+	return 0, fmt.Sprintf("no row of %s got here", c.Name)
+}
+
+func (t *timeline) silence(c *clock) (int64, string) {
+	if c.rows == 0 || c.silence < longSilence {
+		return 0, ""
+	}
+	message := fmt.Sprintf("%s had nothing to read for %s", c.Name, SpanOf(c.silence).Rough())
+	if !t.probe.Idles {
+		message += ", and windows wait for as long as that lasts; set idle_after, or advance_when_idle if all partitions go quiet together"
+	}
+	return int64(c.silence), message
+}
+
+func gap(c *clock) (int64, string) {
+	longest := c.times.longest
+	if longest == c.leap || c.times.steps < 3 || longest.length() < second || longest.length() <= oddFactor*c.times.usual() {
+		return 0, ""
+	}
+	return int64(longest.length()), fmt.Sprintf("%s is silent for %s after %s, though it usually moves on every %s; on a live stream results would wait that out, unless idle_after or advance_when_idle is set",
+		c.Name, longest.length().Rough(), Time(longest.from), c.times.usual().Rough())
+}
+
+func (t *timeline) unpunctuated(c *clock) (int64, string) {
+	if c.rows == 0 || c.beats.highest != eventtime.None {
+		return 0, ""
+	}
+	return c.rows, fmt.Sprintf("no row of %s satisfies when, so no window fires before it ends; check the condition", c.Name)
+}
+
+// skew compares the partitions furthest ahead and behind.
+func (t *timeline) skew(w Watermark) string {
+	clocks := slices.DeleteFunc(slices.Clone(t.clocks), func(c *clock) bool { return c.rows == 0 })
+	if w.Skew < minute || w.Skew <= oddFactor*w.Step {
+		return ""
+	}
+	byHighest := func(a, b *clock) int { return cmp.Compare(a.times.highest, b.times.highest) }
+	back, front := slices.MinFunc(clocks, byHighest), slices.MaxFunc(clocks, byHighest)
+	message := fmt.Sprintf("%s is %s behind %s; that makes no row late, but on a live stream results wait for the slowest partition, and max_drift bounds the state that piles up",
+		back.Name, w.Skew.Rough(), front.Name)
+	offset := (w.Skew + hour/2) / hour * hour
+	near := func(s Span) bool { return max(s-offset, offset-s) <= minute }
+	if offset > 0 && offset <= 14*hour && near(w.Skew) && near(Span(front.lowest-back.lowest)) {
+		message += fmt.Sprintf("; they start %s apart too, so check their time zones", offset)
+	}
+	return message
+}
+
+func rowCount(rows int64) string {
+	if rows == 1 {
+		return "1 row"
+	}
+	return humanize.Comma(rows) + " rows"
+}
