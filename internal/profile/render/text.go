@@ -61,7 +61,7 @@ func (t *text) watermark(r *profile.Report, w profile.Watermark) {
 	partitions := partitionTable(w, textPartitions)
 	t.table(partitions, nil)
 	if partitions.More > 0 {
-		t.say("  ", "and %s more with no larger lag; --json lists them all", count(int64(partitions.More)))
+		t.say("  ", "and %s more with no larger lag; --json lists them all", count(partitions.More))
 	}
 
 	t.WriteByte('\n')

@@ -4,6 +4,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,7 @@ type table struct {
 	Header []string
 	Rows   [][]string
 	// More counts the rows left out.
-	More int
+	More int64
 }
 
 func count(rows int64) string { return humanize.Comma(rows) }
@@ -122,7 +123,9 @@ func marked(candidate profile.Candidate, among []choice) choice {
 // mostColumns is how many operators get a column of their own.
 const mostColumns = 4
 
-func overlaps(w profile.Watermark) bool { return w.Recommended.Lossless > w.Recommended.NoLate }
+func overlaps(w profile.Watermark) bool {
+	return slices.ContainsFunc(w.Candidates, func(c profile.Candidate) bool { return c.Partial > 0 })
+}
 
 const partlyLate = "A partly late row misses some of its overlapping windows, and counts in the others."
 
@@ -155,12 +158,12 @@ func delayTable(w profile.Watermark) table {
 func mostLate(w profile.Watermark) float64 { return float64(max(w.Candidates[0].Late, 1)) }
 
 func partitionTable(w profile.Watermark, limit int) table {
-	t := table{Header: []string{"Partition", "Rows", "Out of order", "Largest lag", "Longest gap", "Behind"}, More: max(len(w.Partitions)-limit, 0)}
+	t := table{Header: []string{"Partition", "Rows", "Out of order", "Largest lag", "Longest gap", "Behind"}, More: int64(max(len(w.Partitions)-limit, 0))}
 	sources := map[string]bool{}
 	for _, p := range w.Partitions {
 		sources[p.Source] = true
 	}
-	for _, p := range w.Partitions[:len(w.Partitions)-t.More] {
+	for _, p := range w.Partitions[:min(len(w.Partitions), limit)] {
 		if len(sources) > 1 {
 			p.Name = p.Source + ": " + p.Name
 		}
