@@ -1,13 +1,6 @@
 // Tidemark is a distributed event-time stream processor.
 package main
 
-import (
-	"os"
+import "github.com/tidemark/tidemark"
 
-	"github.com/tidemark/tidemark/internal/cli"
-	"github.com/tidemark/tidemark/internal/operators/builtin"
-)
-
-func main() {
-	os.Exit(cli.Main(builtin.Registry(), os.Args[1:]))
-}
+func main() { tidemark.Main() }

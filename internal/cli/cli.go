@@ -51,6 +51,7 @@ func Main(registry *catalog.Registry, args []string) int {
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
 	root.AddCommand(runCommand(registry), validateCommand(registry), nodeCommand(registry), clusterCommand(), versionCommand())
+	root.AddCommand(operatorsCommand(registry), schemaCommand(registry))
 	root.AddCommand(clientCommands()...)
 	root.AddCommand(initCommands(registry)...)
 	root.AddCommand(profileCommands(registry)...)

@@ -27,6 +27,9 @@ type checkpointSettings struct {
 	Path     string        `setting:"path" doc:"The folder or s3:// URL that holds them."`
 }
 
+// TopLevel returns a struct of a job file's settings, but for its operators.
+func TopLevel() *jobSettings { return &jobSettings{} }
+
 // compiler holds one call of Compile.
 type compiler struct {
 	Definition

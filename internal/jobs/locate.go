@@ -3,8 +3,10 @@ package jobs
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tidemark/tidemark/internal/jobs/document"
+	"github.com/tidemark/tidemark/internal/jobs/settings"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -19,6 +21,9 @@ func locator(file *document.Document, id string, node *document.Node) func(error
 func place(node *document.Node, err error) []document.Problem {
 	if err == nil {
 		return nil
+	}
+	if located, ok := errors.AsType[settings.Problems](err); ok {
+		return slices.Clone(located)
 	}
 	// fmt.Errorf with several %w unwraps like errors.Join, but has words of its own to keep.
 	if joined, ok := err.(interface{ Unwrap() []error }); ok && fmt.Sprint(errors.Join(joined.Unwrap()...)) == err.Error() {

@@ -27,7 +27,7 @@ func run(node *document.Node, name string, target reflect.Value, taken []string)
 		return []document.Problem{node.Errorf("%w; this is a bug in the operator", err)}
 	}
 	var d decoder
-	d.decode(node, slot{name: name, shape: shape, value: target, taken: taken})
+	d.decode(node, slot{name: name, shape: shape, value: target.Elem(), taken: taken})
 	return d.problems
 }
 
@@ -57,12 +57,15 @@ func (s slot) field(field Field) slot {
 	return slot{name: s.child(field.Name), shape: field.Shape, value: value, oneOf: field.OneOf}
 }
 
+// allocate follows pointers to a copy of what they point to, since jobs may share defaults.
 func allocate(value reflect.Value) reflect.Value {
 	for value.Kind() == reflect.Pointer {
-		if value.IsNil() {
-			value.Set(reflect.New(value.Type().Elem()))
+		own := reflect.New(value.Type().Elem())
+		if !value.IsNil() {
+			own.Elem().Set(value.Elem())
 		}
-		value = value.Elem()
+		value.Set(own)
+		value = own.Elem()
 	}
 	return value
 }
@@ -80,6 +83,8 @@ func (d *decoder) decode(node *document.Node, into slot) {
 		d.fail(node, "%s has no value; give it %s, or remove it", into.name, into.shape.wanted())
 	case node.Kind == document.Null:
 		d.fail(node, "%s is null; give it %s or remove it, or write %q in quotes to mean that text", into.name, into.shape.wanted(), node.Text)
+	case kind == Choice:
+		d.choice(node, into)
 	case kind == List:
 		d.list(node, into)
 	case kind == Struct && node.Kind == document.Mapping:
@@ -202,5 +207,6 @@ func (s *Shape) wanted() string {
 		String: "text", Text: "text", Bool: "true or false", Int: "a whole number", Float: "a number",
 		Duration: "a duration such as 5s", Expression: "an expression",
 		List: "a value or a list such as [a, b]", Named: "a mapping such as {name: value}",
+		Choice: "a name, or a mapping of name and its settings",
 	}[s.Kind]
 }

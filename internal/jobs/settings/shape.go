@@ -30,6 +30,8 @@ const (
 	// Named maps names of the user's choosing to values.
 	Named
 	Struct
+	// Choice is an operator.Choice.
+	Choice
 )
 
 // Shape describes the values that a Go type accepts.
@@ -54,6 +56,12 @@ type Field struct {
 	index []int
 }
 
+// In returns the field's value in a struct of its shape, or false if a pointer on the way is nil.
+func (f Field) In(settings reflect.Value) (reflect.Value, bool) {
+	value, err := reflect.Indirect(settings).FieldByIndexErr(f.index)
+	return value, err == nil
+}
+
 // Describe returns the shape of a type. An error is a mistake in the program.
 func Describe(t reflect.Type) (*Shape, error) {
 	return describer{}.describe(t)
@@ -76,6 +84,8 @@ func (d describer) describe(t reflect.Type) (shape *Shape, err error) {
 		shape.Kind = Duration
 	case t == reflect.TypeFor[operator.Expression]():
 		shape.Kind = Expression
+	case t == reflect.TypeFor[operator.Choice]():
+		shape.Kind = Choice
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		shape.Kind = Text
 	case kind == reflect.String:
@@ -113,8 +123,8 @@ func (d describer) fields(t reflect.Type) ([]Field, error) {
 	var fields []Field
 	for field := range t.Fields() {
 		tag, tagged := field.Tag.Lookup("setting")
-		if !tagged {
-			if !field.Anonymous {
+		if inline := tag == ",inline"; inline || !tagged {
+			if !inline && !field.Anonymous {
 				continue
 			}
 			embedded, err := d.describe(field.Type)
@@ -144,6 +154,11 @@ func (d describer) fields(t reflect.Type) ([]Field, error) {
 			Shape:     shape,
 			index:     field.Index,
 		})
+	}
+	for i, field := range fields {
+		if slices.ContainsFunc(fields[:i], func(other Field) bool { return other.Name == field.Name }) {
+			return nil, fmt.Errorf("%v has two settings named %q", t, field.Name)
+		}
 	}
 	return fields, nil
 }

@@ -1,16 +1,62 @@
-package builtin
+package builtin_test
 
 import (
 	"testing"
+	"time"
 
-	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark"
+	. "github.com/tidemark/tidemark/operatortest" //nolint:staticcheck // Steps read as a script.
 )
 
-func TestEveryFamilyIsRegistered(t *testing.T) {
-	registry := Registry()
-	for _, name := range []string{"file-source", "map", "watermark", "window", "window-join", "interval-join", "lookup", "top-n", "dedupe", "file-sink"} {
-		if definition, ok := catalog.Operator(registry, name); !ok || definition.Summary == "" || definition.Settings() == nil {
-			t.Errorf("%s is missing, or has no summary or settings", name)
-		}
+type reading struct {
+	Key string
+	N   int
+}
+
+func row(key string, n int, seconds float64) Step { return Row(reading{key, n}).At(At(seconds)) }
+
+// Each operator's own package tests it in depth. These cases hold all of them to the public kit.
+func TestThroughTheKit(t *testing.T) {
+	type stamped struct{ Time time.Time }
+	type ranked struct{ N, Rank int }
+	type windowed struct {
+		WindowStart, WindowEnd time.Time
+		N                      int
+	}
+	pair := "key: {key: key}, select: {key: left.key, n: right.n}"
+	pairs := []Step{
+		row("a", 1, 1), row("a", 2, 2).On("right"), row("b", 3, 2).On("right"), row("a", 4, 9).On("right"),
+		End(), Want(reading{"a", 2}),
+	}
+	for _, test := range []struct {
+		operator, settings string
+		steps              []Step
+	}{
+		{"filter", "where: n > 1", []Step{row("a", 1, 1), row("a", 2, 1), Want(reading{"a", 2})}},
+		{"map", "set: {n: n * 2}", []Step{row("a", 4, 1), Want(reading{"a", 8})}},
+		{"watermark", "{time: time, delay: 3s, emit: per-record}", []Step{
+			Row(stamped{At(8)}), Row(stamped{At(4)}), WantWatermark(At(5)), Want(stamped{At(8)}, stamped{At(4)}),
+		}},
+		{"window", "{key: key, tumbling: 5s, aggregate: {n: sum(n)}}", []Step{
+			row("a", 1, 1), row("a", 2, 5), row("a", 4, 4), Watermark(At(4)), WantNothing(), Watermark(At(5)), Want(reading{"a", 5}),
+			row("a", 8, 4), Want(reading{"a", 8}).On("late"), End(), Want(reading{"a", 2}),
+		}},
+		{"window", "{key: key, sliding: {size: 10s, slide: 5s}, aggregate: {n: sum(n)}}", []Step{
+			row("a", 1, 1), row("a", 2, 6), Watermark(At(5)), Want(reading{"a", 1}), End(), Want(reading{"a", 3}, reading{"a", 2}),
+		}},
+		{"window", "{key: key, session: 3s, aggregate: {n: sum(n)}}", []Step{
+			row("a", 1, 0), row("a", 2, 6), row("a", 4, 3), Watermark(At(9)), WantNothing(), Watermark(At(10)), Want(reading{"a", 7}),
+		}},
+		{"window-join", "{tumbling: 5s, " + pair + "}", pairs},
+		{"interval-join", "{between: [0s, 2s], " + pair + "}", pairs},
+		{"lookup", "{key: {key: key}, select: {n: table.n}}", []Step{Row(reading{"a", 7}).On("table"), row("a", 1, 1), Want(reading{"a", 7})}},
+		{"dedupe", "{key: key, within: 5s}", []Step{row("a", 2, 4), row("a", 1, 1), row("a", 3, 6), End(), Want(reading{"a", 1}, reading{"a", 3})}},
+		{"top-n", "{n: 1, by: n}", []Step{
+			Row(windowed{At(0), At(5), 1}).At(At(4.999999)), Row(windowed{At(0), At(5), 9}).At(At(4.999999)), Watermark(At(5)), Want(ranked{9, 1}),
+		}},
+	} {
+		t.Run(test.operator, func(t *testing.T) {
+			Run(t, Case{Operator: tidemark.Builtin(test.operator), Settings: test.settings, Steps: test.steps})
+		})
 	}
 }

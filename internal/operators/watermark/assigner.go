@@ -23,6 +23,8 @@ type assigner struct {
 	known   bool
 	sent    eventtime.Progress
 	scratch []eventtime.Progress
+	// nextPeriod is when periodic generators are next called.
+	nextPeriod time.Time
 }
 
 // partitionName is what identifies a partition across attempts, as its slot does not.
@@ -40,14 +42,17 @@ type clock struct {
 	leap leap
 	// quietSince is when its last row came, and is set only while it is idle.
 	quietSince time.Time
+	// generator is set for a Strategy.
+	generator Generator
 }
 
-func newAssigner(ctx operator.Context, r *rules) *assigner {
-	return &assigner{
+func newAssigner(ctx operator.Context, r *rules) (*assigner, error) {
+	a := &assigner{
 		rules: r, ctx: ctx, exact: ctx.Instance().ExactWatermarks,
 		bad: r.onError.BadRows(), writer: batch.NewJSONWriter(r.schema),
 		byName: map[partitionName]*clock{}, saved: restoreClocks(ctx), sent: eventtime.Start,
 	}
+	return a, a.restoreGenerators()
 }
 
 func (a *assigner) Notice(event operator.PartitionEvent) error {
@@ -56,22 +61,30 @@ func (a *assigner) Notice(event operator.PartitionEvent) error {
 	switch event.Kind {
 	case operator.AllKnown:
 		a.known, a.saved = true, nil
+		a.runPeriodic()
 	case operator.Opened:
 		if c = a.saved[name]; c == nil {
 			c = &clock{highest: eventtime.None, watermark: eventtime.None}
+		}
+		if a.generators != nil && c.generator == nil {
+			c.generator = a.generators.New()
 		}
 		c.partition = event.Partition
 		a.clocks, a.byName[name] = append(a.clocks, c), c
 		a.ctx.Pace(c.partition, c.watermark)
 	case operator.Ended:
-		a.release(c)
+		if err := a.release(c); err != nil {
+			return err
+		}
 		delete(a.byName, name)
 		a.clocks = slices.DeleteFunc(a.clocks, func(other *clock) bool { return other == c })
 		a.ctx.Pace(c.partition, eventtime.End)
 	case operator.Silent:
 		// Another assigner on the same source may have asked to hear of a shorter silence.
 		if a.idleAfter > 0 && event.Silence >= a.idleAfter && c.quietSince.IsZero() {
-			a.release(c)
+			if err := a.release(c); err != nil {
+				return err
+			}
 			// Otherwise the last rows' watermark would never be sent by itself.
 			a.announce()
 			c.quietSince = a.ctx.Now().Add(-event.Silence)
@@ -95,9 +108,12 @@ func (a *assigner) Process(_ int, rows *batch.Batch) error {
 		return err
 	}
 	if a.maxJump > 0 {
-		a.screenJumps(c, timed)
+		err = a.screenJumps(c, timed)
 	} else {
-		a.pass(c, timed)
+		err = a.pass(c, timed)
+	}
+	if err != nil {
+		return err
 	}
 	a.ctx.Emit(errorsOutput, a.bad.Take())
 	a.ctx.Pace(c.partition, c.watermark)
@@ -110,14 +126,19 @@ func (a *assigner) Process(_ int, rows *batch.Batch) error {
 }
 
 func (a *assigner) Wake(time.Time) error {
+	a.runPeriodic()
 	a.announce()
 	return nil
 }
 
 // pass marks rows against their partition's watermark, moves it, and emits them.
-func (a *assigner) pass(c *clock, timed timedRows) {
+func (a *assigner) pass(c *clock, timed timedRows) error {
 	if timed.rows.Len == 0 {
-		return
+		return nil
+	}
+	reached, err := c.reached(timed)
+	if err != nil {
+		return err
 	}
 	rows, from := *timed.rows, 0
 	// Announcing moves a wall clock's watermark, which would overtake the rest of the batch.
@@ -136,8 +157,8 @@ func (a *assigner) pass(c *clock, timed timedRows) {
 			}
 			c.highest = at
 		}
-		if at-a.delay > c.watermark && (timed.punctuates == nil || timed.punctuates[row]) {
-			c.watermark = at - a.delay
+		if to := reached[row]; to != eventtime.None && to-a.delay > c.watermark {
+			c.watermark = to - a.delay
 			// Unless someone can tell, one watermark after the batch stands for all within it.
 			if stepwise {
 				a.ctx.Emit(mainOutput, rows.Slice(from, row+1))
@@ -147,6 +168,7 @@ func (a *assigner) pass(c *clock, timed timedRows) {
 		}
 	}
 	a.ctx.Emit(mainOutput, rows.Slice(from, rows.Len))
+	return nil
 }
 
 func (a *assigner) announce() {
@@ -170,7 +192,9 @@ func (a *assigner) announce() {
 	}
 }
 
-func (a *assigner) followsWallClock() bool { return a.time == nil && a.when == nil }
+func (a *assigner) followsWallClock() bool {
+	return a.time == nil && a.when == nil && a.generators == nil
+}
 
 // progressOf also reports whether the progress will move with no further rows.
 func (a *assigner) progressOf(c *clock, now time.Time) (progress eventtime.Progress, moving bool) {

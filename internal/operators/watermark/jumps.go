@@ -9,7 +9,7 @@ import (
 
 // screenJumps passes rows on, holding back each that jumps ahead until the next
 // one shows whether time really moved.
-func (a *assigner) screenJumps(c *clock, timed timedRows) {
+func (a *assigner) screenJumps(c *clock, timed timedRows) error {
 	from, highest := 0, c.highest
 	for row, at := range timed.rows.Times {
 		if c.held != nil {
@@ -18,25 +18,31 @@ func (a *assigner) screenJumps(c *clock, timed timedRows) {
 					eventtime.Format(doubted.Times[0]), formatSpan(a.maxJump)))
 				c.held = nil
 			}
-			a.release(c)
+			if err := a.release(c); err != nil {
+				return err
+			}
 			highest = c.highest
 		}
 		if highest >= at-a.maxJump {
 			highest = max(highest, at)
 			continue
 		}
-		a.pass(c, timed.slice(from, row))
+		if err := a.pass(c, timed.slice(from, row)); err != nil {
+			return err
+		}
 		c.held, from = new(timed.slice(row, row+1)), row+1
 	}
-	a.pass(c, timed.slice(from, timed.rows.Len))
+	return a.pass(c, timed.slice(from, timed.rows.Len))
 }
 
 // release lets the held row count, if there is one.
-func (a *assigner) release(c *clock) {
-	if held := c.held; held != nil {
-		c.held = nil
-		a.pass(c, *held)
+func (a *assigner) release(c *clock) error {
+	held := c.held
+	if held == nil {
+		return nil
 	}
+	c.held = nil
+	return a.pass(c, *held)
 }
 
 // leap is a row that took its partition's highest time far ahead in one step.

@@ -3,6 +3,7 @@
 package watermark
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -35,7 +36,7 @@ func Definitions() []operator.Definition {
 type settings struct {
 	Time            operator.Expression `setting:"time,required" doc:"A timestamp column, an expression that gives a timestamp, or ingestion for the wall clock."`
 	Delay           time.Duration       `setting:"delay" doc:"How far the watermark stays behind; rows out of order by up to this much are never late."`
-	Strategy        strategy            `setting:"strategy" doc:"bounded (the default) follows the highest time seen; punctuated follows the rows that satisfy when."`
+	Strategy        operator.Choice     `setting:"strategy" doc:"bounded (the default) follows the highest time seen; punctuated follows the rows that satisfy when; or one that the program has added."`
 	When            operator.Expression `setting:"when" doc:"With strategy: punctuated, the rows that move the watermark."`
 	Emit            *emit               `setting:"emit" doc:"How often watermarks are sent: a period (200ms by default) or per-record."`
 	IdleAfter       *time.Duration      `setting:"idle_after" doc:"A partition with nothing to read for this long stops holding the watermark back."`
@@ -44,10 +45,6 @@ type settings struct {
 	MaxFuture       *time.Duration      `setting:"max_future" doc:"A row this far ahead of the wall clock goes to the errors output."`
 	MaxJump         *time.Duration      `setting:"max_jump" doc:"A lone row this far ahead of its partition goes to the errors output."`
 	operator.OnError
-}
-
-type strategy struct {
-	Name string `setting:"name,shorthand" oneof:"bounded punctuated" doc:"The strategy's name."`
 }
 
 // emit is a period, or zero for per-record.
@@ -75,6 +72,8 @@ type rules struct {
 	advanceWhenIdle   bool
 	schema            batch.Schema
 	onError           operator.OnError
+	// generators is set for a Strategy.
+	generators *Generators
 }
 
 func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -97,16 +96,22 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if r.time == nil && r.maxJump > 0 {
 		return nil, operator.At("max_jump").Errorf("max_jump would hold a row back while ingestion time moves on, and so make it late; remove it")
 	}
-	if r.when, err = s.compileWhen(p); err != nil {
+	if r.generators, err = bindStrategy(p, s.Strategy); err != nil {
 		return nil, err
 	}
-	r.atOnce = r.when != nil || s.Emit != nil && s.Emit.period == 0
+	if r.when, err = s.compileWhen(p, r.generators == nil && s.Strategy.Name == punctuated); err != nil {
+		return nil, err
+	}
+	r.atOnce = r.when != nil || s.Emit != nil && s.Emit.period == 0 || s.Emit == nil && r.generators != nil && !r.generators.Periodic
 	if s.Emit != nil && s.Emit.period > 0 {
 		r.period = s.Emit.period
 	}
 	shape := map[string]string{"time": ingestion}
 	if r.time != nil {
 		shape["time"] = r.time.String()
+	}
+	if r.generators != nil {
+		shape["strategy"] = s.Strategy.Name
 	}
 	if r.maxJump > 0 {
 		// A held row is saved whole.
@@ -119,7 +124,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		},
 		Assigner: &operator.AssignerPlan{IdleAfter: r.idleAfter, MaxDrift: orZero(s.MaxDrift)},
 		Shape:    shape,
-		New:      func(ctx operator.Context) (operator.Operator, error) { return newAssigner(ctx, r), nil },
+		New:      func(ctx operator.Context) (operator.Operator, error) { return newAssigner(ctx, r) },
 	}, nil
 }
 
@@ -158,12 +163,12 @@ func (s *settings) compileTime(p *operator.Planner) (*expression.Program, error)
 	return program, err
 }
 
-func (s *settings) compileWhen(p *operator.Planner) (*expression.Program, error) {
-	switch punctuated := s.Strategy.Name == "punctuated"; {
+func (s *settings) compileWhen(p *operator.Planner, punctuated bool) (*expression.Program, error) {
+	switch {
 	case punctuated && s.When == "":
 		return nil, operator.At("strategy").Errorf("a punctuated watermark needs to know which rows move it; add when: EXPRESSION")
 	case !punctuated && s.When != "":
-		return nil, operator.At("when").Errorf("when has no effect on a bounded watermark; add strategy: punctuated, or remove it")
+		return nil, operator.At("when").Errorf("when has no effect on a %s watermark; add strategy: punctuated, or remove it", cmp.Or(s.Strategy.Name, bounded))
 	case !punctuated:
 		return nil, nil
 	}

@@ -40,7 +40,7 @@ func (a *assigner) Snapshot() ([]operator.Table, error) {
 		}
 		held.Times = append(held.Times, row.Times[0])
 	}
-	return []operator.Table{{Name: clocksTable, Rows: clocks}, {Name: heldTable, Rows: held}}, nil
+	return a.withGenerators([]operator.Table{{Name: clocksTable, Rows: clocks}, {Name: heldTable, Rows: held}})
 }
 
 func appendName(table *batch.Batch, c *clock) {

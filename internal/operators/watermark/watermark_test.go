@@ -130,7 +130,7 @@ func TestRowsAreMarkedBeforeAPeriodicWatermarkIsSent(t *testing.T) {
 }
 
 func TestOnlyPunctuatingRowsMoveTheWatermark(t *testing.T) {
-	r := start(t, settings{Strategy: strategy{"punctuated"}, When: "n % 2 == 1", Delay: time.Second}, "a")
+	r := start(t, settings{Strategy: operator.Choice{Name: punctuated, Decode: func(any) error { return nil }}, When: "n % 2 == 1", Delay: time.Second}, "a")
 	r.send("a", 5, 3, 100, 6)
 	r.wantSent(4, eventtime.Active)
 	r.wantRows("5 3<4 100 6")
@@ -189,7 +189,7 @@ func TestFaultySettingsAreNamed(t *testing.T) {
 		{settings{Time: "n"}, "time", "must be a timestamp"},
 		{settings{Delay: -time.Second}, "delay", "negative"},
 		{settings{MaxDrift: new(time.Duration(0))}, "max_drift", "above zero"},
-		{settings{Strategy: strategy{"punctuated"}}, "strategy", "add when"},
+		{settings{Strategy: operator.Choice{Name: punctuated, Decode: func(any) error { return nil }}}, "strategy", "add when"},
 		{settings{When: "n > 1"}, "when", "no effect"},
 		{settings{Time: ingestion, MaxJump: new(time.Hour)}, "max_jump", "ingestion"},
 	} {

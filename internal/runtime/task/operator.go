@@ -202,10 +202,11 @@ func (d *operatorDriver) advance(op operator.Advancer, combined eventtime.Progre
 			return err
 		}
 	}
+	_, keepsState := op.(operator.Snapshotter)
 	switch {
 	case passed.State == eventtime.Finished:
 		passed.Watermark = eventtime.End
-	case passed.State == eventtime.Vacant && d.holdsRows:
+	case passed.State == eventtime.Vacant && d.holdsRows && keepsState:
 		// Readers must keep waiting for the results that are still to fire.
 		passed.State = eventtime.Active
 	}

@@ -1,4 +1,4 @@
-package operatortest
+package harness
 
 import (
 	"encoding/json"

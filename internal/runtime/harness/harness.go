@@ -1,5 +1,5 @@
-// Package operatortest runs one operator instance without the runtime, for tests.
-package operatortest
+// Package harness runs one operator instance without the runtime, for tests.
+package harness
 
 import (
 	"context"
@@ -32,6 +32,8 @@ type Harness struct {
 	restored  []operator.Table
 	watermark int64
 	now, wake time.Time
+	// beside has the result of each call of Context.Go that the operator has not been woken for.
+	beside []chan error
 }
 
 // Start makes an instance of a plan. Zero fields of instance get usual values.
@@ -64,6 +66,21 @@ func (h *Harness) Advance(watermark int64) error {
 	passed, err := advancer.Advance(watermark)
 	h.Sent.Watermark = max(h.Sent.Watermark, passed)
 	return err
+}
+
+// Settle waits for the work beside the operator, and wakes it for each.
+func (h *Harness) Settle() error {
+	for len(h.beside) > 0 {
+		err := <-h.beside[0]
+		h.beside = h.beside[1:]
+		if waker, ok := h.Operator.(operator.Waker); ok && err == nil {
+			err = waker.Wake(h.now)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Sleep moves the wall clock on, waking the operator whenever it asked to be.
@@ -107,7 +124,7 @@ func (h *Harness) Restore(tables []operator.Table) {
 	h.t.Helper()
 	h.close()
 	h.instance.Attempt++
-	h.restored, h.wake = tables, time.Time{}
+	h.restored, h.wake, h.beside = tables, time.Time{}, nil
 	var err error
 	if h.Operator, err = h.Plan.New(harnessContext{h}); err != nil {
 		h.t.Fatalf("start: %v", err)
@@ -147,8 +164,15 @@ func (c harnessContext) Pace(partition batch.Partition, watermark int64) {
 
 func (c harnessContext) Await(work func(context.Context) error) error { return work(c.h.t.Context()) }
 
-func (c harnessContext) Go(func(context.Context) error) {}
-func (c harnessContext) Pass(int64)                     {}
+func (c harnessContext) Go(work func(context.Context) error) {
+	result := make(chan error, 1)
+	c.h.beside = append(c.h.beside, result)
+	go func() { result <- work(c.h.t.Context()) }()
+}
+
+func (c harnessContext) Pass(watermark int64) {
+	c.h.Sent.Watermark = max(c.h.Sent.Watermark, min(watermark, c.h.watermark))
+}
 
 func (c harnessContext) WakeAt(when time.Time) {
 	if c.h.wake.IsZero() || when.Before(c.h.wake) {

@@ -1,0 +1,114 @@
+package operatortest
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
+	"github.com/tidemark/tidemark/internal/runtime/structs"
+	"github.com/tidemark/tidemark/operator"
+)
+
+func (r *runner) check(s Step) error {
+	switch {
+	case s.kind == wantError && (r.failure == nil || !strings.Contains(r.failure.Error(), s.text)):
+		return fmt.Errorf("wanted an error with %q, but got: %v", s.text, r.failure) //nolint:errorlint // It may be nil.
+	case s.kind == wantError:
+		return nil
+	case r.failure != nil:
+		return fmt.Errorf("the operator has failed: %w", r.failure)
+	case s.kind == doCheck:
+		return s.do()
+	case s.kind == wantRows:
+		return r.checkRows(s)
+	}
+	wanted := eventtime.None
+	if !s.at.IsZero() {
+		wanted = s.at.UnixMicro()
+	}
+	if sent := r.harness.Sent.Watermark; sent != wanted {
+		return fmt.Errorf("wanted the watermark %s, but it is %s", eventtime.Format(wanted), eventtime.Format(sent))
+	}
+	return nil
+}
+
+func (r *runner) checkRows(s Step) error {
+	outputs := r.harness.Plan.Outputs
+	position := slices.IndexFunc(outputs, func(o operator.Output) bool { return o.Name == s.name })
+	if position < 0 {
+		return fmt.Errorf("there is no output %q", s.name)
+	}
+	schema, emitted := outputs[position].Schema, r.harness.Outputs[position]
+	var wanted []string
+	if len(s.wanted) > 0 {
+		layout, err := structs.OfRow(reflect.TypeOf(s.wanted[0]))
+		if err == nil {
+			layout, err = layout.ByName(schema)
+		}
+		if err != nil {
+			return err
+		}
+		emitted, schema = project(emitted, schema, layout.Schema), layout.Schema
+	}
+	for _, value := range s.wanted {
+		own, row, err := encode(value)
+		if err != nil {
+			return err
+		}
+		if len(own) != len(schema) {
+			return fmt.Errorf("the wanted rows are of several types, such as %T", value)
+		}
+		wanted = append(wanted, harness.Lines(schema, row)...)
+	}
+	got := harness.Lines(schema, emitted...)[r.checked[position]:]
+	r.checked[position] += len(got)
+	if !slices.Equal(got, wanted) {
+		return fmt.Errorf("%s has had:%s\nbut wanted:%s", describe(s.name), list(got), list(wanted))
+	}
+	return nil
+}
+
+func project(batches []*batch.Batch, from, to batch.Schema) []*batch.Batch {
+	var positions []int
+	for _, column := range to {
+		positions = append(positions, from.Index(column.Name))
+	}
+	var projected []*batch.Batch
+	for _, rows := range batches {
+		projected = append(projected, &batch.Batch{Len: rows.Len, Columns: rows.Pick(positions)})
+	}
+	return projected
+}
+
+// finish finds rows that no step wanted.
+func (r *runner) finish() error {
+	r.try(r.deliver)
+	r.try(r.harness.Settle)
+	if r.failure != nil {
+		return fmt.Errorf("the operator has failed: %w", r.failure)
+	}
+	for _, output := range r.harness.Plan.Outputs {
+		if err := r.checkRows(Step{name: output.Name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func describe(output string) string {
+	if output == "" {
+		return "the main output"
+	}
+	return "the output " + output
+}
+
+func list(lines []string) string {
+	if len(lines) == 0 {
+		return " nothing"
+	}
+	return "\n  " + strings.Join(lines, "\n  ")
+}

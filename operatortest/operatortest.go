@@ -1,0 +1,117 @@
+// Package operatortest tests one operator with no cluster: feed it rows,
+// watermarks and clock ticks, and say what should come out.
+package operatortest
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/jobs/document"
+	"github.com/tidemark/tidemark/internal/jobs/settings"
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+	"github.com/tidemark/tidemark/internal/runtime/structs"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Case is an operator, with its settings, and what happens to it.
+type Case struct {
+	// Operator may be built in: that is how a strategy, aggregate or function is tested.
+	Operator operator.Definition
+	// Settings are as in a job file, without id, type and inputs: "{key: sensor, for: 10s}".
+	Settings string
+	// Extensions are those that the settings name.
+	Extensions []operator.Extension
+	// Steps run in order. Each input's columns are the fields of its first row, as
+	// in package typed. Every row on every output must be wanted by some step.
+	Steps []Step
+}
+
+// Run runs a case three times, as subtests: with adjacent rows in one batch, with
+// one row in each, and with a checkpoint, a crash and a restore after every step.
+// It also fails if a row is emitted behind a watermark that was sent before it.
+func Run(t *testing.T, c Case) {
+	t.Helper()
+	for _, m := range modes {
+		t.Run(m.name, func(t *testing.T) {
+			t.Helper()
+			run(t, c, m)
+		})
+	}
+}
+
+type mode struct {
+	name              string
+	oneRow, restoring bool
+}
+
+var modes = []mode{{"whole batches", false, false}, {"one-row batches", true, false}, {"a restore at every step", true, true}}
+
+// At returns the time this many seconds after the start of 1970.
+func At(seconds float64) time.Time {
+	return time.Unix(0, 0).UTC().Add(time.Duration(seconds * float64(time.Second)).Round(time.Microsecond))
+}
+
+func (c Case) plan(dir string) (*operator.Plan, error) {
+	if len(c.Operator.Inputs) == 0 {
+		return nil, fmt.Errorf("%q has no inputs; test a source by calling its methods, or in a job", c.Operator.Type)
+	}
+	planner := &operator.Planner{ID: "tested", Dir: dir, Extensions: catalog.New(c.Extensions...)}
+	for input, name := range c.Operator.Inputs {
+		first := slices.IndexFunc(c.Steps, func(s Step) bool { return s.row != nil && c.inputOf(s) == input })
+		if first < 0 {
+			return nil, fmt.Errorf("no step has a row for %q, so its columns are not known; add one", name)
+		}
+		layout, err := structs.OfRow(reflect.TypeOf(c.Steps[first].row))
+		if err != nil {
+			return nil, err
+		}
+		timed := !c.Steps[first].at.IsZero()
+		planner.Inputs = append(planner.Inputs, operator.Stream{
+			Schema: layout.Schema, Timed: timed, Partitioned: !timed, Bounded: true,
+			Windowed: timed && layout.Schema.Index("window_end") >= 0,
+		})
+	}
+	values := c.Operator.Settings()
+	if c.Settings != "" {
+		parsed, err := document.Parse("Settings", []byte(c.Settings), nil)
+		if err != nil {
+			return nil, err
+		}
+		if err := parsed.Report(settings.DecodeRest(parsed.Root, values)...); err != nil {
+			return nil, err
+		}
+	} else if problems := settings.DecodeRest(&document.Node{Kind: document.Mapping}, values); len(problems) > 0 {
+		return nil, settings.Problems(problems)
+	}
+	plan, err := values.Plan(planner)
+	for i, input := range planner.Inputs {
+		if err == nil && plan.NeedsTime && !input.Timed && (plan.Routes == nil || !plan.Routes[i].Table) {
+			err = fmt.Errorf("%s needs event time; give its rows one with Step.At", c.Operator.Type)
+		}
+	}
+	return plan, err
+}
+
+// inputOf returns -1 for an unknown name.
+func (c Case) inputOf(s Step) int {
+	if s.name == "" {
+		return 0
+	}
+	return slices.Index(c.Operator.Inputs, s.name)
+}
+
+// encode lays a struct out as one row.
+func encode(row any) (batch.Schema, *batch.Batch, error) {
+	layout, err := structs.OfRow(reflect.TypeOf(row))
+	if err != nil {
+		return nil, nil, err
+	}
+	pointer := reflect.New(reflect.TypeOf(row))
+	pointer.Elem().Set(reflect.ValueOf(row))
+	rows := batch.New(layout.Schema)
+	return layout.Schema, rows, layout.Append(rows, pointer.Interface())
+}

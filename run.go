@@ -1,0 +1,136 @@
+package tidemark
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/cluster/node"
+	"github.com/tidemark/tidemark/internal/cluster/storage"
+	"github.com/tidemark/tidemark/internal/jobs"
+	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// suspendTimeout is how long a cancelled Run waits for a last checkpoint.
+const suspendTimeout = 5 * time.Second
+
+// JobOptions are the flags of tidemark run and submit that have these names.
+type JobOptions struct {
+	// Parallelism, if above zero, takes the place of the job's own.
+	Parallelism int
+	// Overwrite removes an earlier run's results.
+	Overwrite bool
+	// From is a savepoint to start from, without the state of the operators in DiscardState.
+	From         string
+	DiscardState []string
+}
+
+func (o JobOptions) request(job *Job) (*pb.SubmitRequest, error) {
+	definition, err := job.definition()
+	if err != nil {
+		return nil, err
+	}
+	definition.Parallelism = max(o.Parallelism, 0)
+	from, err := storage.Absolute(o.From)
+	return &pb.SubmitRequest{Definition: definition.Encode(), Overwrite: o.Overwrite, From: from, DiscardState: o.DiscardState}, err
+}
+
+// RunOptions may be left zero.
+type RunOptions struct {
+	JobOptions
+	Extensions []operator.Extension
+	// State, if set, is a folder for checkpoints. The same call then resumes the
+	// job after a crash or a cancellation, and does nothing once it has finished.
+	State string
+	// Stdin serves a stdin-source, and Stdout the stdout-sinks. By default they are the process's.
+	Stdin  io.Reader
+	Stdout io.Writer
+}
+
+// Validate checks a job and finds its inputs, without running it.
+func Validate(ctx context.Context, job *Job, extensions ...operator.Extension) error {
+	registry, err := newRegistry(extensions)
+	if err != nil {
+		return err
+	}
+	definition, err := job.definition()
+	if err != nil {
+		return err
+	}
+	g, err := jobs.Compile(definition, registry)
+	if err == nil {
+		_, err = jobs.ListPartitions(ctx, g)
+	}
+	return err
+}
+
+// Run runs a job inside this process, and returns no error only if it finishes.
+// When ctx ends, it suspends the job, or cancels it if there is no State, and
+// returns ctx's error. It opens no port of its own, handles no signal and leaves no
+// goroutine behind, unless that is blocked in your own code. Many may run at once.
+func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
+	submission, err := options.submission(job)
+	if err != nil {
+		return Status{}, err
+	}
+	registry, err := newRegistry(options.Extensions)
+	if err != nil {
+		return Status{}, err
+	}
+	self, err := node.Start(node.Config{
+		Name: "embedded", Coordinator: true, Worker: true, FailureTimeout: time.Minute,
+		Registry: registry, OpenStore: storage.Open, Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	defer self.Stop()
+	c := self.Coordinator
+	running, err := c.Submit(ctx, submission)
+	if err != nil {
+		return Status{}, err
+	}
+	id, lasting := running.GetId(), context.WithoutCancel(ctx)
+	stopped := make(chan struct{})
+	keep := context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		patient, cancel := context.WithTimeout(lasting, suspendTimeout)
+		defer cancel()
+		if options.State != "" {
+			if _, err := c.Suspend(patient, id); err == nil {
+				return
+			}
+		}
+		// An error only says that the job has ended by itself.
+		_, _ = c.Cancel(lasting, id)
+	})
+	ended, err := c.Follow(lasting, id, func(*pb.Job) {})
+	if !keep() {
+		<-stopped
+	}
+	status := statusOf(ended)
+	if state := coordinator.State(status.State); err == nil && (state == coordinator.Suspended || state == coordinator.Cancelled) {
+		err = ctx.Err()
+	}
+	return status, cmp.Or(err, status.outcome())
+}
+
+func (o RunOptions) submission(job *Job) (s coordinator.Submission, err error) {
+	s.Console = operator.Console{In: o.Stdin, Out: o.Stdout, Err: io.Discard}
+	if o.Stdin == nil {
+		s.Console.In = os.Stdin
+	}
+	if o.Stdout == nil {
+		s.Console.Out = os.Stdout
+	}
+	if s.Request, err = o.request(job); err == nil && o.State != "" {
+		s.Home, err = filepath.Abs(o.State)
+	}
+	return s, err
+}

@@ -1,0 +1,38 @@
+package tidemark
+
+import (
+	"fmt"
+
+	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/proto/pb"
+)
+
+// Status is how a job is doing.
+type Status struct {
+	ID, Name string
+	// State is waiting, starting, running, restarting, stopping, suspended, finished, failed or cancelled.
+	State string
+	// Message says why it failed, or what it waits for.
+	Message string
+	// These count rows, over the whole job and through its restarts.
+	Read, Late, Skipped, Written int64
+	Warnings                     []string
+}
+
+func statusOf(job *pb.Job) Status {
+	return Status{
+		ID: job.GetId(), Name: job.GetName(), State: job.GetState(), Message: job.GetMessage(), Warnings: job.GetWarnings(),
+		Read: int64(job.GetRead()), Late: int64(job.GetLate()), Skipped: int64(job.GetSkipped()), Written: int64(job.GetWritten()),
+	}
+}
+
+// outcome is nil only if a job that has ended got to the end of its input.
+func (s Status) outcome() error {
+	switch coordinator.State(s.State) {
+	case coordinator.Finished:
+		return nil
+	case coordinator.Failed:
+		return fmt.Errorf("job %s failed: %s", s.Name, s.Message)
+	}
+	return fmt.Errorf("job %s was %s before it finished", s.Name, s.State)
+}

@@ -1,0 +1,82 @@
+package typed
+
+import (
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Context is the row or timer that is being handled. It is valid only until the
+// handler returns, and only in the handler's goroutine.
+type Context struct {
+	instance   *instance
+	time, mark int64
+	// partition and line are set where the output keeps its input's partitions.
+	partition batch.Partition
+	line      int64
+
+	// keyText is the current key if hasKey, and current its state once that has been asked for.
+	hasKey  bool
+	keyText []byte
+	current *entry
+	// chain counts the timers that led to this one after the input ended.
+	chain int
+	err   error
+}
+
+// Time returns the event time of the row or timer. For a wall-clock timer it is
+// the watermark, and with no watermark upstream it is the zero time.
+func (c *Context) Time() time.Time { return toTime(c.time) }
+
+// Watermark returns the watermark over all inputs: the zero time before the first,
+// and the end of the year 9999 once all have finished. It depends on timing, as Time and Late do not.
+func (c *Context) Watermark() time.Time { return toTime(c.instance.watermark) }
+
+// Late reports whether the row came behind its partition's watermark.
+func (c *Context) Late() bool { return c.time < c.mark }
+
+// Ended reports whether a timer fires only because the input has ended: it is on
+// the wall clock, or its time is after that of every row in the job. A timer that
+// repeats must stop here, and one that reports a silence may want to.
+func (c *Context) Ended() bool {
+	return c.instance.watermark == eventtime.End && (c.time > c.instance.lastTime || !c.instance.timed)
+}
+
+// Now reads the wall clock, which tests control.
+func (c *Context) Now() time.Time { return c.instance.ctx.Now() }
+
+// Instance says which instance of the operator this is.
+func (c *Context) Instance() operator.Instance { return c.instance.ctx.Instance() }
+
+// Warn shows a message in the job's status. A later one on the same topic replaces it.
+func (c *Context) Warn(topic, message string) { c.instance.ctx.Warn(topic, message) }
+
+// fail makes the handler's call fail once it returns.
+func (c *Context) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *Context) entry() *entry {
+	switch {
+	case c.current != nil:
+	case c.hasKey:
+		c.current = c.instance.entryFor(c.keyText)
+	default:
+		c.fail(bug("OnWatermark has no key, so it cannot use state or timers"))
+		return &entry{cells: make([]cell, len(c.instance.states))}
+	}
+	return c.current
+}
+
+// run calls a handler, and frees the key if that leaves it nothing.
+func (c *Context) run(handler func(*Context) error) error {
+	c.fail(handler(c))
+	if c.current != nil && c.current.empty() {
+		delete(c.instance.entries, c.current.key)
+	}
+	return c.err
+}

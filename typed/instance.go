@@ -1,0 +1,228 @@
+package typed
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/operators/held"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// instance runs what one call of Build declared.
+type instance struct {
+	*Builder
+	ctx       operator.Context
+	bad       operator.BadRows
+	timed     bool
+	hasKeys   bool
+	batchRows int
+	current   Context
+
+	// watermark has been acted on, and passed has been sent on.
+	watermark, passed int64
+	// lastTime is the highest event time that the job's input has reached.
+	lastTime int64
+
+	entries                 map[string]*entry
+	eventAlarms, wallAlarms queue[*alarm]
+	// waiting and gates serve InEventTimeOrder.
+	waiting queue[event]
+	gates   []held.Gate
+	calls   []*call
+}
+
+// event is one row of an input.
+type event struct {
+	input int
+	rows  *batch.Batch
+	row   int
+}
+
+func (e event) time() int64 { return e.rows.Times[e.row] }
+
+func compareEvents(a, b event) int {
+	if order := cmp.Or(cmp.Compare(a.time(), b.time()), cmp.Compare(a.input, b.input)); order != 0 {
+		return order
+	}
+	return batch.CompareRows(a.rows.Columns, a.row, b.rows.Columns, b.row)
+}
+
+func start(ctx operator.Context, b *Builder, onError operator.OnError) (operator.Operator, error) {
+	in := &instance{
+		Builder: b, ctx: ctx, bad: onError.BadRows(), hasKeys: b.stateful(), batchRows: ctx.Instance().BatchRows,
+		timed:     !slices.ContainsFunc(b.streams, func(s operator.Stream) bool { return !s.Timed }),
+		watermark: eventtime.None, passed: eventtime.None, lastTime: eventtime.None,
+		entries: map[string]*entry{}, eventAlarms: newAlarms(), wallAlarms: newAlarms(), waiting: queue[event]{compare: compareEvents},
+	}
+	var made operator.Operator = in
+	if in.hasKeys {
+		made = keyedInstance{in}
+		if err := in.restore(); err != nil {
+			return nil, err
+		}
+	}
+	if b.onStart != nil {
+		if err := ctx.Await(b.onStart); err != nil {
+			return nil, err
+		}
+	}
+	in.send()
+	return made, nil
+}
+
+func (in *instance) Close() error {
+	if in.onClose == nil {
+		return nil
+	}
+	return in.onClose()
+}
+
+func (in *instance) Process(input int, rows *batch.Batch) error {
+	if in.ordered {
+		for _, row := range in.gates[input].Admit(rows, rows.Times, in.watermark) {
+			in.waiting.add(event{input, rows, int(row)})
+		}
+		return nil
+	}
+	for row := range rows.Len {
+		if err := in.take(event{input, rows, row}); err != nil {
+			return err
+		}
+	}
+	in.send()
+	return nil
+}
+
+func (in *instance) take(e event) error {
+	w, err := in.inputs[e.input].read(e.rows.Columns, e.row)
+	switch {
+	case err != nil:
+		return in.bad.Reject(in.show(e), e.rows.Place(e.row), err)
+	case w.call != nil:
+		return in.startCall(e, w)
+	}
+	return in.handle(e, w.handle)
+}
+
+func (in *instance) show(e event) []byte {
+	writer := batch.NewJSONWriter(in.streams[e.input].Schema)
+	return writer.AppendRow(nil, e.rows, e.row)
+}
+
+func (in *instance) blame(e event, err error) error {
+	return fmt.Errorf("%s: %w", cmp.Or(e.rows.Place(e.row), fmt.Sprintf("in the row %.200s", in.show(e))), err)
+}
+
+func (in *instance) context(at, mark int64) *Context {
+	in.current = Context{instance: in, time: at, mark: mark, keyText: in.current.keyText[:0]}
+	return &in.current
+}
+
+func (in *instance) handle(e event, handler func(*Context) error) error {
+	c := in.context(eventtime.None, eventtime.None)
+	if in.streams[e.input].Timed {
+		c.time, c.mark = e.time(), e.rows.Mark(e.row)
+		if c.time < in.passed && c.time >= c.mark {
+			c.mark = in.passed
+		}
+	}
+	if in.hasKeys {
+		c.hasKey, c.keyText = true, encodeKey(c.keyText, e.rows.Columns, in.inputs[e.input].key, e.row)
+	} else {
+		c.partition, c.line = e.rows.Origin.Partition, e.rows.Line(e.row)
+	}
+	if err := c.run(handler); err != nil {
+		return in.blame(e, err)
+	}
+	if in.ordered {
+		return nil
+	}
+	// A row that is behind may have set a timer that is already due.
+	return in.runDue()
+}
+
+func (in *instance) Advance(watermark int64) (int64, error) {
+	if last := len(in.calls) - 1; last >= 0 {
+		in.calls[last].watermark = watermark
+		return in.passed, nil
+	}
+	err := in.advance(watermark)
+	return in.passed, err
+}
+
+func (in *instance) advance(watermark int64) error {
+	in.watermark = watermark
+	if err := in.runDue(); err != nil {
+		return err
+	}
+	at := watermark
+	if watermark == eventtime.End {
+		at = max(in.passed, eventtime.Add(in.lastTime, 1))
+		if err := in.fireWallTimers(eventtime.End, at); err != nil {
+			return err
+		}
+		if err := in.runDue(); err != nil {
+			return err
+		}
+	}
+	if in.onWatermark != nil {
+		if err := in.context(at, eventtime.None).run(in.onWatermark); err != nil {
+			return err
+		}
+	}
+	in.send()
+	in.passed = watermark
+	return nil
+}
+
+// runDue hands over the timers that the watermark has reached and the waiting rows that it has passed.
+func (in *instance) runDue() error {
+	for {
+		rowsFrom := in.watermark
+		if in.waiting.Len() > 0 {
+			rowsFrom = min(rowsFrom, in.waiting.items[0].time())
+		}
+		var err error
+		switch {
+		case in.eventAlarms.Len() > 0 && in.eventAlarms.items[0].at <= rowsFrom:
+			next := in.eventAlarms.items[0]
+			err = in.fire(next, next.at)
+		case rowsFrom < in.watermark:
+			next := in.waiting.items[0]
+			in.waiting.remove(0)
+			err = in.take(next)
+		default:
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (in *instance) Wake(now time.Time) error {
+	if err := in.finishCalls(len(in.calls)); err != nil {
+		return err
+	}
+	if err := in.fireWallTimers(now.UnixMicro(), in.watermark); err != nil {
+		return err
+	}
+	err := in.runDue()
+	in.send()
+	return err
+}
+
+// send emits all that handlers have left, and asks to be woken for the next wall-clock timer.
+func (in *instance) send() {
+	for _, o := range in.outputs {
+		o.send(in.ctx)
+	}
+	in.ctx.Emit(in.errorsOutput(), in.bad.Take())
+	if in.wallAlarms.Len() > 0 && in.watermark != eventtime.End {
+		in.ctx.WakeAt(time.UnixMicro(in.wallAlarms.items[0].at))
+	}
+}
