@@ -103,7 +103,7 @@ const risingJob = `
 parallelism: 3
 checkpoint: 200ms
 operators:
-  - {id: readings, type: file-source, paths: in, rate: "${RATE:-1e9}", schema: {sensor: string, time: timestamp(unix_s), celsius: float}}
+  - {id: readings, type: file-source, paths: in/*.csv, rate: "${RATE:-1e9}", schema: {sensor: string, time: timestamp(unix_s), celsius: float}}
   - {id: timed, type: watermark, input: readings, time: time, strategy: {name: learning, at_most: 5s}}
   - {id: rising, type: rising, input: timed}
   - {id: swings, type: window, input: timed, key: sensor, sliding: {size: 1m, slide: 20s}, aggregate: {swing: spread(celsius)}}

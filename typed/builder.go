@@ -51,7 +51,8 @@ func (b *Builder) OnStart(start func(context.Context) error) { b.onStart = start
 func (b *Builder) OnClose(end func() error) { b.onClose = end }
 
 // OnWatermark runs when the watermark over all inputs has risen, after the timers
-// that were due. It has no key. Which watermarks it sees depends on timing.
+// that were due. It has no key, and runs in each instance; without KeyBy there is
+// then only one. Which watermarks it sees depends on timing.
 func (b *Builder) OnWatermark(risen func(*Context) error) { b.onWatermark = risen }
 
 // Input is an input with its handler.

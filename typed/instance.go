@@ -26,6 +26,8 @@ type instance struct {
 	watermark, passed int64
 	// lastTime is the highest event time that the job's input has reached.
 	lastTime int64
+	// restored is the watermark that an earlier attempt has already acted on.
+	restored int64
 
 	entries                 map[string]*entry
 	eventAlarms, wallAlarms queue[*alarm]
@@ -55,7 +57,7 @@ func start(ctx operator.Context, b *Builder, onError operator.OnError) (operator
 	in := &instance{
 		Builder: b, ctx: ctx, bad: onError.BadRows(), hasKeys: b.stateful(), batchRows: ctx.Instance().BatchRows,
 		timed:     !slices.ContainsFunc(b.streams, func(s operator.Stream) bool { return !s.Timed }),
-		watermark: eventtime.None, passed: eventtime.None, lastTime: eventtime.None,
+		watermark: eventtime.None, passed: eventtime.None, lastTime: eventtime.None, restored: eventtime.None,
 		entries: map[string]*entry{}, eventAlarms: newAlarms(), wallAlarms: newAlarms(), waiting: queue[event]{compare: compareEvents},
 	}
 	var made operator.Operator = in
@@ -169,7 +171,7 @@ func (in *instance) advance(watermark int64) error {
 			return err
 		}
 	}
-	if in.onWatermark != nil {
+	if in.onWatermark != nil && watermark > in.restored {
 		if err := in.context(at, eventtime.None).run(in.onWatermark); err != nil {
 			return err
 		}

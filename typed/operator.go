@@ -93,7 +93,7 @@ func (s *operatorSettings[S]) Plan(p *operator.Planner) (*operator.Plan, error) 
 
 // stateful is whether instances own keys. With no KeyBy, there is one key and one instance.
 func (b *Builder) stateful() bool {
-	return len(b.key) > 0 || len(b.states) > 0 || len(b.timers) > 0 || b.ordered
+	return len(b.key) > 0 || len(b.states) > 0 || len(b.timers) > 0 || b.ordered || b.onWatermark != nil
 }
 
 // The outputs that come after the declared ones.
@@ -108,8 +108,7 @@ func (b *Builder) lateName(input int) string {
 }
 
 func (b *Builder) plan() *operator.Plan {
-	ownTimes := b.stateful() || b.onWatermark != nil
-	stream := operator.Stream{Partitioned: !ownTimes, Windowed: !ownTimes, Timed: true, Bounded: true}
+	stream := operator.Stream{Partitioned: !b.stateful(), Windowed: !b.stateful(), Timed: true, Bounded: true}
 	for _, input := range b.streams {
 		stream.Partitioned = stream.Partitioned && input.Partitioned
 		stream.Windowed = stream.Windowed && input.Windowed
@@ -125,7 +124,7 @@ func (b *Builder) plan() *operator.Plan {
 	if !b.stateful() {
 		return plan
 	}
-	plan.NeedsExtent = stream.Timed && len(b.timers) > 0
+	plan.NeedsExtent = stream.Timed
 	plan.Shape = map[string]string{}
 	for i, input := range b.inputs {
 		schema := b.streams[i].Schema

@@ -15,7 +15,7 @@ import (
 // then stateColumns; a timer's content is its time.
 const (
 	stateTable    = "state"
-	lastTimeTable = "last-time"
+	progressTable = "progress"
 	waitingPrefix = "waiting-"
 )
 
@@ -46,8 +46,8 @@ func (in keyedInstance) Snapshot() ([]operator.Table, error) {
 			return nil, err
 		}
 	}
-	lastTime := &batch.Batch{Len: 1, Columns: []batch.Column{{Type: batch.Int, Ints: []int64{in.lastTime}}}}
-	tables := []operator.Table{{Name: stateTable, Rows: rows, Key: in.keyPositions()}, {Name: lastTimeTable, Rows: lastTime}}
+	progress := &batch.Batch{Len: 1, Columns: []batch.Column{{Type: batch.Int, Ints: []int64{in.lastTime}}, {Type: batch.Int, Ints: []int64{in.watermark}}}}
+	tables := []operator.Table{{Name: stateTable, Rows: rows, Key: in.keyPositions()}, {Name: progressTable, Rows: progress}}
 	for input := range in.gates {
 		waiting := batch.New(in.streams[input].Schema)
 		for _, e := range in.waiting.items {
@@ -105,8 +105,9 @@ func (in *instance) restore() error {
 			}
 		}
 	}
-	for _, rows := range in.ctx.Restored(lastTimeTable) {
+	for _, rows := range in.ctx.Restored(progressTable) {
 		in.lastTime = max(in.lastTime, slices.Max(rows.Columns[0].Ints))
+		in.restored = max(in.restored, slices.Max(rows.Columns[1].Ints))
 	}
 	for input := 0; in.ordered && input < len(in.inputs); input++ {
 		in.gates = append(in.gates, held.NewGate(in.ctx, in.lateOutput(input), in.lateName(input), 0))

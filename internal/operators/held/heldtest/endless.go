@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // Load is an endless stream in which rows are a microsecond apart, and every
@@ -60,7 +60,7 @@ func Benchmark(b *testing.B, plan *operator.Plan, load Load) {
 }
 
 func (l Load) run(b *testing.B, plan *operator.Plan, total int64) (peak uint64) {
-	h := operatortest.Start(b, plan, operator.Instance{})
+	h := harness.Start(b, plan, operator.Instance{})
 	// The harness lasts as long as the benchmark, and its state must not.
 	defer h.Restore(nil)
 	for step := range total / loadBatch {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // Fleet is all the instances of one operator, through restores and rescales.
@@ -25,7 +25,7 @@ type Fleet struct {
 	batchRows int
 	watermark int64
 	// all ends with the running instances.
-	all, running []*operatortest.Harness
+	all, running []*harness.Harness
 }
 
 // Launch starts one instance, which may emit batches of up to batchRows.
@@ -48,7 +48,7 @@ func (f *Fleet) Rescale(parallelism int) {
 	}
 	f.running = nil
 	for index := range parallelism {
-		h := operatortest.Start(f.t, f.plan, operator.Instance{Index: index, Parallelism: parallelism, BatchRows: f.batchRows})
+		h := harness.Start(f.t, f.plan, operator.Instance{Index: index, Parallelism: parallelism, BatchRows: f.batchRows})
 		own := slices.Clone(saved)
 		for i, table := range own {
 			own[i].Rows = share(table.Rows, table.Key, index, parallelism)
@@ -98,7 +98,7 @@ func (f *Fleet) Advance(watermark int64) {
 }
 
 // First returns the first running instance.
-func (f *Fleet) First() *operatortest.Harness { return f.running[0] }
+func (f *Fleet) First() *harness.Harness { return f.running[0] }
 
 // Count adds up a counter over all instances that there have been.
 func (f *Fleet) Count(counter operator.Counter) (total int) {
@@ -118,7 +118,7 @@ func (f *Fleet) Lines(output int) []string {
 			if output == 0 && f.plan.NeedsTime && rows.Len > f.batchRows {
 				f.t.Fatalf("a batch has %d rows, and the most is %d", rows.Len, f.batchRows)
 			}
-			for row, object := range operatortest.Lines(f.plan.Outputs[output].Schema, rows) {
+			for row, object := range harness.Lines(f.plan.Outputs[output].Schema, rows) {
 				if rows.Times != nil {
 					object = Line(object, rows.Times[row])
 				}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var seeds = flag.Int("seeds", 150, "how many seeds each property test tries")
@@ -52,7 +52,7 @@ func Batch(rows ...Row) *batch.Batch {
 		}
 		texts, times, marks = append(texts, "["+r.Key+","+r.Value+"]"), append(times, r.Time), append(marks, r.Mark)
 	}
-	built := operatortest.Rows(Schema, texts...)
+	built := harness.Rows(Schema, texts...)
 	built.Times, built.Marks = times, marks
 	return built
 }
