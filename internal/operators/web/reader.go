@@ -1,0 +1,238 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/tidemark/tidemark/internal/runtime/disk"
+	"github.com/tidemark/tidemark/operator"
+)
+
+const (
+	waitTopic  = "listening"
+	retryPause = 100 * time.Millisecond
+)
+
+// reader first replays the spool, and then takes requests. A request is stored and
+// answered only by a Read that returns its rows, so backpressure reaches clients.
+type reader struct {
+	*handler
+	instance operator.Instance
+	at       position
+	restored bool
+
+	spool  *spool
+	server *http.Server
+	served chan error
+
+	covered atomic.Uint64
+	trimmed uint64
+	trimDue chan struct{}
+}
+
+func newReader(s *source, request operator.OpenRequest) (r *reader, err error) {
+	r = &reader{handler: newHandler(s), instance: request.Instance, restored: len(request.Position) > 0, trimDue: make(chan struct{}, 1)}
+	r.at.file = request.Instance.Job + "-" + url.QueryEscape(request.Instance.Operator) + ".spool"
+	if r.restored {
+		r.at, err = parsePosition(request.Position)
+	}
+	return r, err
+}
+
+func (r *reader) path() string { return filepath.Join(r.spoolFolder, r.at.file) }
+
+func (r *reader) Read(ctx context.Context) (chunk operator.Chunk, err error) {
+	switch {
+	case r.spool == nil:
+		chunk, err = r.open()
+	case r.server == nil:
+		chunk, err = r.replay()
+	default:
+		chunk, err = r.receive(ctx)
+	}
+	// A position promises that its spool exists.
+	if r.spool != nil {
+		chunk.Position = r.at.stored()
+	}
+	return chunk, err
+}
+
+func waiting(format string, args ...any) operator.Chunk {
+	return operator.Chunk{Pause: retryPause, Warnings: map[string]string{waitTopic: fmt.Sprintf(format, args...)}}
+}
+
+func (r *reader) afresh() string {
+	return "or do without them: give the source another id, and pass --discard-state " + r.instance.Operator
+}
+
+func (r *reader) open() (chunk operator.Chunk, err error) {
+	if err := r.allowed(r.path()); err != nil {
+		return chunk, err
+	}
+	_, err = os.Stat(r.path())
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && r.restored:
+		return chunk, fmt.Errorf("%s is missing, and may hold requests that were answered; put it back, with the spool in a folder that every node shares, %s", r.path(), r.afresh())
+	case missing && r.instance.Attempt > 1:
+		chunk.Warnings = map[string]string{"spool": fmt.Sprintf(
+			"the job restarted before its first checkpoint and found no %s; if another machine had answered requests, their rows are lost", r.path())}
+	}
+	switch r.spool, err = openSpool(r.path(), r.rememberKeys); {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return waiting("waiting for another process to let go of %s; if it is a node that has stalled, stop it", r.path()), nil
+	case err != nil:
+		return chunk, fmt.Errorf("cannot open the spool %s: %w; check its folder's permissions, or set spool to another", r.path(), disk.WithoutPath(err))
+	}
+	return chunk, nil
+}
+
+func (r *reader) replay() (chunk operator.Chunk, err error) {
+	for number := r.at.number; ; number++ {
+		body, found, err := r.spool.next(number)
+		switch {
+		case errors.Is(err, errGap):
+			return chunk, fmt.Errorf("%s no longer holds the requests that followed this checkpoint; start from the latest one, %s", r.path(), r.afresh())
+		case err != nil:
+			return chunk, fmt.Errorf("cannot read requests again from %s: %w; restore the file, %s", r.path(), err, r.afresh())
+		case !found && number == r.at.number:
+			return r.listen()
+		case !found || r.isFull(chunk):
+			r.at.number = number
+			return chunk, nil
+		}
+		part, err := r.decode(body)
+		if err != nil {
+			return chunk, fmt.Errorf("a request that was answered before the source's settings changed no longer fits them: %w", err)
+		}
+		merge(&chunk, part)
+	}
+}
+
+func (r *reader) isFull(chunk operator.Chunk) bool {
+	return lengthOf(chunk.Rows)+lengthOf(chunk.Errors) >= r.instance.BatchRows || sizeOf(chunk) >= 1<<20
+}
+
+func (r *reader) listen() (operator.Chunk, error) {
+	listener, err := net.Listen("tcp", r.address)
+	switch {
+	// After a restart, the attempt before may still be letting go of the port.
+	case errors.Is(err, syscall.EADDRINUSE) && r.instance.Attempt > 1:
+		return waiting("waiting for %s, which is in use; stop whatever listens there", r.address), nil
+	case err != nil:
+		return operator.Chunk{}, fmt.Errorf("cannot listen on %s (%w); stop whatever listens there, or choose another address", r.address, err)
+	}
+	r.server = &http.Server{
+		Handler: r.handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+	}
+	r.served = make(chan error, 1)
+	go func() {
+		r.served <- r.server.Serve(listener)
+		close(r.served)
+	}()
+	return operator.Chunk{Warnings: map[string]string{waitTopic: ""}}, nil
+}
+
+func (r *reader) receive(ctx context.Context) (operator.Chunk, error) {
+	select {
+	case first := <-r.offers:
+		return r.accept(r.gather(first))
+	case <-r.trimDue:
+		return operator.Chunk{}, r.trim()
+	case err := <-r.served:
+		return operator.Chunk{}, operator.Transient(fmt.Errorf("stopped listening on %s: %w", r.address, err))
+	case <-ctx.Done():
+		return operator.Chunk{}, ctx.Err()
+	}
+}
+
+// gather lets the requests that are waiting share one sync.
+func (r *reader) gather(first *offer) []*offer {
+	offers, size := []*offer{first}, sizeOf(first.chunk)
+	for size < 1<<20 && len(offers) < mostReceiving {
+		select {
+		case o := <-r.offers:
+			offers, size = append(offers, o), size+sizeOf(o.chunk)
+		default:
+			return offers
+		}
+	}
+	return offers
+}
+
+func (r *reader) accept(offers []*offer) (chunk operator.Chunk, err error) {
+	var answers []answer
+	// Even a panic leaves no client unanswered.
+	defer func() {
+		for i, o := range offers {
+			if err == nil && i < len(answers) {
+				o.answer <- answers[i]
+			} else {
+				o.answer <- stopping
+			}
+		}
+	}()
+	if answers, err = r.update(offers); err != nil {
+		return chunk, err
+	}
+	for i, a := range answers {
+		if a.status == http.StatusOK && !a.Duplicate {
+			merge(&chunk, offers[i].chunk)
+			r.at.number++
+		}
+	}
+	return chunk, nil
+}
+
+func (r *reader) update(offers []*offer) ([]answer, error) {
+	r.trimmed = r.covered.Load()
+	answers, err := r.spool.update(r.trimmed, offers, time.Now())
+	return answers, disk.WriteError(r.path(), err)
+}
+
+func (r *reader) trim() (err error) {
+	if r.covered.Load() > r.trimmed {
+		_, err = r.update(nil)
+	}
+	return err
+}
+
+func (r *reader) Acknowledge(stored []byte) {
+	if covered, err := parsePosition(stored); err == nil {
+		r.covered.Store(covered.number)
+		select {
+		case r.trimDue <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (r *reader) Close() (err error) {
+	close(r.stopped)
+	if r.server != nil {
+		// Answers that are on their way get a moment to arrive.
+		ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
+		defer cancel()
+		if r.server.Shutdown(ctx) != nil {
+			err = r.server.Close()
+		}
+		<-r.served
+	}
+	if r.spool != nil {
+		err = errors.Join(err, r.trim(), r.spool.db.Close())
+	}
+	return err
+}
