@@ -3,10 +3,6 @@ package profile
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/tidemark/tidemark/internal/runtime/catalog"
-	"github.com/tidemark/tidemark/operator"
 )
 
 // caveats lists the reasons why a run could count other late rows than the profile does.
@@ -15,6 +11,11 @@ func (r *reading) caveats() []string {
 	note := func(format string, args ...any) { caveats = append(caveats, fmt.Sprintf(format, args...)) }
 	if r.sampled {
 		note("only a sample was read, and the rest of the input may be more disordered")
+	}
+	for _, s := range r.sources {
+		if slices.ContainsFunc(s.feeds, func(f *feed) bool { return f.later }) {
+			note("%s gained partitions meanwhile, and rows of one that starts behind the others can be late at any delay", s.node.ID)
+		}
 	}
 	canFallSilent := slices.ContainsFunc(r.sources, func(s *source) bool { return isLive(s.node) || !s.node.Plan.Source.Stored })
 	for s := range r.each {
@@ -26,6 +27,9 @@ func (r *reading) caveats() []string {
 			probe := s.timeline.probe
 			if probe.Ingestion {
 				note("%s uses ingestion time, which is the wall clock of each run and is never out of order", id)
+			}
+			if probe.Strategy {
+				note("%s has your own strategy; the counts hold if it goes by the rows alone, and the waits if it moves with every row", id)
 			}
 			if probe.Idles && canFallSilent {
 				note("%s lets partitions go idle, and rows of one that wakes up behind the others can be late at any delay", id)
@@ -40,11 +44,6 @@ func (r *reading) caveats() []string {
 		}
 		if s.rule != nil && s.feedsTable {
 			note("%s feeds a lookup's table, which was made as if none of its rows were late", id)
-		}
-	}
-	for _, need := range r.graph.Needs {
-		if name, found := strings.CutPrefix(need, catalog.Capability(operator.StrategyKind, "")); found {
-			note("the strategy %s is your own; the counts hold only if a delay just lowers its watermarks, and it reads no wall clock", name)
 		}
 	}
 	return caveats

@@ -5,6 +5,9 @@ import "github.com/tidemark/tidemark/eventtime"
 // A time from 2001 to 2100 is likely. One that would be so in a larger unit was probably misread.
 const earliestLikely, latestLikely = 1e15, 4.1e15
 
+// shortestLeap is the least step that a wrong clock is suspected of.
+const shortestLeap = minute
+
 // clock follows the times of one partition, in constant memory.
 type clock struct {
 	*feed
@@ -19,6 +22,9 @@ type clock struct {
 	rose step
 	// leap is the longest step that the next row went most of the way back from.
 	leap step
+	// calmLag is the largest lag behind a highest time that was reached by a short step.
+	calmLag Span
+	calm    bool
 	// runnerUp is the highest time of the rows that did not set the highest.
 	runnerUp int64
 
@@ -50,6 +56,9 @@ func (c *clock) take(at, line int64) (lag Span) {
 	if at < c.times.highest {
 		lag = Span(c.times.highest - at)
 		c.outOfOrder, c.maxLag, c.runnerUp = c.outOfOrder+1, max(c.maxLag, lag), max(c.runnerUp, at)
+		if c.calm {
+			c.calmLag = max(c.calmLag, lag)
+		}
 		if rose := c.rose.length(); rose > c.leap.length() && lag > rose/2 {
 			c.leap = c.rose
 		}
@@ -57,7 +66,9 @@ func (c *clock) take(at, line int64) (lag Span) {
 	if at < c.previous {
 		c.descents++
 	}
-	c.rose = c.times.take(at, line)
+	if c.rose = c.times.take(at, line); c.rose.length() > 0 {
+		c.calm = c.rose.length() < shortestLeap
+	}
 	c.rows, c.previous, c.lowest = c.rows+1, at, min(c.lowest, at)
 	if at >= earliestLikely {
 		c.likely++

@@ -28,7 +28,9 @@ func (s *stage) findings() []Finding {
 	// An assigner's warnings would be about a delay that the job does not have.
 	if s.timeline == nil || !s.timeline.probed {
 		for _, topic := range slices.Sorted(maps.Keys(s.warnings)) {
-			found = append(found, Finding{"warning", s.node.ID, s.warnings[topic]})
+			if message := s.warnings[topic]; message != "" {
+				found = append(found, Finding{"warning", s.node.ID, message})
+			}
 		}
 	}
 	return found
@@ -120,7 +122,7 @@ func (t *timeline) leap(c *clock) (int64, string) {
 	} else if c.times.steps == 1 && c.runnerUp != eventtime.None {
 		usual = Span(c.runnerUp - c.lowest)
 	}
-	if leap.length() < minute || leap.length() <= usual {
+	if leap.length() < shortestLeap || leap.length() <= max(usual, 2*c.calmLag) {
 		return 0, ""
 	}
 	remedy := "set max_jump"

@@ -76,6 +76,7 @@ func TestFindings(t *testing.T) {
 	}{
 		{name: "nothing odd", files: []string{seconds(1, 4, 5, 2, 3, 6, 4, 7, 8, 4), seconds(run(0, 20)...)}},
 		{name: "times that count from zero", files: []string{"0\n900\n1800\n2700\n3600\n4500\n"}},
+		{name: "wide disorder", files: []string{seconds(0, 300, 10, 301, 20, 302, 5, 303, 15, 304, 305)}},
 		{name: "a wrong unit", kind: "unit", text: "2023-11-14T22:13:20Z but for seconds read as milliseconds", files: []string{"1700000\n1700000.001\n"}},
 		{name: "mixed units", kind: "unit", text: "mixes units", files: []string{seconds(1, 2) + "1700000\n"}},
 		{name: "the future", kind: "future", text: "max_future", files: []string{"99999999999\n"}},

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -22,25 +20,6 @@ type reading struct {
 	rows, limited int64
 	// sampled is set if some partition was left before its end.
 	sampled bool
-}
-
-type source struct {
-	*stage
-	feeds     []*feed
-	assigners []*stage
-	open      int
-	// depth is how many tables lie between it and the end of the graph. The deepest are read first.
-	depth int
-}
-
-// feed is one partition of a source.
-type feed struct {
-	batch.Partition
-	source *source
-	ended  bool
-	// heard is when it last had rows, and silence the longest wait for some, by the wall clock.
-	heard   time.Time
-	silence time.Duration
 }
 
 func newReading(p *pipeline, partitions map[string][]string) *reading {
@@ -63,7 +42,7 @@ func newReading(p *pipeline, partitions map[string][]string) *reading {
 			from.assigners = append(from.assigners, p.stages[position])
 		}
 		for slot, name := range partitions[s.node.ID] {
-			from.feeds = append(from.feeds, &feed{Partition: batch.Partition{Source: s.node.ID, Name: name, Slot: slot}, source: from})
+			from.newFeed(name, slot).begin()
 		}
 		r.sources = append(r.sources, from)
 	}
@@ -73,13 +52,7 @@ func newReading(p *pipeline, partitions map[string][]string) *reading {
 func (r *reading) run(ctx context.Context) error {
 	byDepth := map[int][]*source{}
 	for _, s := range r.sources {
-		byDepth[s.depth], s.open = append(byDepth[s.depth], s), len(s.feeds)
-		for _, f := range s.feeds {
-			for _, assigner := range s.assigners {
-				assigner.timeline.open(f)
-			}
-			f.notify(operator.Opened)
-		}
+		byDepth[s.depth] = append(byDepth[s.depth], s)
 	}
 	for s := range r.each {
 		if s.timeline != nil {
@@ -135,6 +108,7 @@ func (r *reading) read(ctx context.Context, sources []*source) {
 				f.end()
 			}
 		}
+		r.sampled = r.sampled || s.node.Plan.Source.Rescan > 0
 		s.finish()
 	}
 	r.settle(time.Now())
@@ -146,6 +120,9 @@ func (r *reading) accept(d delivery) {
 	s, rows := d.feed.source, d.Rows
 	if s.fail(d.err); d.err != nil {
 		return
+	}
+	if d.found {
+		d.feed.begin()
 	}
 	maps.Copy(s.warnings, d.Warnings)
 	if rows != nil && rows.Len > 0 {
@@ -166,36 +143,5 @@ func (r *reading) accept(d delivery) {
 	}
 	if d.Ended {
 		d.feed.end()
-	}
-}
-
-func (f *feed) hear() {
-	if now := time.Now(); isLive(f.source.node) {
-		f.heard, f.silence = now, max(f.silence, now.Sub(f.heard))
-	}
-}
-
-func (f *feed) end() {
-	f.ended = true
-	f.hear()
-	f.notify(operator.Ended)
-	if f.source.open--; f.source.open == 0 {
-		f.source.finish()
-	}
-}
-
-func (s *source) finish() {
-	s.progress = eventtime.Progress{Watermark: eventtime.End, State: eventtime.Finished}
-}
-
-func (f *feed) notify(kind operator.PartitionEventKind) {
-	for _, assigner := range f.source.assigners {
-		assigner.notice(operator.PartitionEvent{Kind: kind, Partition: f.Partition})
-	}
-}
-
-func (s *stage) notice(event operator.PartitionEvent) {
-	if s.err == nil {
-		s.fail(s.instance.(operator.Assigner).Notice(event))
 	}
 }

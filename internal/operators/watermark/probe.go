@@ -12,6 +12,8 @@ type Probe struct {
 	// When is nil unless it is punctuated.
 	When                                 *expression.Program
 	Ingestion, Idles, MaxJump, MaxFuture bool
+	// Strategy is set for one that a program has added.
+	Strategy bool
 }
 
 // Undelay takes the delay off an assigner that has had no input yet. A row's mark
@@ -22,7 +24,10 @@ func Undelay(instance operator.Operator) (Probe, bool) {
 	if !ok {
 		return Probe{}, false
 	}
-	probe := Probe{Delay: a.delay, When: a.when, Ingestion: a.time == nil, Idles: a.idleAfter > 0, MaxJump: a.maxJump > 0, MaxFuture: a.maxFuture > 0}
+	probe := Probe{
+		Delay: a.delay, When: a.when, Strategy: a.generators != nil,
+		Ingestion: a.time == nil, Idles: a.idleAfter > 0, MaxJump: a.maxJump > 0, MaxFuture: a.maxFuture > 0,
+	}
 	a.rules = new(*a.rules)
 	a.delay = 0
 	return probe, true
