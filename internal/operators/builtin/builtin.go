@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/operators/join"
 	"github.com/tidemark/tidemark/internal/operators/kafka"
+	"github.com/tidemark/tidemark/internal/operators/nexmark"
 	"github.com/tidemark/tidemark/internal/operators/ordered"
 	"github.com/tidemark/tidemark/internal/operators/postgres"
 	"github.com/tidemark/tidemark/internal/operators/sink"
@@ -32,6 +33,7 @@ func Registry(extensions ...operator.Extension) *catalog.Registry {
 		kafka.Definitions(),
 		postgres.Definitions(),
 		web.Definitions(),
+		nexmark.Definitions(),
 	) {
 		all = append(all, definition)
 	}
