@@ -42,9 +42,15 @@ func (h *host) Restored(name string) (parts []*batch.Batch) {
 }
 
 func startAs(t *testing.T, folder string, instance operator.Instance, tables []operator.Table) *host {
+	settings := newFileSettings()
+	settings.Path, settings.Format = folder, "csv"
+	return startWith(t, settings, numbers, instance, tables)
+}
+
+func startWith(t *testing.T, settings *fileSettings, schema batch.Schema, instance operator.Instance, tables []operator.Table) *host {
 	t.Helper()
 	h := &host{t: t, instance: instance, tables: tables, warnings: map[string]string{}}
-	sink, err := plan(t, &fileSettings{folder, csvEncoding}, numbers).New(h)
+	sink, err := plan(t, settings, schema).New(h)
 	must(t, err)
 	h.sink = sink.(*fileSink)
 	return h
@@ -57,7 +63,7 @@ func start(t *testing.T, folder string, attempt uint64, index int, tables []oper
 // write puts a row on disk, as a full buffer would.
 func (h *host) write(n int) {
 	must(h.t, h.sink.Process(0, operatortest.Rows(numbers, fmt.Sprintf("[%d]", n))))
-	must(h.t, h.sink.flush())
+	must(h.t, h.sink.spill(h.sink.drafts[""]))
 }
 
 func (h *host) checkpoint(number uint64) []operator.Table {
@@ -237,7 +243,7 @@ func TestLargeOutputSpillsAndCloseRemovesIt(t *testing.T) {
 	folder := t.TempDir()
 	h := start(t, folder, 1, 0, nil)
 	rows := operatortest.Rows(numbers, slices.Repeat([]string{"[1000000000000000]"}, 1000)...)
-	for range bufferSize/16000 + 1 {
+	for range appendBytes/16000 + 1 {
 		must(t, h.sink.Process(0, rows))
 	}
 	_, hidden := names(t, folder)

@@ -1,47 +1,52 @@
 package sink
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/tidemark/tidemark/internal/runtime/disk"
-	"github.com/tidemark/tidemark/operator"
 )
 
-// claim reserves a folder for one job.
-func claim(folder string, request operator.ClaimRequest) (release func(), err error) {
-	exists, err := checkWritable(folder)
+// diskStore is a folder. It keeps no file open between calls, however many are being written.
+type diskStore struct {
+	folder  string
+	nested  bool
+	allowed guard
+}
+
+func (s diskStore) location(name string) string { return filepath.Join(s.folder, name) }
+
+func (s diskStore) appends() bool { return true }
+
+func (s diskStore) reserve(dryRun bool) (release func(), err error) {
+	if err := s.allowed(s.folder); err != nil {
+		return nil, err
+	}
+	exists, err := checkWritable(s.folder)
 	switch {
 	case err != nil:
 		return nil, err
-	case !exists && request.DryRun:
+	case !exists && dryRun:
 		return func() {}, nil
 	case !exists:
-		if err := disk.MakeFolder(folder); err != nil {
-			return nil, unusable(folder, err)
+		if err := disk.MakeFolder(s.folder); err != nil {
+			return nil, unusable(s.folder, err)
 		}
 	}
-	release, err = disk.LockFolder(folder)
+	release, err = disk.LockFolder(s.folder)
 	if errors.Is(err, disk.ErrLocked) {
-		return nil, fmt.Errorf("another running job is writing to %s; stop that job, or choose another path", folder)
-	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("another running job is writing to %s; stop that job, or choose another path", s.folder)
 	}
-	if err := settleEarlierOutput(folder, request); err != nil {
-		release()
-		return nil, err
-	}
-	if request.DryRun {
-		release()
-	}
-	return release, nil
+	return release, err
 }
 
 // checkWritable looks at the folder, or else at the nearest one above it that exists.
@@ -67,53 +72,92 @@ func unusable(folder string, err error) error {
 	return fmt.Errorf("cannot write to the folder %s: %w; correct its permissions, or choose another path", folder, disk.WithoutPath(err))
 }
 
-func settleEarlierOutput(folder string, request operator.ClaimRequest) error {
-	isOthersPart := func(name string) bool {
-		label, isPart := parseLabel(name)
-		return isPart && !label.isIn(request.History)
-	}
-	switch {
-	case request.Overwrite && request.DryRun:
-		return nil
-	case request.Overwrite:
-		return removeFiles(folder, isOthersPart)
-	}
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return unusable(folder, err)
-	}
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case entry.IsDir() || strings.HasPrefix(name, "."):
-		case len(request.History) == 0:
-			return fmt.Errorf("the folder %s already holds files, such as %s; choose an empty one, or pass --overwrite to replace earlier results and leave other files alone", folder, name)
-		case isOthersPart(name):
-			return fmt.Errorf("the folder %s holds results that the saved state does not cover, such as %s, and carrying on would add to them or repeat them; choose another folder, or pass --overwrite to remove just those", folder, name)
-		}
-	}
-	return nil
-}
+func (s diskStore) list(context.Context) ([]string, error) { return s.appendFiles(nil, "") }
 
-func removeFiles(folder string, unwanted func(name string) bool) error {
+func (s diskStore) appendFiles(names []string, subfolder string) ([]string, error) {
+	folder := s.location(subfolder)
+	if err := s.allowed(folder); err != nil {
+		return nil, err
+	}
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return names, nil
 	} else if err != nil {
-		return unusable(folder, err)
+		return nil, unusable(folder, err)
 	}
 	for _, entry := range entries {
-		if entry.Type().IsRegular() && unwanted(entry.Name()) {
-			if err := removeFile(filepath.Join(folder, entry.Name())); err != nil {
-				return err
+		switch name := path.Join(subfolder, entry.Name()); {
+		case !entry.IsDir():
+			names = append(names, name)
+		case s.nested && !isHidden(name):
+			if names, err = s.appendFiles(names, name); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return disk.WriteError(folder, disk.SyncFolder(folder))
+	return names, nil
 }
 
-func removeFile(path string) error {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot remove %s: %w; check the folder's permissions", path, disk.WithoutPath(err))
+func (s diskStore) write(_ context.Context, name string, data []byte, create bool) error {
+	file, flags := s.location(name), os.O_WRONLY|os.O_APPEND
+	if err := s.allowed(file); err != nil {
+		return err
+	}
+	if create {
+		// The folder was claimed on the coordinator, which may be another machine.
+		if err := disk.MakeFolder(filepath.Dir(file)); err != nil {
+			return disk.WriteError(file, err)
+		}
+		flags |= os.O_CREATE | os.O_EXCL
+	}
+	handle, err := os.OpenFile(file, flags, 0o666)
+	if err == nil {
+		_, err = handle.Write(data)
+		err = errors.Join(err, handle.Close())
+	}
+	return disk.WriteError(file, err)
+}
+
+func (s diskStore) rename(_ context.Context, from, to string) (found bool, _ error) {
+	from, to = s.location(from), s.location(to)
+	if err := cmp.Or(s.allowed(from), s.allowed(to)); err != nil {
+		return false, err
+	}
+	handle, err := os.Open(from)
+	if err == nil {
+		err = cmp.Or(handle.Sync(), handle.Close())
+	}
+	if err == nil {
+		err = os.Rename(from, to)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err = os.Lstat(to); errors.Is(err, fs.ErrNotExist) {
+			return false, nil
+		}
+	}
+	if err == nil {
+		err = disk.SyncFolder(filepath.Dir(to))
+	}
+	return true, disk.WriteError(to, err)
+}
+
+func (s diskStore) remove(_ context.Context, names []string) error {
+	changed := map[string]bool{}
+	for _, name := range names {
+		file := s.location(name)
+		if err := s.allowed(filepath.Dir(file)); err != nil {
+			return err
+		}
+		if err := os.Remove(file); err == nil {
+			changed[filepath.Dir(file)] = true
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("cannot remove %s: %w; check the folder's permissions", file, disk.WithoutPath(err))
+		}
+	}
+	for folder := range changed {
+		if err := disk.SyncFolder(folder); err != nil {
+			return disk.WriteError(folder, err)
+		}
 	}
 	return nil
 }

@@ -6,13 +6,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/operator"
 )
 
 // tryClaim gives the claim up at once.
 func tryClaim(t *testing.T, folder string, request operator.ClaimRequest) error {
-	release, err := plan(t, &fileSettings{folder, encode.Defaults()}, numbers).Destination.Claim(t.Context(), request)
+	release, err := plan(t, &fileSettings{Path: folder}, numbers).Destination.Claim(t.Context(), request)
 	if err == nil {
 		release()
 	} else if fault, ok := errors.AsType[*operator.SettingError](err); !ok || fault.Path[0] != "path" {
@@ -28,7 +27,7 @@ func TestOneJobAtATime(t *testing.T) {
 	created, _ := names(t, root)
 	same(t, created, nil)
 
-	release, err := claim(folder, operator.ClaimRequest{})
+	release, err := claim(t.Context(), diskStore{folder: folder, allowed: new(operator.Planner).Allowed}, operator.ClaimRequest{})
 	must(t, err)
 	for _, request := range []operator.ClaimRequest{{}, {DryRun: true}, {Overwrite: true}, {History: map[string]uint64{"job": 1}}} {
 		refused(t, tryClaim(t, folder, request), "another running job", folder)
@@ -37,7 +36,7 @@ func TestOneJobAtATime(t *testing.T) {
 	same(t, append(final, hidden...), nil)
 	release()
 
-	unreleased, err := claim(folder, operator.ClaimRequest{DryRun: true})
+	unreleased, err := claim(t.Context(), diskStore{folder: folder, allowed: new(operator.Planner).Allowed}, operator.ClaimRequest{DryRun: true})
 	must(t, err)
 	must(t, tryClaim(t, folder, operator.ClaimRequest{}))
 	unreleased()

@@ -1,24 +1,17 @@
 package sink
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
-	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/operator"
 )
 
-// part is one output file. It has a dot before its name until it is published.
-type part struct{ folder, name string }
-
-// label is what a part's name says about it.
+// label is what the name of a part, which is one output file, says about it.
 type label struct {
 	// checkpoint is the one that publishes the part, or 0 while it is being written.
 	checkpoint uint64
@@ -28,19 +21,24 @@ type label struct {
 	owner string
 }
 
-// partName puts the checkpoint first, so that names sort in the order written.
-func partName(instance operator.Instance, checkpoint uint64, extension string) string {
-	return fmt.Sprintf("part-%010d-a%04d-i%04d-%s.%s", checkpoint, instance.Attempt, instance.Index, owner(instance), extension)
+// partName puts the checkpoint first, so that names sort in the order written. The
+// serial counts the parts that the instance began earlier for the same checkpoint.
+func partName(instance operator.Instance, checkpoint uint64, serial int, extension string) string {
+	writer := fmt.Sprintf("a%04d-i%04d", instance.Attempt, instance.Index)
+	if serial > 0 {
+		writer += fmt.Sprintf("_%06d", serial)
+	}
+	return fmt.Sprintf("part-%010d-%s-%s.%s", checkpoint, writer, owner(instance), extension)
 }
 
 func owner(instance operator.Instance) string {
 	return instance.Job + "-" + url.QueryEscape(instance.Operator)
 }
 
-var partPattern = regexp.MustCompile(`^\.?part-(\d{10,})-a(\d{4,})-i\d{4,}-(.+)\.(?:jsonl|csv)$`)
+var partPattern = regexp.MustCompile(`^\.?part-(\d{10,})-a(\d{4,})-i\d{4,}(?:_\d{6,})?-(.+)\.(?:jsonl|csv|parquet)(?:\.gz|\.zst)?$`)
 
 func parseLabel(name string) (_ label, isPart bool) {
-	match := partPattern.FindStringSubmatch(name)
+	match := partPattern.FindStringSubmatch(path.Base(name))
 	if match == nil {
 		return label{}, false
 	}
@@ -63,21 +61,13 @@ func (l label) isIn(history map[string]uint64) bool {
 // instance's operator left unpublished.
 func isAbandoned(name string, instance operator.Instance) bool {
 	label, isPart := parseLabel(name)
-	return isPart && name[0] == '.' && label.owner == owner(instance) && label.attempt < instance.Attempt
+	return isPart && isHidden(name) && label.owner == owner(instance) && label.attempt < instance.Attempt
 }
 
-func (p part) hiddenPath() string { return filepath.Join(p.folder, "."+p.name) }
-func (p part) finalPath() string  { return filepath.Join(p.folder, p.name) }
-
-// publish may be repeated. It reports whether the file was there, under either name.
-func (p part) publish() (found bool, err error) {
-	if err = os.Rename(p.hiddenPath(), p.finalPath()); errors.Is(err, fs.ErrNotExist) {
-		if _, err = os.Lstat(p.finalPath()); errors.Is(err, fs.ErrNotExist) {
-			return false, nil
-		}
-	}
-	if err == nil {
-		err = disk.SyncFolder(p.folder)
-	}
-	return true, disk.WriteError(p.finalPath(), err)
+// hiddenName returns a part's name until it is published.
+func hiddenName(name string) string {
+	folder, base := path.Split(name)
+	return folder + "." + base
 }
+
+func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }

@@ -24,9 +24,9 @@ func Definitions() []operator.Definition {
 		Settings: func() operator.Settings { return &discard{} },
 	}, {
 		Type:     "file-sink",
-		Summary:  "Writes each row exactly once, to files in a folder.",
+		Summary:  "Writes each row exactly once, to files in a folder or in S3.",
 		Inputs:   []string{"input"},
-		Settings: func() operator.Settings { return &fileSettings{Settings: encode.Defaults()} },
+		Settings: func() operator.Settings { return newFileSettings() },
 	}}
 }
 
