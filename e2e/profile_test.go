@@ -200,10 +200,12 @@ func TestProfileRefusesWhatIsWrong(t *testing.T) {
 	w.write("in.csv", "ts\n1\nsoon\n")
 	w.write("job.yaml", fmt.Sprintf(profiledJob, "file-source, paths: [in.csv]"))
 	w.write("missing.yaml", fmt.Sprintf(profiledJob, "file-source, paths: [gone.csv]"))
+	w.write("pushed.yaml", fmt.Sprintf(profiledJob, "http-source, address: 127.0.0.1:1"))
 	w.write("untimed.yaml", "operators: [{id: in, type: generator-source}, {id: out, type: discard-sink, input: in}]")
 	for want, args := range map[string]string{
 		"--keep": "job.yaml --keep 101%", "--delays": "job.yaml --delays 5", "--for": "job.yaml --for 0s", "--rows": "job.yaml --rows 0",
 		"--html": "job.yaml --html no/such.html", "gone.csv": "missing.yaml", "no watermark operator": "untimed.yaml",
+		"an http-source cannot be profiled": "pushed.yaml",
 	} {
 		contains(t, w.run(2, slices.Concat([]string{"profile"}, strings.Fields(args))...).stderr.String(), want)
 	}

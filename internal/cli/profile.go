@@ -107,7 +107,7 @@ func isFolder(path string) bool {
 
 func runProfile(g *graph.Graph, registry *catalog.Registry, options profile.Options) (*profile.Report, error) {
 	interrupted, _ := interrupts()
-	if live := profile.Live(g); len(live) > 0 {
+	options.Sampling = func(live []string) {
 		limit := "for " + profile.DefaultSample.String()
 		if options.For > 0 {
 			limit = "for " + eventtime.FormatDuration(options.For)

@@ -32,6 +32,8 @@ type Options struct {
 	Rows int64
 
 	Stdin io.Reader
+	// Sampling, if set, is told of the sources that may never end, before they are read.
+	Sampling func(ids []string)
 	// Progress, if set, is told now and then how many rows have been read.
 	Progress func(rows int64)
 }
@@ -45,9 +47,15 @@ func Run(ctx context.Context, g *graph.Graph, registry *catalog.Registry, option
 	if !slices.ContainsFunc(g.Nodes, func(node *graph.Node) bool { return node.Plan.Assigner != nil }) {
 		return nil, Refusal{errors.New("the job has no watermark operator, so its rows have no event time to profile; add one, such as {id: timed, type: watermark, input: SOURCE, time: COLUMN}")}
 	}
+	if err := checkHarmless(g); err != nil {
+		return nil, Refusal{err}
+	}
 	partitions, err := jobs.ListPartitions(ctx, g)
 	if err != nil {
 		return nil, Refusal{err}
+	}
+	if live := liveSources(g); len(live) > 0 && options.Sampling != nil {
+		options.Sampling(live)
 	}
 	p := newPipeline(ctx, g, registry, options)
 	defer func() {
@@ -69,8 +77,18 @@ func Run(ctx context.Context, g *graph.Graph, registry *catalog.Registry, option
 	return report, err
 }
 
-// Live lists the sources that a profile only samples, as they may never end.
-func Live(g *graph.Graph) []string {
+// checkHarmless refuses a source that cannot be read without taking rows away from the job.
+func checkHarmless(g *graph.Graph) error {
+	for position, node := range g.Nodes {
+		if node.Type == "http-source" && len(g.Assigners(position)) > 0 {
+			return node.Locate(errors.New("an http-source cannot be profiled, since its clients would be told that rows were accepted which no job will get; " +
+				"save some with a file-sink, and profile the job with a file-source in its place"))
+		}
+	}
+	return nil
+}
+
+func liveSources(g *graph.Graph) []string {
 	var ids []string
 	for position, node := range g.Nodes {
 		if isLive(node) && len(g.Assigners(position)) > 0 {
