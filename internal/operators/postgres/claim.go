@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -52,7 +53,7 @@ func (d *destination) claim(ctx context.Context, request operator.ClaimRequest) 
 func (l layout) settleEarlierRows(ctx context.Context, tx pgx.Tx, request operator.ClaimRequest) error {
 	jobs, checkpoints := []string{}, []int64{}
 	for job, last := range request.History {
-		jobs, checkpoints = append(jobs, job), append(checkpoints, int64(last))
+		jobs, checkpoints = append(jobs, job), append(checkpoints, int64(min(last, math.MaxInt64)))
 	}
 	ledger, args := l.inSchema(ledgerTable), []any{l.Table, jobs, checkpoints}
 	const isOthers = `c.target = $1 AND NOT EXISTS (SELECT FROM unnest($2::text[], $3::bigint[]) own (job, last) WHERE own.job = c.job AND c.checkpoint <= own.last)`

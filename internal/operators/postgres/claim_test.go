@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"math"
 	"testing"
 
 	"github.com/tidemark/tidemark/operator"
@@ -38,6 +39,7 @@ func TestASecondRunNeverSilentlyAdds(t *testing.T) {
 	fails(t, claim(plan, operator.ClaimRequest{}), "3 rows that the job first appended", "--overwrite")
 	must(t, claim(db.plan(settings{EarlierRows: "keep"}, pairs), operator.ClaimRequest{Overwrite: true}))
 	must(t, claim(plan, operator.ClaimRequest{History: map[string]uint64{"first": 2}}))
+	must(t, claim(plan, operator.ClaimRequest{History: map[string]uint64{"first": math.MaxUint64}}))
 	must(t, claim(plan, operator.ClaimRequest{Overwrite: true, DryRun: true}))
 	db.holds("SELECT count(*) FROM results", "(4)")
 

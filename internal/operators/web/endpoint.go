@@ -106,10 +106,10 @@ func (e *endpoint) send(ctx context.Context, client *http.Client, m message) err
 	// The status is the answer, whether or not the rest of it arrives.
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
 	status, retryAfter := response.StatusCode, response.Header.Get("Retry-After")
-	switch {
-	case status/100 == 2:
+	switch status / 100 {
+	case 2:
 		return nil
-	case status/100 == 3:
+	case 3:
 		return fmt.Errorf("%v answered %d, and redirects are not followed; set url to where it leads", e, status)
 	}
 	said := fmt.Sprintf("answered %d %s: %q", status, http.StatusText(status), e.excerpt(text))
