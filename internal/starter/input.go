@@ -1,0 +1,111 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/jobs"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/operator"
+)
+
+const batchRows = 4096
+
+// source holds a file-source's settings, but for its schema.
+type source struct {
+	path, format             string
+	preset, pattern, explode string
+	delimiter                string
+	headerless               bool
+	decimal, dateOrder       string
+	nulls                    []string
+}
+
+// column is an entry of a schema.
+type column struct {
+	name, from, typeName string
+	comment              string
+}
+
+// input reads the user's files.
+type input struct {
+	Request
+	ctx context.Context
+}
+
+// skipped counts bad rows, and describes the first.
+type skipped struct {
+	count             int
+	raw, place, cause string
+}
+
+func (in *input) compile(text string) (*graph.Graph, error) {
+	return jobs.Compile(jobs.Definition{Text: []byte(text), File: "job.yaml", Dir: in.Dir}, in.Registry)
+}
+
+func (in *input) open(s source, columns []column) (operator.Source, []string, error) {
+	var job page
+	job.line("operators:")
+	job.source(s, columns)
+	job.line("    on_error: skip")
+	job.line("  - {id: nowhere, type: discard-sink, input: %s}", sourceID)
+	g, err := in.compile(job.String())
+	if err != nil {
+		return nil, nil, err
+	}
+	files := g.Nodes[0].Plan.Source
+	partitions, err := files.Partitions(in.ctx)
+	return files, partitions, err
+}
+
+// scan passes each batch to visit until that returns false.
+func (in *input) scan(s source, columns []column, visit func(*batch.Batch) bool) (bad skipped, err error) {
+	files, partitions, err := in.open(s, columns)
+	for more := true; err == nil && more && len(partitions) > 0; partitions = partitions[1:] {
+		more, err = in.scanPartition(files, partitions[0], &bad, visit)
+	}
+	return bad, err
+}
+
+func (in *input) scanPartition(files operator.Source, name string, bad *skipped, visit func(*batch.Batch) bool) (more bool, err error) {
+	reader, err := files.Open(in.ctx, operator.OpenRequest{Partition: name, Instance: operator.Instance{Parallelism: 1, BatchRows: batchRows}})
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, reader.Close()) }()
+	for {
+		chunk, err := reader.Read(in.ctx)
+		if err != nil {
+			return false, err
+		}
+		bad.add(chunk.Errors)
+		if chunk.Rows != nil {
+			if chunk.Rows.Origin.Partition.Name = name; !visit(chunk.Rows) {
+				return false, nil
+			}
+		}
+		if chunk.Ended {
+			return true, nil
+		}
+	}
+}
+
+func (s *skipped) add(rows *batch.Batch) {
+	if rows == nil {
+		return
+	}
+	if s.count == 0 {
+		s.raw, s.place, s.cause = string(rows.Columns[0].Text(0)), string(rows.Columns[1].Text(0)), string(rows.Columns[2].Text(0))
+	}
+	s.count += rows.Len
+}
+
+// errNoRows explains an input that gave nothing to learn from.
+func (in *input) errNoRows(bad skipped) error {
+	if bad.count > 0 {
+		return fmt.Errorf("%s: %s", bad.place, bad.cause)
+	}
+	return fmt.Errorf("%s has no rows to learn from; name a file that has some", in.Path)
+}

@@ -1,0 +1,107 @@
+package starter
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	// reservedNames mean something in an expression, in YAML or in a window's result.
+	reservedNames = strings.Fields("true false nil null and or not in matches contains startsWith endsWith let if else window_start window_end revision firing ingestion")
+	notInName     = regexp.MustCompile(`[^\pL\p{Nd}_]+`)
+	wordStart     = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+	codeWords   = strings.Fields("id uuid zip postcode phone tel code sku version account ip pid tid port seq index no nr")
+	spanWords   = strings.Fields("duration elapsed length pace")
+	placeWords  = strings.Fields("lat lon lng latitude longitude year month day hour minute week status connection")
+	entityWords = strings.Fields("key device sensor host machine station service symbol store shop customer user account tenant status level")
+	kindWords   = strings.Fields("id type kind category region country city name method event program")
+)
+
+// nameColumns gives the fields names that need no quoting in an expression.
+func nameColumns(fields []*field) {
+	taken := map[string]bool{}
+	// A name that is fine as it is keeps its claim against one that had to be changed.
+	for _, asIs := range []bool{true, false} {
+		for _, f := range fields {
+			if name := plainName(f.label); (name == f.label) == asIs {
+				f.name = unusedName(name, taken)
+			}
+		}
+	}
+}
+
+func plainName(label string) string {
+	name := []rune(label)
+	if notInName.MatchString(label) {
+		name = []rune(strings.ToLower(strings.Trim(notInName.ReplaceAllString(label, "_"), "_")))
+		name = slices.DeleteFunc(name, func(r rune) bool { return notInName.MatchString(string(r)) })
+	}
+	name = name[:min(len(name), 64)]
+	switch {
+	case len(name) == 0:
+		return "column"
+	case unicode.IsDigit(name[0]):
+		return "column_" + string(name)
+	case slices.ContainsFunc(reservedNames, func(reserved string) bool { return strings.EqualFold(reserved, string(name)) }):
+		return string(name) + "_"
+	}
+	return string(name)
+}
+
+func unusedName(wanted string, taken map[string]bool) string {
+	name := wanted
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprint(wanted, "_", n)
+	}
+	taken[name] = true
+	return name
+}
+
+// wordsOf cuts "S.Device.ID" and "deviceId" into at least one word in lower case.
+func wordsOf(label string) []string {
+	spaced := notInName.ReplaceAllString(wordStart.ReplaceAllString(label, "${1}_$2"), "_")
+	return strings.Split(strings.Trim(strings.ToLower(spaced), "_"), "_")
+}
+
+func (f *field) hasWord(words []string) bool {
+	return slices.ContainsFunc(wordsOf(f.label), func(word string) bool { return slices.Contains(words, word) })
+}
+
+// chooseKeyAndValue picks a field that sorts the rows into some groups, and a number worth averaging.
+func (d *draft) chooseKeyAndValue() {
+	best := 0
+	for _, f := range d.fields {
+		if score := f.keyScore(d.spread.rows); score > best && f != d.clock {
+			d.key, best = f, score
+		}
+	}
+	for _, f := range d.fields {
+		measures := (f.typeName == "int" || f.typeName == "float") && len(f.distinct) > 1 && !f.hasWord(codeWords) && !f.hasWord(placeWords)
+		if measures && f != d.key && (d.value == nil || d.value.typeName == "int" && f.typeName == "float") {
+			d.value = f
+		}
+	}
+}
+
+func (f *field) keyScore(rows int) int {
+	groups, named := len(f.distinct), 0
+	switch {
+	case f.hasWord(entityWords):
+		named = 2
+	case f.hasWord(kindWords):
+		named = 1
+	}
+	switch {
+	case groups < 2 || groups > mostDistinct || groups >= f.values || f.values*2 < rows:
+		return 0
+	case f.typeName != "string" && (f.typeName != "int" || named == 0):
+		return 0
+	case groups > 50:
+		return named
+	}
+	return 2 + named
+}

@@ -1,0 +1,112 @@
+// Package starter drafts a job from a look at its input.
+package starter
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tidemark/tidemark/internal/runtime/catalog"
+)
+
+// Request says what to draft a job for.
+type Request struct {
+	// Path is the input as the job will name it, and Dir the absolute folder that the job will be in.
+	Path, Dir string
+	Registry  *catalog.Registry
+}
+
+// Job is a drafted job file.
+type Job struct {
+	Text string
+	// Summary says in a sentence what the job does.
+	Summary string
+	// Notes are what its user should know, and Questions what they must settle in the file before it runs.
+	Notes, Questions []string
+}
+
+// draft is all that has been decided about a job.
+type draft struct {
+	source
+	fields []*field
+	// arrays are the paths of JSON arrays that hold objects.
+	arrays []string
+	// orders lists the values of date_order that the user must choose among.
+	orders           []string
+	asksDecimal      bool
+	notes, questions []string
+
+	// time is nil if rows have none. If clock is set, time holds only their day.
+	time, clock *field
+	otherTimes  []*field
+	key, value  *field
+	spread      spread
+}
+
+// Draft reads the whole input through a real file-source, first as text to learn
+// its types and then with those types, so that the job is known to read it.
+func Draft(ctx context.Context, request Request) (*Job, error) {
+	in := &input{ctx: ctx, Request: request}
+	d, err := in.sniff()
+	if err != nil {
+		return nil, err
+	}
+	if d, err = in.learn(d); err != nil {
+		return nil, err
+	}
+	if err := in.measure(d); err != nil {
+		return nil, err
+	}
+	d.chooseKeyAndValue()
+	job := d.write()
+	if _, err := in.compile(job.Text); err != nil {
+		return nil, fmt.Errorf("no valid job could be drafted for %s; write one by hand: %w", request.Path, err)
+	}
+	return job, nil
+}
+
+// learn gives a draft its types. It turns to a JSON array's elements if the
+// objects around them are just a wrapper, or have no time while they do.
+func (in *input) learn(d *draft) (*draft, error) {
+	rows, err := in.survey(d)
+	if err != nil {
+		return nil, err
+	}
+	d.chooseTypes()
+	if d.time != nil && rows > 1 {
+		return d, nil
+	}
+	chosen := d
+	for _, array := range d.arrays[:min(len(d.arrays), mostArraysTried)] {
+		inner, err := in.sniffJSON(array)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := in.survey(inner); err != nil {
+			return nil, err
+		}
+		if inner.chooseTypes(); inner.time != nil {
+			return inner, nil
+		}
+		if rows == 1 && chosen == d {
+			chosen = inner
+		}
+	}
+	return chosen, nil
+}
+
+const mostArraysTried = 3
+
+func (d *draft) note(format string, args ...any) {
+	d.notes = append(d.notes, fmt.Sprintf(format, args...))
+}
+
+func (d *draft) ask(format string, args ...any) {
+	d.questions = append(d.questions, printable(fmt.Sprintf(format, args...)))
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
