@@ -41,7 +41,7 @@ func (in *input) sniff() (*draft, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case jsonStart.MatchString(strings.Join(sample[:min(len(sample), 4)], "")) || jsonStart.MatchString(bad.raw):
+	case isJSON(sample) || jsonStart.MatchString(bad.raw):
 		return in.sniffJSON("")
 	case len(sample) == 0 || strings.Join(strings.Fields(strings.Join(sample, "")), "") == "[]":
 		return nil, in.errNoRows(bad)
@@ -64,11 +64,21 @@ func (in *input) sniff() (*draft, error) {
 	return t.draft(in.Path), nil
 }
 
+func isJSON(sample []string) bool {
+	objects := 0
+	for _, line := range sample {
+		if jsonStart.MatchString(line) {
+			objects++
+		}
+	}
+	return 2*objects > len(sample) || jsonStart.MatchString(strings.Join(sample[:min(len(sample), 4)], ""))
+}
+
 // sniffParquet returns nil for any other file.
 func (in *input) sniffParquet(partition string) (*draft, error) {
 	file, err := os.Open((&operator.Planner{Dir: in.Dir}).Path(filepath.FromSlash(partition)))
 	if err != nil {
-		return nil, nil //nolint:nilerr // The source will say why, or read it from where it is.
+		return nil, nil // The source will say why, or read it from where it is.
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,6 +16,7 @@ var units = [...]struct {
 
 var (
 	dateReadings = []reading{asDate, asDMY, asMDY, asYMD}
+	dayCount     = regexp.MustCompile(`^[34]\d{4}(\.|$)`)
 	timeWords    = strings.Fields("time ts timestamp datetime date day epoch at when t created dt")
 	// The time that counts is when a thing happened, not when it was heard of or changed.
 	happeningWords = strings.Fields("event created occurred happened detected detection observed measured start started pickup")
@@ -103,6 +105,10 @@ func (f *field) outscores(others []*field) bool {
 // chooseCounter falls back on a field that is called a time, but whose numbers do not show their unit.
 func (d *draft) chooseCounter() {
 	for _, f := range d.fields {
+		if f.hasWord(timeWords) && f.fits(asPointFloat) && dayCount.MatchString(f.example) {
+			d.note("The numbers in %s, such as %q, may be a spreadsheet's count of days. If so, format the column as a date, save the file and start again.", f.name, f.example)
+			continue
+		}
 		words := wordsOf(f.label)
 		unit := "unix_s"
 		if last := "unix_" + words[len(words)-1]; last == "unix_s" || last == "unix_ms" || last == "unix_us" || last == "unix_ns" {

@@ -72,6 +72,9 @@ func (d *draft) summary() string {
 	if summary += ", in windows of " + d.window(); d.time != nil {
 		summary += " on " + d.time.name
 	}
+	if d.clock != nil {
+		summary += " and " + d.clock.name
+	}
 	return summary + "."
 }
 

@@ -41,6 +41,8 @@ func (s *dateScanner) date() error {
 	s.day, s.month = first, second
 	switch {
 	case named > 0:
+	case s.order == "ymd":
+		return errOtherOrder
 	case s.order == "dmy":
 		s.ordered = true
 	case s.order == "mdy":

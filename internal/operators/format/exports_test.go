@@ -71,7 +71,7 @@ func TestDateOrder(t *testing.T) {
 	checkValues(t, "timestamp", in("dmy"), "03/04/2026", "2026-04-03T00:00:00Z", "3-4-26 9:05", "2026-04-03T09:05:00Z", "17-JAN-69", "1969-01-17T00:00:00Z",
 		"2026-03-04", "2026-03-04T00:00:00Z", "1/17/2019", "!date_order")
 	checkValues(t, "timestamp", in("mdy"), "03/04/2026", "2026-03-04T00:00:00Z", "03.04.26 1:05 PM", "2026-03-04T13:05:00Z", "17/01/2019", "!date_order")
-	checkValues(t, "timestamp", in("ymd"), "26/03/04", "2026-03-04T00:00:00Z", "03/04/2026", "!day or the month")
+	checkValues(t, "timestamp", in("ymd"), "26/03/04", "2026-03-04T00:00:00Z", "03/04/2026", "!in the order that date_order gives")
 	checkValues(t, "timestamp", nil, "Thu Jan 17 21:43:15 UTC 2019", "2019-01-17T21:43:15Z", "Thu Jan 17 22:43:15 +0100 2019", "2019-01-17T21:43:15Z",
 		"/Date(1547761395000+0100)/", "2019-01-17T21:43:15Z")
 }
