@@ -13,31 +13,29 @@ import (
 func TestClusterUpServesEveryCommand(t *testing.T) {
 	t.Parallel()
 	w := copyOf(t, "../examples/watermarks")
-	up := w.start("cluster", "up", "--nodes", "3", "--address", "127.0.0.1:0")
-	address := up.await(&up.stderr, `TIDEMARK_ADDRESS=(\S+)\n`)
-	c := &cluster{workspace: w.with("TIDEMARK_ADDRESS=" + address), address: address}
+	up, c := clusterUp(w, "--nodes", "3")
 
 	contains(t, c.run(0, "nodes").stdout.String(), "node-1", "coordinator,worker", "node-2", "node-3")
-	contains(t, w.run(1, "cluster", "up", "--address", address).stderr.String(), "--address")
+	contains(t, w.run(1, "cluster", "up", "--address", c.address).stderr.String(), "--address")
 	contains(t, c.run(0, "submit", "job.yaml", "--wait").stdout.String(), `"n":5`, `"n":4`)
 	contains(t, c.run(2, "submit", "stdin.yaml").stderr.String(), "stdin.yaml:5:", "has no stdin")
 	contains(t, c.run(2, "status", "watermark").stderr.String(), "no job", `"watermarks"`)
 	contains(t, c.run(0, "status", "watermarks").stdout.String(), "is finished", "10 read, 1 late", "file-source")
 
 	c.write("endless.yaml", endlessJob)
-	cancelled, suspended := c.submit("endless.yaml"), c.submit("endless.yaml")
+	cancelled, running := c.submit("endless.yaml"), c.submit("endless.yaml")
 	up.await(&up.stdout, `"key":"key-`)
-	contains(t, c.run(2, "cancel", "endless").stderr.String(), cancelled, suspended)
+	contains(t, c.run(2, "cancel", "endless").stderr.String(), cancelled, running)
 	contains(t, c.run(0, "cancel", cancelled, "--json").stdout.String(), `"state":"cancelled"`)
 	var listed struct{ Jobs []jobStatus }
 	must(t, json.Unmarshal([]byte(c.run(0, "jobs", "--json").stdout.String()), &listed))
-	if len(listed.Jobs) != 3 || listed.Jobs[0].Written != 2 || listed.Jobs[2].ID != suspended {
+	if len(listed.Jobs) != 3 || listed.Jobs[0].Written != 2 || listed.Jobs[2].ID != running {
 		t.Errorf("the jobs are %+v", listed.Jobs)
 	}
 
-	c.untilProcessing(suspended, 0)
+	c.untilProcessing(running, 0)
 	up.signal(os.Interrupt)
-	up.wait(0).await(&up.stderr, `--from.*job=`+suspended)
+	contains(t, up.wait(0).stderr.String(), "carry on when it is started again")
 }
 
 func TestNoNodeOutlivesAKilledCluster(t *testing.T) {

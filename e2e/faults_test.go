@@ -40,10 +40,15 @@ var faults = []fault{
 }
 
 func TestFaults(t *testing.T) {
+	endure(t, *faultSeeds, faults, func(w *workspace) *cluster { return startCluster(w, faultWorkers, "--failure-timeout", "2s") })
+}
+
+// endure does each fault once to each seed's job, and compares its output with an undisturbed run's.
+func endure(t *testing.T, seeds int, faults []fault, start func(*workspace) *cluster) {
 	survived := 0
-	for seed := uint64(*firstSeed); seed < uint64(*firstSeed+*faultSeeds); seed++ {
+	for seed := uint64(*firstSeed); seed < uint64(*firstSeed+seeds); seed++ {
 		passed := t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			c := startCluster(newWorkload(t, seed, slowRows), faultWorkers, "--failure-timeout", "2s")
+			c := start(newWorkload(t, seed, slowRows))
 			o := &ordeal{c, c.submitSlowly(), rand.New(rand.NewPCG(seed, 1))}
 			for _, next := range o.random.Perm(len(faults)) {
 				o.pause(600 * time.Millisecond)
@@ -88,9 +93,20 @@ func (o *ordeal) cutConnections(before jobStatus) {
 	})
 }
 
-// killBeforeCommit freezes the workers with output prepared and not published, and kills them.
-// In half of the cases, that output's checkpoint is complete.
 func (o *ordeal) killBeforeCommit(jobStatus) {
+	var workers []*process
+	for _, w := range o.workers {
+		workers = append(workers, w.process)
+	}
+	o.freezeBeforeCommit(workers...)
+	for _, w := range workers {
+		w.kill()
+	}
+}
+
+// freezeBeforeCommit stops processes with output prepared and not published.
+// In half of the cases, that output's checkpoint has its manifest.
+func (o *ordeal) freezeBeforeCommit(processes ...*process) {
 	needsManifest := o.random.IntN(2) == 0
 	caught := func() bool {
 		return slices.ContainsFunc(o.glob("out/pairs/.part-*"), func(path string) bool {
@@ -101,8 +117,8 @@ func (o *ordeal) killBeforeCommit(jobStatus) {
 		})
 	}
 	signalAll := func(signal syscall.Signal) {
-		for _, w := range o.workers {
-			w.signal(signal)
+		for _, p := range processes {
+			p.signal(signal)
 		}
 	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Microsecond) {
@@ -115,12 +131,9 @@ func (o *ordeal) killBeforeCommit(jobStatus) {
 		signalAll(syscall.SIGSTOP)
 		time.Sleep(20 * time.Millisecond)
 		if caught() {
-			break
+			return
 		}
 		signalAll(syscall.SIGCONT)
-	}
-	for _, w := range o.workers {
-		w.kill()
 	}
 }
 

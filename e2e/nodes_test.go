@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -20,6 +21,11 @@ type cluster struct {
 	flags           []string
 	workers         []*worker
 	everStarted     map[string]*worker
+
+	// These are set only if it has several coordinators, of which address is the one that last answered.
+	addresses []string
+	bosses    []*boss
+	network   *network
 }
 
 type worker struct {
@@ -38,6 +44,14 @@ func startCluster(w *workspace, workers int, flags ...string) *cluster {
 	return c
 }
 
+// clusterUp runs the command of that name, and returns once the cluster is up.
+func clusterUp(w *workspace, flags ...string) (*process, *cluster) {
+	up := w.start(append([]string{"cluster", "up", "--address", "127.0.0.1:0"}, flags...)...)
+	list := up.await(&up.stderr, `TIDEMARK_ADDRESS=(\S+)\n`)
+	addresses := strings.Split(list, ",")
+	return up, &cluster{workspace: w.with("TIDEMARK_ADDRESS=" + list), address: addresses[0], addresses: addresses, gossip: up.await(&up.stderr, `--join (\S+)\n`)}
+}
+
 var portsTaken atomic.Int32
 
 // freePort stays below the ports that the system hands out, so that nothing takes it meanwhile.
@@ -54,26 +68,78 @@ func freePort() int {
 func (c *cluster) replenish(workers int) {
 	c.workers = slices.DeleteFunc(c.workers, (*worker).hasExited)
 	for len(c.workers) < workers {
-		w, port := &worker{name: fmt.Sprint("worker-", len(c.everStarted)+1), proxy: startProxy(c.t)}, freePort()
-		w.proxy.aimAt(fmt.Sprint("127.0.0.1:", port))
+		w, port := &worker{name: fmt.Sprint("worker-", len(c.everStarted)+1)}, freePort()
+		w.proxy = c.proxyFor(w.name, port)
 		w.process = c.start(append([]string{
 			"node", "--name", w.name, "--join", c.gossip, "--data-port", fmt.Sprint(port), "--advertise-data-port", fmt.Sprint(w.proxy.port()),
 		}, c.flags...)...)
 		c.workers, c.everStarted[w.name] = append(c.workers, w), w
 	}
 	for _, w := range c.workers {
-		c.coordinator.await(&c.coordinator.stderr, `"node joined" on=boss node=`+w.name+`\n`)
+		c.untilAlive(w.name)
 	}
+}
+
+func (c *cluster) proxyFor(name string, port int) *proxy {
+	p := startProxy(c.t)
+	p.aimAt(fmt.Sprint("127.0.0.1:", port))
+	if c.network != nil {
+		c.network.add(name, p)
+	}
+	return p
+}
+
+type nodeStatus struct {
+	Name, State    string
+	PID, Instances int
+}
+
+func (c *cluster) nodes() []nodeStatus {
+	var list struct{ Nodes []nodeStatus }
+	c.ask("ListNodes", "{}", &list)
+	return list.Nodes
+}
+
+func (c *cluster) untilAlive(name string) {
+	eventually(c.t, name+" to join", func() bool {
+		return slices.ContainsFunc(c.nodes(), func(n nodeStatus) bool { return n.Name == name && n.State == "alive" })
+	})
+}
+
+func post(address, method, body string) (status int, answer string, err error) {
+	response, err := (&http.Client{Timeout: patience}).Post("http://"+address+"/tidemark.v1.Coordinator/"+method, "application/json", strings.NewReader(body))
+	if err != nil {
+		return 0, "", err
+	}
+	text, err := io.ReadAll(response.Body)
+	return response.StatusCode, string(text), errors.Join(err, response.Body.Close())
 }
 
 // post calls the API as curl would.
 func (c *cluster) post(method, body string) (status int, answer string) {
-	response, err := http.Post("http://"+c.address+"/tidemark.v1.Coordinator/"+method, "application/json", strings.NewReader(body))
+	status, answer, err := post(c.address, method, body)
 	must(c.t, err)
-	text, err := io.ReadAll(response.Body)
-	must(c.t, err)
-	must(c.t, response.Body.Close())
-	return response.StatusCode, string(text)
+	return status, answer
+}
+
+// ask tries the coordinators in turn until a leader has answered.
+func (c *cluster) ask(method, body string, into any) {
+	c.t.Helper()
+	eventually(c.t, "a leader", func() bool {
+		code, answer, err := post(c.address, method, body)
+		switch {
+		case err == nil && code == http.StatusOK:
+			must(c.t, json.Unmarshal([]byte(answer), into))
+			return true
+		case err == nil && code != http.StatusServiceUnavailable:
+			c.t.Fatalf("%s answered %d: %s", method, code, answer)
+		case len(c.addresses) > 0:
+			c.address = c.addresses[(slices.Index(c.addresses, c.address)+1)%len(c.addresses)]
+		default:
+			must(c.t, err)
+		}
+		return false
+	})
 }
 
 type jobStatus struct {
@@ -95,11 +161,7 @@ type jobStatus struct {
 }
 
 func (c *cluster) status(id string) (status jobStatus) {
-	code, answer := c.post("GetJob", fmt.Sprintf(`{"job": %q}`, id))
-	if code != http.StatusOK {
-		c.t.Fatalf("GetJob answered %d: %s", code, answer)
-	}
-	must(c.t, json.Unmarshal([]byte(answer), &status))
+	c.ask("GetJob", fmt.Sprintf(`{"job": %q}`, id), &status)
 	return status
 }
 

@@ -15,6 +15,9 @@ type proxy struct {
 	target      string
 	connections []*net.TCPConn
 	forwarded   int64
+	// network, if set, can hold up what is forwarded to the node of this name.
+	network *network
+	name    string
 }
 
 func startProxy(t testing.TB) *proxy {
@@ -55,8 +58,9 @@ func (p *proxy) forward(client *net.TCPConn) {
 		return
 	}
 	p.connections = append(p.connections, client, server.(*net.TCPConn))
+	l := &link{network: p.network, to: p.name}
 	pump := func(to, from net.Conn) {
-		_, _ = io.Copy(to, io.TeeReader(from, p))
+		_, _ = io.Copy(to, io.TeeReader(from, io.MultiWriter(p, l.direction(from == client))))
 		_, _ = to.Close(), from.Close()
 	}
 	go pump(server, client)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"connectrpc.com/connect"
 	"github.com/spf13/cobra"
@@ -23,8 +24,8 @@ import (
 
 const aJob = "a job's id or name, as tidemark jobs lists them"
 
-func addAddress(command *cobra.Command, address *string) {
-	command.Flags().StringVar(address, "address", cmp.Or(os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), "the `host:port` of the coordinator's API, or set TIDEMARK_ADDRESS")
+func addAddress(command *cobra.Command, address *string, meaning string) {
+	command.Flags().StringVar(address, "address", cmp.Or(os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), meaning+", or set TIDEMARK_ADDRESS")
 }
 
 // client is what a command that talks to a coordinator works with.
@@ -37,7 +38,7 @@ type client struct {
 func talking(command *cobra.Command, run func(ctx context.Context, c client, args []string) error) *cobra.Command {
 	var address string
 	var c client
-	addAddress(command, &address)
+	addAddress(command, &address, "the `host:port` of a coordinator's API, or several with commas between them")
 	command.Flags().BoolVar(&c.json, "json", false, "print the answer as JSON")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if c.Client, err = api.NewClient(address); err != nil {
@@ -73,7 +74,7 @@ func (c client) show(answer proto.Message, forPeople func()) error {
 
 func clientCommands() []*cobra.Command {
 	return []*cobra.Command{
-		submitCommand(), jobsCommand(), statusCommand(), nodesCommand(), savepointCommand(), rescaleCommand(),
+		submitCommand(), jobsCommand(), statusCommand(), nodesCommand(), savepointCommand(), rescaleCommand(), rebalanceCommand(), coordinatorsCommand(),
 		controlCommand("cancel", "Stop a job at once; results since its last checkpoint are not published", client.Cancel),
 		controlCommand("suspend", "Stop a job at a checkpoint, and keep its open windows for resume", client.Suspend),
 		controlCommand("resume", "Carry on with a suspended, failed or cancelled job from its last checkpoint", client.Resume),
@@ -153,6 +154,27 @@ func rescaleCommand() *cobra.Command {
 			return err
 		}
 		return c.showReached(c.Rescale(ctx, connect.NewRequest(&pb.RescaleRequest{Job: args[0], Parallelism: uint32(parallelism)})))
+	})
+}
+
+func rebalanceCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "rebalance [JOB]", Short: "Move running jobs onto new or less busy nodes, and keep their state", Args: cobra.MaximumNArgs(1),
+		Example: "  tidemark rebalance\n  tidemark rebalance sensor-stats",
+	}
+	return talking(command, func(ctx context.Context, c client, args []string) error {
+		response, err := c.Rebalance(ctx, connect.NewRequest(&pb.RebalanceRequest{Job: strings.Join(args, "")}))
+		if err != nil {
+			return err
+		}
+		return c.show(response.Msg, func() {
+			if len(response.Msg.GetJobs()) == 0 {
+				fmt.Println("no move would spread the work more evenly; to use more nodes than a job has instances, rescale it")
+			}
+			for _, job := range response.Msg.GetJobs() {
+				fmt.Printf("%s has moved, and is %s\n", job.GetId(), job.GetState())
+			}
+		})
 	})
 }
 

@@ -27,7 +27,9 @@ const (
 	defaultState      = ".tidemark"
 	handOverTimeout   = 30 * time.Second
 	// longestName keeps a node's gossip within one packet.
-	longestName = 100
+	longestName      = 100
+	mostCoordinators = 7
+	servedAddress    = "the `host:port` at which to serve the API"
 )
 
 // recoveryFlags are the flags of every command that starts a coordinator.
@@ -63,6 +65,7 @@ func (f *recoveryFlags) resolve() (err error) {
 type nodeFlags struct {
 	name, address, logLevel                  string
 	coordinator, coordinatorOnly, supervised bool
+	founders                                 int
 	network                                  node.Network
 	recovery                                 recoveryFlags
 }
@@ -71,9 +74,10 @@ func nodeCommand(registry *catalog.Registry) *cobra.Command {
 	var f nodeFlags
 	command := &cobra.Command{
 		Use: "node", Short: "Run one cluster member: a worker, and a coordinator if asked", Args: cobra.NoArgs,
-		Example: "  tidemark node --coordinator\n  tidemark node --join 127.0.0.1:7481",
+		Example: "  tidemark node --coordinator\n  tidemark node --join 127.0.0.1:7481\n" +
+			"  tidemark node --coordinators 3 --bind 10.0.0.1 --join 10.0.0.1:7481,10.0.0.2:7481,10.0.0.3:7481 --checkpoints s3://bucket/jobs",
 		RunE: func(command *cobra.Command, _ []string) error {
-			if f.coordinator = f.coordinator || f.coordinatorOnly; f.coordinator && !command.Flags().Changed("gossip-port") {
+			if f.coordinator = f.coordinator || f.coordinatorOnly || f.founders != 0; f.coordinator && !command.Flags().Changed("gossip-port") {
 				f.network.GossipPort = defaultGossipPort
 			}
 			return f.run(registry)
@@ -83,16 +87,19 @@ func nodeCommand(registry *catalog.Registry) *cobra.Command {
 	flags.StringVar(&f.name, "name", "", "what messages and status call this node (default: the host's name and the process id)")
 	flags.BoolVar(&f.coordinator, "coordinator", false, "also take jobs, and place them on the cluster's nodes")
 	flags.BoolVar(&f.coordinatorOnly, "coordinator-only", false, "be a coordinator that leaves the work to other nodes")
+	flags.IntVar(&f.founders, "coordinators", 0, "be one of this `many` coordinators that form a new cluster together")
 	flags.StringSliceVar(&f.network.Join, "join", nil, "the gossip `addresses` of nodes in the cluster")
 	flags.StringVar(&f.network.Bind, "bind", node.Loopback, "the `host` on which to listen for other nodes")
 	flags.StringVar(&f.network.Advertise, "advertise", "", "the `host` by which other nodes reach this one (default: that of --bind)")
 	flags.IntVar(&f.network.GossipPort, "gossip-port", 0, fmt.Sprintf("the port for membership (default: %d on a coordinator, otherwise a free one)", defaultGossipPort))
 	flags.IntVar(&f.network.DataPort, "data-port", 0, "the port for rows (default: a free one)")
 	flags.IntVar(&f.network.AdvertiseDataPort, "advertise-data-port", 0, "the port that others send rows to, if a proxy is in front of --data-port")
+	flags.IntVar(&f.network.RaftPort, "raft-port", 0, "a coordinator's port for the other coordinators (default: a free one)")
+	flags.IntVar(&f.network.AdvertiseRaftPort, "advertise-raft-port", 0, "the port that other coordinators connect to, if a proxy is in front of --raft-port")
 	flags.StringVar(&f.logLevel, "log-level", "info", "the least that is logged: info, warn or error")
 	flags.BoolVar(&f.supervised, "supervised", false, "be a child of run or cluster up")
 	flags.Lookup("supervised").Hidden = true
-	addAddress(command, &f.address)
+	addAddress(command, &f.address, servedAddress)
 	f.recovery.addTo(command, defaultState)
 	return command
 }
@@ -108,6 +115,10 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 		return node.Config{}, wrong(fmt.Errorf("--name is too long; keep it to %d bytes", longestName))
 	case f.recovery.state == "":
 		return node.Config{}, wrong(errors.New("--state is empty; name a folder"))
+	case f.founders < 0 || f.founders > mostCoordinators:
+		return node.Config{}, checkRange("--coordinators", f.founders, mostCoordinators)
+	case f.founders > 1 && f.recovery.checkpoints == "":
+		return node.Config{}, wrong(errors.New("checkpoints in one coordinator's --state folder would be lost with it; give every coordinator the same --checkpoints, a shared folder or s3://bucket/prefix"))
 	}
 	if err := f.recovery.resolve(); err != nil {
 		return node.Config{}, err
@@ -118,7 +129,7 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 	return node.Config{
 		Name: name, Version: version(), Coordinator: f.coordinator, Worker: !f.coordinatorOnly, Network: &f.network,
 		State: f.recovery.state, Checkpoints: f.recovery.checkpoints, FailureTimeout: f.recovery.failureTimeout,
-		Registry: registry, OpenStore: storage.Open,
+		Registry: registry, OpenStore: storage.Open, Founders: f.founders, Terminal: operator.Console{Out: os.Stdout, Err: os.Stderr},
 		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})).With("on", name),
 	}, nil
 }
@@ -139,7 +150,7 @@ func (f *nodeFlags) run(registry *catalog.Registry) error {
 			return err
 		}
 		defer server.Close()
-		ready.API = server.Address()
+		ready.API, config.API = server.Address(), server.Address()
 	}
 	self, err := node.Start(config)
 	if err != nil {
@@ -148,7 +159,7 @@ func (f *nodeFlags) run(registry *catalog.Registry) error {
 	defer self.Stop()
 	ready.Gossip = self.GossipAddress()
 	if f.coordinator {
-		server.Serve(self.Coordinator, operator.Console{Out: os.Stdout, Err: os.Stderr})
+		server.Serve(self.Coordinator)
 		config.Log.Info("serving the API", "address", ready.API, "state", config.State)
 	}
 	config.Log.Info("node started", "gossip", ready.Gossip)
@@ -168,6 +179,10 @@ func (f *nodeFlags) run(registry *catalog.Registry) error {
 	defer cancel()
 	if err := self.HandOver(ctx); err != nil {
 		config.Log.Warn("stopping before all work was handed over; jobs will go back to their last checkpoints", "error", err)
+	}
+	// cluster up stops its leader first, and no other should start the jobs again.
+	if !f.supervised {
+		self.Abdicate()
 	}
 	return nil
 }

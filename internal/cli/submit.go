@@ -3,8 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
 
 	"connectrpc.com/connect"
 	"github.com/spf13/cobra"
@@ -16,15 +16,17 @@ import (
 func submitCommand() *cobra.Command {
 	var f jobFlags
 	var wait bool
+	var requestID string
 	command := &cobra.Command{Use: "submit JOB", Short: "Start a job on a cluster, and print its id", Args: needs("a job file", 0)}
 	f.addTo(command)
 	command.Flags().BoolVarP(&wait, "wait", "w", false, "follow the job to its end, and print what its stdout sinks do")
+	command.Flags().StringVar(&requestID, "request-id", "", "any `text` unique to this submission, so that repeating the command makes no second job")
 	return talking(command, func(ctx context.Context, c client, args []string) error {
 		request, err := f.request(command, args[0])
 		if err != nil {
 			return err
 		}
-		if wait {
+		if request.RequestId = requestID; wait {
 			return c.submitAndWait(request)
 		}
 		response, err := c.Submit(ctx, connect.NewRequest(request))
@@ -37,14 +39,10 @@ func submitCommand() *cobra.Command {
 
 func (c client) submitAndWait(request *pb.SubmitRequest) error {
 	interrupted, _ := interrupts()
-	stream, err := c.SubmitAndWatch(interrupted, connect.NewRequest(request))
-	if err != nil {
-		return err
-	}
 	screen := newScreen()
 	var job *pb.Job
-	for err == nil && stream.Receive() {
-		switch event := stream.Msg().GetEvent().(type) {
+	err := c.SubmitAndFollow(interrupted, request, func(event *pb.JobEvent) (err error) {
+		switch event := event.GetEvent().(type) {
 		case *pb.JobEvent_Stdout:
 			_, err = screen.out().Write(event.Stdout)
 		case *pb.JobEvent_Stderr:
@@ -56,13 +54,17 @@ func (c client) submitAndWait(request *pb.SubmitRequest) error {
 			job = event.Job
 			screen.progress(job)
 		}
-	}
+		return err
+	})
 	screen.clear()
 	switch {
 	case interrupted.Err() != nil && job != nil:
 		return exit{exitInterrupted, fmt.Errorf("the job carries on, and now prints on its coordinator; to stop it, run tidemark cancel %s", job.GetId())}
-	case err != nil || !coordinator.State(job.GetState()).Ended():
-		return cmp.Or(err, stream.Err(), errors.New("the coordinator hung up before the job ended; ask it with tidemark jobs"))
+	case !coordinator.State(job.GetState()).Ended():
+		if job != nil {
+			fmt.Fprintf(os.Stderr, "lost track of the job, which carries on by itself; ask after it with tidemark status %s\n", job.GetId())
+		}
+		return err
 	}
-	return cmp.Or(c.show(job, func() {}), screen.summary(job))
+	return cmp.Or(c.show(job, func() {}), screen.summary(job), err)
 }

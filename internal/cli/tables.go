@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -56,7 +57,7 @@ func printJobs(jobs []*pb.Job) {
 }
 
 func printNodes(nodes []*pb.Node) {
-	rows := [][]string{{"NAME", "STATE", "ROLE", "INSTANCES", "PID", "GOSSIP", "DATA", "VERSION"}}
+	rows := [][]string{{"NAME", "STATE", "ROLE", "INSTANCES", "PID", "GOSSIP", "DATA", "VERSION", "EXTENSIONS"}}
 	for _, node := range nodes {
 		var roles []string
 		if node.GetCoordinator() {
@@ -67,7 +68,7 @@ func printNodes(nodes []*pb.Node) {
 		}
 		rows = append(rows, []string{
 			node.GetName(), node.GetState(), strings.Join(roles, ","), fmt.Sprint(node.GetInstances()), fmt.Sprint(node.GetPid()),
-			node.GetGossipAddress(), node.GetDataAddress(), node.GetVersion(),
+			node.GetGossipAddress(), node.GetDataAddress(), node.GetVersion(), cmp.Or(strings.Join(node.GetExtensions(), ", "), "-"),
 		})
 	}
 	printTable(rows)

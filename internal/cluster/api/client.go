@@ -2,22 +2,22 @@ package api
 
 import (
 	"cmp"
+	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"strings"
-	"time"
 
 	"connectrpc.com/connect"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/proto/pb/pbconnect"
 )
 
 // DefaultAddress is where a coordinator serves its API unless told otherwise.
 const DefaultAddress = "127.0.0.1:7480"
-
-const dialTimeout = 5 * time.Second
 
 // parseAddress takes HOST:PORT, also as a URL or with either half left out.
 func parseAddress(address string) (string, error) {
@@ -27,27 +27,47 @@ func parseAddress(address string) (string, error) {
 		bare += ":" + defaultPort
 	}
 	host, port, err := net.SplitHostPort(bare)
-	if err != nil || strings.Contains(bare, "/") {
+	if err != nil || strings.ContainsAny(bare, "/,") {
 		return "", fmt.Errorf("%q is not a coordinator's address; write it as HOST:PORT, such as %s", address, DefaultAddress)
 	}
 	return net.JoinHostPort(cmp.Or(host, defaultHost), port), nil
 }
 
-// Client talks to one coordinator.
+// Client talks to whichever of a cluster's coordinators answers, and tries again through a change of leader.
 type Client struct {
 	pbconnect.CoordinatorClient
 	address string
 }
 
-// NewClient does not connect yet.
-func NewClient(address string) (*Client, error) {
-	hostPort, err := parseAddress(address)
-	if err != nil {
-		return nil, err
+// NewClient takes one address, or several with commas between them. It does not connect yet.
+func NewClient(addresses string) (*Client, error) {
+	f := &failover{transport: newHTTPTransport((&net.Dialer{Timeout: dialTimeout}).DialContext)}
+	for address := range strings.SplitSeq(addresses, ",") {
+		hostPort, err := parseAddress(address)
+		if err != nil {
+			return nil, err
+		}
+		f.addresses = append(f.addresses, hostPort)
 	}
-	// No proxy: a job's definition holds the values of its variables.
-	direct := &http.Client{Transport: &http.Transport{DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext}}
-	return &Client{pbconnect.NewCoordinatorClient(direct, "http://"+hostPort), hostPort}, nil
+	return &Client{pbconnect.NewCoordinatorClient(f, scheme+"://"+f.addresses[0]), strings.Join(f.addresses, ", ")}, nil
+}
+
+// Submit gives a request that has no id one, so that trying again makes no second job.
+func (c *Client) Submit(ctx context.Context, request *connect.Request[pb.SubmitRequest]) (*connect.Response[pb.Job], error) {
+	return c.CoordinatorClient.Submit(ctx, identified(request.Msg))
+}
+
+// SubmitAndWatch does the same. Unlike SubmitAndFollow, it ends with the leader.
+func (c *Client) SubmitAndWatch(ctx context.Context, request *connect.Request[pb.SubmitRequest]) (*connect.ServerStreamForClient[pb.JobEvent], error) {
+	return c.CoordinatorClient.SubmitAndWatch(ctx, identified(request.Msg))
+}
+
+func identified(request *pb.SubmitRequest) *connect.Request[pb.SubmitRequest] {
+	if request.GetRequestId() == "" {
+		request = proto.CloneOf(request)
+		request.RequestId = rand.Text()
+	}
+	return connect.NewRequest(request)
 }
 
 // Explain words a call's error for people, and says whether the request was to blame.

@@ -12,23 +12,23 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/tidemark/tidemark/internal/cluster/consensus"
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/proto/pb/pbconnect"
-	"github.com/tidemark/tidemark/operator"
 )
 
 const (
 	maxRequestBytes = 16 << 20
-	headerTimeout   = 10 * time.Second
 	closeTimeout    = time.Second
 )
 
 // Server is a coordinator's listening API.
 type Server struct {
-	http     *http.Server
-	listener net.Listener
+	// public takes clients' requests, and forwarded those that other coordinators pass on.
+	public, forwarded *http.Server
+	listener          net.Listener
 }
 
 // Listen reserves an address, so that a busy one is reported before anything else starts.
@@ -41,23 +41,28 @@ func Listen(address string) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve the API (%w); stop what is using that address, or choose another with --address", err)
 	}
-	return &Server{&http.Server{ReadHeaderTimeout: headerTimeout}, listener}, nil
+	return &Server{newHTTPServer(), newHTTPServer(), listener}, nil
 }
 
 // Address is the host and port that clients connect to.
 func (s *Server) Address() string { return s.listener.Addr().String() }
 
-// Serve answers requests in the background. Jobs that nobody watches print to the console.
-func (s *Server) Serve(c *coordinator.Coordinator, console operator.Console) {
+// Serve answers requests in the background.
+func (s *Server) Serve(c *coordinator.Coordinator) {
 	mux := http.NewServeMux()
-	mux.Handle(pbconnect.NewCoordinatorHandler(service{c, console},
+	mux.Handle(pbconnect.NewCoordinatorHandler(service{c},
 		connect.WithCodec(jsonCodec("json")), connect.WithCodec(jsonCodec("json; charset=utf-8")),
 		connect.WithReadMaxBytes(maxRequestBytes), connect.WithCompression("gzip", nil, nil),
 	))
+	var handler http.Handler = mux
+	// Serve returns only when its server is closed.
+	if c.Replica != nil {
+		handler, s.forwarded.Handler = newRouter(c, mux, true), newRouter(c, mux, false)
+		go func() { _ = s.forwarded.Serve(c.Replica.Forwarded()) }()
+	}
 	// A job reads and writes files, so no web page that a user visits may submit one.
-	s.http.Handler = http.NewCrossOriginProtection().Handler(mux)
-	// Serve returns only when the server is closed.
-	go func() { _ = s.http.Serve(s.listener) }()
+	s.public.Handler = http.NewCrossOriginProtection().Handler(handler)
+	go func() { _ = s.public.Serve(s.listener) }()
 }
 
 // Close lets answers that are under way finish, briefly.
@@ -65,21 +70,30 @@ func (s *Server) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	// These can only report that something was closed already.
-	_, _, _ = s.http.Shutdown(ctx), s.http.Close(), s.listener.Close()
+	for _, server := range []*http.Server{s.public, s.forwarded} {
+		_, _ = server.Shutdown(ctx), server.Close()
+	}
+	_ = s.listener.Close()
 }
 
-type service struct {
-	coordinator *coordinator.Coordinator
-	console     operator.Console
-}
+type service struct{ coordinator *coordinator.Coordinator }
 
 type (
-	jobRequest  = connect.Request[pb.JobRequest]
-	jobResponse = connect.Response[pb.Job]
+	jobRequest           = connect.Request[pb.JobRequest]
+	jobResponse          = connect.Response[pb.Job]
+	coordinatorsResponse = connect.Response[pb.CoordinatorList]
 )
 
 func (s service) Submit(ctx context.Context, r *connect.Request[pb.SubmitRequest]) (*jobResponse, error) {
-	return respond(s.coordinator.Submit(ctx, coordinator.Submission{Request: r.Msg, Console: s.console}))
+	return respond(s.coordinator.Submit(ctx, coordinator.Submission{Request: r.Msg}))
+}
+
+func (s service) SubmitAndWatch(ctx context.Context, r *connect.Request[pb.SubmitRequest], stream *connect.ServerStream[pb.JobEvent]) error {
+	return withCode(s.coordinator.SubmitAndWatch(ctx, r.Msg, stream.Send))
+}
+
+func (s service) Watch(ctx context.Context, r *connect.Request[pb.WatchRequest], stream *connect.ServerStream[pb.JobEvent]) error {
+	return withCode(s.coordinator.Watch(ctx, r.Msg, stream.Send))
 }
 
 func (s service) ListJobs(ctx context.Context, _ *connect.Request[pb.ListJobsRequest]) (*connect.Response[pb.JobList], error) {
@@ -109,6 +123,12 @@ func (s service) Drain(ctx context.Context, r *jobRequest) (*jobResponse, error)
 }
 
 func (s service) Resume(ctx context.Context, r *jobRequest) (*jobResponse, error) {
+	// An earlier try may have had its effect.
+	if r.Header().Get(retryHeader) != "" {
+		if job, err := s.coordinator.Job(ctx, r.Msg.GetJob()); err == nil && !coordinator.State(job.GetState()).Ended() {
+			return respond(job, nil)
+		}
+	}
 	return respond(s.coordinator.Resume(ctx, r.Msg.GetJob()))
 }
 
@@ -121,6 +141,23 @@ func (s service) Savepoint(ctx context.Context, r *connect.Request[pb.SavepointR
 	return respond(&pb.SavepointResponse{Location: location}, err)
 }
 
+func (s service) Rebalance(ctx context.Context, r *connect.Request[pb.RebalanceRequest]) (*connect.Response[pb.JobList], error) {
+	jobs, err := s.coordinator.Rebalance(ctx, r.Msg.GetJob())
+	return respond(&pb.JobList{Jobs: jobs}, err)
+}
+
+func (s service) ListCoordinators(ctx context.Context, _ *connect.Request[pb.ListCoordinatorsRequest]) (*coordinatorsResponse, error) {
+	return respond(s.coordinator.Coordinators(ctx))
+}
+
+func (s service) AddCoordinator(ctx context.Context, r *connect.Request[pb.CoordinatorRequest]) (*coordinatorsResponse, error) {
+	return respond(s.coordinator.AddCoordinator(ctx, r.Msg.GetCoordinator()))
+}
+
+func (s service) RemoveCoordinator(ctx context.Context, r *connect.Request[pb.CoordinatorRequest]) (*coordinatorsResponse, error) {
+	return respond(s.coordinator.RemoveCoordinator(ctx, r.Msg.GetCoordinator()))
+}
+
 func respond[T any](message *T, err error) (*connect.Response[T], error) {
 	if err != nil {
 		return nil, withCode(err)
@@ -129,6 +166,9 @@ func respond[T any](message *T, err error) (*connect.Response[T], error) {
 }
 
 func withCode(err error) error {
+	if err == nil {
+		return nil
+	}
 	code := connect.CodeFailedPrecondition
 	if _, refused := errors.AsType[coordinator.Refusal](err); refused {
 		code = connect.CodeInvalidArgument
@@ -136,7 +176,7 @@ func withCode(err error) error {
 	switch {
 	case errors.Is(err, coordinator.ErrNoSuchJob):
 		code = connect.CodeNotFound
-	case errors.Is(err, transport.ErrStopped):
+	case errors.Is(err, transport.ErrStopped), errors.Is(err, consensus.ErrNotLeader):
 		code = connect.CodeUnavailable
 	}
 	return connect.NewError(code, errors.New(strings.ToValidUTF8(err.Error(), "\uFFFD")))

@@ -32,10 +32,12 @@ type attempt struct {
 	reports []*pb.InstanceReport
 
 	started, draining bool
-	barrier           *pb.Barrier
-	commit            uint64
-	triggered         time.Time
-	checkpointDue     bool
+	// moving is set once it is to end, so that the job is placed afresh.
+	moving        bool
+	barrier       *pb.Barrier
+	commit        uint64
+	triggered     time.Time
+	checkpointDue bool
 	// afterLast is the state that the job takes once the last checkpoint is committed.
 	afterLast State
 
@@ -56,7 +58,7 @@ type peer struct {
 func newAttempt(j *job, placement []*node) *attempt {
 	a := &attempt{
 		job: j, number: j.record.GetAttempt(), graph: j.graph, base: j.latest, reports: make([]*pb.InstanceReport, len(placement)),
-		deployment: &pb.Deployment{Definition: j.definition, Restore: j.latest.Manifest, Partitions: map[string]*pb.PartitionNames{}},
+		deployment: &pb.Deployment{Definition: j.definition, Restore: j.latest.Manifest, Partitions: j.partitions},
 	}
 	d := a.deployment
 	if j.store != nil {
@@ -64,12 +66,6 @@ func newAttempt(j *job, placement []*node) *attempt {
 	}
 	if j.latest.Store != nil {
 		d.RestoreLocation = j.latest.Store.Location("")
-	}
-	for source, names := range j.partitions {
-		d.Partitions[source] = &pb.PartitionNames{}
-		for _, name := range names {
-			d.Partitions[source].Names = append(d.Partitions[source].Names, []byte(name))
-		}
 	}
 	for _, n := range placement {
 		position := slices.IndexFunc(a.peers, func(p *peer) bool { return p.node == n })
@@ -87,7 +83,7 @@ func newAttempt(j *job, placement []*node) *attempt {
 func (a *attempt) sendOrders() {
 	for _, p := range a.peers {
 		orders := &pb.Orders{
-			Job: a.job.id(), Attempt: a.number, Coordinator: a.job.coordinator.Transport.Address(),
+			Job: a.job.id(), Attempt: a.number, Coordinator: a.job.coordinator.Transport.Address(), Reign: a.job.reign.id,
 			Start: a.started, Barrier: a.barrier, Commit: a.commit, Drain: a.draining, Stop: a.outcome != "",
 		}
 		if p.seq == 0 && !orders.Stop {
@@ -220,6 +216,15 @@ func (a *attempt) conclude() {
 		a.stop(Finished)
 		a.outcome = Finished
 	})
+}
+
+// placement gives the node of each instance.
+func (a *attempt) placement() []*node {
+	nodes := make([]*node, len(a.reports))
+	for i, position := range a.deployment.GetPlacement() {
+		nodes[i] = a.peers[position].node
+	}
+	return nodes
 }
 
 // leavingPeer returns a node that has asked to hand its work over, or nil.

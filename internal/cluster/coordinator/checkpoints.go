@@ -32,7 +32,7 @@ func (a *attempt) checkpointIfWanted() {
 	case leaving != nil && j.cannotRestart() != "":
 		a.fail(operator.Transient(fmt.Errorf("node %s is shutting down", leaving.name())))
 		return
-	case leaving != nil || j.graph != a.graph:
+	case leaving != nil || j.graph != a.graph || a.moving || j.coordinator.paused:
 		a.afterLast = Restarting
 	case !a.checkpointDue && len(j.savepoints) == 0:
 		return
@@ -125,6 +125,7 @@ func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) map[str
 	return warnings
 }
 
+// prune is safe on a deposed leader too: it removes only what the log has gone past.
 func (j *job) prune(latest, previous uint64) {
 	j.chore(func(ctx context.Context) error { return checkpoint.Prune(ctx, j.store, latest, previous) }, func(err error) {
 		if err != nil {
@@ -147,20 +148,26 @@ func (j *job) serveSavepoints() {
 	if len(j.savepoints) == 0 {
 		return
 	}
-	request, snapshot := j.savepoints[0], j.latest
-	if !j.state.Ended() && snapshot.Manifest.GetCheckpoint() <= request.after {
+	request, snapshot, number := j.savepoints[0], j.latest, j.record.GetCheckpoint()
+	if !j.state.Ended() && number <= request.after {
 		return
 	}
 	j.savepoints = j.savepoints[1:]
-	if snapshot.Manifest == nil {
+	if snapshot.Manifest == nil && number == 0 {
 		request.reply("", refuse("the job %s is %s, and has no checkpoint to save", j.id(), j.state))
 		return
 	}
-	target := request.target
+	store, target := j.store, request.target
 	if target == nil {
-		target = j.store.Sub(fmt.Sprintf("savepoint-%s", time.Now().UTC().Format("20060102-150405.000")))
+		target = store.Sub(fmt.Sprintf("savepoint-%s", time.Now().UTC().Format("20060102-150405.000")))
 	}
-	j.chore(func(ctx context.Context) error { return snapshot.CopyTo(ctx, target) }, func(err error) {
-		request.reply(target.Location(""), err)
-	})
+	j.chore(func(ctx context.Context) (err error) {
+		// A job that had ended before this leader took over has not been opened.
+		if snapshot.Manifest == nil {
+			if snapshot, err = checkpoint.OpenNumber(ctx, store, number); err != nil {
+				return err
+			}
+		}
+		return snapshot.CopyTo(ctx, target)
+	}, func(err error) { request.reply(target.Location(""), err) })
 }

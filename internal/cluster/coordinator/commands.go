@@ -19,26 +19,9 @@ import (
 // ErrNoSuchJob is wrapped in the Refusal of a job that is not known.
 var ErrNoSuchJob = errors.New("there is no job")
 
-// Submit admits a job and starts it. With a Home whose job has finished, it does nothing.
-func (c *Coordinator) Submit(ctx context.Context, submission Submission) (*pb.Job, error) {
-	j, err := c.admit(ctx, submission)
-	if err != nil {
-		return nil, err
-	}
-	// From here the job holds locks, and must be listed even if the caller has gone.
-	status, err := transport.Ask(context.WithoutCancel(ctx), c.service, func(reply func(*pb.Job, error)) {
-		c.add(j)
-		reply(j.status(), nil)
-	})
-	if err != nil {
-		j.release()
-	}
-	return status, err
-}
-
 // Jobs lists the jobs, without their operators.
 func (c *Coordinator) Jobs(ctx context.Context) ([]*pb.Job, error) {
-	return transport.Ask(ctx, c.service, func(reply func([]*pb.Job, error)) {
+	return ask(ctx, c, func(reply func([]*pb.Job, error)) {
 		listed := make([]*pb.Job, len(c.jobs))
 		for i, j := range c.jobs {
 			listed[i] = j.status()
@@ -50,12 +33,12 @@ func (c *Coordinator) Jobs(ctx context.Context) ([]*pb.Job, error) {
 
 // Nodes lists the members by name.
 func (c *Coordinator) Nodes(ctx context.Context) ([]*pb.Node, error) {
-	return transport.Ask(ctx, c.service, func(reply func([]*pb.Node, error)) { reply(c.nodeStatuses(), nil) })
+	return ask(ctx, c, func(reply func([]*pb.Node, error)) { reply(c.nodeStatuses(), nil) })
 }
 
 // Job returns the status of the job with this id or name.
 func (c *Coordinator) Job(ctx context.Context, name string) (*pb.Job, error) {
-	return c.command(ctx, name, nil, func(*job) bool { return true })
+	return c.command(ctx, name, nil, atOnce)
 }
 
 // Follow returns once a job has ended, and shows its status a few times a second until then.
@@ -102,33 +85,6 @@ func (j *job) aimAt(g goal, reached State) error {
 	return nil
 }
 
-// Resume starts a suspended, failed or cancelled job from its last checkpoint.
-func (c *Coordinator) Resume(ctx context.Context, name string) (*pb.Job, error) {
-	return c.resume(ctx, name, keepRunning, func(j *job) bool { return j.state == Running || j.state == Waiting })
-}
-
-func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached func(*job) bool) (*pb.Job, error) {
-	var submission Submission
-	_, err := c.command(ctx, name, func(j *job) error {
-		if !j.state.Ended() || j.state == Finished || j.home == nil {
-			return refuse("the job %s is %s; only one that is suspended, failed or cancelled can be resumed", j.id(), j.state)
-		}
-		submission = Submission{
-			Request: &pb.SubmitRequest{Definition: j.definition}, Home: j.home.Location(""), Console: j.submission.Console,
-			goal: g, record: proto.CloneOf(j.record),
-		}
-		return nil
-	}, func(*job) bool { return true })
-	if err != nil {
-		return nil, err
-	}
-	status, err := c.Submit(ctx, submission)
-	if err != nil {
-		return nil, err
-	}
-	return c.command(ctx, status.GetId(), nil, reached)
-}
-
 // Rescale restarts a job from a fresh checkpoint at another parallelism.
 func (c *Coordinator) Rescale(ctx context.Context, name string, parallelism int) (*pb.Job, error) {
 	if parallelism < 1 || parallelism > keys.Groups {
@@ -160,7 +116,7 @@ func (c *Coordinator) Savepoint(ctx context.Context, name, location string) (str
 			return "", Refusal{err}
 		}
 	}
-	return transport.Ask(ctx, c.service, func(reply func(string, error)) {
+	return ask(ctx, c, func(reply func(string, error)) {
 		j, err := c.find(name)
 		if err == nil && j.store == nil {
 			err = refuse("the job %s keeps no checkpoints", j.id())
@@ -178,25 +134,44 @@ func (c *Coordinator) Savepoint(ctx context.Context, name, location string) (str
 // command applies a change to a job, if there is one to apply, and returns the
 // job's status once it has reached the condition or ended.
 func (c *Coordinator) command(ctx context.Context, name string, change func(*job) error, reached func(*job) bool) (*pb.Job, error) {
-	return transport.Ask(ctx, c.service, func(reply func(*pb.Job, error)) {
+	return ask(ctx, c, func(reply func(*pb.Job, error)) {
 		j, err := c.find(name)
 		if err == nil && change != nil {
-			err = change(j)
+			err = j.change(change)
 		}
 		if err != nil {
 			reply(nil, err)
 			return
 		}
-		j.waiters = append(j.waiters, func() bool {
-			done := j.state.Ended() || reached != nil && reached(j)
-			if done {
-				reply(j.status(), nil)
-			}
-			return done || ctx.Err() != nil
-		})
-		j.step()
+		j.await(ctx, reached, reply)
 	})
 }
+
+func (j *job) change(change func(*job) error) error {
+	if j.resuming {
+		return refuse("the job %s is being resumed; try again in a moment", j.id())
+	}
+	err := change(j)
+	if err == nil {
+		j.changes++
+	}
+	return err
+}
+
+// await replies once the job has reached the condition or ended, and the log has all that was asked of it so far.
+func (j *job) await(ctx context.Context, reached func(*job) bool, reply func(*pb.Job, error)) {
+	changes := j.changes
+	j.waiters = append(j.waiters, func() bool {
+		done := j.saved >= changes && (j.state.Ended() || reached != nil && reached(j))
+		if done {
+			reply(j.status(), nil)
+		}
+		return done || ctx.Err() != nil
+	})
+	j.step()
+}
+
+func atOnce(*job) bool { return true }
 
 // find takes an id, or a name. Of the jobs with that name it picks the one that
 // has not ended, or else the latest.
@@ -207,8 +182,8 @@ func (c *Coordinator) find(name string) (*job, error) {
 	var latest *job
 	var live, known []string
 	for _, j := range c.jobs {
-		known = append(known, j.id(), j.graph.Name)
-		if j.graph.Name != name {
+		known = append(known, j.id(), j.name())
+		if j.name() != name {
 			continue
 		}
 		if !j.state.Ended() {

@@ -2,7 +2,8 @@
 // checkpoints and restarts them when something fails.
 //
 // All state belongs to one actor. Jobs and attempts are state machines inside
-// it, which reach the world through the few methods of their Coordinator.
+// it, which reach the world through the few methods of their Coordinator. Only
+// the leader has jobs, and it acts on nothing until the log has it.
 package coordinator
 
 import (
@@ -10,8 +11,10 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/cluster/consensus"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
@@ -29,6 +32,10 @@ type Config struct {
 	Registry  *catalog.Registry
 	Transport *transport.Transport
 	OpenStore storage.Opener
+	// Replica is nil for a coordinator that keeps no log, and leads from start to end.
+	Replica *consensus.Replica
+	// Terminal is where a job prints if it has no console of its own and nobody watches it.
+	Terminal operator.Console
 	// State is the absolute folder in which each job gets one of its own. If it is
 	// empty, only a Submission with a Home is checkpointed.
 	State string
@@ -46,6 +53,13 @@ type Coordinator struct {
 	nodes   map[string]*node
 	// jobs is in the order submitted.
 	jobs []*job
+	// reign is nil on a follower. Only the actor changes it.
+	reign  atomic.Pointer[reign]
+	checks map[string]*pathCheck
+	ticks  int
+	// paused is set once the node is shutting down.
+	paused     bool
+	whenPaused []func(struct{}, error)
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -56,8 +70,11 @@ type Coordinator struct {
 
 // Start spawns the coordinator's actor.
 func Start(config Config) (*Coordinator, error) {
-	c := &Coordinator{Config: config, service: config.Transport.NewService(transport.CoordinatorName), nodes: map[string]*node{}}
+	c := &Coordinator{Config: config, service: config.Transport.NewService(transport.CoordinatorName), nodes: map[string]*node{}, checks: map[string]*pathCheck{}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
+	if config.Replica == nil {
+		c.reign.Store(&reign{ctx: c.ctx})
+	}
 	config.Transport.OnConnectionLost(func(address string) { c.service.Post(func() { c.doubt(address) }) })
 	return c, c.service.Start(config.Transport, c.receive, c.tick)
 }
@@ -68,7 +85,7 @@ func (c *Coordinator) Stop() {
 	c.cancel()
 	c.chores.Wait()
 	for _, j := range c.jobs {
-		j.release()
+		j.claims.release()
 	}
 }
 
@@ -88,12 +105,16 @@ func (c *Coordinator) receive(message any) {
 			j.step()
 		}
 	case *pb.Pong:
-		c.heardFrom(message.GetNode())
+		c.hearPong(message)
+	case *pb.PathReport:
+		c.hearPaths(message)
 	}
 }
 
 func (c *Coordinator) tick() {
+	c.ticks++
 	c.watchNodes()
+	c.watchChecks()
 	for _, j := range c.jobs {
 		if j.attempt != nil {
 			j.attempt.tick()
@@ -106,14 +127,6 @@ func (c *Coordinator) stepAll() {
 	for _, j := range c.jobs {
 		j.step()
 	}
-}
-
-// chore runs blocking work beside the actor, and then done inside it.
-func (c *Coordinator) chore(work func(context.Context) error, done func(error)) {
-	c.chores.Go(func() {
-		err := work(c.ctx)
-		c.service.Post(func() { done(err) })
-	})
 }
 
 // after runs a function inside the actor once the time has passed.
@@ -131,23 +144,26 @@ func (c *Coordinator) jobWithID(id string) *job {
 // add lists an admitted job, in place of its earlier self if it is being resumed.
 func (c *Coordinator) add(j *job) {
 	if earlier := c.jobWithID(j.id()); earlier != nil {
-		j.submitted, j.restarts = earlier.submitted, earlier.restarts
+		j.submitted, j.restarts, j.requestID, j.requestHash = earlier.submitted, earlier.restarts, earlier.requestID, earlier.requestHash
 		c.jobs[slices.Index(c.jobs, earlier)] = j
 	} else {
 		c.jobs = append(c.jobs, j)
 	}
-	c.consoles.Store(j.id(), j.submission.Console)
+	c.consoles.Store(j.id(), j.console())
+	c.forgetOldest(j.reign)
+}
 
+func (c *Coordinator) forgetOldest(r *reign) {
 	ended := 0
 	for i, old := range slices.Backward(c.jobs) {
-		if old.state != Finished && old.state != Cancelled {
+		if old.state != Finished && old.state != Cancelled || old.busy || old.resuming {
 			continue
 		}
 		if ended++; ended > endedJobsKept {
 			c.consoles.Delete(old.id())
 			c.jobs = slices.Delete(c.jobs, i, i+1)
-			break
+			// If this fails, the next leader has one more to forget.
+			c.chores.Go(func() { _ = r.write(&pb.LogEntry{Change: &pb.LogEntry_Forget{Forget: old.id()}}) })
 		}
 	}
-	j.step()
 }

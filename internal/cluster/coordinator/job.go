@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tidemark/tidemark/internal/proto/pb"
@@ -39,7 +39,7 @@ const (
 	restartsKept                 = 10
 )
 
-// goal is what users have asked of a job. A later one overrides an earlier.
+// goal is what users have asked of a job. A later one overrides an earlier. The log stores these numbers.
 type goal uint8
 
 const (
@@ -51,13 +51,28 @@ const (
 
 type job struct {
 	coordinator *Coordinator
+	reign       *reign
 	submission  Submission
 	definition  *pb.JobDefinition
 	graph       *graph.Graph
-	partitions  map[string][]string
+	partitions  map[string]*pb.PartitionNames
+	// printer is nil if the submission has a console.
+	printer *printer
 	// home holds the record and store the checkpoints. Both are nil if nothing is stored.
 	home, store checkpoint.Store
-	releases    []func()
+	// keeper, requestID and requestHash are as in pb.StoredJob.
+	keeper, requestID string
+	requestHash       []byte
+	claims            *claims
+
+	// inherited is set for a job that was read from the log. It has no graph,
+	// snapshot or claims while it is dormant.
+	inherited *pb.StoredJob
+	dormant   bool
+	// changes counts what users have asked, and saved how many of those the log has.
+	changes, saved int
+	// loggedDefinition is the one that the log has.
+	loggedDefinition *pb.JobDefinition
 
 	record *pb.JobRecord
 	// latest is what the next attempt starts from.
@@ -65,9 +80,11 @@ type job struct {
 	// checkpoints is the number of the last one begun.
 	checkpoints uint64
 
-	state   State
-	message string
-	goal    goal
+	// ending is the state that it takes once the log has that.
+	state, ending State
+	resuming      bool
+	message       string
+	goal          goal
 	// attempt is the current one, and shown the last that there was.
 	attempt, shown *attempt
 	// busy is set during a chore. A job has one at a time, so its files never race.
@@ -84,10 +101,18 @@ type job struct {
 
 func (j *job) id() string { return j.record.GetJob() }
 
+func (j *job) name() string { return j.record.GetName() }
+
 // step does whatever the job's state now calls for. It is safe to call at any time.
 func (j *job) step() {
+	if j.reign.over() {
+		return
+	}
 	if j.attempt != nil && j.goal == cancel {
 		j.attempt.stop(Cancelled)
+	}
+	if !j.busy && (j.saved < j.changes || j.ending != "") {
+		j.save()
 	}
 	if !j.busy {
 		j.serveSavepoints()
@@ -99,53 +124,44 @@ func (j *job) step() {
 		j.proceed()
 	}
 	j.waiters = slices.DeleteFunc(j.waiters, func(done func() bool) bool { return done() })
+	j.coordinator.answerIfPaused()
 }
 
+// chore runs blocking work beside the actor, and then done inside it, unless the reign has ended.
 func (j *job) chore(work func(context.Context) error, done func(error)) {
 	j.busy = true
-	j.coordinator.chore(work, func(err error) {
-		j.busy = false
-		done(err)
-		j.step()
-	})
-}
-
-// changeRecord stores a change to the record, after any work that must come
-// first. The change is in force only once done is called with no error.
-func (j *job) changeRecord(first func(context.Context) error, change func(*pb.JobRecord), done func(error)) {
-	record := proto.CloneOf(j.record)
-	change(record)
-	j.chore(func(ctx context.Context) error {
-		if j.home == nil {
-			return nil
-		}
-		if first != nil {
-			if err := first(ctx); err != nil {
-				return err
+	c := j.coordinator
+	c.chores.Go(func() {
+		err := work(j.reign.ctx)
+		c.service.Post(func() {
+			if j.busy = false; !j.reign.over() {
+				done(err)
+				j.step()
 			}
-		}
-		return checkpoint.WriteRecord(ctx, j.home, record)
-	}, func(err error) {
-		if err == nil {
-			j.record = record
-		}
-		done(err)
+		})
 	})
 }
 
 // proceed moves on a job that has no attempt.
 func (j *job) proceed() {
 	switch {
+	case j.record.GetFinished():
+		j.end(Finished)
 	case j.goal == cancel:
 		j.end(Cancelled)
 	case j.goal == suspend:
 		j.end(Suspended)
 	case j.backingOff:
-	case j.coordinator.place(j.graph) == nil:
-		j.state, j.message = Waiting, "no worker node is available; start one with tidemark node --join"
+	case j.dormant:
+		j.revive()
 	default:
-		// The number is stored first, so that no two attempts ever share one.
-		j.changeRecord(nil, func(record *pb.JobRecord) { record.Attempt++ }, j.begin)
+		switch placement, obstacle := j.coordinator.place(j); {
+		case placement != nil:
+			// The number is stored first, so that no two attempts ever share one.
+			j.changeRecord(nil, func(record *pb.JobRecord) { record.Attempt++ }, j.begin)
+		case obstacle != "":
+			j.state, j.message = Waiting, obstacle
+		}
 	}
 }
 
@@ -154,7 +170,7 @@ func (j *job) begin(err error) {
 		j.recoverFrom(err)
 		return
 	}
-	if placement := j.coordinator.place(j.graph); placement != nil && j.goal < suspend {
+	if placement, _ := j.coordinator.place(j); placement != nil && j.goal < suspend {
 		if j.state == Waiting {
 			j.state, j.message = Starting, ""
 		}
@@ -175,7 +191,7 @@ func (j *job) attemptEnded(a *attempt) {
 }
 
 func (j *job) recoverFrom(failure error) {
-	j.message = failure.Error()
+	j.message = strings.ToValidUTF8(failure.Error(), "\uFFFD")
 	if !operator.IsTransient(failure) {
 		j.end(Failed)
 		return
@@ -186,7 +202,7 @@ func (j *job) recoverFrom(failure error) {
 		return
 	}
 	j.coordinator.Log.Warn("restarting a job from its last checkpoint", "job", j.id(), "cause", j.message)
-	j.restarts = append(j.restarts[max(0, len(j.restarts)-restartsKept+1):], &pb.Restart{Time: timestamppb.Now(), Cause: j.message})
+	j.noteRestart(j.message)
 	j.state, j.backingOff = Restarting, true
 	j.coordinator.after(min(firstBackoff<<min(j.failures, 10), longestBackoff), func() {
 		j.backingOff = false
@@ -195,7 +211,14 @@ func (j *job) recoverFrom(failure error) {
 	j.failures++
 }
 
+func (j *job) noteRestart(cause string) {
+	j.restarts = append(j.restarts[max(0, len(j.restarts)-restartsKept+1):], &pb.Restart{Time: timestamppb.Now(), Cause: cause})
+}
+
 func (j *job) cannotRestart() string {
+	if j.inherited != nil {
+		return ""
+	}
 	if source := StdinSource(j.graph); source != nil {
 		return fmt.Sprintf("%q cannot read stdin again", source.ID)
 	}
@@ -205,20 +228,30 @@ func (j *job) cannotRestart() string {
 	return ""
 }
 
+// end shows nobody the state until the log has it, since the next leader would otherwise run the job again.
 func (j *job) end(state State) {
-	j.state, j.ended = state, time.Now()
-	if state == Failed {
-		j.coordinator.Log.Error("job failed", "job", j.id(), "cause", j.message)
-	} else {
+	j.state, j.ending, j.ended = Stopping, state, time.Now()
+	if state != Failed {
 		j.message = ""
-		j.coordinator.Log.Info("job "+string(state), "job", j.id())
 	}
-	j.release()
+	if !j.busy {
+		j.save()
+	}
 }
 
-func (j *job) release() {
-	for _, release := range j.releases {
-		release()
+func (j *job) hasEnded() {
+	j.state, j.ending = j.ending, ""
+	if j.state == Failed {
+		j.coordinator.Log.Error("job failed", "job", j.id(), "cause", j.message)
+	} else {
+		j.coordinator.Log.Info("job "+string(j.state), "job", j.id())
 	}
-	j.releases = nil
+	j.claims.release()
+}
+
+func (j *job) console() operator.Console {
+	if j.printer == nil {
+		return j.submission.Console
+	}
+	return j.printer.console()
 }

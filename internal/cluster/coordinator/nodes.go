@@ -1,15 +1,12 @@
 package coordinator
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/tidemark/tidemark/internal/cluster/membership"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -24,6 +21,8 @@ type node struct {
 	// fuse counts down the ticks that a doubted node has left to answer.
 	fuse        int
 	unreachable bool
+	// pong is nil until it has first answered.
+	pong *pb.Pong
 }
 
 func (n *node) name() string { return membership.NameOf(n.ID) }
@@ -35,7 +34,7 @@ func (c *Coordinator) SetMembers(members []membership.Member) {
 		for _, member := range members {
 			if c.nodes[member.ID] == nil {
 				c.nodes[member.ID] = &node{worker: c.Transport.Ref(member.Meta.GetDataAddress(), transport.WorkerName)}
-				c.Log.Info("node joined", "node", membership.NameOf(member.ID))
+				c.challenge(c.nodes[member.ID])
 			}
 			c.nodes[member.ID].Member = member
 			delete(gone, member.ID)
@@ -52,13 +51,40 @@ func (c *Coordinator) SetMembers(members []membership.Member) {
 func (c *Coordinator) doubt(address string) {
 	for _, n := range c.nodes {
 		if n.Meta.GetDataAddress() == address && !n.unreachable && n.fuse == 0 {
-			n.fuse = reconnectTicks
-			c.ping(n)
+			c.challenge(n)
 		}
 	}
 }
 
-func (c *Coordinator) ping(n *node) { n.worker.Send(&pb.Ping{Coordinator: c.Transport.Address()}) }
+// challenge has a node answer soon, or be taken for lost.
+func (c *Coordinator) challenge(n *node) {
+	if !n.unreachable {
+		n.fuse = reconnectTicks
+	}
+	c.ping(n)
+}
+
+func (c *Coordinator) ping(n *node) {
+	ping := &pb.Ping{Coordinator: c.Transport.Address()}
+	if r := c.reign.Load(); r != nil {
+		ping.Reign = r.id
+	}
+	n.worker.Send(ping)
+}
+
+func (c *Coordinator) hearPong(pong *pb.Pong) {
+	n := c.nodes[pong.GetNode()]
+	if n == nil {
+		return
+	}
+	if n.pong == nil {
+		n.unreachable = false
+		c.Log.Info("node joined", "node", n.name())
+	}
+	n.pong = pong
+	c.heardFrom(n.ID)
+	c.stepAll()
+}
 
 func (c *Coordinator) heardFrom(id string) {
 	n := c.nodes[id]
@@ -74,7 +100,7 @@ func (c *Coordinator) heardFrom(id string) {
 
 func (c *Coordinator) watchNodes() {
 	for _, n := range c.nodes {
-		if n.fuse > 0 || n.unreachable {
+		if n.fuse > 0 || n.unreachable || n.pong == nil {
 			c.ping(n)
 		}
 		if n.fuse > 0 {
@@ -98,40 +124,4 @@ func (c *Coordinator) lose(n *node, how string) {
 			}
 		}
 	}
-}
-
-// load counts the instances that each node runs.
-func (c *Coordinator) load() map[*node]int {
-	load := map[*node]int{}
-	for _, j := range c.jobs {
-		if a := j.attempt; a != nil {
-			for _, peer := range a.deployment.GetPlacement() {
-				load[a.peers[peer].node]++
-			}
-		}
-	}
-	return load
-}
-
-// place gives each instance of a graph a node, or returns nil if no worker can take it.
-// Instances with the same index share a node, so that only shuffles cross the network.
-func (c *Coordinator) place(g *graph.Graph) []*node {
-	workers := slices.DeleteFunc(slices.Collect(maps.Values(c.nodes)), func(n *node) bool {
-		return !n.Meta.GetWorker() || n.Meta.GetLeaving() || n.unreachable
-	})
-	self := c.nodes[c.ID]
-	if len(workers) == 0 || self == nil {
-		return nil
-	}
-	load := c.load()
-	slices.SortFunc(workers, func(a, b *node) int { return cmp.Or(cmp.Compare(load[a], load[b]), cmp.Compare(a.ID, b.ID)) })
-	var placement []*node
-	for _, instance := range g.Instances() {
-		if g.Nodes[instance.Node].Plan.Console {
-			placement = append(placement, self)
-		} else {
-			placement = append(placement, workers[instance.Index%len(workers)])
-		}
-	}
-	return placement
 }

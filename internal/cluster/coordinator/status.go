@@ -7,22 +7,48 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/internal/runtime/task"
 	"github.com/tidemark/tidemark/operator"
 )
 
 func (j *job) status() *pb.Job {
-	status := &pb.Job{
-		Id: j.id(), Name: j.graph.Name, State: string(j.state), Message: j.message, Attempt: uint32(j.record.GetAttempt()),
-		Submitted: timestamppb.New(j.submitted), Restarts: slices.Clone(j.restarts), Checkpoint: j.checkpointStatus(),
+	var status *pb.Job
+	if j.dormant {
+		status = j.inheritedStatus()
+	} else {
+		status = j.progress()
 	}
+	status.Id, status.Name, status.State, status.Message = j.id(), j.name(), string(j.state), j.message
+	status.Attempt, status.Submitted, status.Restarts = uint32(j.record.GetAttempt()), timestamppb.New(j.submitted), slices.Clone(j.restarts)
 	if j.state.Ended() {
 		status.Ended = timestamppb.New(j.ended)
+	}
+	return status
+}
+
+// inheritedStatus mends the checkpoint, since each was logged with the status from just before it.
+func (j *job) inheritedStatus() *pb.Job {
+	status := proto.CloneOf(j.inherited.GetStatus())
+	if number := j.record.GetCheckpoint(); number > 0 && j.store != nil {
+		if status.GetCheckpoint().GetNumber() != uint32(number) {
+			status.Checkpoint = &pb.CheckpointStatus{Number: uint32(number)}
+		}
+		status.Checkpoint.Location = j.store.Location(checkpoint.Folder(number))
+	}
+	return status
+}
+
+func (j *job) progress() *pb.Job {
+	status := &pb.Job{Checkpoint: j.checkpointStatus()}
+	if j.keeper != "" && j.coordinator.hasOtherCoordinators() {
+		status.Warnings = append(status.Warnings, "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
 	}
 	a := j.shown
 	if a == nil {
@@ -116,19 +142,25 @@ func watermarkStatus(progress eventtime.Progress) *timestamppb.Timestamp {
 	return timestamppb.New(time.UnixMicro(progress.Watermark))
 }
 
+// Alive is the state of a node that can be given work.
+const Alive = "alive"
+
 func (c *Coordinator) nodeStatuses() []*pb.Node {
 	load := c.load()
 	var statuses []*pb.Node
 	for _, n := range c.nodes {
 		status := &pb.Node{
-			Name: n.name(), State: "alive", Coordinator: n.Meta.GetCoordinator(), Worker: n.Meta.GetWorker(),
+			Name: n.name(), State: Alive, Coordinator: n.Meta.GetCoordinator(), Worker: n.Meta.GetWorker(),
 			GossipAddress: n.GossipAddress, DataAddress: n.Meta.GetDataAddress(),
-			Pid: n.Meta.GetPid(), Version: n.Meta.GetVersion(), Instances: uint32(load[n]),
+			Pid: n.Meta.GetPid(), Version: n.Meta.GetVersion(), Instances: uint32(load[n]), Extensions: n.pong.GetExtensions(),
 		}
-		if n.Meta.GetLeaving() {
+		switch {
+		case n.Meta.GetLeaving():
 			status.State = "leaving"
-		} else if n.unreachable {
+		case n.unreachable:
 			status.State = "unreachable"
+		case n.pong == nil:
+			status.State = "joining"
 		}
 		statuses = append(statuses, status)
 	}

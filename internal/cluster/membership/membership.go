@@ -18,10 +18,10 @@ import (
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
-const (
-	rejoinPeriod     = time.Second
-	broadcastTimeout = time.Second
-)
+// Protocol rises whenever nodes of two releases could misunderstand each other.
+const Protocol = 1
+
+const broadcastTimeout = time.Second
 
 // Member is one live node.
 type Member struct {
@@ -46,7 +46,7 @@ type Config struct {
 	// Port 0 takes a free one.
 	Port int
 	Meta *pb.NodeMeta
-	// Seeds are gossip addresses. They are tried until a coordinator is known, and again if it is lost.
+	// Seeds are gossip addresses. See stayJoined for when they are tried.
 	Seeds []string
 	// Changed is called with all members, this one too, whenever they change. It must not block.
 	Changed func([]Member)
@@ -62,24 +62,32 @@ type Gossip struct {
 	lock    sync.Mutex
 	meta    *pb.NodeMeta
 	members map[string]Member
+	// doubted holds the ids of members whose connection has broken since they were last reached.
+	doubted map[string]bool
+	// lost holds coordinators that have gone, by their lasting ids.
+	lost map[string]lostCoordinator
+	// complaints holds when each was last logged.
+	complaints map[string]time.Time
 }
 
 // Start listens, and joins the seeds in the background.
 func Start(config Config) (*Gossip, error) {
-	g := &Gossip{config: config, meta: config.Meta, members: map[string]Member{}, left: make(chan struct{})}
+	g := &Gossip{
+		config: config, meta: config.Meta, left: make(chan struct{}), members: map[string]Member{},
+		doubted: map[string]bool{}, lost: map[string]lostCoordinator{}, complaints: map[string]time.Time{},
+	}
 	settings := memberlist.DefaultLANConfig()
 	settings.Name, settings.BindAddr, settings.AdvertiseAddr = config.ID, config.Host, config.Advertise
 	settings.BindPort, settings.AdvertisePort = config.Port, config.Port
 	// A node that was wrongly declared dead learns of it, and objects, at the next full exchange.
 	settings.PushPullInterval = 5 * time.Second
 	settings.Delegate, settings.Events, settings.LogOutput = delegate{g}, delegate{g}, io.Discard
+	settings.Merge, settings.Alive = delegate{g}, delegate{g}
 	var err error
 	if g.list, err = memberlist.Create(settings); err != nil {
 		return nil, fmt.Errorf("cannot gossip on %s port %d (%w); choose another --gossip-port", config.Host, config.Port, err)
 	}
-	if len(config.Seeds) > 0 {
-		go g.stayJoined()
-	}
+	go g.stayJoined()
 	return g, nil
 }
 
@@ -90,35 +98,11 @@ func (g *Gossip) Address() string {
 	return g.members[g.config.ID].GossipAddress
 }
 
-func (g *Gossip) stayJoined() {
-	complained := false
-	for {
-		if !g.knowsCluster() {
-			_, err := g.list.Join(g.config.Seeds)
-			if err != nil && !complained {
-				g.config.Log.Warn("cannot join the cluster yet; check that --join is a running node's gossip address", "join", strings.Join(g.config.Seeds, ","))
-			}
-			complained = err != nil
-		}
-		select {
-		case <-g.left:
-			return
-		case <-time.After(rejoinPeriod):
-		}
-	}
-}
-
-func (g *Gossip) knowsCluster() bool {
-	g.lock.Lock()
-	defer g.lock.Unlock()
-	return len(g.members) > 1 && slices.ContainsFunc(slices.Collect(maps.Values(g.members)), func(m Member) bool { return m.Meta.GetCoordinator() })
-}
-
-// AnnounceLeaving asks the coordinator to move this node's work elsewhere.
-func (g *Gossip) AnnounceLeaving() {
+// Announce changes what the others know of this node.
+func (g *Gossip) Announce(change func(*pb.NodeMeta)) {
 	g.lock.Lock()
 	g.meta = proto.CloneOf(g.meta)
-	g.meta.Leaving = true
+	change(g.meta)
 	g.lock.Unlock()
 	// On a timeout, gossip still carries the news.
 	_ = g.list.UpdateNode(broadcastTimeout)
@@ -149,12 +133,20 @@ func (d delegate) NotifyJoin(node *memberlist.Node) { d.NotifyUpdate(node) }
 func (d delegate) NotifyUpdate(node *memberlist.Node) {
 	meta := &pb.NodeMeta{}
 	if proto.Unmarshal(node.Meta, meta) == nil && meta.GetDataAddress() != "" {
-		d.change(func() { d.members[node.Name] = Member{node.Name, node.Address(), meta} })
+		d.change(func() {
+			d.members[node.Name] = Member{node.Name, node.Address(), meta}
+			delete(d.lost, meta.GetCoordinatorId())
+		})
 	}
 }
 
 func (d delegate) NotifyLeave(node *memberlist.Node) {
-	d.change(func() { delete(d.members, node.Name) })
+	d.change(func() {
+		gone := d.members[node.Name]
+		delete(d.members, node.Name)
+		delete(d.doubted, node.Name)
+		d.remember(gone)
+	})
 }
 
 func (d delegate) change(apply func()) {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strconv"
 
+	"github.com/tidemark/tidemark/internal/cluster/consensus"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 )
 
@@ -15,10 +16,10 @@ const Loopback = "127.0.0.1"
 // Network says how a node and the others reach each other. A port of 0 takes a free one.
 type Network struct {
 	// Bind is the host to listen on. Advertise, if set, is the one that others are told.
-	Bind, Advertise      string
-	GossipPort, DataPort int
-	// AdvertiseDataPort, if set, is the port of a proxy in front of DataPort.
-	AdvertiseDataPort int
+	Bind, Advertise                string
+	GossipPort, DataPort, RaftPort int
+	// These, if set, are the ports of proxies in front of DataPort and RaftPort.
+	AdvertiseDataPort, AdvertiseRaftPort int
 	// Join holds other nodes' gossip addresses.
 	Join []string
 }
@@ -48,4 +49,15 @@ func (n Network) listen() (*transport.Transport, error) {
 		return nil, fmt.Errorf("a node that advertises another address than it listens on needs a fixed port; set --data-port")
 	}
 	return transport.Listen(n.Bind, n.DataPort, net.JoinHostPort(n.Advertise, strconv.Itoa(cmp.Or(n.AdvertiseDataPort, n.DataPort))))
+}
+
+func (n Network) openReplica(config Config) (*consensus.Replica, error) {
+	founders := config.Founders
+	if founders == 0 && len(n.Join) == 0 {
+		founders = 1
+	}
+	return consensus.Open(consensus.Config{
+		State: config.State, Listen: net.JoinHostPort(n.Bind, strconv.Itoa(n.RaftPort)),
+		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, Log: config.Log,
+	})
 }

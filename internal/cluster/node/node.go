@@ -3,12 +3,11 @@ package node
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"os"
-	"sync"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/cluster/consensus"
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/cluster/membership"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
@@ -29,12 +28,19 @@ type Config struct {
 	Coordinator, Worker bool
 	// Network is nil for a cluster of one, which opens no sockets.
 	Network *Network
-	// State and Checkpoints are as in coordinator.Config.
+	// State and Checkpoints are as in coordinator.Config. With a Network, a coordinator also keeps its log in State.
 	State, Checkpoints string
-	FailureTimeout     time.Duration
-	Registry           *catalog.Registry
-	OpenStore          storage.Opener
-	Log                *slog.Logger
+	// Founders is how many new coordinators form a new cluster. By default, one
+	// with nothing to join does so alone, and any other waits to be added.
+	Founders int
+	// API is the address at which the caller serves the coordinator, for listings.
+	API string
+	// Terminal is as in coordinator.Config.
+	Terminal       operator.Console
+	FailureTimeout time.Duration
+	Registry       *catalog.Registry
+	OpenStore      storage.Opener
+	Log            *slog.Logger
 }
 
 // Node is a running member.
@@ -46,10 +52,12 @@ type Node struct {
 	transport *transport.Transport
 	worker    *worker.Worker
 	gossip    *membership.Gossip
+	replica   *consensus.Replica
 	leaving   bool
 }
 
-// Start returns once the node listens. It joins its cluster in the background.
+// Start returns once the node listens. It joins its cluster in the background. A
+// coordinator that keeps a log takes jobs only while it is Leading.
 func Start(config Config) (_ *Node, err error) {
 	n := &Node{log: config.Log}
 	var network Network
@@ -65,13 +73,22 @@ func Start(config Config) (_ *Node, err error) {
 			n.Stop()
 		}
 	}()
+	if config.Coordinator && config.Network != nil && config.State != "" {
+		if n.replica, err = network.openReplica(config); err != nil {
+			return nil, err
+		}
+	}
 	id := membership.NewID(config.Name)
 	if err := n.startServices(id, config); err != nil {
 		return nil, err
 	}
 	meta := &pb.NodeMeta{
 		DataAddress: n.transport.Address(), Coordinator: config.Coordinator, Worker: config.Worker,
-		Pid: uint32(os.Getpid()), Version: config.Version,
+		Pid: uint32(os.Getpid()), Version: config.Version, Protocol: membership.Protocol,
+	}
+	if r := n.replica; r != nil {
+		meta.CoordinatorId, meta.Cluster, meta.RaftAddress, meta.ApiAddress = r.ID(), r.Cluster(), r.Address(), config.API
+		meta.StartedUnixMicros = time.Now().UnixMicro()
 	}
 	if config.Network == nil {
 		n.membersChanged([]membership.Member{{ID: id, Meta: meta}})
@@ -81,7 +98,16 @@ func Start(config Config) (_ *Node, err error) {
 		ID: id, Host: network.Bind, Advertise: network.Advertise, Port: network.GossipPort, Seeds: network.Join,
 		Meta: meta, Changed: n.membersChanged, Log: config.Log,
 	})
-	return n, err
+	if err != nil {
+		return nil, err
+	}
+	n.transport.OnConnectionLost(n.gossip.Doubt)
+	if n.replica != nil {
+		n.replica.Start(n.Coordinator.Lead, func(cluster string) {
+			n.gossip.Announce(func(meta *pb.NodeMeta) { meta.Cluster = cluster })
+		})
+	}
+	return n, nil
 }
 
 func (n *Node) startServices(id string, config Config) (err error) {
@@ -89,6 +115,7 @@ func (n *Node) startServices(id string, config Config) (err error) {
 	if config.Coordinator {
 		n.Coordinator, err = coordinator.Start(coordinator.Config{
 			ID: id, Registry: config.Registry, Transport: n.transport, OpenStore: config.OpenStore,
+			Replica: n.replica, Terminal: config.Terminal,
 			State: config.State, Checkpoints: config.Checkpoints, FailureTimeout: config.FailureTimeout, Log: config.Log,
 		})
 		if err != nil {
@@ -107,39 +134,34 @@ func (n *Node) membersChanged(members []membership.Member) {
 	if n.Coordinator != nil {
 		n.Coordinator.SetMembers(members)
 	}
+	if n.replica != nil {
+		n.replica.SetMembers(members)
+	}
 }
 
 // GossipAddress is what other nodes join by.
 func (n *Node) GossipAddress() string { return n.gossip.Address() }
 
-// HandOver returns once stopping the node would repeat no work: a worker's jobs
-// have moved to other nodes, and a coordinator's are suspended.
+// HandOver returns once stopping the node would repeat no work: its part of each
+// job has moved to other nodes, and the jobs that it leads are stopped at a checkpoint.
 func (n *Node) HandOver(ctx context.Context) error {
 	n.leaving = true
 	if n.Coordinator != nil {
-		return n.suspendJobs(ctx)
+		if err := n.Coordinator.Pause(ctx); err != nil {
+			return err
+		}
 	}
-	n.gossip.AnnounceLeaving()
+	if n.gossip != nil {
+		n.gossip.Announce(func(meta *pb.NodeMeta) { meta.Leaving = true })
+	}
 	return n.worker.AwaitIdle(ctx)
 }
 
-func (n *Node) suspendJobs(ctx context.Context) error {
-	jobs, err := n.Coordinator.Jobs(ctx)
-	failures := make([]error, len(jobs))
-	var suspending sync.WaitGroup
-	for i, job := range jobs {
-		if coordinator.State(job.GetState()).Ended() {
-			continue
-		}
-		suspending.Go(func() {
-			job, failures[i] = n.Coordinator.Suspend(ctx, job.GetId())
-			if coordinator.State(job.GetState()) == coordinator.Suspended && job.GetCheckpoint() != nil {
-				n.log.Info("to carry on with this job, submit it again with --from", "job", job.GetId(), "from", job.GetCheckpoint().GetLocation())
-			}
-		})
+// Abdicate has another coordinator lead, if this one does and there is another.
+func (n *Node) Abdicate() {
+	if n.replica != nil {
+		n.replica.Abdicate()
 	}
-	suspending.Wait()
-	return errors.Join(append(failures, err)...)
 }
 
 // Stop abandons whatever the node still runs.
@@ -153,6 +175,11 @@ func (n *Node) Stop() {
 		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 		defer cancel()
 		n.worker.Stop(ctx)
+	}
+	if n.replica != nil {
+		if err := n.replica.Close(); err != nil {
+			n.log.Warn("the coordinator's log did not close cleanly", "error", err)
+		}
 	}
 	if n.Coordinator != nil {
 		n.Coordinator.Stop()

@@ -9,13 +9,18 @@ import (
 	"math"
 	"net"
 	"strconv"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/remote"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 )
+
+const keepalivePeriod = 20 * time.Second
 
 // Transport spawns actors and carries their messages.
 type Transport struct {
@@ -44,6 +49,12 @@ func Listen(host string, port int, advertised string) (t *Transport, err error) 
 			grpc.MaxRecvMsgSize(math.MaxInt32),
 			grpc.StreamInterceptor(recoverStream),
 			grpc.UnaryInterceptor(refuseUnary),
+			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: keepalivePeriod / 2}),
+		),
+		remote.WithDialOptions(
+			grpc.WithTransportCredentials(insecure.NewCredentials()),
+			// After a long partition, TCP alone could take minutes to try a connection again.
+			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: keepalivePeriod, Timeout: keepalivePeriod}),
 		),
 	)
 	// Each try blocks the peer's queue for two seconds, and the next send tries again anyway.

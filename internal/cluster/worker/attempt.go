@@ -24,10 +24,10 @@ const (
 
 // attempt is this node's part of one attempt at a job.
 type attempt struct {
-	worker      *Worker
-	job         string
-	number      uint64
-	coordinator transport.Ref
+	worker       *Worker
+	cluster, job string
+	number       uint64
+	coordinator  transport.Ref
 
 	// places has an entry for every instance of the job. It never changes once tasks run.
 	places   map[graph.Instance]place
@@ -51,7 +51,7 @@ type place struct {
 
 func newAttempt(w *Worker, orders *pb.Orders) *attempt {
 	a := &attempt{
-		worker: w, job: orders.GetJob(), number: orders.GetAttempt(),
+		worker: w, cluster: orders.GetReign().GetCluster(), job: orders.GetJob(), number: orders.GetAttempt(),
 		coordinator: w.Transport.Ref(orders.GetCoordinator(), transport.CoordinatorName),
 	}
 	switch {

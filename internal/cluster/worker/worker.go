@@ -36,6 +36,11 @@ type Worker struct {
 	// attempts holds each job's latest, and keeps a stopped one for a while so
 	// that overtaken orders cannot bring it back.
 	attempts map[string]*attempt
+	// reigns holds, by cluster, the latest that it has heard of.
+	reigns map[string]uint64
+	pong   *pb.Pong
+	// checking holds the ids of the path checks that are under way.
+	checking map[string]bool
 	// unclosed counts the attempts whose tasks have not all closed.
 	unclosed int
 	whenIdle []func(struct{}, error)
@@ -46,6 +51,8 @@ func Start(config Config) (*Worker, error) {
 	w := &Worker{
 		Config: config, service: config.Transport.NewService(transport.WorkerName),
 		patience: transport.Ticks(2 * config.FailureTimeout), attempts: map[string]*attempt{},
+		reigns: map[string]uint64{}, checking: map[string]bool{},
+		pong: &pb.Pong{Node: config.ID, Capabilities: config.Registry.Capabilities(), Extensions: config.Registry.Added()},
 	}
 	return w, w.service.Start(config.Transport, w.receive, w.tick)
 }
@@ -53,10 +60,29 @@ func Start(config Config) (*Worker, error) {
 func (w *Worker) receive(message any) {
 	switch message := message.(type) {
 	case *pb.Orders:
-		w.obey(message)
+		if w.acknowledge(message.GetReign()) {
+			w.obey(message)
+		}
 	case *pb.Ping:
-		w.Transport.Ref(message.GetCoordinator(), transport.CoordinatorName).Send(&pb.Pong{Node: w.ID})
+		w.acknowledge(message.GetReign())
+		w.Transport.Ref(message.GetCoordinator(), transport.CoordinatorName).Send(w.pong)
+	case *pb.PathCheck:
+		w.check(message)
 	}
+}
+
+// acknowledge reports whether a reign is its cluster's latest. A new one ends the attempts of all before it.
+func (w *Worker) acknowledge(reign *pb.Reign) bool {
+	cluster, number := reign.GetCluster(), reign.GetNumber()
+	if number > w.reigns[cluster] {
+		w.reigns[cluster] = number
+		for _, a := range w.attempts {
+			if a.cluster == cluster {
+				a.stop()
+			}
+		}
+	}
+	return number == w.reigns[cluster]
 }
 
 func (w *Worker) obey(orders *pb.Orders) {

@@ -121,7 +121,9 @@ type SubmitRequest struct {
 	// A savepoint to start from.
 	From string `protobuf:"bytes,3,opt,name=from,proto3" json:"from,omitempty"`
 	// Operators whose saved state is to be left out.
-	DiscardState  []string `protobuf:"bytes,4,rep,name=discard_state,json=discardState,proto3" json:"discard_state,omitempty"`
+	DiscardState []string `protobuf:"bytes,4,rep,name=discard_state,json=discardState,proto3" json:"discard_state,omitempty"`
+	// Any text that is unique to this submission. Sending it again returns the same job.
+	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -184,6 +186,119 @@ func (x *SubmitRequest) GetDiscardState() []string {
 	return nil
 }
 
+func (x *SubmitRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+type WatchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Job   string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// Those of the last JobEvent received.
+	Reign         uint64 `protobuf:"varint,2,opt,name=reign,proto3" json:"reign,omitempty"`
+	Printed       uint64 `protobuf:"varint,3,opt,name=printed,proto3" json:"printed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchRequest) Reset() {
+	*x = WatchRequest{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchRequest) ProtoMessage() {}
+
+func (x *WatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
+func (*WatchRequest) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *WatchRequest) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *WatchRequest) GetReign() uint64 {
+	if x != nil {
+		return x.Reign
+	}
+	return 0
+}
+
+func (x *WatchRequest) GetPrinted() uint64 {
+	if x != nil {
+		return x.Printed
+	}
+	return 0
+}
+
+type RebalanceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By default, every job.
+	Job           string `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RebalanceRequest) Reset() {
+	*x = RebalanceRequest{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RebalanceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RebalanceRequest) ProtoMessage() {}
+
+func (x *RebalanceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RebalanceRequest.ProtoReflect.Descriptor instead.
+func (*RebalanceRequest) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RebalanceRequest) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
 type JobRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Job           string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
@@ -193,7 +308,7 @@ type JobRequest struct {
 
 func (x *JobRequest) Reset() {
 	*x = JobRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[2]
+	mi := &file_tidemark_v1_api_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -205,7 +320,7 @@ func (x *JobRequest) String() string {
 func (*JobRequest) ProtoMessage() {}
 
 func (x *JobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[2]
+	mi := &file_tidemark_v1_api_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -218,7 +333,7 @@ func (x *JobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobRequest.ProtoReflect.Descriptor instead.
 func (*JobRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{2}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *JobRequest) GetJob() string {
@@ -238,7 +353,7 @@ type RescaleRequest struct {
 
 func (x *RescaleRequest) Reset() {
 	*x = RescaleRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[3]
+	mi := &file_tidemark_v1_api_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -250,7 +365,7 @@ func (x *RescaleRequest) String() string {
 func (*RescaleRequest) ProtoMessage() {}
 
 func (x *RescaleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[3]
+	mi := &file_tidemark_v1_api_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -263,7 +378,7 @@ func (x *RescaleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RescaleRequest.ProtoReflect.Descriptor instead.
 func (*RescaleRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{3}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RescaleRequest) GetJob() string {
@@ -291,7 +406,7 @@ type SavepointRequest struct {
 
 func (x *SavepointRequest) Reset() {
 	*x = SavepointRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[4]
+	mi := &file_tidemark_v1_api_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -303,7 +418,7 @@ func (x *SavepointRequest) String() string {
 func (*SavepointRequest) ProtoMessage() {}
 
 func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[4]
+	mi := &file_tidemark_v1_api_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -316,7 +431,7 @@ func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavepointRequest.ProtoReflect.Descriptor instead.
 func (*SavepointRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{4}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *SavepointRequest) GetJob() string {
@@ -342,7 +457,7 @@ type SavepointResponse struct {
 
 func (x *SavepointResponse) Reset() {
 	*x = SavepointResponse{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[5]
+	mi := &file_tidemark_v1_api_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -354,7 +469,7 @@ func (x *SavepointResponse) String() string {
 func (*SavepointResponse) ProtoMessage() {}
 
 func (x *SavepointResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[5]
+	mi := &file_tidemark_v1_api_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -367,7 +482,7 @@ func (x *SavepointResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavepointResponse.ProtoReflect.Descriptor instead.
 func (*SavepointResponse) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SavepointResponse) GetLocation() string {
@@ -385,7 +500,7 @@ type ListJobsRequest struct {
 
 func (x *ListJobsRequest) Reset() {
 	*x = ListJobsRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[6]
+	mi := &file_tidemark_v1_api_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -397,7 +512,7 @@ func (x *ListJobsRequest) String() string {
 func (*ListJobsRequest) ProtoMessage() {}
 
 func (x *ListJobsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[6]
+	mi := &file_tidemark_v1_api_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -410,7 +525,7 @@ func (x *ListJobsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListJobsRequest.ProtoReflect.Descriptor instead.
 func (*ListJobsRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{6}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{8}
 }
 
 type JobList struct {
@@ -423,7 +538,7 @@ type JobList struct {
 
 func (x *JobList) Reset() {
 	*x = JobList{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[7]
+	mi := &file_tidemark_v1_api_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +550,7 @@ func (x *JobList) String() string {
 func (*JobList) ProtoMessage() {}
 
 func (x *JobList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[7]
+	mi := &file_tidemark_v1_api_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +563,7 @@ func (x *JobList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobList.ProtoReflect.Descriptor instead.
 func (*JobList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{7}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *JobList) GetJobs() []*Job {
@@ -465,14 +580,18 @@ type JobEvent struct {
 	//	*JobEvent_Job
 	//	*JobEvent_Stdout
 	//	*JobEvent_Stderr
-	Event         isJobEvent_Event `protobuf_oneof:"event"`
+	Event isJobEvent_Event `protobuf_oneof:"event"`
+	// Changes with the leader.
+	Reign uint64 `protobuf:"varint,4,opt,name=reign,proto3" json:"reign,omitempty"`
+	// How many bytes the job has printed, with this event's. A jump means that some were missed.
+	Printed       uint64 `protobuf:"varint,5,opt,name=printed,proto3" json:"printed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *JobEvent) Reset() {
 	*x = JobEvent{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[8]
+	mi := &file_tidemark_v1_api_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +603,7 @@ func (x *JobEvent) String() string {
 func (*JobEvent) ProtoMessage() {}
 
 func (x *JobEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[8]
+	mi := &file_tidemark_v1_api_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +616,7 @@ func (x *JobEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobEvent.ProtoReflect.Descriptor instead.
 func (*JobEvent) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{8}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *JobEvent) GetEvent() isJobEvent_Event {
@@ -532,6 +651,20 @@ func (x *JobEvent) GetStderr() []byte {
 		}
 	}
 	return nil
+}
+
+func (x *JobEvent) GetReign() uint64 {
+	if x != nil {
+		return x.Reign
+	}
+	return 0
+}
+
+func (x *JobEvent) GetPrinted() uint64 {
+	if x != nil {
+		return x.Printed
+	}
+	return 0
 }
 
 type isJobEvent_Event interface {
@@ -584,7 +717,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[9]
+	mi := &file_tidemark_v1_api_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -596,7 +729,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[9]
+	mi := &file_tidemark_v1_api_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -609,7 +742,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{9}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Job) GetId() string {
@@ -737,7 +870,7 @@ type OperatorStatus struct {
 
 func (x *OperatorStatus) Reset() {
 	*x = OperatorStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[10]
+	mi := &file_tidemark_v1_api_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +882,7 @@ func (x *OperatorStatus) String() string {
 func (*OperatorStatus) ProtoMessage() {}
 
 func (x *OperatorStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[10]
+	mi := &file_tidemark_v1_api_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +895,7 @@ func (x *OperatorStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OperatorStatus.ProtoReflect.Descriptor instead.
 func (*OperatorStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{10}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *OperatorStatus) GetId() string {
@@ -858,7 +991,7 @@ type InstanceStatus struct {
 
 func (x *InstanceStatus) Reset() {
 	*x = InstanceStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[11]
+	mi := &file_tidemark_v1_api_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +1003,7 @@ func (x *InstanceStatus) String() string {
 func (*InstanceStatus) ProtoMessage() {}
 
 func (x *InstanceStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[11]
+	mi := &file_tidemark_v1_api_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +1016,7 @@ func (x *InstanceStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceStatus.ProtoReflect.Descriptor instead.
 func (*InstanceStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{11}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *InstanceStatus) GetIndex() uint32 {
@@ -940,7 +1073,7 @@ type CheckpointStatus struct {
 
 func (x *CheckpointStatus) Reset() {
 	*x = CheckpointStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	mi := &file_tidemark_v1_api_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1085,7 @@ func (x *CheckpointStatus) String() string {
 func (*CheckpointStatus) ProtoMessage() {}
 
 func (x *CheckpointStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	mi := &file_tidemark_v1_api_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -965,7 +1098,7 @@ func (x *CheckpointStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointStatus.ProtoReflect.Descriptor instead.
 func (*CheckpointStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{12}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CheckpointStatus) GetNumber() uint32 {
@@ -1006,7 +1139,7 @@ type Restart struct {
 
 func (x *Restart) Reset() {
 	*x = Restart{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[13]
+	mi := &file_tidemark_v1_api_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1018,7 +1151,7 @@ func (x *Restart) String() string {
 func (*Restart) ProtoMessage() {}
 
 func (x *Restart) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[13]
+	mi := &file_tidemark_v1_api_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1031,7 +1164,7 @@ func (x *Restart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restart.ProtoReflect.Descriptor instead.
 func (*Restart) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{13}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Restart) GetTime() *timestamppb.Timestamp {
@@ -1056,7 +1189,7 @@ type ListNodesRequest struct {
 
 func (x *ListNodesRequest) Reset() {
 	*x = ListNodesRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[14]
+	mi := &file_tidemark_v1_api_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1201,7 @@ func (x *ListNodesRequest) String() string {
 func (*ListNodesRequest) ProtoMessage() {}
 
 func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[14]
+	mi := &file_tidemark_v1_api_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1214,7 @@ func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesRequest.ProtoReflect.Descriptor instead.
 func (*ListNodesRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{14}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{16}
 }
 
 type NodeList struct {
@@ -1093,7 +1226,7 @@ type NodeList struct {
 
 func (x *NodeList) Reset() {
 	*x = NodeList{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[15]
+	mi := &file_tidemark_v1_api_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1105,7 +1238,7 @@ func (x *NodeList) String() string {
 func (*NodeList) ProtoMessage() {}
 
 func (x *NodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[15]
+	mi := &file_tidemark_v1_api_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1118,7 +1251,7 @@ func (x *NodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeList.ProtoReflect.Descriptor instead.
 func (*NodeList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{15}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NodeList) GetNodes() []*Node {
@@ -1131,7 +1264,7 @@ func (x *NodeList) GetNodes() []*Node {
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// alive, unreachable or leaving.
+	// joining, alive, unreachable or leaving.
 	State       string `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
 	Coordinator bool   `protobuf:"varint,3,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
 	Worker      bool   `protobuf:"varint,4,opt,name=worker,proto3" json:"worker,omitempty"`
@@ -1141,14 +1274,16 @@ type Node struct {
 	Pid           uint32 `protobuf:"varint,7,opt,name=pid,proto3" json:"pid,omitempty"`
 	Version       string `protobuf:"bytes,8,opt,name=version,proto3" json:"version,omitempty"`
 	// How many operator instances it runs.
-	Instances     uint32 `protobuf:"varint,9,opt,name=instances,proto3" json:"instances,omitempty"`
+	Instances uint32 `protobuf:"varint,9,opt,name=instances,proto3" json:"instances,omitempty"`
+	// What it can run beyond the built-ins, such as "aggregate median".
+	Extensions    []string `protobuf:"bytes,10,rep,name=extensions,proto3" json:"extensions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[16]
+	mi := &file_tidemark_v1_api_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1160,7 +1295,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[16]
+	mi := &file_tidemark_v1_api_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1173,7 +1308,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{16}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Node) GetName() string {
@@ -1239,6 +1374,226 @@ func (x *Node) GetInstances() uint32 {
 	return 0
 }
 
+func (x *Node) GetExtensions() []string {
+	if x != nil {
+		return x.Extensions
+	}
+	return nil
+}
+
+type ListCoordinatorsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCoordinatorsRequest) Reset() {
+	*x = ListCoordinatorsRequest{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCoordinatorsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCoordinatorsRequest) ProtoMessage() {}
+
+func (x *ListCoordinatorsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCoordinatorsRequest.ProtoReflect.Descriptor instead.
+func (*ListCoordinatorsRequest) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{19}
+}
+
+type CoordinatorRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name or its id.
+	Coordinator   string `protobuf:"bytes,1,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CoordinatorRequest) Reset() {
+	*x = CoordinatorRequest{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CoordinatorRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CoordinatorRequest) ProtoMessage() {}
+
+func (x *CoordinatorRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CoordinatorRequest.ProtoReflect.Descriptor instead.
+func (*CoordinatorRequest) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *CoordinatorRequest) GetCoordinator() string {
+	if x != nil {
+		return x.Coordinator
+	}
+	return ""
+}
+
+type CoordinatorList struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Coordinators []*CoordinatorStatus   `protobuf:"bytes,1,rep,name=coordinators,proto3" json:"coordinators,omitempty"`
+	// Why there is no leader, if there is none.
+	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CoordinatorList) Reset() {
+	*x = CoordinatorList{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CoordinatorList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CoordinatorList) ProtoMessage() {}
+
+func (x *CoordinatorList) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CoordinatorList.ProtoReflect.Descriptor instead.
+func (*CoordinatorList) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *CoordinatorList) GetCoordinators() []*CoordinatorStatus {
+	if x != nil {
+		return x.Coordinators
+	}
+	return nil
+}
+
+func (x *CoordinatorList) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+type CoordinatorStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// leader, follower, unreachable, joining or removed.
+	State string `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	// It counts towards a quorum.
+	Voter bool `protobuf:"varint,4,opt,name=voter,proto3" json:"voter,omitempty"`
+	// Where it serves this API.
+	Address       string `protobuf:"bytes,5,opt,name=address,proto3" json:"address,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CoordinatorStatus) Reset() {
+	*x = CoordinatorStatus{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CoordinatorStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CoordinatorStatus) ProtoMessage() {}
+
+func (x *CoordinatorStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CoordinatorStatus.ProtoReflect.Descriptor instead.
+func (*CoordinatorStatus) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *CoordinatorStatus) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *CoordinatorStatus) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CoordinatorStatus) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
+func (x *CoordinatorStatus) GetVoter() bool {
+	if x != nil {
+		return x.Voter
+	}
+	return false
+}
+
+func (x *CoordinatorStatus) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
 var File_tidemark_v1_api_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_api_proto_rawDesc = "" +
@@ -1253,14 +1608,22 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x05trace\x18\x06 \x01(\bR\x05trace\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x01\n" +
 	"\rSubmitRequest\x12:\n" +
 	"\n" +
 	"definition\x18\x01 \x01(\v2\x1a.tidemark.v1.JobDefinitionR\n" +
 	"definition\x12\x1c\n" +
 	"\toverwrite\x18\x02 \x01(\bR\toverwrite\x12\x12\n" +
 	"\x04from\x18\x03 \x01(\tR\x04from\x12#\n" +
-	"\rdiscard_state\x18\x04 \x03(\tR\fdiscardState\"\x1e\n" +
+	"\rdiscard_state\x18\x04 \x03(\tR\fdiscardState\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"P\n" +
+	"\fWatchRequest\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12\x14\n" +
+	"\x05reign\x18\x02 \x01(\x04R\x05reign\x12\x18\n" +
+	"\aprinted\x18\x03 \x01(\x04R\aprinted\"$\n" +
+	"\x10RebalanceRequest\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\"\x1e\n" +
 	"\n" +
 	"JobRequest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\"D\n" +
@@ -1274,11 +1637,13 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\blocation\x18\x01 \x01(\tR\blocation\"\x11\n" +
 	"\x0fListJobsRequest\"/\n" +
 	"\aJobList\x12$\n" +
-	"\x04jobs\x18\x01 \x03(\v2\x10.tidemark.v1.JobR\x04jobs\"m\n" +
+	"\x04jobs\x18\x01 \x03(\v2\x10.tidemark.v1.JobR\x04jobs\"\x9d\x01\n" +
 	"\bJobEvent\x12$\n" +
 	"\x03job\x18\x01 \x01(\v2\x10.tidemark.v1.JobH\x00R\x03job\x12\x18\n" +
 	"\x06stdout\x18\x02 \x01(\fH\x00R\x06stdout\x12\x18\n" +
-	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderrB\a\n" +
+	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderr\x12\x14\n" +
+	"\x05reign\x18\x04 \x01(\x04R\x05reign\x12\x18\n" +
+	"\aprinted\x18\x05 \x01(\x04R\aprintedB\a\n" +
 	"\x05event\"\x83\x04\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -1331,7 +1696,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\"\x12\n" +
 	"\x10ListNodesRequest\"3\n" +
 	"\bNodeList\x12'\n" +
-	"\x05nodes\x18\x01 \x03(\v2\x11.tidemark.v1.NodeR\x05nodes\"\xfe\x01\n" +
+	"\x05nodes\x18\x01 \x03(\v2\x11.tidemark.v1.NodeR\x05nodes\"\x9e\x02\n" +
 	"\x04Node\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12 \n" +
@@ -1341,10 +1706,27 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\fdata_address\x18\x06 \x01(\tR\vdataAddress\x12\x10\n" +
 	"\x03pid\x18\a \x01(\rR\x03pid\x12\x18\n" +
 	"\aversion\x18\b \x01(\tR\aversion\x12\x1c\n" +
-	"\tinstances\x18\t \x01(\rR\tinstances2\x9e\x05\n" +
+	"\tinstances\x18\t \x01(\rR\tinstances\x12\x1e\n" +
+	"\n" +
+	"extensions\x18\n" +
+	" \x03(\tR\n" +
+	"extensions\"\x19\n" +
+	"\x17ListCoordinatorsRequest\"6\n" +
+	"\x12CoordinatorRequest\x12 \n" +
+	"\vcoordinator\x18\x01 \x01(\tR\vcoordinator\"o\n" +
+	"\x0fCoordinatorList\x12B\n" +
+	"\fcoordinators\x18\x01 \x03(\v2\x1e.tidemark.v1.CoordinatorStatusR\fcoordinators\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"}\n" +
+	"\x11CoordinatorStatus\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05state\x18\x03 \x01(\tR\x05state\x12\x14\n" +
+	"\x05voter\x18\x04 \x01(\bR\x05voter\x12\x18\n" +
+	"\aaddress\x18\x05 \x01(\tR\aaddress2\x9a\b\n" +
 	"\vCoordinator\x126\n" +
 	"\x06Submit\x12\x1a.tidemark.v1.SubmitRequest\x1a\x10.tidemark.v1.Job\x12E\n" +
-	"\x0eSubmitAndWatch\x12\x1a.tidemark.v1.SubmitRequest\x1a\x15.tidemark.v1.JobEvent0\x01\x12>\n" +
+	"\x0eSubmitAndWatch\x12\x1a.tidemark.v1.SubmitRequest\x1a\x15.tidemark.v1.JobEvent0\x01\x12;\n" +
+	"\x05Watch\x12\x19.tidemark.v1.WatchRequest\x1a\x15.tidemark.v1.JobEvent0\x01\x12>\n" +
 	"\bListJobs\x12\x1c.tidemark.v1.ListJobsRequest\x1a\x14.tidemark.v1.JobList\x123\n" +
 	"\x06GetJob\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x12A\n" +
 	"\tListNodes\x12\x1d.tidemark.v1.ListNodesRequest\x1a\x15.tidemark.v1.NodeList\x123\n" +
@@ -1353,7 +1735,11 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x05Drain\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x123\n" +
 	"\x06Resume\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x128\n" +
 	"\aRescale\x12\x1b.tidemark.v1.RescaleRequest\x1a\x10.tidemark.v1.Job\x12J\n" +
-	"\tSavepoint\x12\x1d.tidemark.v1.SavepointRequest\x1a\x1e.tidemark.v1.SavepointResponseB\x9d\x01\n" +
+	"\tSavepoint\x12\x1d.tidemark.v1.SavepointRequest\x1a\x1e.tidemark.v1.SavepointResponse\x12@\n" +
+	"\tRebalance\x12\x1d.tidemark.v1.RebalanceRequest\x1a\x14.tidemark.v1.JobList\x12V\n" +
+	"\x10ListCoordinators\x12$.tidemark.v1.ListCoordinatorsRequest\x1a\x1c.tidemark.v1.CoordinatorList\x12O\n" +
+	"\x0eAddCoordinator\x12\x1f.tidemark.v1.CoordinatorRequest\x1a\x1c.tidemark.v1.CoordinatorList\x12R\n" +
+	"\x11RemoveCoordinator\x12\x1f.tidemark.v1.CoordinatorRequest\x1a\x1c.tidemark.v1.CoordinatorListB\x9d\x01\n" +
 	"\x0fcom.tidemark.v1B\bApiProtoP\x01Z3github.com/tidemark/tidemark/internal/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
 var (
@@ -1368,71 +1754,88 @@ func file_tidemark_v1_api_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_api_proto_rawDescData
 }
 
-var file_tidemark_v1_api_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_tidemark_v1_api_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_tidemark_v1_api_proto_goTypes = []any{
-	(*JobDefinition)(nil),         // 0: tidemark.v1.JobDefinition
-	(*SubmitRequest)(nil),         // 1: tidemark.v1.SubmitRequest
-	(*JobRequest)(nil),            // 2: tidemark.v1.JobRequest
-	(*RescaleRequest)(nil),        // 3: tidemark.v1.RescaleRequest
-	(*SavepointRequest)(nil),      // 4: tidemark.v1.SavepointRequest
-	(*SavepointResponse)(nil),     // 5: tidemark.v1.SavepointResponse
-	(*ListJobsRequest)(nil),       // 6: tidemark.v1.ListJobsRequest
-	(*JobList)(nil),               // 7: tidemark.v1.JobList
-	(*JobEvent)(nil),              // 8: tidemark.v1.JobEvent
-	(*Job)(nil),                   // 9: tidemark.v1.Job
-	(*OperatorStatus)(nil),        // 10: tidemark.v1.OperatorStatus
-	(*InstanceStatus)(nil),        // 11: tidemark.v1.InstanceStatus
-	(*CheckpointStatus)(nil),      // 12: tidemark.v1.CheckpointStatus
-	(*Restart)(nil),               // 13: tidemark.v1.Restart
-	(*ListNodesRequest)(nil),      // 14: tidemark.v1.ListNodesRequest
-	(*NodeList)(nil),              // 15: tidemark.v1.NodeList
-	(*Node)(nil),                  // 16: tidemark.v1.Node
-	nil,                           // 17: tidemark.v1.JobDefinition.EnvEntry
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*JobDefinition)(nil),           // 0: tidemark.v1.JobDefinition
+	(*SubmitRequest)(nil),           // 1: tidemark.v1.SubmitRequest
+	(*WatchRequest)(nil),            // 2: tidemark.v1.WatchRequest
+	(*RebalanceRequest)(nil),        // 3: tidemark.v1.RebalanceRequest
+	(*JobRequest)(nil),              // 4: tidemark.v1.JobRequest
+	(*RescaleRequest)(nil),          // 5: tidemark.v1.RescaleRequest
+	(*SavepointRequest)(nil),        // 6: tidemark.v1.SavepointRequest
+	(*SavepointResponse)(nil),       // 7: tidemark.v1.SavepointResponse
+	(*ListJobsRequest)(nil),         // 8: tidemark.v1.ListJobsRequest
+	(*JobList)(nil),                 // 9: tidemark.v1.JobList
+	(*JobEvent)(nil),                // 10: tidemark.v1.JobEvent
+	(*Job)(nil),                     // 11: tidemark.v1.Job
+	(*OperatorStatus)(nil),          // 12: tidemark.v1.OperatorStatus
+	(*InstanceStatus)(nil),          // 13: tidemark.v1.InstanceStatus
+	(*CheckpointStatus)(nil),        // 14: tidemark.v1.CheckpointStatus
+	(*Restart)(nil),                 // 15: tidemark.v1.Restart
+	(*ListNodesRequest)(nil),        // 16: tidemark.v1.ListNodesRequest
+	(*NodeList)(nil),                // 17: tidemark.v1.NodeList
+	(*Node)(nil),                    // 18: tidemark.v1.Node
+	(*ListCoordinatorsRequest)(nil), // 19: tidemark.v1.ListCoordinatorsRequest
+	(*CoordinatorRequest)(nil),      // 20: tidemark.v1.CoordinatorRequest
+	(*CoordinatorList)(nil),         // 21: tidemark.v1.CoordinatorList
+	(*CoordinatorStatus)(nil),       // 22: tidemark.v1.CoordinatorStatus
+	nil,                             // 23: tidemark.v1.JobDefinition.EnvEntry
+	(*timestamppb.Timestamp)(nil),   // 24: google.protobuf.Timestamp
 }
 var file_tidemark_v1_api_proto_depIdxs = []int32{
-	17, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
+	23, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
 	0,  // 1: tidemark.v1.SubmitRequest.definition:type_name -> tidemark.v1.JobDefinition
-	9,  // 2: tidemark.v1.JobList.jobs:type_name -> tidemark.v1.Job
-	9,  // 3: tidemark.v1.JobEvent.job:type_name -> tidemark.v1.Job
-	18, // 4: tidemark.v1.Job.submitted:type_name -> google.protobuf.Timestamp
-	18, // 5: tidemark.v1.Job.ended:type_name -> google.protobuf.Timestamp
-	10, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
-	12, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
-	13, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
-	18, // 9: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
-	11, // 10: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
-	18, // 11: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
-	18, // 12: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
-	18, // 13: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
-	16, // 14: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
-	1,  // 15: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
-	1,  // 16: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
-	6,  // 17: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
-	2,  // 18: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
-	14, // 19: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
-	2,  // 20: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
-	2,  // 21: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
-	2,  // 22: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
-	2,  // 23: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
-	3,  // 24: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
-	4,  // 25: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
-	9,  // 26: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
-	8,  // 27: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
-	7,  // 28: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
-	9,  // 29: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
-	15, // 30: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
-	9,  // 31: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
-	9,  // 32: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
-	9,  // 33: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
-	9,  // 34: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
-	9,  // 35: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
-	5,  // 36: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
-	26, // [26:37] is the sub-list for method output_type
-	15, // [15:26] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	11, // 2: tidemark.v1.JobList.jobs:type_name -> tidemark.v1.Job
+	11, // 3: tidemark.v1.JobEvent.job:type_name -> tidemark.v1.Job
+	24, // 4: tidemark.v1.Job.submitted:type_name -> google.protobuf.Timestamp
+	24, // 5: tidemark.v1.Job.ended:type_name -> google.protobuf.Timestamp
+	12, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
+	14, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
+	15, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
+	24, // 9: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
+	13, // 10: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
+	24, // 11: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
+	24, // 12: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
+	24, // 13: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
+	18, // 14: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
+	22, // 15: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
+	1,  // 16: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
+	1,  // 17: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
+	2,  // 18: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
+	8,  // 19: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
+	4,  // 20: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
+	16, // 21: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
+	4,  // 22: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
+	4,  // 23: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
+	4,  // 24: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
+	4,  // 25: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
+	5,  // 26: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
+	6,  // 27: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
+	3,  // 28: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
+	19, // 29: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
+	20, // 30: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	20, // 31: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	11, // 32: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
+	10, // 33: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
+	10, // 34: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
+	9,  // 35: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
+	11, // 36: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
+	17, // 37: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
+	11, // 38: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
+	11, // 39: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
+	11, // 40: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
+	11, // 41: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
+	11, // 42: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
+	7,  // 43: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
+	9,  // 44: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
+	21, // 45: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
+	21, // 46: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
+	21, // 47: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
+	32, // [32:48] is the sub-list for method output_type
+	16, // [16:32] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_api_proto_init() }
@@ -1440,7 +1843,7 @@ func file_tidemark_v1_api_proto_init() {
 	if File_tidemark_v1_api_proto != nil {
 		return
 	}
-	file_tidemark_v1_api_proto_msgTypes[8].OneofWrappers = []any{
+	file_tidemark_v1_api_proto_msgTypes[10].OneofWrappers = []any{
 		(*JobEvent_Job)(nil),
 		(*JobEvent_Stdout)(nil),
 		(*JobEvent_Stderr)(nil),
@@ -1451,7 +1854,7 @@ func file_tidemark_v1_api_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_api_proto_rawDesc), len(file_tidemark_v1_api_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

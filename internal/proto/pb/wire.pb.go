@@ -521,6 +521,7 @@ type Orders struct {
 	Commit        uint64   `protobuf:"varint,7,opt,name=commit,proto3" json:"commit,omitempty"`
 	Drain         bool     `protobuf:"varint,8,opt,name=drain,proto3" json:"drain,omitempty"`
 	Stop          bool     `protobuf:"varint,9,opt,name=stop,proto3" json:"stop,omitempty"`
+	Reign         *Reign   `protobuf:"bytes,10,opt,name=reign,proto3" json:"reign,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -618,6 +619,66 @@ func (x *Orders) GetStop() bool {
 	return false
 }
 
+func (x *Orders) GetReign() *Reign {
+	if x != nil {
+		return x.Reign
+	}
+	return nil
+}
+
+// One leader's time in office. A worker that has heard of a later one obeys it no more.
+type Reign struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Cluster       string                 `protobuf:"bytes,1,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	Number        uint64                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reign) Reset() {
+	*x = Reign{}
+	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reign) ProtoMessage() {}
+
+func (x *Reign) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reign.ProtoReflect.Descriptor instead.
+func (*Reign) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Reign) GetCluster() string {
+	if x != nil {
+		return x.Cluster
+	}
+	return ""
+}
+
+func (x *Reign) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 type Deployment struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Definition *JobDefinition         `protobuf:"bytes,1,opt,name=definition,proto3" json:"definition,omitempty"`
@@ -636,7 +697,7 @@ type Deployment struct {
 
 func (x *Deployment) Reset() {
 	*x = Deployment{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +709,7 @@ func (x *Deployment) String() string {
 func (*Deployment) ProtoMessage() {}
 
 func (x *Deployment) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +722,7 @@ func (x *Deployment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deployment.ProtoReflect.Descriptor instead.
 func (*Deployment) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Deployment) GetDefinition() *JobDefinition {
@@ -723,7 +784,7 @@ type Peer struct {
 
 func (x *Peer) Reset() {
 	*x = Peer{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +796,7 @@ func (x *Peer) String() string {
 func (*Peer) ProtoMessage() {}
 
 func (x *Peer) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[8]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +809,7 @@ func (x *Peer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Peer.ProtoReflect.Descriptor instead.
 func (*Peer) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Peer) GetName() string {
@@ -763,50 +824,6 @@ func (x *Peer) GetAddress() string {
 		return x.Address
 	}
 	return ""
-}
-
-type PartitionNames struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Names         [][]byte               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PartitionNames) Reset() {
-	*x = PartitionNames{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PartitionNames) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PartitionNames) ProtoMessage() {}
-
-func (x *PartitionNames) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PartitionNames.ProtoReflect.Descriptor instead.
-func (*PartitionNames) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *PartitionNames) GetNames() [][]byte {
-	if x != nil {
-		return x.Names
-	}
-	return nil
 }
 
 // All that a worker has done for one attempt so far.
@@ -1024,8 +1041,10 @@ func (x *InstanceReport) GetCommitted() uint64 {
 
 // Asks whether a node is there.
 type Ping struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Coordinator   string                 `protobuf:"bytes,1,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Coordinator string                 `protobuf:"bytes,1,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
+	// Set by a leader.
+	Reign         *Reign `protobuf:"bytes,2,opt,name=reign,proto3" json:"reign,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1067,9 +1086,19 @@ func (x *Ping) GetCoordinator() string {
 	return ""
 }
 
+func (x *Ping) GetReign() *Reign {
+	if x != nil {
+		return x.Reign
+	}
+	return nil
+}
+
 type Pong struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Node          string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Node  string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	// All that it can run, and those of them that are not built in.
+	Capabilities  []string `protobuf:"bytes,2,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
+	Extensions    []string `protobuf:"bytes,3,rep,name=extensions,proto3" json:"extensions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1111,6 +1140,231 @@ func (x *Pong) GetNode() string {
 	return ""
 }
 
+func (x *Pong) GetCapabilities() []string {
+	if x != nil {
+		return x.Capabilities
+	}
+	return nil
+}
+
+func (x *Pong) GetExtensions() []string {
+	if x != nil {
+		return x.Extensions
+	}
+	return nil
+}
+
+// Asks whether a node sees what a job reads and writes.
+type PathCheck struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Id          string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Coordinator string                 `protobuf:"bytes,2,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
+	// Files to read.
+	Inputs [][]byte `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	// Files that the coordinator has just made, in folders that the job writes to.
+	Markers [][]byte `protobuf:"bytes,4,rep,name=markers,proto3" json:"markers,omitempty"`
+	// A URL for checkpoints.
+	Store         string `protobuf:"bytes,5,opt,name=store,proto3" json:"store,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PathCheck) Reset() {
+	*x = PathCheck{}
+	mi := &file_tidemark_v1_wire_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PathCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PathCheck) ProtoMessage() {}
+
+func (x *PathCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_wire_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PathCheck.ProtoReflect.Descriptor instead.
+func (*PathCheck) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *PathCheck) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *PathCheck) GetCoordinator() string {
+	if x != nil {
+		return x.Coordinator
+	}
+	return ""
+}
+
+func (x *PathCheck) GetInputs() [][]byte {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *PathCheck) GetMarkers() [][]byte {
+	if x != nil {
+		return x.Markers
+	}
+	return nil
+}
+
+func (x *PathCheck) GetStore() string {
+	if x != nil {
+		return x.Store
+	}
+	return ""
+}
+
+type PathReport struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Node          string                 `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	Faults        []string               `protobuf:"bytes,3,rep,name=faults,proto3" json:"faults,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PathReport) Reset() {
+	*x = PathReport{}
+	mi := &file_tidemark_v1_wire_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PathReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PathReport) ProtoMessage() {}
+
+func (x *PathReport) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_wire_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PathReport.ProtoReflect.Descriptor instead.
+func (*PathReport) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *PathReport) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *PathReport) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *PathReport) GetFaults() []string {
+	if x != nil {
+		return x.Faults
+	}
+	return nil
+}
+
+// The first message on a connection between coordinators.
+type PeerHello struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Coordinators' ids.
+	From    string `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	To      string `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	Cluster string `protobuf:"bytes,3,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	// The connection carries clients' requests to the leader, not Raft.
+	Forwarding    bool `protobuf:"varint,4,opt,name=forwarding,proto3" json:"forwarding,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PeerHello) Reset() {
+	*x = PeerHello{}
+	mi := &file_tidemark_v1_wire_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PeerHello) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PeerHello) ProtoMessage() {}
+
+func (x *PeerHello) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_wire_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PeerHello.ProtoReflect.Descriptor instead.
+func (*PeerHello) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *PeerHello) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *PeerHello) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *PeerHello) GetCluster() string {
+	if x != nil {
+		return x.Cluster
+	}
+	return ""
+}
+
+func (x *PeerHello) GetForwarding() bool {
+	if x != nil {
+		return x.Forwarding
+	}
+	return false
+}
+
 // What a node tells the others through gossip.
 type NodeMeta struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -1121,14 +1375,22 @@ type NodeMeta struct {
 	Pid         uint32                 `protobuf:"varint,5,opt,name=pid,proto3" json:"pid,omitempty"`
 	Version     string                 `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	// Nodes join only those that speak the same protocol.
-	Protocol      uint32 `protobuf:"varint,7,opt,name=protocol,proto3" json:"protocol,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Protocol uint32 `protobuf:"varint,7,opt,name=protocol,proto3" json:"protocol,omitempty"`
+	// The rest is set by a coordinator that keeps a log. Its id lasts through restarts.
+	CoordinatorId string `protobuf:"bytes,8,opt,name=coordinator_id,json=coordinatorId,proto3" json:"coordinator_id,omitempty"`
+	// Empty until it has been added to one.
+	Cluster     string `protobuf:"bytes,9,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	RaftAddress string `protobuf:"bytes,10,opt,name=raft_address,json=raftAddress,proto3" json:"raft_address,omitempty"`
+	ApiAddress  string `protobuf:"bytes,11,opt,name=api_address,json=apiAddress,proto3" json:"api_address,omitempty"`
+	// Tells the latest start of a coordinator from one that gossip has not yet missed.
+	StartedUnixMicros int64 `protobuf:"varint,12,opt,name=started_unix_micros,json=startedUnixMicros,proto3" json:"started_unix_micros,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *NodeMeta) Reset() {
 	*x = NodeMeta{}
-	mi := &file_tidemark_v1_wire_proto_msgTypes[14]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1402,7 @@ func (x *NodeMeta) String() string {
 func (*NodeMeta) ProtoMessage() {}
 
 func (x *NodeMeta) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_wire_proto_msgTypes[14]
+	mi := &file_tidemark_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1415,7 @@ func (x *NodeMeta) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeMeta.ProtoReflect.Descriptor instead.
 func (*NodeMeta) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NodeMeta) GetDataAddress() string {
@@ -1205,11 +1467,46 @@ func (x *NodeMeta) GetProtocol() uint32 {
 	return 0
 }
 
+func (x *NodeMeta) GetCoordinatorId() string {
+	if x != nil {
+		return x.CoordinatorId
+	}
+	return ""
+}
+
+func (x *NodeMeta) GetCluster() string {
+	if x != nil {
+		return x.Cluster
+	}
+	return ""
+}
+
+func (x *NodeMeta) GetRaftAddress() string {
+	if x != nil {
+		return x.RaftAddress
+	}
+	return ""
+}
+
+func (x *NodeMeta) GetApiAddress() string {
+	if x != nil {
+		return x.ApiAddress
+	}
+	return ""
+}
+
+func (x *NodeMeta) GetStartedUnixMicros() int64 {
+	if x != nil {
+		return x.StartedUnixMicros
+	}
+	return 0
+}
+
 var File_tidemark_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\"\xc5\x03\n" +
+	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\x1a\x15tidemark/v1/log.proto\"\xc5\x03\n" +
 	"\vTaskMessage\x12\x1b\n" +
 	"\tfrom_node\x18\x01 \x01(\rR\bfromNode\x12\x1d\n" +
 	"\n" +
@@ -1244,7 +1541,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x04Pace\x12\x14\n" +
 	"\x05floor\x18\x01 \x01(\x12R\x05floor\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\fR\tpartition\x12\x1c\n" +
-	"\twatermark\x18\x03 \x01(\x12R\twatermark\"\x97\x02\n" +
+	"\twatermark\x18\x03 \x01(\x12R\twatermark\"\xc1\x02\n" +
 	"\x06Orders\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12 \n" +
@@ -1256,7 +1553,12 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\abarrier\x18\x06 \x01(\v2\x14.tidemark.v1.BarrierR\abarrier\x12\x16\n" +
 	"\x06commit\x18\a \x01(\x04R\x06commit\x12\x14\n" +
 	"\x05drain\x18\b \x01(\bR\x05drain\x12\x12\n" +
-	"\x04stop\x18\t \x01(\bR\x04stop\"\xac\x03\n" +
+	"\x04stop\x18\t \x01(\bR\x04stop\x12(\n" +
+	"\x05reign\x18\n" +
+	" \x01(\v2\x12.tidemark.v1.ReignR\x05reign\"9\n" +
+	"\x05Reign\x12\x18\n" +
+	"\acluster\x18\x01 \x01(\tR\acluster\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x04R\x06number\"\xac\x03\n" +
 	"\n" +
 	"Deployment\x12:\n" +
 	"\n" +
@@ -1275,9 +1577,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1b.tidemark.v1.PartitionNamesR\x05value:\x028\x01\"4\n" +
 	"\x04Peer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"&\n" +
-	"\x0ePartitionNames\x12\x14\n" +
-	"\x05names\x18\x01 \x03(\fR\x05names\"\xe7\x01\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xe7\x01\n" +
 	"\x06Report\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12\x12\n" +
@@ -1300,11 +1600,34 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\tcommitted\x18\t \x01(\x04R\tcommitted\x1a;\n" +
 	"\rWarningsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"(\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"R\n" +
 	"\x04Ping\x12 \n" +
-	"\vcoordinator\x18\x01 \x01(\tR\vcoordinator\"\x1a\n" +
+	"\vcoordinator\x18\x01 \x01(\tR\vcoordinator\x12(\n" +
+	"\x05reign\x18\x02 \x01(\v2\x12.tidemark.v1.ReignR\x05reign\"^\n" +
 	"\x04Pong\x12\x12\n" +
-	"\x04node\x18\x01 \x01(\tR\x04node\"\xc9\x01\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12\"\n" +
+	"\fcapabilities\x18\x02 \x03(\tR\fcapabilities\x12\x1e\n" +
+	"\n" +
+	"extensions\x18\x03 \x03(\tR\n" +
+	"extensions\"\x85\x01\n" +
+	"\tPathCheck\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
+	"\vcoordinator\x18\x02 \x01(\tR\vcoordinator\x12\x16\n" +
+	"\x06inputs\x18\x03 \x03(\fR\x06inputs\x12\x18\n" +
+	"\amarkers\x18\x04 \x03(\fR\amarkers\x12\x14\n" +
+	"\x05store\x18\x05 \x01(\tR\x05store\"H\n" +
+	"\n" +
+	"PathReport\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\tR\x04node\x12\x16\n" +
+	"\x06faults\x18\x03 \x03(\tR\x06faults\"i\n" +
+	"\tPeerHello\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\tR\x02to\x12\x18\n" +
+	"\acluster\x18\x03 \x01(\tR\acluster\x12\x1e\n" +
+	"\n" +
+	"forwarding\x18\x04 \x01(\bR\n" +
+	"forwarding\"\xfe\x02\n" +
 	"\bNodeMeta\x12!\n" +
 	"\fdata_address\x18\x01 \x01(\tR\vdataAddress\x12 \n" +
 	"\vcoordinator\x18\x02 \x01(\bR\vcoordinator\x12\x16\n" +
@@ -1312,7 +1635,14 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\aleaving\x18\x04 \x01(\bR\aleaving\x12\x10\n" +
 	"\x03pid\x18\x05 \x01(\rR\x03pid\x12\x18\n" +
 	"\aversion\x18\x06 \x01(\tR\aversion\x12\x1a\n" +
-	"\bprotocol\x18\a \x01(\rR\bprotocolB\x9e\x01\n" +
+	"\bprotocol\x18\a \x01(\rR\bprotocol\x12%\n" +
+	"\x0ecoordinator_id\x18\b \x01(\tR\rcoordinatorId\x12\x18\n" +
+	"\acluster\x18\t \x01(\tR\acluster\x12!\n" +
+	"\fraft_address\x18\n" +
+	" \x01(\tR\vraftAddress\x12\x1f\n" +
+	"\vapi_address\x18\v \x01(\tR\n" +
+	"apiAddress\x12.\n" +
+	"\x13started_unix_micros\x18\f \x01(\x03R\x11startedUnixMicrosB\x9e\x01\n" +
 	"\x0fcom.tidemark.v1B\tWireProtoP\x01Z3github.com/tidemark/tidemark/internal/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
 var (
@@ -1327,7 +1657,7 @@ func file_tidemark_v1_wire_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_wire_proto_rawDescData
 }
 
-var file_tidemark_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_tidemark_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_tidemark_v1_wire_proto_goTypes = []any{
 	(*TaskMessage)(nil),    // 0: tidemark.v1.TaskMessage
 	(*Extent)(nil),         // 1: tidemark.v1.Extent
@@ -1336,46 +1666,52 @@ var file_tidemark_v1_wire_proto_goTypes = []any{
 	(*Barrier)(nil),        // 4: tidemark.v1.Barrier
 	(*Pace)(nil),           // 5: tidemark.v1.Pace
 	(*Orders)(nil),         // 6: tidemark.v1.Orders
-	(*Deployment)(nil),     // 7: tidemark.v1.Deployment
-	(*Peer)(nil),           // 8: tidemark.v1.Peer
-	(*PartitionNames)(nil), // 9: tidemark.v1.PartitionNames
+	(*Reign)(nil),          // 7: tidemark.v1.Reign
+	(*Deployment)(nil),     // 8: tidemark.v1.Deployment
+	(*Peer)(nil),           // 9: tidemark.v1.Peer
 	(*Report)(nil),         // 10: tidemark.v1.Report
 	(*InstanceReport)(nil), // 11: tidemark.v1.InstanceReport
 	(*Ping)(nil),           // 12: tidemark.v1.Ping
 	(*Pong)(nil),           // 13: tidemark.v1.Pong
-	(*NodeMeta)(nil),       // 14: tidemark.v1.NodeMeta
-	nil,                    // 15: tidemark.v1.Deployment.PartitionsEntry
-	nil,                    // 16: tidemark.v1.InstanceReport.WarningsEntry
-	(*Batch)(nil),          // 17: tidemark.v1.Batch
-	(*Partition)(nil),      // 18: tidemark.v1.Partition
-	(*JobDefinition)(nil),  // 19: tidemark.v1.JobDefinition
-	(*Manifest)(nil),       // 20: tidemark.v1.Manifest
-	(*InstanceState)(nil),  // 21: tidemark.v1.InstanceState
+	(*PathCheck)(nil),      // 14: tidemark.v1.PathCheck
+	(*PathReport)(nil),     // 15: tidemark.v1.PathReport
+	(*PeerHello)(nil),      // 16: tidemark.v1.PeerHello
+	(*NodeMeta)(nil),       // 17: tidemark.v1.NodeMeta
+	nil,                    // 18: tidemark.v1.Deployment.PartitionsEntry
+	nil,                    // 19: tidemark.v1.InstanceReport.WarningsEntry
+	(*Batch)(nil),          // 20: tidemark.v1.Batch
+	(*Partition)(nil),      // 21: tidemark.v1.Partition
+	(*JobDefinition)(nil),  // 22: tidemark.v1.JobDefinition
+	(*Manifest)(nil),       // 23: tidemark.v1.Manifest
+	(*InstanceState)(nil),  // 24: tidemark.v1.InstanceState
+	(*PartitionNames)(nil), // 25: tidemark.v1.PartitionNames
 }
 var file_tidemark_v1_wire_proto_depIdxs = []int32{
-	17, // 0: tidemark.v1.TaskMessage.rows:type_name -> tidemark.v1.Batch
+	20, // 0: tidemark.v1.TaskMessage.rows:type_name -> tidemark.v1.Batch
 	2,  // 1: tidemark.v1.TaskMessage.progress:type_name -> tidemark.v1.Progress
 	3,  // 2: tidemark.v1.TaskMessage.event:type_name -> tidemark.v1.PartitionEvent
 	4,  // 3: tidemark.v1.TaskMessage.barrier:type_name -> tidemark.v1.Barrier
 	5,  // 4: tidemark.v1.TaskMessage.pace:type_name -> tidemark.v1.Pace
 	1,  // 5: tidemark.v1.TaskMessage.extent:type_name -> tidemark.v1.Extent
-	18, // 6: tidemark.v1.PartitionEvent.partition:type_name -> tidemark.v1.Partition
-	7,  // 7: tidemark.v1.Orders.deployment:type_name -> tidemark.v1.Deployment
+	21, // 6: tidemark.v1.PartitionEvent.partition:type_name -> tidemark.v1.Partition
+	8,  // 7: tidemark.v1.Orders.deployment:type_name -> tidemark.v1.Deployment
 	4,  // 8: tidemark.v1.Orders.barrier:type_name -> tidemark.v1.Barrier
-	19, // 9: tidemark.v1.Deployment.definition:type_name -> tidemark.v1.JobDefinition
-	8,  // 10: tidemark.v1.Deployment.peers:type_name -> tidemark.v1.Peer
-	15, // 11: tidemark.v1.Deployment.partitions:type_name -> tidemark.v1.Deployment.PartitionsEntry
-	20, // 12: tidemark.v1.Deployment.restore:type_name -> tidemark.v1.Manifest
-	11, // 13: tidemark.v1.Report.instances:type_name -> tidemark.v1.InstanceReport
-	2,  // 14: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
-	16, // 15: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
-	21, // 16: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
-	9,  // 17: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	7,  // 9: tidemark.v1.Orders.reign:type_name -> tidemark.v1.Reign
+	22, // 10: tidemark.v1.Deployment.definition:type_name -> tidemark.v1.JobDefinition
+	9,  // 11: tidemark.v1.Deployment.peers:type_name -> tidemark.v1.Peer
+	18, // 12: tidemark.v1.Deployment.partitions:type_name -> tidemark.v1.Deployment.PartitionsEntry
+	23, // 13: tidemark.v1.Deployment.restore:type_name -> tidemark.v1.Manifest
+	11, // 14: tidemark.v1.Report.instances:type_name -> tidemark.v1.InstanceReport
+	2,  // 15: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
+	19, // 16: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
+	24, // 17: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
+	7,  // 18: tidemark.v1.Ping.reign:type_name -> tidemark.v1.Reign
+	25, // 19: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_wire_proto_init() }
@@ -1386,6 +1722,7 @@ func file_tidemark_v1_wire_proto_init() {
 	file_tidemark_v1_api_proto_init()
 	file_tidemark_v1_batch_proto_init()
 	file_tidemark_v1_checkpoint_proto_init()
+	file_tidemark_v1_log_proto_init()
 	file_tidemark_v1_wire_proto_msgTypes[0].OneofWrappers = []any{
 		(*TaskMessage_Rows)(nil),
 		(*TaskMessage_Progress)(nil),
@@ -1401,7 +1738,7 @@ func file_tidemark_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_wire_proto_rawDesc), len(file_tidemark_v1_wire_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

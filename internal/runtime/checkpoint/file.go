@@ -29,6 +29,8 @@ const (
 	recordKind   kind = 'J'
 	manifestKind kind = 'M'
 	stateKind    kind = 'S'
+	// coordinatorKind is for all that a coordinator keeps of its log.
+	coordinatorKind kind = 'C'
 )
 
 // DamageError means that a stored file is not as it was written.
@@ -97,12 +99,16 @@ func getMessage(ctx context.Context, store Store, name string, k kind, message p
 	if err != nil {
 		return err
 	}
-	messages, err := unseal(store.Location(name), k, data)
+	return unsealOne(store.Location(name), k, data, message)
+}
+
+func unsealOne(location string, k kind, data []byte, message proto.Message) error {
+	messages, err := unseal(location, k, data)
 	if err != nil {
 		return err
 	}
 	if len(messages) != 1 || proto.Unmarshal(messages[0], message) != nil {
-		return &DamageError{store.Location(name), "its contents make no sense"}
+		return &DamageError{location, "its contents make no sense"}
 	}
 	return nil
 }

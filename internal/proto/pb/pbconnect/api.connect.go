@@ -40,6 +40,8 @@ const (
 	// CoordinatorSubmitAndWatchProcedure is the fully-qualified name of the Coordinator's
 	// SubmitAndWatch RPC.
 	CoordinatorSubmitAndWatchProcedure = "/tidemark.v1.Coordinator/SubmitAndWatch"
+	// CoordinatorWatchProcedure is the fully-qualified name of the Coordinator's Watch RPC.
+	CoordinatorWatchProcedure = "/tidemark.v1.Coordinator/Watch"
 	// CoordinatorListJobsProcedure is the fully-qualified name of the Coordinator's ListJobs RPC.
 	CoordinatorListJobsProcedure = "/tidemark.v1.Coordinator/ListJobs"
 	// CoordinatorGetJobProcedure is the fully-qualified name of the Coordinator's GetJob RPC.
@@ -58,6 +60,17 @@ const (
 	CoordinatorRescaleProcedure = "/tidemark.v1.Coordinator/Rescale"
 	// CoordinatorSavepointProcedure is the fully-qualified name of the Coordinator's Savepoint RPC.
 	CoordinatorSavepointProcedure = "/tidemark.v1.Coordinator/Savepoint"
+	// CoordinatorRebalanceProcedure is the fully-qualified name of the Coordinator's Rebalance RPC.
+	CoordinatorRebalanceProcedure = "/tidemark.v1.Coordinator/Rebalance"
+	// CoordinatorListCoordinatorsProcedure is the fully-qualified name of the Coordinator's
+	// ListCoordinators RPC.
+	CoordinatorListCoordinatorsProcedure = "/tidemark.v1.Coordinator/ListCoordinators"
+	// CoordinatorAddCoordinatorProcedure is the fully-qualified name of the Coordinator's
+	// AddCoordinator RPC.
+	CoordinatorAddCoordinatorProcedure = "/tidemark.v1.Coordinator/AddCoordinator"
+	// CoordinatorRemoveCoordinatorProcedure is the fully-qualified name of the Coordinator's
+	// RemoveCoordinator RPC.
+	CoordinatorRemoveCoordinatorProcedure = "/tidemark.v1.Coordinator/RemoveCoordinator"
 )
 
 // CoordinatorClient is a client for the tidemark.v1.Coordinator service.
@@ -65,6 +78,8 @@ type CoordinatorClient interface {
 	Submit(context.Context, *connect.Request[pb.SubmitRequest]) (*connect.Response[pb.Job], error)
 	// Submits a job and follows it to its end, with what its stdout sinks print.
 	SubmitAndWatch(context.Context, *connect.Request[pb.SubmitRequest]) (*connect.ServerStreamForClient[pb.JobEvent], error)
+	// Carries on with a SubmitAndWatch that was cut off.
+	Watch(context.Context, *connect.Request[pb.WatchRequest]) (*connect.ServerStreamForClient[pb.JobEvent], error)
 	ListJobs(context.Context, *connect.Request[pb.ListJobsRequest]) (*connect.Response[pb.JobList], error)
 	GetJob(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
 	ListNodes(context.Context, *connect.Request[pb.ListNodesRequest]) (*connect.Response[pb.NodeList], error)
@@ -75,6 +90,12 @@ type CoordinatorClient interface {
 	Resume(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
 	Rescale(context.Context, *connect.Request[pb.RescaleRequest]) (*connect.Response[pb.Job], error)
 	Savepoint(context.Context, *connect.Request[pb.SavepointRequest]) (*connect.Response[pb.SavepointResponse], error)
+	// Moves the running jobs that can be spread more evenly, and returns those.
+	Rebalance(context.Context, *connect.Request[pb.RebalanceRequest]) (*connect.Response[pb.JobList], error)
+	// This one is answered even without a quorum.
+	ListCoordinators(context.Context, *connect.Request[pb.ListCoordinatorsRequest]) (*connect.Response[pb.CoordinatorList], error)
+	AddCoordinator(context.Context, *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error)
+	RemoveCoordinator(context.Context, *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error)
 }
 
 // NewCoordinatorClient constructs a client for the tidemark.v1.Coordinator service. By default, it
@@ -98,6 +119,12 @@ func NewCoordinatorClient(httpClient connect.HTTPClient, baseURL string, opts ..
 			httpClient,
 			baseURL+CoordinatorSubmitAndWatchProcedure,
 			connect.WithSchema(coordinatorMethods.ByName("SubmitAndWatch")),
+			connect.WithClientOptions(opts...),
+		),
+		watch: connect.NewClient[pb.WatchRequest, pb.JobEvent](
+			httpClient,
+			baseURL+CoordinatorWatchProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("Watch")),
 			connect.WithClientOptions(opts...),
 		),
 		listJobs: connect.NewClient[pb.ListJobsRequest, pb.JobList](
@@ -154,22 +181,51 @@ func NewCoordinatorClient(httpClient connect.HTTPClient, baseURL string, opts ..
 			connect.WithSchema(coordinatorMethods.ByName("Savepoint")),
 			connect.WithClientOptions(opts...),
 		),
+		rebalance: connect.NewClient[pb.RebalanceRequest, pb.JobList](
+			httpClient,
+			baseURL+CoordinatorRebalanceProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("Rebalance")),
+			connect.WithClientOptions(opts...),
+		),
+		listCoordinators: connect.NewClient[pb.ListCoordinatorsRequest, pb.CoordinatorList](
+			httpClient,
+			baseURL+CoordinatorListCoordinatorsProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("ListCoordinators")),
+			connect.WithClientOptions(opts...),
+		),
+		addCoordinator: connect.NewClient[pb.CoordinatorRequest, pb.CoordinatorList](
+			httpClient,
+			baseURL+CoordinatorAddCoordinatorProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("AddCoordinator")),
+			connect.WithClientOptions(opts...),
+		),
+		removeCoordinator: connect.NewClient[pb.CoordinatorRequest, pb.CoordinatorList](
+			httpClient,
+			baseURL+CoordinatorRemoveCoordinatorProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("RemoveCoordinator")),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // coordinatorClient implements CoordinatorClient.
 type coordinatorClient struct {
-	submit         *connect.Client[pb.SubmitRequest, pb.Job]
-	submitAndWatch *connect.Client[pb.SubmitRequest, pb.JobEvent]
-	listJobs       *connect.Client[pb.ListJobsRequest, pb.JobList]
-	getJob         *connect.Client[pb.JobRequest, pb.Job]
-	listNodes      *connect.Client[pb.ListNodesRequest, pb.NodeList]
-	cancel         *connect.Client[pb.JobRequest, pb.Job]
-	suspend        *connect.Client[pb.JobRequest, pb.Job]
-	drain          *connect.Client[pb.JobRequest, pb.Job]
-	resume         *connect.Client[pb.JobRequest, pb.Job]
-	rescale        *connect.Client[pb.RescaleRequest, pb.Job]
-	savepoint      *connect.Client[pb.SavepointRequest, pb.SavepointResponse]
+	submit            *connect.Client[pb.SubmitRequest, pb.Job]
+	submitAndWatch    *connect.Client[pb.SubmitRequest, pb.JobEvent]
+	watch             *connect.Client[pb.WatchRequest, pb.JobEvent]
+	listJobs          *connect.Client[pb.ListJobsRequest, pb.JobList]
+	getJob            *connect.Client[pb.JobRequest, pb.Job]
+	listNodes         *connect.Client[pb.ListNodesRequest, pb.NodeList]
+	cancel            *connect.Client[pb.JobRequest, pb.Job]
+	suspend           *connect.Client[pb.JobRequest, pb.Job]
+	drain             *connect.Client[pb.JobRequest, pb.Job]
+	resume            *connect.Client[pb.JobRequest, pb.Job]
+	rescale           *connect.Client[pb.RescaleRequest, pb.Job]
+	savepoint         *connect.Client[pb.SavepointRequest, pb.SavepointResponse]
+	rebalance         *connect.Client[pb.RebalanceRequest, pb.JobList]
+	listCoordinators  *connect.Client[pb.ListCoordinatorsRequest, pb.CoordinatorList]
+	addCoordinator    *connect.Client[pb.CoordinatorRequest, pb.CoordinatorList]
+	removeCoordinator *connect.Client[pb.CoordinatorRequest, pb.CoordinatorList]
 }
 
 // Submit calls tidemark.v1.Coordinator.Submit.
@@ -180,6 +236,11 @@ func (c *coordinatorClient) Submit(ctx context.Context, req *connect.Request[pb.
 // SubmitAndWatch calls tidemark.v1.Coordinator.SubmitAndWatch.
 func (c *coordinatorClient) SubmitAndWatch(ctx context.Context, req *connect.Request[pb.SubmitRequest]) (*connect.ServerStreamForClient[pb.JobEvent], error) {
 	return c.submitAndWatch.CallServerStream(ctx, req)
+}
+
+// Watch calls tidemark.v1.Coordinator.Watch.
+func (c *coordinatorClient) Watch(ctx context.Context, req *connect.Request[pb.WatchRequest]) (*connect.ServerStreamForClient[pb.JobEvent], error) {
+	return c.watch.CallServerStream(ctx, req)
 }
 
 // ListJobs calls tidemark.v1.Coordinator.ListJobs.
@@ -227,11 +288,33 @@ func (c *coordinatorClient) Savepoint(ctx context.Context, req *connect.Request[
 	return c.savepoint.CallUnary(ctx, req)
 }
 
+// Rebalance calls tidemark.v1.Coordinator.Rebalance.
+func (c *coordinatorClient) Rebalance(ctx context.Context, req *connect.Request[pb.RebalanceRequest]) (*connect.Response[pb.JobList], error) {
+	return c.rebalance.CallUnary(ctx, req)
+}
+
+// ListCoordinators calls tidemark.v1.Coordinator.ListCoordinators.
+func (c *coordinatorClient) ListCoordinators(ctx context.Context, req *connect.Request[pb.ListCoordinatorsRequest]) (*connect.Response[pb.CoordinatorList], error) {
+	return c.listCoordinators.CallUnary(ctx, req)
+}
+
+// AddCoordinator calls tidemark.v1.Coordinator.AddCoordinator.
+func (c *coordinatorClient) AddCoordinator(ctx context.Context, req *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error) {
+	return c.addCoordinator.CallUnary(ctx, req)
+}
+
+// RemoveCoordinator calls tidemark.v1.Coordinator.RemoveCoordinator.
+func (c *coordinatorClient) RemoveCoordinator(ctx context.Context, req *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error) {
+	return c.removeCoordinator.CallUnary(ctx, req)
+}
+
 // CoordinatorHandler is an implementation of the tidemark.v1.Coordinator service.
 type CoordinatorHandler interface {
 	Submit(context.Context, *connect.Request[pb.SubmitRequest]) (*connect.Response[pb.Job], error)
 	// Submits a job and follows it to its end, with what its stdout sinks print.
 	SubmitAndWatch(context.Context, *connect.Request[pb.SubmitRequest], *connect.ServerStream[pb.JobEvent]) error
+	// Carries on with a SubmitAndWatch that was cut off.
+	Watch(context.Context, *connect.Request[pb.WatchRequest], *connect.ServerStream[pb.JobEvent]) error
 	ListJobs(context.Context, *connect.Request[pb.ListJobsRequest]) (*connect.Response[pb.JobList], error)
 	GetJob(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
 	ListNodes(context.Context, *connect.Request[pb.ListNodesRequest]) (*connect.Response[pb.NodeList], error)
@@ -242,6 +325,12 @@ type CoordinatorHandler interface {
 	Resume(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
 	Rescale(context.Context, *connect.Request[pb.RescaleRequest]) (*connect.Response[pb.Job], error)
 	Savepoint(context.Context, *connect.Request[pb.SavepointRequest]) (*connect.Response[pb.SavepointResponse], error)
+	// Moves the running jobs that can be spread more evenly, and returns those.
+	Rebalance(context.Context, *connect.Request[pb.RebalanceRequest]) (*connect.Response[pb.JobList], error)
+	// This one is answered even without a quorum.
+	ListCoordinators(context.Context, *connect.Request[pb.ListCoordinatorsRequest]) (*connect.Response[pb.CoordinatorList], error)
+	AddCoordinator(context.Context, *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error)
+	RemoveCoordinator(context.Context, *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error)
 }
 
 // NewCoordinatorHandler builds an HTTP handler from the service implementation. It returns the path
@@ -261,6 +350,12 @@ func NewCoordinatorHandler(svc CoordinatorHandler, opts ...connect.HandlerOption
 		CoordinatorSubmitAndWatchProcedure,
 		svc.SubmitAndWatch,
 		connect.WithSchema(coordinatorMethods.ByName("SubmitAndWatch")),
+		connect.WithHandlerOptions(opts...),
+	)
+	coordinatorWatchHandler := connect.NewServerStreamHandler(
+		CoordinatorWatchProcedure,
+		svc.Watch,
+		connect.WithSchema(coordinatorMethods.ByName("Watch")),
 		connect.WithHandlerOptions(opts...),
 	)
 	coordinatorListJobsHandler := connect.NewUnaryHandler(
@@ -317,12 +412,38 @@ func NewCoordinatorHandler(svc CoordinatorHandler, opts ...connect.HandlerOption
 		connect.WithSchema(coordinatorMethods.ByName("Savepoint")),
 		connect.WithHandlerOptions(opts...),
 	)
+	coordinatorRebalanceHandler := connect.NewUnaryHandler(
+		CoordinatorRebalanceProcedure,
+		svc.Rebalance,
+		connect.WithSchema(coordinatorMethods.ByName("Rebalance")),
+		connect.WithHandlerOptions(opts...),
+	)
+	coordinatorListCoordinatorsHandler := connect.NewUnaryHandler(
+		CoordinatorListCoordinatorsProcedure,
+		svc.ListCoordinators,
+		connect.WithSchema(coordinatorMethods.ByName("ListCoordinators")),
+		connect.WithHandlerOptions(opts...),
+	)
+	coordinatorAddCoordinatorHandler := connect.NewUnaryHandler(
+		CoordinatorAddCoordinatorProcedure,
+		svc.AddCoordinator,
+		connect.WithSchema(coordinatorMethods.ByName("AddCoordinator")),
+		connect.WithHandlerOptions(opts...),
+	)
+	coordinatorRemoveCoordinatorHandler := connect.NewUnaryHandler(
+		CoordinatorRemoveCoordinatorProcedure,
+		svc.RemoveCoordinator,
+		connect.WithSchema(coordinatorMethods.ByName("RemoveCoordinator")),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/tidemark.v1.Coordinator/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case CoordinatorSubmitProcedure:
 			coordinatorSubmitHandler.ServeHTTP(w, r)
 		case CoordinatorSubmitAndWatchProcedure:
 			coordinatorSubmitAndWatchHandler.ServeHTTP(w, r)
+		case CoordinatorWatchProcedure:
+			coordinatorWatchHandler.ServeHTTP(w, r)
 		case CoordinatorListJobsProcedure:
 			coordinatorListJobsHandler.ServeHTTP(w, r)
 		case CoordinatorGetJobProcedure:
@@ -341,6 +462,14 @@ func NewCoordinatorHandler(svc CoordinatorHandler, opts ...connect.HandlerOption
 			coordinatorRescaleHandler.ServeHTTP(w, r)
 		case CoordinatorSavepointProcedure:
 			coordinatorSavepointHandler.ServeHTTP(w, r)
+		case CoordinatorRebalanceProcedure:
+			coordinatorRebalanceHandler.ServeHTTP(w, r)
+		case CoordinatorListCoordinatorsProcedure:
+			coordinatorListCoordinatorsHandler.ServeHTTP(w, r)
+		case CoordinatorAddCoordinatorProcedure:
+			coordinatorAddCoordinatorHandler.ServeHTTP(w, r)
+		case CoordinatorRemoveCoordinatorProcedure:
+			coordinatorRemoveCoordinatorHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -356,6 +485,10 @@ func (UnimplementedCoordinatorHandler) Submit(context.Context, *connect.Request[
 
 func (UnimplementedCoordinatorHandler) SubmitAndWatch(context.Context, *connect.Request[pb.SubmitRequest], *connect.ServerStream[pb.JobEvent]) error {
 	return connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.SubmitAndWatch is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) Watch(context.Context, *connect.Request[pb.WatchRequest], *connect.ServerStream[pb.JobEvent]) error {
+	return connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.Watch is not implemented"))
 }
 
 func (UnimplementedCoordinatorHandler) ListJobs(context.Context, *connect.Request[pb.ListJobsRequest]) (*connect.Response[pb.JobList], error) {
@@ -392,4 +525,20 @@ func (UnimplementedCoordinatorHandler) Rescale(context.Context, *connect.Request
 
 func (UnimplementedCoordinatorHandler) Savepoint(context.Context, *connect.Request[pb.SavepointRequest]) (*connect.Response[pb.SavepointResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.Savepoint is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) Rebalance(context.Context, *connect.Request[pb.RebalanceRequest]) (*connect.Response[pb.JobList], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.Rebalance is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) ListCoordinators(context.Context, *connect.Request[pb.ListCoordinatorsRequest]) (*connect.Response[pb.CoordinatorList], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.ListCoordinators is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) AddCoordinator(context.Context, *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.AddCoordinator is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) RemoveCoordinator(context.Context, *connect.Request[pb.CoordinatorRequest]) (*connect.Response[pb.CoordinatorList], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.RemoveCoordinator is not implemented"))
 }
