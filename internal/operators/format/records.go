@@ -1,0 +1,160 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// CompileRecords is Compile for a source whose input comes as separate records.
+// They are JSON unless the settings say otherwise, and CSV has no header.
+func (s Settings) CompileRecords() (*Format, error) {
+	if s.Format == "csv" && s.Header != nil && *s.Header {
+		return nil, operator.At("header").Errorf("records have no header; remove it, and list the columns in the order of the fields")
+	}
+	if s.Format == "csv" {
+		s.Header = new(false)
+	}
+	s.Format = cmp.Or(s.formatName(nil), "json")
+	return s.Compile()
+}
+
+// RecordDecoder turns numbered records into batches. A record holds any number of
+// whole rows, so a broken one never affects the next.
+type RecordDecoder struct {
+	d *Decoder
+	// headers holds the ways to write the columns' names as a CSV row.
+	headers [][]byte
+	// expected is how many rows to make room for, and full holds those that outgrew it.
+	expected int
+	full     *batch.Batch
+	numbers  []int64
+}
+
+// NewRecordDecoder carries on from what another had Learned, which may be empty.
+func (f *Format) NewRecordDecoder(name string, learned []byte) (*RecordDecoder, error) {
+	r := &RecordDecoder{d: f.NewDecoder(name, nil)}
+	r.d.in.buf = nil
+	csv, isCSV := r.d.parser.(*csvParser)
+	if isCSV {
+		for _, delimiter := range usualDelimiters {
+			r.headers = append(r.headers, []byte(strings.Join(f.Schema().Names(), string(delimiter))))
+		}
+	}
+	if len(learned) == 0 {
+		return r, nil
+	}
+	at, err := ParsePosition(learned)
+	if r.d.marksSeen = at.marksSeen; isCSV && at.width > 0 {
+		csv.bindByPosition(cmp.Or(f.delimiter, at.delimiter), at.width)
+	}
+	return r, err
+}
+
+// Learned appends what the records so far have shown of how they are written.
+func (r *RecordDecoder) Learned(stored []byte) []byte {
+	return Position{dialect: r.d.dialect, marksSeen: r.d.marksSeen}.Append(stored)
+}
+
+// Expect says about how many rows there will be before the next Take.
+func (r *RecordDecoder) Expect(rows int) { r.expected = rows }
+
+// Add decodes a record. It returns the error that should fail the job, if any.
+func (r *RecordDecoder) Add(record []byte, number int64) error {
+	if len(record) > maxRowBytes {
+		return r.Reject(record[:1<<10], number, errOverlong("write smaller records"))
+	}
+	if r.isHeader(record) {
+		return nil
+	}
+	d, in := r.d, &r.d.in
+	if size := len(record) + 1 + padding; size > len(in.buf) {
+		in.buf = make([]byte, 2*size)
+	}
+	*in = input{buf: in.buf, encoding: utf8Text, end: copy(in.buf, record) + 1, ended: true}
+	in.buf[in.end-1], in.buf[in.end] = '\n', 0
+	var err error
+	for err == nil && in.pos < in.end {
+		r.makeRoom()
+		before := d.rows
+		in.line = number
+		err = d.parser.step()
+		for range d.rows - before {
+			r.numbers = append(r.numbers, number)
+		}
+	}
+	unclosed := d.inArray
+	d.inArray = false
+	switch {
+	case err != nil && d.format.onError.OnError == "skip":
+		// A stream cannot find the end of such a row, but a record has one.
+		return r.Reject(record, number, cmp.Or(errors.Unwrap(err), err))
+	case err == nil && unclosed:
+		return r.Reject(record, number, errors.New("the JSON array is never closed; check that the record is complete"))
+	}
+	return err
+}
+
+// isHeader recognises the first line of a CSV file that was sent line by line.
+func (r *RecordDecoder) isHeader(record []byte) bool {
+	for _, header := range r.headers {
+		if text := trimSpace(record); len(text) == len(header) && len(r.d.columns) > 1 && bytes.EqualFold(text, header) {
+			return true
+		}
+	}
+	return false
+}
+
+// AddNulls adds a row that has no values.
+func (r *RecordDecoder) AddNulls(number int64) {
+	r.makeRoom()
+	for i := range r.d.columns {
+		r.d.columns[i].setNull(r.d.rows)
+	}
+	r.d.commit(number, 1)
+	r.numbers = append(r.numbers, number)
+}
+
+// Reject applies on_error to a record.
+func (r *RecordDecoder) Reject(record []byte, number int64, cause error) error {
+	r.d.in.line = number
+	return r.d.reject(record, cause)
+}
+
+func (r *RecordDecoder) makeRoom() {
+	if d := r.d; d.rows == d.capacity {
+		r.keepFull()
+		d.start(max(r.expected, len(r.numbers), 1))
+		d.room = d.capacity
+	}
+}
+
+func (r *RecordDecoder) keepFull() {
+	r.d.checkUnits()
+	rows := r.d.take()
+	if r.full == nil || rows == nil {
+		r.full = cmp.Or(r.full, rows)
+		return
+	}
+	for i := range rows.Columns {
+		for row := range rows.Len {
+			r.full.Columns[i].AppendFrom(&rows.Columns[i], row)
+		}
+	}
+	r.full.Len += rows.Len
+}
+
+// Take returns what has been added. Each row's line is the number of its record.
+func (r *RecordDecoder) Take() operator.Chunk {
+	r.keepFull()
+	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), Warnings: r.d.takeWarnings()}
+	if r.full != nil {
+		r.full.Origin = batch.Origin{Lines: r.numbers}
+	}
+	r.full, r.numbers, r.d.rejected, r.d.unconsumedBytes = nil, nil, 0, 0
+	return chunk
+}
