@@ -62,6 +62,9 @@ type Chunk struct {
 	Ended bool
 	// Pause asks the runtime to wait this long before the next read.
 	Pause time.Duration
+	// Stalled, in a chunk with no rows, means that the reader could not find out whether
+	// there are any, as during an outage. The read and its Pause do not count as silence.
+	Stalled bool
 	// Warnings are shown to users, by topic. A message replaces the last on its
 	// topic from any of the instance's partitions, and an empty one withdraws it.
 	Warnings map[string]string

@@ -17,9 +17,9 @@ import (
 
 // growing is a source whose partitions count from 0 up to their lengths.
 type growing struct {
-	lengths      map[string]int
-	down         error
-	acknowledges bool
+	lengths               map[string]int
+	down                  error
+	acknowledges, stalled bool
 
 	later, acknowledged []string
 	reads, open         int
@@ -52,7 +52,7 @@ type counter struct {
 
 func (c *counter) Read(context.Context) (operator.Chunk, error) {
 	c.reads++
-	chunk := operator.Chunk{Pause: 100 * time.Millisecond}
+	chunk := operator.Chunk{Pause: 100 * time.Millisecond, Stalled: c.stalled}
 	if c.next < c.lengths[c.name] {
 		chunk = operator.Chunk{Rows: operatortest.Rows(numbers, "["+strconv.Itoa(c.next)+"]")}
 		c.next++

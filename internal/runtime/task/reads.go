@@ -132,7 +132,10 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 			rows += part.Len
 		}
 	}
-	pause := d.noteSilence(p, rows, chunk.Pause)
+	pause := chunk.Pause
+	if rows > 0 || !chunk.Stalled {
+		pause = d.noteSilence(p, rows, pause)
+	}
 	d.status.Counts[operator.RowsIn] += int64(rows)
 	p.rowsAhead += rows
 	if chunk.Rows != nil {

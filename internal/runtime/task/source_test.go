@@ -104,6 +104,18 @@ func TestThousandsOfQuietPartitionsFallSilentAndCostLittle(t *testing.T) {
 	}
 }
 
+func TestAnOutageIsNotSilence(t *testing.T) {
+	source := &growing{lengths: map[string]int{"a": 0}, stalled: true}
+	f := startFleet(t, rescanned(source), 1, nil, checkpoint.Snapshot{})
+	if f.wait(time.Minute); len(f.events[operator.Silent]) > 0 {
+		t.Error("the partition fell silent during the outage")
+	}
+	source.stalled = false
+	if f.wait(6 * time.Second); len(f.events[operator.Silent]) != 1 {
+		t.Error("the partition did not fall silent after it")
+	}
+}
+
 func TestAReaderHearsOfThePositionThatACompleteCheckpointCovers(t *testing.T) {
 	source := &growing{lengths: map[string]int{"a": 2}, acknowledges: true}
 	f := startFleet(t, rescanned(source), 1, nil, checkpoint.Snapshot{})

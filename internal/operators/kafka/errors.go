@@ -1,0 +1,84 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/tidemark/tidemark/operator"
+)
+
+const (
+	// requestTimeout is how long Kafka may leave a request unanswered before users hear of it.
+	requestTimeout = 10 * time.Second
+	retryPause     = 250 * time.Millisecond
+	// waitingTopic is that of the warning that shows during an outage.
+	waitingTopic = "kafka"
+)
+
+// permanent marks an error that is already explained, and that waiting will not mend.
+type permanent struct{ error }
+
+func (p permanent) Unwrap() error { return p.error }
+
+func permanentf(format string, args ...any) error { return permanent{fmt.Errorf(format, args...)} }
+
+// explain words an error for users, and marks it Transient if waiting may mend it.
+func (k *cluster) explain(err error) error {
+	if _, explained := errors.AsType[permanent](err); explained || err == nil {
+		return err
+	}
+	at := "Kafka at " + strings.Join(k.brokers, ",")
+	refusal, refused := errors.AsType[*kerr.Error](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, plaintext := errors.AsType[tls.RecordHeaderError](err)
+	network, _ := errors.AsType[*net.OpError](err)
+	switch {
+	case untrusted:
+		return permanentf("%s has a certificate that is not trusted (%w); set ca_file or server_name under tls", at, err)
+	case plaintext:
+		return permanentf("%s does not speak TLS on that port; remove tls, or use its TLS port", at)
+	case network != nil && network.Op == "remote error" && strings.Contains(network.Error(), "certificate"):
+		return permanentf("%s does not accept this client (%w); check cert_file and key_file under tls", at, err)
+	case isAny(err, kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.IllegalSaslState):
+		return permanentf("%s refused to sign the user in (%s); check the mechanism, username and password under sasl", at, refusal.Message)
+	case isAny(err, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed, kerr.ClusterAuthorizationFailed):
+		return permanentf("%s denies access (%w); grant it to the user", at, err)
+	case refused && !refusal.Retriable && !isAny(err, kerr.UnknownServerError, kerr.ConcurrentTransactions):
+		return permanentf("%s refused a request: %w", at, err)
+	case errors.Is(err, context.DeadlineExceeded):
+		return operator.Transient(fmt.Errorf("waiting for %s, which does not answer", at))
+	}
+	return operator.Transient(fmt.Errorf("waiting for %s: %w", at, err))
+}
+
+func isAny(err error, targets ...error) bool {
+	for _, target := range targets {
+		if errors.Is(err, target) {
+			return true
+		}
+	}
+	return false
+}
+
+// try gives work a deadline, and explains its error.
+func (k *cluster) try(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return k.explain(work(ctx))
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
+	}
+}
