@@ -45,6 +45,7 @@ type cluster struct {
 	brokers []string
 	tls     *tlsSettings
 	sasl    sasl.Mechanism
+	signIns signIns
 }
 
 var (
@@ -99,7 +100,7 @@ func (k *cluster) connect(options ...kgo.Opt) (*kgo.Client, error) {
 	// negotiate, and here any client must be able to.
 	options = append(options, kgo.SeedBrokers(k.brokers...), kgo.ClientID("tidemark"), kgo.MaxVersions(kversion.V3_7_0()), kgo.DisableClientMetrics())
 	if k.sasl != nil {
-		options = append(options, kgo.SASL(k.sasl))
+		options = append(options, kgo.SASL(k.sasl), kgo.WithHooks(&k.signIns))
 	}
 	if k.tls != nil {
 		config, err := k.tlsConfig()

@@ -5,11 +5,15 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/tidemark/tidemark/operator"
 )
@@ -29,6 +33,24 @@ func (p permanent) Unwrap() error { return p.error }
 
 func permanentf(format string, args ...any) error { return permanent{fmt.Errorf(format, args...)} }
 
+// signIns watches for a broker that hangs up on a wrong password, and gives no error.
+type signIns struct{ hangUps atomic.Int32 }
+
+func (s *signIns) OnBrokerE2E(_ kgo.BrokerMetadata, key int16, exchange kgo.BrokerE2E) {
+	switch kmsg.Key(key) {
+	case kmsg.ApiVersions, kmsg.SASLHandshake:
+	case kmsg.SASLAuthenticate:
+		if errors.Is(exchange.ReadErr, io.EOF) {
+			s.hangUps.Add(1)
+		}
+	default:
+		s.hangUps.Store(0)
+	}
+}
+
+// refused allows for a few hang-ups, which brokers that are stopping could cause.
+func (s *signIns) refused() bool { return s.hangUps.Load() >= 3 }
+
 // explain words an error for users, and marks it Transient if waiting may mend it.
 func (k *cluster) explain(err error) error {
 	if _, explained := errors.AsType[permanent](err); explained || err == nil {
@@ -46,8 +68,8 @@ func (k *cluster) explain(err error) error {
 		return permanentf("%s does not speak TLS on that port; remove tls, or use its TLS port", at)
 	case network != nil && network.Op == "remote error" && strings.Contains(network.Error(), "certificate"):
 		return permanentf("%s does not accept this client (%w); check cert_file and key_file under tls", at, err)
-	case isAny(err, kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.IllegalSaslState):
-		return permanentf("%s refused to sign the user in (%s); check the mechanism, username and password under sasl", at, refusal.Message)
+	case isAny(err, kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.IllegalSaslState) || errors.Is(err, io.EOF) && k.signIns.refused():
+		return permanentf("%s refused to sign the user in (%w); check the mechanism, username and password under sasl", at, err)
 	case isAny(err, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed, kerr.ClusterAuthorizationFailed):
 		return permanentf("%s denies access (%w); grant it to the user", at, err)
 	case refused && !refusal.Retriable && !isAny(err, kerr.UnknownServerError, kerr.ConcurrentTransactions):

@@ -67,10 +67,10 @@ func (s *session) fetch(ctx context.Context, at location, offset int64) (*fetch,
 	s.lock.Unlock()
 
 	f := &fetch{location: at, offset: offset, done: make(chan struct{})}
-	for {
+	for unsent := queue; ; {
 		select {
-		case queue <- f:
-			queue = nil
+		case unsent <- f:
+			unsent = nil
 		case <-f.done:
 			return f, f.err
 		case <-ctx.Done():
