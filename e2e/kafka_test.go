@@ -24,7 +24,8 @@ type kafka struct {
 	t      *testing.T
 	client *kgo.Client
 	// down makes the brokers hang up on every request.
-	down atomic.Bool
+	down    atomic.Bool
+	hangUps atomic.Int32
 }
 
 // startKafka returns the workspace with the brokers in ${KAFKA}.
@@ -36,6 +37,7 @@ func startKafka(t *testing.T) (*kafka, *workspace) {
 	k.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
 		k.KeepControl()
 		if k.down.Load() {
+			k.hangUps.Add(1)
 			return nil, errors.New("down"), true
 		}
 		return nil, nil, false
@@ -196,7 +198,7 @@ operators:
 	k.write(0, "old")
 	k.down.Store(true)
 	first := w.start("run", "job.yaml", "--state", "state")
-	first.await(&first.stderr, "waiting for Kafka")
+	eventually(t, "the job to keep trying", func() bool { return k.hangUps.Load() > 12 })
 	k.down.Store(false)
 	admin := kadm.NewClient(k.client)
 	eventually(t, "the start to be fixed", func() bool {

@@ -62,7 +62,7 @@ func TestOnlyCommittedRecordsAreReadAndTheStopIsReachedPastOthers(t *testing.T) 
 
 func TestTheStopIsReachedPastCompactedRecords(t *testing.T) {
 	b := startBroker(t)
-	must(t, b.CreateTopic("compacted", 1, map[string]string{"cleanup.policy": "compact"}))
+	must(t, b.CreateTopic("compacted", 1, map[string]string{"cleanup.policy": "compact", "retention.ms": "-1"}))
 	write := func(key string, n int) {
 		record := numbered(n)[0]
 		record.Topic, record.Key = "compacted", []byte(key)
