@@ -4,18 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/objects"
 	"github.com/tidemark/tidemark/operator"
 )
 
+const (
+	folderRescan = 500 * time.Millisecond
+	// bucketRescan is longer, since each listing is paid for.
+	bucketRescan = 2 * time.Second
+)
+
 type fileSettings struct {
-	Paths []string `setting:"paths,required" doc:"Files, folders and globs to read; each file is one partition."`
-	Rate  *float64 `setting:"rate" doc:"The most rows to read each second from each file; unlimited by default."`
+	Paths  []string `setting:"paths,required" doc:"Files, folders, globs and s3:// URLs to read; each file is one partition."`
+	Follow bool     `setting:"follow" doc:"Whether to keep reading as files grow, are rotated and appear."`
+	Rate   *float64 `setting:"rate" doc:"The most rows to read each second from each file; unlimited by default."`
 	format.Settings
 }
 
@@ -30,34 +39,87 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &fileSource{dir: p.Dir, paths: s.Paths, rate: s.Rate, format: compiled}
-	return &operator.Plan{
+	source := &fileSource{planner: p, fileSettings: s, format: compiled}
+	plan := &operator.Plan{
 		Outputs: decodedOutputs(compiled),
 		Source:  &operator.SourcePlan{Source: source, Replayable: true, Stored: true},
-	}, nil
+	}
+	if !s.Follow {
+		return plan, nil
+	}
+	for i := range plan.Outputs {
+		plan.Outputs[i].Bounded = false
+	}
+	if plan.Source.Rescan = folderRescan; slices.ContainsFunc(s.Paths, objects.IsURL) {
+		plan.Source.Rescan = bucketRescan
+	}
+	if !source.isParquet() && slices.ContainsFunc(s.Paths, func(path string) bool { return !objects.IsURL(path) }) {
+		// A file may be renamed to any name, so one instance has to know of them all.
+		source.follower, plan.Single = newFollower(source), true
+	}
+	return plan, nil
 }
 
 type fileSource struct {
-	dir    string
-	paths  []string
-	rate   *float64
-	format *format.Format
+	*fileSettings
+	planner *operator.Planner
+	format  *format.Format
+	// follower takes the local text files under follow. Any other file is read once, as it is.
+	follower *follower
 }
 
-func (s *fileSource) Open(_ context.Context, request operator.OpenRequest) (operator.Reader, error) {
-	file, at, err := s.openAt(request.Partition, request.Position)
+func (s *fileSource) isParquet() bool { return s.format.Name() == format.Parquet }
+
+func (s *fileSource) isFollowed(partition string) bool {
+	return s.follower != nil && !objects.IsURL(partition)
+}
+
+func (s *fileSource) Partitions(ctx context.Context) (names []string, err error) {
+	if s.follower != nil {
+		names, err = s.follower.partitions(ctx)
+	} else {
+		names, err = s.wholeFiles(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	decoder, err := s.format.OpenDecoder(request.Partition, file.text, at)
+	urls, err := s.listObjects(ctx)
 	if err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, err
 	}
-	return &fileReader{file: file, decoder: decoder, pacer: pacer{rate: s.rate, batchRows: request.Instance.BatchRows}}, nil
+	names = append(names, urls...)
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }
 
-func (s *fileSource) Verify(_ context.Context, partition string, position []byte, ended bool) error {
-	file, _, err := s.openAt(partition, position)
+func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (operator.Reader, error) {
+	pace := pacer{rate: s.Rate, batchRows: request.Instance.BatchRows}
+	if s.isFollowed(request.Partition) {
+		return &followReader{follower: s.follower, log: s.follower.open(request), pacer: pace}, nil
+	}
+	if name := path.Base(request.Partition); objects.IsURL(request.Partition) && strings.HasPrefix(name, "part-") && strings.Contains(name, "-"+request.Instance.Job+"-") {
+		return nil, fmt.Errorf("%s was written by this job, which would read its own output; narrow the paths, or give the sink another prefix", request.Partition)
+	}
+	reader := &fileReader{source: s, name: request.Partition, position: request.Position, pacer: pace}
+	if objects.IsURL(request.Partition) {
+		// Read opens it, since Read can wait out an outage.
+		return reader, nil
+	}
+	if err := reader.open(ctx); err != nil {
+		return nil, err
+	}
+	return reader, nil
+}
+
+func (s *fileSource) Verify(ctx context.Context, partition string, position []byte, ended bool) error {
+	if s.isFollowed(partition) {
+		return s.follower.restore(partition, position, ended)
+	}
+	if ended && s.Follow {
+		// What a finished file has become cannot matter, and there may be very many.
+		return nil
+	}
+	file, _, err := s.openAt(ctx, partition, position)
 	switch {
 	case err == nil:
 		return file.Close()
@@ -68,76 +130,22 @@ func (s *fileSource) Verify(_ context.Context, partition string, position []byte
 }
 
 // openAt opens a partition and checks that it is still what was read up to a position.
-func (s *fileSource) openAt(partition string, position []byte) (*openFile, format.Position, error) {
-	path := filepath.FromSlash(partition)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.dir, path)
+func (s *fileSource) openAt(ctx context.Context, partition string, position []byte) (file *openFile, at filePosition, err error) {
+	if len(position) > 0 {
+		if at, err = parsePosition(position, s.isParquet()); err != nil {
+			return nil, at, fmt.Errorf("%s: %w", partition, err)
+		}
 	}
-	file, err := openRegular(partition, path)
+	if objects.IsURL(partition) {
+		file, err = s.openObject(ctx, partition)
+	} else {
+		file, err = s.openLocal(partition, s.absolute(partition))
+	}
 	if err != nil || len(position) == 0 {
-		return file, format.Position{}, err
+		return file, at, err
 	}
-	at, err := checkPosition(file, position)
-	if err != nil {
+	if err := at.check(file); err != nil {
 		return nil, at, errors.Join(fmt.Errorf("%s: %w", partition, err), file.Close())
 	}
 	return file, at, nil
 }
-
-// openFile is a partition's file, with the text that it holds.
-type openFile struct {
-	*os.File
-	text io.ReadSeeker
-	// packedSize is the size of a compressed file, or 0.
-	packedSize int64
-}
-
-func openRegular(name, path string) (*openFile, error) {
-	// Opening a pipe would wait for its writer.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errNotRegular(name)
-	}
-	file, err := os.Open(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: %w; put it back, on every node, or start the job afresh", name, fs.ErrNotExist)
-	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("%s: %w; allow this user to read it", name, fs.ErrPermission)
-	case err != nil:
-		return nil, err
-	case !isGzip(file):
-		return &openFile{File: file, text: file}, nil
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return &openFile{File: file, text: &gzipText{packed: io.NewSectionReader(file, 0, info.Size())}, packedSize: info.Size()}, nil
-}
-
-func errNotRegular(name string) error {
-	return fmt.Errorf("%s is a pipe or a device, not a file that can be read again; use a stdin-source and pipe the rows to tidemark run", name)
-}
-
-type fileReader struct {
-	file    *openFile
-	decoder *format.Decoder
-	pacer   pacer
-}
-
-func (r *fileReader) Read(ctx context.Context) (operator.Chunk, error) {
-	if err := ctx.Err(); err != nil {
-		return operator.Chunk{}, err
-	}
-	chunk, err := r.decoder.Read(r.pacer.limit())
-	if err != nil {
-		return chunk, err
-	}
-	if chunk.Position, err = storePosition(r.file, r.decoder.Position()); err != nil {
-		return operator.Chunk{}, fmt.Errorf("%s: %w", r.file.Name(), err)
-	}
-	r.pacer.pace(&chunk)
-	return chunk, nil
-}
-
-func (r *fileReader) Close() error { return r.file.Close() }

@@ -2,20 +2,20 @@ package source
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/internal/operators/parquet"
+	"github.com/tidemark/tidemark/internal/runtime/objects"
 	"github.com/tidemark/tidemark/operator"
 )
+
+const globCharacters = "*?[{"
 
 func checkPaths(paths []string) error {
 	if len(paths) == 0 {
@@ -26,8 +26,12 @@ func checkPaths(paths []string) error {
 		switch {
 		case strings.TrimSpace(path) == "":
 			return at.Errorf("the path is empty; name a file, a folder or a glob")
+		case objects.IsURL(path):
+			if _, _, err := objects.Split(path); err != nil {
+				return at.Wrap(err)
+			}
 		case strings.Contains(path, "://"):
-			return at.Errorf("%s is a URL, and a file-source reads only local files; copy it to a folder, or pipe it to a stdin-source", path)
+			return at.Errorf("a file-source reads only local files and s3:// URLs; copy this to a folder, or pipe it to a stdin-source")
 		case path == "-" || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/"):
 			return at.Wrap(errNotRegular(path))
 		}
@@ -35,148 +39,53 @@ func checkPaths(paths []string) error {
 	return nil
 }
 
-func (s *fileSource) Partitions(ctx context.Context) ([]string, error) {
-	// A file that links reach by several names is read once, by the first in order.
-	nameOf := map[string]string{}
-	for i, path := range s.paths {
-		found := finder{ctx: ctx, source: s, nameOf: nameOf, visited: map[string]bool{}}
-		if err := found.expand(path); err != nil {
-			return nil, operator.At("paths", strconv.Itoa(i)).Wrap(err)
-		}
-	}
-	names := make([]string, 0, len(nameOf))
-	for _, name := range nameOf {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names, nil
-}
+func (s *fileSource) absolute(path string) string { return s.planner.Path(filepath.FromSlash(path)) }
 
 func (s *fileSource) partitionName(path string) string {
-	if relative, err := filepath.Rel(s.dir, path); err == nil && filepath.IsLocal(relative) {
+	if relative, err := filepath.Rel(s.planner.Dir, path); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
 	}
 	return path
 }
 
-// finder gathers the files of one entry of paths.
-type finder struct {
-	ctx    context.Context
-	source *fileSource
-	// nameOf and visited go by paths with their links resolved.
-	nameOf  map[string]string
-	visited map[string]bool
-	files   int
+// isHidden also covers what Spark and its kin leave beside Parquet files, such as _SUCCESS.
+func (s *fileSource) isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || s.isParquet() && strings.HasPrefix(name, "_")
 }
 
-func (f *finder) absolute(path string) string {
-	return (&operator.Planner{Dir: f.source.dir}).Path(filepath.FromSlash(path))
-}
-
-func (f *finder) expand(path string) error {
-	literal := f.absolute(path)
-	_, err := os.Stat(literal)
-	switch {
-	case err == nil:
-		if err = f.add(literal); err == nil && f.files == 0 {
-			err = fmt.Errorf("the folder %s holds no files; put the input there, under names that do not start with a dot", literal)
-		}
-	case strings.ContainsAny(path, "*?[{"):
-		if err = f.glob(path); err == nil && f.files == 0 {
-			err = fmt.Errorf("no file matches %s; check the pattern (relative paths start at %s)", path, f.source.dir)
-		}
-	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("%s does not exist; %s", literal, missingRemedy(literal))
-	}
-	return err
-}
-
-func missingRemedy(path string) string {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // Without them there is just no suggestion.
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	if closest, ok := suggest.Closest(filepath.Base(path), names); ok && closest != filepath.Base(path) {
-		return fmt.Sprintf("did you mean %q?", closest)
-	}
-	return "check the path (a relative one starts at the job file's folder)"
-}
-
-func (f *finder) glob(path string) error {
-	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(path)))
-	root := f.absolute(base)
-	// A folder's own name may hold glob characters, when a variable supplies it.
-	for {
-		folder, rest, nested := strings.Cut(pattern, "/")
-		if info, err := os.Stat(filepath.Join(root, folder)); !nested || err != nil || !info.IsDir() {
-			break
-		}
-		root, pattern = filepath.Join(root, folder), rest
-	}
-	options := []doublestar.GlobOption{doublestar.WithFailOnIOErrors()}
-	if strings.Contains(pattern, "**") {
-		options = append(options, doublestar.WithNoFollow())
-	}
-	matches, err := doublestar.Glob(os.DirFS(root), pattern, options...)
-	if errors.Is(err, doublestar.ErrBadPattern) {
-		return fmt.Errorf("%s is not a valid glob; close each [ and {, or put a backslash before it", path)
-	} else if err != nil {
-		return fmt.Errorf("looking in %s: %w", root, err)
-	}
-	for _, match := range matches {
-		if !hasUnwantedDot(match, pattern) {
-			if err := f.add(filepath.Join(root, match)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// hasUnwantedDot reports whether a match has a hidden part that the pattern does not spell with its dot.
-func hasUnwantedDot(match, pattern string) bool {
+// hasUnwanted reports whether a match has a hidden part that the pattern does not spell with its first character.
+func (s *fileSource) hasUnwanted(match, pattern string) bool {
 	for part := range strings.SplitSeq(match, "/") {
 		asked := func(wanted string) bool {
-			return strings.HasPrefix(wanted, ".") && doublestar.MatchUnvalidated(wanted, part)
+			return strings.HasPrefix(wanted, part[:1]) && doublestar.MatchUnvalidated(wanted, part)
 		}
-		if part != "." && strings.HasPrefix(part, ".") && !slices.ContainsFunc(strings.Split(pattern, "/"), asked) {
+		if part != "." && s.isHidden(part) && !slices.ContainsFunc(strings.Split(pattern, "/"), asked) {
 			return true
 		}
 	}
 	return false
 }
 
-// add takes a file, or all the files under a folder.
-func (f *finder) add(path string) error {
-	if err := f.ctx.Err(); err != nil {
-		return err
+// wholeFiles names the local files. Under follow they are Parquet, and it leaves out those still being written.
+func (s *fileSource) wholeFiles(ctx context.Context) (names []string, _ error) {
+	found, err := s.findFiles(ctx)
+	if err != nil {
+		return nil, err
 	}
-	name := f.source.partitionName(path)
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%w; mend or remove it", err)
-	case !info.IsDir() && !info.Mode().IsRegular():
-		return errNotRegular(name)
-	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || f.visited[resolved] {
-		return err
-	}
-	if !info.IsDir() {
-		if earlier, known := f.nameOf[resolved]; !known || name < earlier {
-			f.nameOf[resolved] = name
-		}
-		f.files++
-		return nil
-	}
-	f.visited[resolved] = true
-	entries, err := os.ReadDir(path)
-	for _, entry := range entries {
-		if err == nil && !strings.HasPrefix(entry.Name(), ".") {
-			err = f.add(filepath.Join(path, entry.Name()))
+	for _, file := range found.files {
+		if !s.Follow || time.Since(file.ModTime()) > writingPatience || s.hasFooter(file.path) {
+			names = append(names, s.partitionName(file.path))
 		}
 	}
-	return err
+	return names, nil
+}
+
+// hasFooter leaves a file that cannot be opened for a later look.
+func (s *fileSource) hasFooter(path string) bool {
+	file, err := s.openLocal(path, path)
+	if err != nil {
+		return false
+	}
+	whole := parquet.IsWhole(file.raw, file.size)
+	return file.Close() == nil && whole
 }

@@ -10,51 +10,105 @@ import (
 	"github.com/tidemark/tidemark/internal/operators/format"
 )
 
-// A file's stored position is a version byte, a fingerprint of four bytes (little
-// endian) and a format.Position.
+// A stored position starts with one of these bytes. The first two go on with a fingerprint
+// of four bytes (little endian), and a format.Position or a varint of the rows read.
 const (
-	filePositionVersion = 1
-	filePositionPrefix  = 5
+	textPosition     = 1
+	parquetPosition  = 2
+	followedPosition = 3
+)
+
+const (
+	filePositionPrefix = 5
 	// fingerprintBytes is how much is checked at each end of what has been read.
 	fingerprintBytes = 1024
 )
 
-var errUnknownPosition = errors.New("the saved position is damaged or from a newer release; use the release that saved it, or start the job afresh")
+var (
+	errUnknownPosition = errors.New("the saved position is damaged or from a newer release; use the release that saved it, or start the job afresh")
+	errOtherPosition   = errors.New("the position was saved with another setting of follow or format; set it back, or start the job afresh")
+)
 
-func storePosition(file *openFile, at format.Position) ([]byte, error) {
-	sum, err := fingerprint(file, at.Offset)
-	if err != nil {
-		return nil, err
+func checkKind(stored []byte, want byte) error {
+	switch {
+	case stored[0] == want:
+		return nil
+	case stored[0] >= textPosition && stored[0] <= followedPosition:
+		return errOtherPosition
 	}
-	return at.Append(binary.LittleEndian.AppendUint32([]byte{filePositionVersion}, sum)), nil
+	return errUnknownPosition
 }
 
-func checkPosition(file *openFile, stored []byte) (format.Position, error) {
-	if len(stored) < filePositionPrefix || stored[0] != filePositionVersion {
-		return format.Position{}, errUnknownPosition
-	}
-	at, err := format.ParsePosition(stored[filePositionPrefix:])
-	if err != nil {
-		return at, errUnknownPosition
-	}
-	sum, err := fingerprint(file, at.Offset)
-	if err == nil && sum != binary.LittleEndian.Uint32(stored[1:]) {
-		err = fmt.Errorf("the file was replaced or changed after its first %d bytes were read; put the original back, or start the job afresh", at.Offset)
-	}
-	return at, err
+// filePosition is a point in a file that is not followed.
+type filePosition struct {
+	isParquet   bool
+	fingerprint uint32
+	text        format.Position
+	rows        int64
 }
 
-// fingerprint returns the CRC-32 of the first and the last bytes before an offset.
-// In a compressed file they are those of the whole file, which ends with a checksum of its text.
-func fingerprint(file *openFile, offset int64) (uint32, error) {
-	if file.packedSize > 0 {
-		offset = file.packedSize
+func (p filePosition) store(file *openFile) ([]byte, error) {
+	sum, err := p.fingerprintOf(file)
+	if p.isParquet {
+		return binary.AppendUvarint(binary.LittleEndian.AppendUint32([]byte{parquetPosition}, sum), uint64(p.rows)), err
+	}
+	return p.text.Append(binary.LittleEndian.AppendUint32([]byte{textPosition}, sum)), err
+}
+
+func parsePosition(stored []byte, isParquet bool) (p filePosition, err error) {
+	want := byte(textPosition)
+	if p.isParquet = isParquet; isParquet {
+		want = parquetPosition
+	}
+	if err := checkKind(stored, want); err != nil {
+		return p, err
+	}
+	if len(stored) <= filePositionPrefix {
+		return p, errUnknownPosition
+	}
+	p.fingerprint, stored = binary.LittleEndian.Uint32(stored[1:]), stored[filePositionPrefix:]
+	if isParquet {
+		rows, size := binary.Uvarint(stored)
+		if p.rows = int64(rows); size != len(stored) || p.rows < 0 {
+			return p, errUnknownPosition
+		}
+	} else if p.text, err = format.ParsePosition(stored); err != nil {
+		return p, errUnknownPosition
+	}
+	return p, nil
+}
+
+func (p filePosition) check(file *openFile) error {
+	sum, err := p.fingerprintOf(file)
+	if err == nil && sum != p.fingerprint {
+		return p.errChanged("replaced or changed")
+	}
+	return err
+}
+
+func (p filePosition) errChanged(how string) error {
+	read := fmt.Sprintf("%d bytes", p.text.Offset)
+	if p.isParquet {
+		read = fmt.Sprintf("%d rows", p.rows)
+	}
+	return fmt.Errorf("the file was %s after its first %s were read; put the original back, or start the job afresh", how, read)
+}
+
+// fingerprintOf returns the CRC-32 of an object's ETag, or of a file's first and last bytes before
+// the point. In a compressed or Parquet file they are those of the whole file, whose end sums it up.
+func (p filePosition) fingerprintOf(file *openFile) (uint32, error) {
+	if file.object != nil {
+		return crc32.ChecksumIEEE([]byte(file.object.ETag)), nil
+	}
+	end := p.text.Offset
+	if file.packed != nil || p.isParquet {
+		end = file.size
 	}
 	var sum uint32
-	block := make([]byte, min(offset, fingerprintBytes))
-	for _, start := range []int64{0, offset - int64(len(block))} {
-		if _, err := file.ReadAt(block, start); errors.Is(err, io.EOF) {
-			return 0, fmt.Errorf("the file was truncated or replaced after its first %d bytes were read; put the original back, or start the job afresh", offset)
+	block := make([]byte, min(end, fingerprintBytes))
+	for _, start := range []int64{0, end - int64(len(block))} {
+		if _, err := file.raw.ReadAt(block, start); errors.Is(err, io.EOF) {
+			return 0, p.errChanged("truncated or replaced")
 		} else if err != nil {
 			return 0, err
 		}

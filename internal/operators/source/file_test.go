@@ -1,18 +1,21 @@
 package source
 
 import (
-	"compress/gzip"
 	"encoding/hex"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/operators/parquet"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operatortest"
 )
 
 func write(t *testing.T, dir, name, text string) {
@@ -59,7 +62,7 @@ func TestPartitions(t *testing.T) {
 			t.Errorf("%s: no setting is blamed", path)
 		}
 	}
-	for path, want := range map[string]string{"/dev/stdin": "stdin-source", "s3://bucket/a.csv": "only local files"} {
+	for path, want := range map[string]string{"/dev/stdin": "stdin-source", "https://example.com/a.csv": "only local files", "s3:///a.csv": "names no bucket"} {
 		_, err := (&fileSettings{Paths: []string{path}, Settings: numbers}).Plan(&operator.Planner{})
 		wantError(t, err, want)
 	}
@@ -96,48 +99,55 @@ func TestFilePositions(t *testing.T) {
 	wantError(t, verify(t.Context(), "a.csv", request.Position, false), "a.csv: file does not exist")
 }
 
-func packed(t *testing.T, text string) string {
-	t.Helper()
-	var stored strings.Builder
-	writer := gzip.NewWriter(&stored)
-	_, err := io.WriteString(writer, text)
-	must(t, errors.Join(err, writer.Close()))
-	return stored.String()
+func TestParquetPositions(t *testing.T) {
+	dir, schema := t.TempDir(), batch.Schema{{Name: "n", Type: batch.Int}}
+	store := func(rows ...string) {
+		file, err := parquet.NewEncoder(schema, "").AppendFile(nil, operatortest.Rows(schema, rows...))
+		must(t, err)
+		write(t, dir, "in/a", string(file))
+	}
+	store("[1]", "[null]", "[3]")
+	write(t, dir, "in/_SUCCESS", "")
+	settings := fileSettings{Paths: []string{"in"}, Settings: format.Settings{Format: "parquet", Schema: numbers.Schema}}
+	planned := plan(t, new(settings), dir)
+	wantList(t, readByTheRow(t, planned, "in/a"), `{"n":1}`, `{"n":null}`, `{"n":3}`)
+
+	position := read(t, open(t, planned, operator.OpenRequest{Partition: "in/a", Instance: operator.Instance{BatchRows: 2}})).Position
+	wantList(t, []string{hex.EncodeToString(slices.Delete(slices.Clone(position), 1, 5))}, "0202")
+	store("[1]", "[null]", "[4]")
+	wantError(t, planned.Source.Source.(operator.Verifier).Verify(t.Context(), "in/a", position, false), "changed after its first 2 rows")
+
+	write(t, dir, "in/unfinished", "PAR1 and no footer")
+	settings.Follow = true
+	names, err := plan(t, &settings, dir).Source.Partitions(t.Context())
+	must(t, err)
+	wantList(t, names, "in/a")
 }
 
-func TestGzipResumesAfterEveryRow(t *testing.T) {
+func TestTheGuardSeesEveryPath(t *testing.T) {
 	dir := t.TempDir()
-	whole := packed(t, "\ufeffx;n\r\na;1\r\nb;") + packed(t, "2\r\nc;3")
-	write(t, dir, "a.csv.gz", whole)
-	planned := plan(t, &fileSettings{Paths: []string{"a.csv.gz"}, Settings: numbers}, dir)
-	request := operator.OpenRequest{Partition: "a.csv.gz", Instance: operator.Instance{BatchRows: 1}}
-	var rows []string
-	for chunk := (operator.Chunk{}); !chunk.Ended; request.Position = chunk.Position {
-		chunk = read(t, open(t, planned, request))
-		rows = append(rows, rowsOf(planned, chunk)...)
-	}
-	wantList(t, rows, `{"n":1}`, `{"n":2}`, `{"n":3}`)
-
-	for _, other := range []string{packed(t, "\ufeffx;n\r\na;1\r\nb;2\r\nc;4"), whole[:len(whole)-1]} {
-		write(t, dir, "a.csv.gz", other)
-		wantError(t, planned.Source.Source.(operator.Verifier).Verify(t.Context(), "a.csv.gz", request.Position, false), "replaced")
-	}
-}
-
-func TestCutGzipNeverEndsWell(t *testing.T) {
-	dir := t.TempDir()
-	whole := packed(t, "n\n123456\n")
-	for size := len(gzipMagic); size < len(whole); size++ {
-		write(t, dir, "a.gz", whole[:size])
-		planned := plan(t, &fileSettings{Paths: []string{"a.gz"}, Settings: numbers}, dir)
-		reader := open(t, planned, operator.OpenRequest{Partition: "a.gz", Instance: operator.Instance{BatchRows: 10}})
-		chunk, err := reader.Read(t.Context())
-		if err == nil {
-			wantList(t, rowsOf(planned, chunk), `{"n":123456}`)
-			_, err = reader.Read(t.Context())
+	write(t, dir, "in/a.csv", "n\n1\n")
+	write(t, dir, "secret/b.csv", "n\n2\n")
+	must(t, os.Symlink("../secret/b.csv", filepath.Join(dir, "in/link.csv")))
+	guard := func(path string) error {
+		if target, _ := filepath.EvalSymlinks(path); strings.Contains(path+target, "secret") {
+			return errors.New("not allowed")
 		}
-		wantError(t, err, "a.gz: the gzip data is damaged or cut off")
+		return nil
 	}
+	t.Setenv("AWS_ENDPOINT_URL_S3", "http://127.0.0.1:0")
+	for _, follow := range []bool{false, true} {
+		for _, path := range []string{"in", "in/*.csv", "in/link.csv", "secret/*.json", "secret/c.csv", "*/b.csv", "s3://secret/*.csv"} {
+			planned, err := (&fileSettings{Paths: []string{path}, Follow: follow, Settings: numbers}).Plan(&operator.Planner{Dir: dir, Guard: guard})
+			must(t, err)
+			_, err = planned.Source.Partitions(t.Context())
+			wantError(t, err, "not allowed")
+		}
+	}
+	planned, err := (&fileSettings{Paths: []string{"in"}, Settings: numbers}).Plan(&operator.Planner{Dir: dir, Guard: guard})
+	must(t, err)
+	_, err = planned.Source.Open(t.Context(), operator.OpenRequest{Partition: "in/link.csv"})
+	wantError(t, err, "not allowed")
 }
 
 // The runtime counts no wait for a Stored source as silence, except a pause after no rows.

@@ -65,3 +65,14 @@ func wantError(t *testing.T, err error, part string) {
 		t.Errorf("got %v, want an error with %q", err, part)
 	}
 }
+
+// readByTheRow opens a partition afresh for each row.
+func readByTheRow(t *testing.T, planned *operator.Plan, partition string) (rows []string) {
+	t.Helper()
+	request := operator.OpenRequest{Partition: partition, Instance: operator.Instance{BatchRows: 1}}
+	for chunk := (operator.Chunk{}); !chunk.Ended; request.Position = chunk.Position {
+		chunk = read(t, open(t, planned, request))
+		rows = append(rows, rowsOf(planned, chunk)...)
+	}
+	return rows
+}

@@ -1,0 +1,80 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+)
+
+// openFile is a local file or an object in S3.
+type openFile struct {
+	// raw reads the bytes as they are stored, and text reads them unpacked.
+	raw, text io.ReaderAt
+	// size is the stored size when it was opened.
+	size int64
+	// packed is nil unless it is compressed.
+	packed *packedText
+	// Just one of local and object is set.
+	local  *os.File
+	object *objectReader
+}
+
+func (s *fileSource) openLocal(name, path string) (*openFile, error) {
+	if err := s.planner.Allowed(path); err != nil {
+		return nil, err
+	}
+	// Opening a pipe would wait for its writer.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errNotRegular(name)
+	}
+	local, err := os.Open(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: %w; put it back, on every node, or start the job afresh", name, fs.ErrNotExist)
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("%s: %w; allow this user to read it", name, fs.ErrPermission)
+	case err != nil:
+		return nil, err
+	}
+	file := &openFile{raw: local, local: local}
+	info, err := local.Stat()
+	if err == nil {
+		file.size = info.Size()
+		err = file.findText()
+	}
+	if err != nil {
+		return nil, errors.Join(err, local.Close())
+	}
+	return file, nil
+}
+
+// findText tells a compressed file by its first bytes.
+func (f *openFile) findText() error {
+	start := make([]byte, magicBytes)
+	n, err := f.raw.ReadAt(start, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	f.text = f.raw
+	if packing := packingOf(start[:n]); packing != nil {
+		f.packed = &packedText{packing: packing, raw: f.raw, size: f.size}
+		f.text = f.packed
+	}
+	return nil
+}
+
+func (f *openFile) stream() io.ReadSeeker { return io.NewSectionReader(f.text, 0, math.MaxInt64) }
+
+func (f *openFile) Close() error {
+	if f.local == nil {
+		return nil
+	}
+	return f.local.Close()
+}
+
+func errNotRegular(name string) error {
+	return fmt.Errorf("%s is a pipe or a device, not a file that can be read again; use a stdin-source and pipe the rows to tidemark run", name)
+}

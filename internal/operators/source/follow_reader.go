@@ -1,0 +1,194 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/operator"
+)
+
+// followReader reads a log's files, the oldest first.
+type followReader struct {
+	*follower
+	log   *log
+	pacer pacer
+
+	// held is the cursor whose file is open. Keeping it open saves the end of a file that is deleted.
+	held   *cursor
+	heldID fileID
+	file   *openFile
+	// pass is nil once it has given all its rows.
+	pass *pass
+}
+
+func (r *followReader) Read(ctx context.Context) (operator.Chunk, error) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if err := errors.Join(ctx.Err(), r.refresh(ctx)); err != nil {
+		return operator.Chunk{}, err
+	}
+	chunk, err := r.advance(time.Now())
+	if errors.Is(err, errMoved) {
+		chunk, err = operator.Chunk{Pause: pollEvery}, r.Close()
+	}
+	if err != nil {
+		return operator.Chunk{}, err
+	}
+	addWarning(&chunk, "follow", r.notice)
+	chunk.Position = storeCursors(r.log.cursors)
+	return chunk, nil
+}
+
+// advance does the first thing that any of the files needs.
+func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
+	l, wait := r.log, operator.Chunk{Pause: max(pollEvery, r.nextSurvey.Sub(now))}
+	isDone := now.Sub(l.lastExpected) > lossPatience
+	for _, c := range l.cursors {
+		if c.inherited && l.isOriginal {
+			c.state = ignored
+		}
+		c.inherited = false
+	}
+	for _, c := range slices.Clone(l.cursors) {
+		isGone := c.file == nil && r.lastSurvey.Sub(c.lastSeen) > lossPatience
+		canRead := c.file != nil || r.stillHolds(c, now)
+		next := l.successor(c)
+		isOver := next != nil || isGone || isDone || c.packed && !c.copied
+		switch {
+		case isGone && (!canRead || c.state >= finished):
+			return r.forget(c)
+		case c.state == ignored:
+		case !canRead && c.state == behind:
+			return wait, nil
+		case !canRead:
+			isDone = false
+		case c.stalled && c.file != nil && now.Sub(c.file.modified) < writingPatience:
+			return wait, nil
+		case c.state == behind:
+			return r.read(c, c.packed && !c.copied)
+		case c.copied && next != nil:
+			if joined, err := r.join(c, next); !joined {
+				return wait, err
+			}
+			return operator.Chunk{}, nil
+		case c.state == finished:
+			isDone = isDone && c.file != nil
+		case isOver && (c.state == caughtUp || now.Sub(c.lastGrew) >= quietPatience):
+			return r.read(c, true)
+		case isOver:
+			return wait, nil
+		}
+	}
+	if l.ended = isDone; isDone {
+		return operator.Chunk{Ended: true}, nil
+	}
+	return wait, nil
+}
+
+// stillHolds reports whether a file that cannot be found is open here, and sees if it has grown.
+func (r *followReader) stillHolds(c *cursor, now time.Time) bool {
+	if r.held != c || r.heldID != c.id {
+		return false
+	}
+	if r.file.packed != nil {
+		return true
+	}
+	info, err := r.file.local.Stat()
+	// A file that cannot be read is as good as gone.
+	if likeness, _ := c.mark.compare(r.file.text); err != nil || likeness != continues {
+		return false
+	}
+	if info.Size() > c.size {
+		c.resize(info.Size(), now)
+	}
+	return true
+}
+
+func (r *followReader) begin(c *cursor, isLast bool) (err error) {
+	// An archive is read only as far as its size when it was opened.
+	if r.held != c || r.heldID != c.id || r.file.packed != nil && c.file != nil {
+		if err := r.Close(); err != nil {
+			return err
+		}
+		if r.file, err = r.source.openSighting(c.file); err != nil {
+			return err
+		}
+		r.held, r.heldID = c, c.id
+	}
+	r.pass = r.passOver(c, r.file)
+	r.pass.isLast = isLast
+	r.pass.decoder, err = r.source.format.OpenDecoder(r.pass.name, r.pass, c.at)
+	return err
+}
+
+func (r *followReader) passOver(c *cursor, file *openFile) *pass {
+	return &pass{file: file, name: r.source.partitionName(c.lastPath), lead: c.lead, mark: c.mark, size: c.size}
+}
+
+// read takes the next rows of a pass over a file.
+func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err error) {
+	if r.pass == nil || r.held != c || r.heldID != c.id {
+		err = r.begin(c, isLast)
+	}
+	if err == nil {
+		chunk, err = r.decode()
+	}
+	if err == nil {
+		c.at = r.pass.decoder.Position()
+	}
+	switch {
+	case errors.Is(err, errDamagedArchive) && c.file != nil && time.Since(c.file.modified) < writingPatience:
+		// The next pass waits for the archive to grow, or for the patience to run out.
+		c.stalled = c.size == r.pass.size
+		return operator.Chunk{}, r.Close()
+	case errors.Is(err, errCaughtUp):
+		return operator.Chunk{}, r.catchUp(c)
+	case chunk.Ended:
+		r.endPass(c, finished)
+	}
+	chunk.Ended = false
+	r.pacer.pace(&chunk)
+	return chunk, err
+}
+
+// decode lets surveys and other readers go on meanwhile. Only this reader moves its cursors.
+func (r *followReader) decode() (operator.Chunk, error) {
+	r.lock.Unlock()
+	defer r.lock.Lock()
+	return r.pass.decoder.Read(r.pacer.limit())
+}
+
+func (r *followReader) endPass(c *cursor, state cursorState) {
+	if c.id == r.heldID && c.size == r.pass.size {
+		c.state, c.fault = state, nil
+	}
+	r.pass = nil
+}
+
+// catchUp ends a pass that has found no more rows, and notes what users may be waiting for.
+func (r *followReader) catchUp(c *cursor) error {
+	p := r.pass
+	if p.endsMidLine(c.at) {
+		r.endPass(c, midLine)
+		return nil
+	}
+	if r.endPass(c, caughtUp); c.at.Offset > 0 {
+		return nil
+	}
+	// Lines above a header are passed over, so a wrong header would be waited out in silence.
+	text, err := p.from(0)
+	if fault := r.source.faultIn(p.name, text); err == nil && fault != nil {
+		c.fault = fault
+	}
+	return err
+}
+
+func (r *followReader) Close() error {
+	file := r.file
+	if r.held, r.file, r.pass = nil, nil, nil; file == nil {
+		return nil
+	}
+	return file.Close()
+}

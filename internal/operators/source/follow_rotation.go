@@ -1,0 +1,56 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tidemark/tidemark/operator"
+)
+
+// join carries on from the copy of a truncated file to what was written next, once that can be judged.
+func (r *followReader) join(c, next *cursor) (joined bool, err error) {
+	if c.file == nil || next.file == nil || next.at.Offset > 0 {
+		c.copied = false
+		return true, nil
+	}
+	var passes []*pass
+	for _, side := range []*cursor{c, next} {
+		file, failure := r.source.openSighting(side.file)
+		if failure != nil {
+			return false, failure
+		}
+		defer func() { err = cmp.Or(err, file.Close()) }()
+		passes = append(passes, r.passOver(side, file))
+	}
+	lead, known, err := r.source.leadAfter(passes[0], c, passes[1])
+	if err != nil || !known && r.log.successor(next) == nil {
+		return false, err
+	}
+	if c.copied = false; len(lead) > 0 {
+		next.lead, next.state = lead, behind
+		if c.state == midLine {
+			c.state = finished
+		}
+	}
+	return true, r.Close()
+}
+
+// forget gives up on a file that has gone, and says what went with it.
+func (r *followReader) forget(c *cursor) (chunk operator.Chunk, err error) {
+	name := r.source.partitionName(cmp.Or(c.lastPath, r.log.path))
+	switch {
+	case c.state == behind:
+		bad := r.source.format.BadRows()
+		err = bad.Reject(nil, name, fmt.Errorf(
+			"the file was removed or truncated before the rows after its first %d bytes were read, and no copy was found; put it back in its folder, and keep rotated files for longer", c.at.Offset))
+		chunk.Errors = bad.Take()
+	case c.state == midLine:
+		addWarning(&chunk, "lost line", name+" was removed or truncated while its last line had no newline, so that line was not read")
+	case c.state == caughtUp && c.lastPath == "":
+		addWarning(&chunk, "lost file", name+" was removed or truncated while the job was down, and no copy was found; any rows that it gained meanwhile were not read")
+	}
+	if r.log.drop(c); r.held == c {
+		err = cmp.Or(err, r.Close())
+	}
+	return chunk, err
+}

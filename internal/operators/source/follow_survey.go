@@ -1,0 +1,195 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// sighting is a file as one survey saw it.
+type sighting struct {
+	path     string
+	id       fileID
+	size     int64
+	modified time.Time
+	// listed files are those that paths asks for. Others may have been rotated away from them.
+	listed bool
+	// taken files have a cursor.
+	taken bool
+	// at is the time of the survey, and firstSeen that of the first to find it a stranger.
+	at, firstSeen time.Time
+}
+
+// survey is one look at the folders. It does not see them at one instant, so it
+// takes nothing to be lost that a later one may find.
+type survey struct {
+	*follower
+	now    time.Time
+	files  map[fileID]*sighting
+	byPath map[string]*sighting
+}
+
+func (s *survey) run(ctx context.Context) error {
+	found, err := s.source.findFiles(ctx)
+	if err != nil {
+		return err
+	}
+	for _, file := range found.files {
+		s.note(file.path, file.FileInfo, true)
+	}
+	for _, path := range found.awaited {
+		s.liveLog(path).lastExpected = s.now
+	}
+	s.lookForRotated()
+	if err := s.findCursors(); err != nil {
+		return err
+	}
+	s.lookForLost()
+	if err := s.findCursors(); err != nil {
+		return err
+	}
+	if err := s.placeStrangers(); err != nil {
+		return err
+	}
+	s.sumUp(found.awaited)
+	return nil
+}
+
+func (s *survey) note(path string, info fs.FileInfo, listed bool) {
+	file := &sighting{path: path, id: idOf(info), size: info.Size(), modified: info.ModTime(), listed: listed, at: s.now}
+	// Of a file's hard links, the first in order stands for it.
+	if other := s.files[file.id]; other == nil || listed && path < other.path {
+		s.files[file.id] = file
+	}
+	s.byPath[path] = file
+}
+
+// lookAt notes a file that paths does not ask for, if it can and may.
+func (s *survey) lookAt(path string) {
+	if s.byPath[path] != nil || s.source.planner.Allowed(path) != nil {
+		return
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		s.note(path, info, false)
+	}
+}
+
+func (s *survey) isFollowed(path string) bool {
+	file := s.byPath[path]
+	return s.logs[path] != nil || file != nil && file.listed
+}
+
+// lookForRotated finds the files that were known last time, and those named as rotation names them.
+func (s *survey) lookForRotated() {
+	folders := map[string]bool{}
+	for path := range s.byPath {
+		folders[filepath.Dir(path)] = true
+	}
+	for _, l := range s.logs {
+		if !l.ended {
+			folders[filepath.Dir(l.path)] = true
+		}
+		for _, c := range l.cursors {
+			if c.lastPath != "" {
+				s.lookAt(c.lastPath)
+			}
+		}
+	}
+	for folder := range folders {
+		for _, entry := range s.source.entriesOf(folder) {
+			if path := filepath.Join(folder, entry.Name()); s.byPath[path] == nil && rotatedFrom(path, s.isFollowed) != "" {
+				s.lookAt(path)
+			}
+		}
+	}
+}
+
+// lookForLost searches the folders of logs that lack a file, and the folders just below those.
+func (s *survey) lookForLost() {
+	folders := map[string]bool{}
+	for _, l := range s.logs {
+		if slices.ContainsFunc(l.cursors, func(c *cursor) bool { return c.file == nil }) {
+			folders[filepath.Dir(l.path)] = true
+			if target, err := filepath.EvalSymlinks(l.path); err == nil {
+				folders[filepath.Dir(target)] = true
+			}
+		}
+	}
+	for folder := range folders {
+		for _, entry := range s.source.entriesOf(folder) {
+			path := filepath.Join(folder, entry.Name())
+			if s.lookAt(path); entry.IsDir() {
+				for _, below := range s.source.entriesOf(path) {
+					s.lookAt(filepath.Join(path, below.Name()))
+				}
+			}
+		}
+	}
+}
+
+// findCursors gives each cursor the file that has its id, if that still holds its text.
+func (s *survey) findCursors() error {
+	for _, l := range s.logs {
+		for _, c := range l.cursors {
+			before, file := c.file, s.files[c.id]
+			if before == file {
+				continue
+			}
+			if c.file = nil; file == nil || file.taken {
+				continue
+			}
+			// A file's time is coarse, so it may have changed again within the same tick.
+			if before != nil && before.size == file.size && before.modified.Equal(file.modified) && before.at.Sub(file.modified) > 2*time.Second {
+				s.give(c, file)
+			} else if _, err := s.giveIfAlike(c, file, continues); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) give(c *cursor, file *sighting) {
+	if c.id != file.id || c.size != file.size {
+		c.resize(file.size, s.now)
+	}
+	c.id, c.file, c.lastSeen, c.lastPath, file.taken = file.id, file, s.now, file.path, true
+}
+
+// sumUp decides which logs may yet get rows, and what to tell users.
+func (s *survey) sumUp(awaited []string) {
+	var notices []string
+	for _, path := range awaited {
+		notices = append(notices, fmt.Sprintf("waiting for %s, which does not exist; %s", s.source.partitionName(path), s.source.missingRemedy(path)))
+	}
+	for _, l := range s.logs {
+		l.isNew = false
+		for _, c := range slices.Clone(l.cursors) {
+			switch {
+			case c.file == nil && l.ended && s.now.Sub(c.lastSeen) > lossPatience:
+				l.drop(c)
+			case c.file == nil:
+			case c.state == behind:
+				s.liveLog(l.path)
+			case s.now.Sub(c.lastGrew) < copyPatience:
+			case c.state == midLine:
+				notices = append(notices, s.source.partitionName(c.lastPath)+" ends in a line with no newline, which is taken to be half written; end the line to have it read")
+			case c.fault != nil:
+				notices = append(notices, c.fault.Error())
+			}
+			if c.file != nil && c.file.listed && !c.packed {
+				s.liveLog(l.path).lastExpected = s.now
+			}
+		}
+	}
+	if s.notice = ""; len(notices) > 0 {
+		s.notice = slices.Min(notices)
+	}
+	if len(notices) > 1 {
+		s.notice += fmt.Sprintf(" (and %d more like it)", len(notices)-1)
+	}
+}
