@@ -70,7 +70,7 @@ type cursor struct {
 	at    format.Position
 	// lead is read before the file: what its writer had written before it was truncated.
 	lead []byte
-	// copied is set if the file is the copy of a truncated one, until the next has its lead.
+	// copied is set if the file may be the copy of a truncated one, until the next has its lead.
 	copied bool
 
 	// The rest is not stored. file is nil while it cannot be found.
@@ -215,6 +215,18 @@ func (l *log) successor(c *cursor) *cursor {
 		}
 	}
 	return nil
+}
+
+// insert puts new cursors in order among those at the end that have given no row. The file at the path stays last.
+func (l *log) insert(added []*cursor) {
+	from := len(l.cursors)
+	for ; from > 0; from-- {
+		if c := l.cursors[from-1]; c.file == nil || c.file.path != l.path && c.at.Offset > 0 {
+			break
+		}
+	}
+	l.cursors = append(l.cursors, added...)
+	slices.SortStableFunc(l.cursors[from:], l.olderFirst)
 }
 
 func (l *log) drop(c *cursor) {

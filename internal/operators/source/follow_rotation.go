@@ -9,7 +9,7 @@ import (
 
 // join carries on from the copy of a truncated file to what was written next, once that can be judged.
 func (r *followReader) join(c, next *cursor) (joined bool, err error) {
-	if c.file == nil || next.file == nil || next.at.Offset > 0 {
+	if c.file == nil || next.file == nil || next.at.Offset > 0 || len(next.lead) > 0 {
 		c.copied = false
 		return true, nil
 	}
@@ -29,7 +29,7 @@ func (r *followReader) join(c, next *cursor) (joined bool, err error) {
 	if c.copied = false; len(lead) > 0 {
 		next.lead, next.state = lead, behind
 		if c.state == midLine {
-			c.state = finished
+			c.state, c.at.Offset = finished, passes[0].offset
 		}
 	}
 	return true, r.Close()

@@ -70,7 +70,8 @@ func (s *survey) sample(file *sighting, known mark) (_ *sample, err error) {
 	return found, nil
 }
 
-func (s *survey) giveIfAlike(c *cursor, file *sighting, least likeness) (given bool, _ error) {
+func (s *survey) giveIfAlike(m member, file *sighting, least likeness) (given bool, _ error) {
+	c := m.cursor
 	found, err := s.sample(file, c.mark)
 	if found == nil || found.likeness < least {
 		return false, err
@@ -79,7 +80,9 @@ func (s *survey) giveIfAlike(c *cursor, file *sighting, least likeness) (given b
 	if c.state == ignored && (file.listed || c.mark.length < headBytes && c.id != file.id && found.mark != c.mark) {
 		return false, nil
 	}
-	if old := s.files[c.id]; old != nil && old != file && old.path != file.path {
+	// A file that was seen under another name was rotated by renaming. An archive may get a used inode.
+	isOther := c.id != file.id || found.packed && c.size != file.size
+	if isOther && file.path != m.log.path && (c.lastPath == "" || c.lastPath == m.log.path) {
 		c.copied = true
 	}
 	c.mark, c.packed = found.mark, found.packed

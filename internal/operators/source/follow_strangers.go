@@ -1,6 +1,7 @@
 package source
 
 import (
+	"hash/crc64"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,12 +48,7 @@ func (s *survey) placeStrangers() error {
 		}
 	}
 	for l, cursors := range p.added {
-		slices.SortFunc(cursors, l.olderFirst)
-		at := slices.IndexFunc(l.cursors, func(c *cursor) bool { return c.file != nil && c.file.path == l.path })
-		if at < 0 {
-			at = len(l.cursors)
-		}
-		l.cursors = slices.Insert(l.cursors, at, cursors...)
+		l.insert(cursors)
 	}
 	return nil
 }
@@ -89,7 +85,8 @@ func (p *placement) place(file *sighting) error {
 		if file.path != m.log.path && sharesStem(file.path, m.log.path) {
 			least = cutShort
 		}
-		if given, err := p.giveIfAlike(m.cursor, file, least); given || err != nil {
+		if given, err := p.giveIfAlike(m, file, least); given || err != nil {
+			p.heads.add(m)
 			return err
 		}
 	}
@@ -98,6 +95,8 @@ func (p *placement) place(file *sighting) error {
 	}
 	l := p.liveLog(home)
 	c := &cursor{mark: found.mark, packed: found.packed, inherited: l.isNew && !file.listed}
+	// Nothing tells how a file was rotated if it was never seen under its first name.
+	c.copied = !l.isNew && file.path != home
 	p.give(c, file)
 	p.heads.add(member{c, l})
 	p.added[l] = append(p.added[l], c)
@@ -119,7 +118,10 @@ func sharesStem(path, original string) bool {
 // isCopy reports whether a file is, or may turn out to be, a copy of one that is still there.
 func (p *placement) isCopy(file *sighting, found *sample, original member) bool {
 	switch {
-	case original.file == nil || file.path == original.log.path || len(found.head) > int(original.mark.length):
+	case original.file == nil || file.path == original.log.path:
+		return false
+	case crc64.Checksum(found.head, sumTable) != original.mark.head:
+		// It goes on from there, as files with one header do.
 		return false
 	case isRotatedFrom(file.path, original.log.path) || isRotatedFrom(file.path, original.file.path):
 		return found.packed || !p.partWays(found.mark, original.file)
@@ -128,5 +130,5 @@ func (p *placement) isCopy(file *sighting, found *sample, original member) bool 
 		return false
 	}
 	age := p.now.Sub(file.firstSeen)
-	return age < copyPatience || age < writingPatience && p.now.Sub(file.modified) < copyPatience
+	return age < copyPatience || age < writingPatience && p.now.Sub(file.modified).Abs() < copyPatience
 }

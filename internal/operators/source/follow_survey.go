@@ -145,7 +145,7 @@ func (s *survey) findCursors() error {
 			// A file's time is coarse, so it may have changed again within the same tick.
 			if before != nil && before.size == file.size && before.modified.Equal(file.modified) && before.at.Sub(file.modified) > 2*time.Second {
 				s.give(c, file)
-			} else if _, err := s.giveIfAlike(c, file, continues); err != nil {
+			} else if _, err := s.giveIfAlike(member{c, l}, file, continues); err != nil {
 				return err
 			}
 		}

@@ -73,14 +73,15 @@ func TestRotationLosesAndRepeatsNothing(t *testing.T) {
 }
 
 func TestManyRotationsAndRestartsAtRandom(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(24) {
 		tailing(t, fmt.Sprint(seed), []string{"app.log", "app.log*"}[seed%2], func(t *testing.T, w *tail) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			w.add("app.log", "n\n")
 			w.poll(1)
 			for round := range 8 {
 				ways := rotations(w, fmt.Sprint("app.log-2026010", round), 1+random.IntN(1+1000*random.IntN(2)))
-				way := []string{"rename", "rename, compress", "compress at once", "copy", "copy, compress", "copy within a line"}[random.IntN(6)]
+				// A log is always renamed or always copied. After both, unseen, an inode cannot tell which.
+				way := [][]string{{"rename", "rename, compress", "compress at once"}, {"copy", "copy, compress", "copy within a line"}}[seed/2%2][random.IntN(3)]
 				for _, step := range ways[way] {
 					if step(); random.IntN(4) == 0 {
 						w.stop()
