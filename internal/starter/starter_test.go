@@ -56,6 +56,7 @@ func TestTables(t *testing.T) {
 		"date and time":  {"Date,Time,v\n1/17/2026,9:00 PM,1\n1/17/2026,8:59 PM,2\n", "date_order: mdy", `date(Date.Format("%F ") + Time)`, "delay: 1m"},
 		"compact date":   {"date,v\n20260117,1\n", `"timestamp(%Y%m%d)"`},
 		"day counts":     {"time,v\n46095.4,1\n", "count of days", "time: float"},
+		"zone names":     {"ts\n2026-01-01 10:00 PST\n", "ts: string", "America/New_York"},
 		"no time":        {"name,city\nann,Rome\nbo,Rome\n", "time: ingestion", "city: string"},
 		"one column":     {"ts\n2026-01-01 10:00\n", "ts: timestamp", "!header"},
 		"bad times":      {"ts,v\n2026-01-01,1\nsoon,2\n,3\n2026-01-02,4\n2026-01-03,5\n", "ts: timestamp", "skips 1 row that", "1 row with no time"},

@@ -15,9 +15,10 @@ var units = [...]struct {
 }{{"unix_s", 1}, {"unix_ms", 1e3}, {"unix_us", 1e6}, {"unix_ns", 1e9}}
 
 var (
-	dateReadings = []reading{asDate, asDMY, asMDY, asYMD}
-	dayCount     = regexp.MustCompile(`^[34]\d{4}(\.|$)`)
-	timeWords    = strings.Fields("time ts timestamp datetime date day epoch at when t created dt")
+	dateReadings    = []reading{asDate, asDMY, asMDY, asYMD}
+	dayCount        = regexp.MustCompile(`^[34]\d{4}(\.|$)`)
+	abbreviatedZone = regexp.MustCompile(`\d{4}.*\d:\d\d.* [A-Z]{3,4}$`)
+	timeWords       = strings.Fields("time ts timestamp datetime date day epoch at when t created dt")
 	// The time that counts is when a thing happened, not when it was heard of or changed.
 	happeningWords = strings.Fields("event created occurred happened detected detection observed measured start started pickup")
 	aftermathWords = strings.Fields("updated update modified received receive arrival arrived ingested ingestion processed loaded end ended last expires expiry due birth dob")
@@ -71,6 +72,8 @@ func (d *draft) chooseTime() {
 	for _, f := range d.fields {
 		if f.typeName = f.timeType(false); f.typeName != "" {
 			times = append(times, f)
+		} else if abbreviatedZone.MatchString(f.example) {
+			d.note("%s has times such as %q, whose zone is an abbreviation. To use it, make it a timestamp and set timezone to the place, such as America/New_York.", f.name, f.example)
 		}
 	}
 	for _, f := range d.fields {
