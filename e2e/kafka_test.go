@@ -173,8 +173,12 @@ func TestKafkaToWindowToKafkaIsExactThroughFaults(t *testing.T) {
 
 	w.write("want.yaml", fmt.Sprintf(windowsJob, `type: file-source, paths: [in/*.json]`, "want/pairs"))
 	w.run(0, "run", "want.yaml")
-	w.sameOutput("out", "want")
-	sameRows(t, "the topic", k.published(), w.published("want/pairs"))
+	want := w.published("want/pairs")
+	if len(want) < 100 {
+		t.Errorf("%d results are too few to test anything", len(want))
+	}
+	sameRows(t, "the folder", w.published("out/pairs"), want)
+	sameRows(t, "the topic", k.published(), want)
 }
 
 func TestKafkaRunWaitsForTheBrokersStartsAtLatestAndFindsNewPartitions(t *testing.T) {
@@ -218,6 +222,24 @@ operators:
 	if got := first.stdout.String() + second.stdout.String(); got != `{"word":"meanwhile","partition":0}`+"\n"+`{"word":"added","partition":3}`+"\n" {
 		t.Errorf("got %s", got)
 	}
+}
+
+func TestKafkaCarriesMoreThanItsBuffersHold(t *testing.T) {
+	_, w := startKafka(t)
+	w.write("write.yaml", `name: write
+operators:
+  - {id: rows, type: generator-source, rows: 150000}
+  - {id: out, type: kafka-sink, input: rows, brokers: "${KAFKA}", topic: in}
+`)
+	w.write("read.yaml", `name: read
+operators:
+  - {id: in, type: kafka-source, brokers: "${KAFKA}", topics: in, stop: latest, schema: {ts: timestamp}}
+  - {id: timed, type: watermark, input: in, time: ts, max_drift: 1m}
+  - {id: all, type: window, input: timed, tumbling: 100d, aggregate: {n: count(), times: count_distinct(ts)}}
+  - {id: out, type: stdout-sink, input: all}
+`)
+	w.run(0, "run", "write.yaml", "--parallelism", "1")
+	contains(t, w.run(0, "run", "read.yaml", "--parallelism", "2").stdout.String(), `"n":150000,"times":150000}`)
 }
 
 func TestKafkaOutputIsReadBackByKcat(t *testing.T) {
