@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // rowsCounted runs a drafted job, and adds up its windows' counts.
@@ -37,7 +39,7 @@ func TestInitThenRunCountsEveryRow(t *testing.T) {
 
 	w := newWorkspace(t)
 	for i, file := range [][2]string{
-		{"in/it's [a] ${FILE}: #1.csv", table}, {"events.jsonl", objects}, {"access.log.1.gz", zipped.String()},
+		{"in/it's [a] ${FILE}: #1.csv", table}, {"events.jsonl.zst", string(zstd.EncodeTo(nil, []byte(objects)))}, {"access.log.1.gz", zipped.String()},
 	} {
 		job := fmt.Sprintf("jobs/%d.yaml", i)
 		w.write(file[0], file[1])

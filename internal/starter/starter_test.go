@@ -9,7 +9,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/builtin"
+	"github.com/tidemark/tidemark/internal/operators/parquet"
 )
 
 var registry = builtin.Registry()
@@ -107,6 +109,21 @@ func TestLogs(t *testing.T) {
 	} {
 		wantJob(t, "in.log", strings.Repeat(line+"\n", 3), want, "format: lines")
 	}
+}
+
+func TestParquetKeepsItsTypes(t *testing.T) {
+	schema := batch.Schema{{Name: "code", Type: batch.String}, {Name: "seen", Type: batch.Timestamp}, {Name: "v", Type: batch.Float}, {Name: "sent_at", Type: batch.Int}}
+	rows := batch.New(schema)
+	rows.Len = 1
+	rows.Columns[0].AppendString("12")
+	rows.Columns[1].AppendInt(1700000000e6)
+	rows.Columns[2].AppendFloat(2)
+	rows.Columns[3].AppendInt(1700000000e3)
+	file, err := parquet.NewEncoder(schema, "").AppendFile(nil, rows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantJob(t, "in.data", string(file), "format: parquet", "code: string", "seen: timestamp\n", "v: float", "sent_at: timestamp(unix_ms)")
 }
 
 func TestWhatCannotBeDraftedIsExplained(t *testing.T) {
