@@ -121,7 +121,7 @@ func (d *Decoder) gather(limit int) (ended bool, err error) {
 		case in.end-in.pos >= maxRowBytes:
 			err = d.parser.overlong()
 		default:
-			if err = in.fill(); err != nil {
+			if err = in.fillRow(); err != nil {
 				err = fmt.Errorf("%s: %w", d.name, err)
 			}
 			if d.rows == 0 && d.capacity < d.capacityFor(limit) {

@@ -95,6 +95,20 @@ func (in *input) discardLine() error {
 	}
 }
 
+// fillRow is fill, but reads on while a long row cannot have ended, so that the
+// row is not scanned from its start again for each small piece.
+func (in *input) fillRow() error {
+	const longRow = 16 << 10
+	for {
+		before := in.end - in.pos
+		err := in.fill()
+		unread := in.unread()
+		if err != nil || in.ended || before < longRow || len(unread) <= before || len(unread) >= maxRowBytes || bytes.ContainsAny(unread[before:], "\n\r}]") {
+			return err
+		}
+	}
+}
+
 // fill reads from the stream once.
 func (in *input) fill() error {
 	in.makeRoom()
