@@ -36,8 +36,12 @@ type worker struct {
 
 // startCluster passes the flags to every node.
 func startCluster(w *workspace, workers int, flags ...string) *cluster {
-	c := &cluster{flags: flags, everStarted: map[string]*worker{}}
-	c.coordinator = w.start(append([]string{"node", "--coordinator-only", "--name", "boss", "--address", "127.0.0.1:0", "--gossip-port", "0"}, flags...)...)
+	boss := w.start(append([]string{"node", "--coordinator-only", "--name", "boss", "--address", "127.0.0.1:0", "--gossip-port", "0"}, flags...)...)
+	return clusterAround(w, boss, workers, flags...)
+}
+
+func clusterAround(w *workspace, coordinator *process, workers int, flags ...string) *cluster {
+	c := &cluster{coordinator: coordinator, flags: flags, everStarted: map[string]*worker{}}
 	c.address, c.gossip = c.coordinator.await(&c.coordinator.stderr, `address=(\S+) `), c.coordinator.await(&c.coordinator.stderr, `gossip=(\S+)\n`)
 	c.workspace = w.with("TIDEMARK_ADDRESS=" + c.address)
 	c.replenish(workers)

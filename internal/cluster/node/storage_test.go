@@ -37,9 +37,10 @@ operators:
   - {id: late, type: file-sink, input: counts.late, path: out/late}
 `
 
-// saboteur fails one storage operation, by its place in the order of calls.
+// saboteur fails one storage operation, by its place among the calls of its sort.
 type saboteur struct {
 	lock      sync.Mutex
+	operation string
 	countdown int
 	// afterEffect lets the operation happen first, as when only its answer is lost.
 	afterEffect, transient bool
@@ -49,8 +50,10 @@ type saboteur struct {
 
 func (s *saboteur) do(operation, file string, work func() error) error {
 	s.lock.Lock()
-	s.countdown--
-	due := s.countdown == 0
+	if operation == s.operation {
+		s.countdown--
+	}
+	due := operation == s.operation && s.countdown == 0
 	if due {
 		s.failed, s.file = operation, file
 	}
@@ -157,9 +160,10 @@ func TestNoStorageFailureLosesOrRepeatsAResult(t *testing.T) {
 	for _, kind := range []struct{ afterEffect, transient bool }{{false, false}, {true, false}, {true, true}} {
 		t.Run(fmt.Sprintf("%+v", kind), func(t *testing.T) {
 			t.Parallel()
-			operations := map[string]bool{}
-			for nth := 1; ; nth++ {
-				dir, s := t.TempDir(), &saboteur{countdown: nth, afterEffect: kind.afterEffect, transient: kind.transient}
+			// How many calls come before any one depends on timing, so each sort is counted by itself.
+			operations := []string{"put", "get", "list", "remove"}
+			for nth := 1; len(operations) > 0; nth++ {
+				dir, s := t.TempDir(), &saboteur{operation: operations[0], countdown: nth, afterEffect: kind.afterEffect, transient: kind.transient}
 				// Between them, the two lives start, checkpoint, prune, suspend, restore and finish.
 				faults := live(t, dir, s.open, 2) + live(t, dir, s.open, 0)
 				if faults != "" && (s.failed == "" || !strings.Contains(faults, s.file)) {
@@ -172,13 +176,11 @@ func TestNoStorageFailureLosesOrRepeatsAResult(t *testing.T) {
 					t.Fatalf("after a failed %s of %s, there are %d rows and not the right %d", s.failed, s.file, len(got), len(want))
 				}
 				if s.failed == "" {
-					t.Logf("failed each of %d operations", nth-1)
-					break
+					if nth == 1 {
+						t.Errorf("no %s was failed", s.operation)
+					}
+					operations, nth = operations[1:], 0
 				}
-				operations[s.failed] = true
-			}
-			if len(operations) != 4 {
-				t.Errorf("only %v were failed", operations)
 			}
 		})
 	}

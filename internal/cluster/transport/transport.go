@@ -32,7 +32,8 @@ type Transport struct {
 func Local() *Transport {
 	// The library's own logs would print users' rows as dead letters.
 	silent := func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }
-	return &Transport{system: actor.NewActorSystem(actor.WithLoggerFactory(silent))}
+	// A dead letter starts a goroutine that lasts for this interval, even past Close.
+	return &Transport{system: actor.NewActorSystem(actor.WithLoggerFactory(silent), actor.WithDeadLetterThrottleInterval(time.Millisecond))}
 }
 
 // Listen returns a transport that other nodes can reach. Port 0 takes a free
