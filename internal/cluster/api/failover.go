@@ -20,7 +20,9 @@ import (
 const (
 	// retryHeader marks a request that may have been acted on before.
 	retryHeader = "Tidemark-Retry"
-	retryPause  = 100 * time.Millisecond
+	// ownViewHeader marks an answer that is not the leader's, on which another coordinator may improve.
+	ownViewHeader = "Tidemark-Own-View"
+	retryPause    = 100 * time.Millisecond
 	// retryFor outlasts an election.
 	retryFor = 5 * time.Second
 	// followFor outlasts a coordinator's restart.
@@ -45,11 +47,16 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 	var refusal error
 	var deadline time.Time
 	for began := time.Now(); ; time.Sleep(retryPause) {
+		var ownView *http.Response
 		first := int(f.preferred.Load())
 		for turn := range f.addresses {
 			position := (first + turn) % len(f.addresses)
 			var response *http.Response
 			if response, err = f.try(request, body, f.addresses[position], !deadline.IsZero()); err == nil {
+				if response.Header.Get(ownViewHeader) != "" {
+					ownView = response
+					continue
+				}
 				f.preferred.Store(int32(position))
 				return response, nil
 			}
@@ -63,6 +70,9 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 				// A request that was under way for long has still to wait for a whole election.
 				deadline = time.Now().Add(retryFor - min(time.Since(began), leaderWait))
 			}
+		}
+		if ownView != nil {
+			return ownView, nil
 		}
 		if time.Now().After(deadline) {
 			return nil, cmp.Or(refusal, err)
@@ -79,11 +89,17 @@ func (f *failover) try(original *http.Request, body []byte, address string, agai
 		request.Header.Set(retryHeader, "1")
 	}
 	response, err := f.transport.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusServiceUnavailable {
+	if err != nil || response.StatusCode != http.StatusServiceUnavailable && response.Header.Get(ownViewHeader) == "" {
+		return response, err
+	}
+	// Either kind may be passed over, so neither is left open.
+	answer, err := io.ReadAll(response.Body)
+	if err = cmp.Or(err, response.Body.Close()); err != nil || response.StatusCode != http.StatusServiceUnavailable {
+		response.Body = io.NopCloser(bytes.NewReader(answer))
 		return response, err
 	}
 	var said wireError
-	if err := cmp.Or(json.NewDecoder(response.Body).Decode(&said), response.Body.Close()); err != nil {
+	if json.Unmarshal(answer, &said) != nil {
 		return nil, errors.New(response.Status)
 	}
 	return nil, connect.NewWireError(connect.CodeUnavailable, errors.New(said.Message))

@@ -57,6 +57,10 @@ func (r *router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			r.serveLocally(w, request, body)
 			return
 		}
+		if leader == "" && replica.Removed() {
+			unavailable(w, replica.WhyLeaderless())
+			return
+		}
 		if leader == "" || leader == replica.ID() {
 			continue
 		}
@@ -78,6 +82,7 @@ func (r *router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	switch {
 	case request.URL.Path == pbconnect.CoordinatorListCoordinatorsProcedure:
+		w.Header().Set(ownViewHeader, "1")
 		r.serveLocally(w, request, body)
 	case replica.Leader() != "":
 		unavailable(w, errors.New("this coordinator cannot reach the leader; try another, or mend the network between them"))

@@ -35,6 +35,8 @@ type seat struct {
 
 func (s seat) name() string { return cmp.Or(membership.NameOf(s.member.ID), s.stored.GetName(), s.id) }
 
+func (s seat) removed() bool { return s.stored.GetRemoved() && !s.voting }
+
 // seats lists the coordinators that Raft or gossip knows, by id.
 func (r *Replica) seats() []seat {
 	byID := map[string]seat{}
@@ -67,7 +69,7 @@ func (r *Replica) Coordinators() *pb.CoordinatorList {
 			status.State = Leader
 		case !s.present:
 			status.State = Unreachable
-		case s.stored.GetRemoved() && !s.voting:
+		case s.removed():
 			status.State = Removed
 		case !s.voting:
 			status.State = Joining
@@ -79,6 +81,17 @@ func (r *Replica) Coordinators() *pb.CoordinatorList {
 		list.Message = r.WhyLeaderless().Error()
 	}
 	return list
+}
+
+// Removed reports whether this coordinator knows that it has been.
+func (r *Replica) Removed() bool {
+	return slices.ContainsFunc(r.seats(), func(s seat) bool { return s.id == r.ID() && s.removed() })
+}
+
+// Settle waits for a change to the coordinators that is under way, which they list before a majority has it.
+func (r *Replica) Settle() {
+	r.regrouping.Lock()
+	defer r.regrouping.Unlock()
 }
 
 // WhyLeaderless explains why this coordinator can neither answer a request nor pass it on.
@@ -99,7 +112,7 @@ func (r *Replica) WhyLeaderless() error {
 		return fmt.Errorf("%s has no quorum, since it waits for exactly %d new coordinators to form a cluster; start the others with --join", self.name(), r.config.Founders)
 	case len(voters) == 0:
 		return fmt.Errorf("%s has no quorum, since no leader has added it to a cluster; check its --join, or form a new cluster by giving each coordinator --coordinators N", self.name())
-	case !self.seated || self.stored.GetRemoved():
+	case self.removed():
 		return fmt.Errorf("%s has been removed from the coordinators; talk to one of %s", self.name(), strings.Join(voters, ", "))
 	}
 	return fmt.Errorf("%s has no quorum: it takes %d of the coordinators %s to lead the cluster; start those that are down, or mend the network between them",

@@ -68,7 +68,7 @@ func (g *group) gossip(change func()) {
 	change()
 	var members []membership.Member
 	for state, r := range g.replicas {
-		members = append(members, membership.Member{ID: state + "/x", Meta: &pb.NodeMeta{CoordinatorId: r.ID(), Cluster: r.Cluster(), RaftAddress: r.Address()}})
+		members = append(members, membership.Member{ID: filepath.Base(state) + "/x", Meta: &pb.NodeMeta{CoordinatorId: r.ID(), Cluster: r.Cluster(), RaftAddress: r.Address()}})
 	}
 	for _, r := range g.replicas {
 		r.SetMembers(members)
@@ -166,6 +166,25 @@ func TestTheLogSurvivesCompactionAndReachesANewcomer(t *testing.T) {
 			return string(s.ID) == newcomer.ID() && s.Suffrage == raft.Voter
 		})
 		return votes && summary(newcomer.table.read().GetJobs()) == want
+	})
+}
+
+func TestANewCoordinatorReplacesALostOneOfItsName(t *testing.T) {
+	g, dir := newGroup(t), t.TempDir()
+	for _, name := range []string{"a", "b", "c"} {
+		g.start(filepath.Join(dir, name), 3)
+	}
+	leader, lost := g.nextReign().replica, filepath.Join(dir, "a")
+	if g.replicas[lost] == leader {
+		lost = filepath.Join(dir, "b")
+	}
+	eventually(t, "their names to be logged", func() bool { return len(leader.table.read().GetCoordinators()) == 3 })
+	g.stop(lost)
+	must(t, os.RemoveAll(lost))
+	newcomer := g.start(lost, 3)
+	eventually(t, "it to take the old one's seat", func() bool {
+		listed := leader.Coordinators().GetCoordinators()
+		return len(listed) == 3 && slices.ContainsFunc(listed, func(c *pb.CoordinatorStatus) bool { return c.GetId() == newcomer.ID() && c.GetVoter() })
 	})
 }
 

@@ -84,6 +84,7 @@ func (c *Coordinator) regroup(ctx context.Context, name string, voter bool) (*pb
 		list, err := c.Coordinators(ctx)
 		votes := slices.ContainsFunc(list.GetCoordinators(), func(s *pb.CoordinatorStatus) bool { return s.GetId() == chosen.GetId() && s.GetVoter() })
 		if err != nil || votes == voter {
+			c.Replica.Settle()
 			return list, err
 		}
 	}
