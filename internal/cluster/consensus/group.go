@@ -62,7 +62,12 @@ func (r *Replica) seats() []seat {
 // Coordinators lists them as this one sees them.
 func (r *Replica) Coordinators() *pb.CoordinatorList {
 	list, leader := &pb.CoordinatorList{}, r.Leader()
-	for _, s := range r.seats() {
+	seats := r.seats()
+	for _, s := range seats {
+		// Gossip takes seconds to miss one that has been replaced.
+		if !s.seated && s.removed() && slices.ContainsFunc(seats, func(other seat) bool { return other.name() == s.name() && !other.removed() }) {
+			continue
+		}
 		status := &pb.CoordinatorStatus{Id: s.id, Name: s.name(), State: Follower, Voter: s.voting, Address: s.member.Meta.GetApiAddress()}
 		switch {
 		case s.id == leader:

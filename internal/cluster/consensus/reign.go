@@ -3,6 +3,7 @@ package consensus
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/raft"
 
@@ -12,6 +13,8 @@ import (
 
 // ErrNotLeader means that a request was cut short, and may or may not have had its effect.
 var ErrNotLeader = errors.New("the leader has changed; try again")
+
+var lossesOfOffice = []error{raft.ErrNotLeader, raft.ErrLeadershipLost, raft.ErrLeadershipTransferInProgress, raft.ErrRaftShutdown}
 
 // Reign is one unbroken time as the leader, and the right to write to the log.
 type Reign struct {
@@ -91,8 +94,8 @@ func (r *Replica) apply(entry *pb.LogEntry) (index uint64, err error) {
 	switch err := r.await(future); {
 	case err == nil && future.Response() == nil:
 		return future.Index(), nil
-	case err != nil && r.ctx.Err() == nil:
-		r.config.Log.Warn("cannot add to the coordinators' log", "folder", r.folder.path, "error", err)
+	case err != nil && !slices.Contains(lossesOfOffice, err):
+		r.config.Log.Error("cannot write the coordinator's log; check the folder's free space and permissions", "folder", r.folder.path, "error", err)
 	}
 	return 0, ErrNotLeader
 }

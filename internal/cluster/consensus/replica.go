@@ -20,9 +20,8 @@ import (
 )
 
 const (
-	// leaderTimeout is how long a leader and its followers wait for each other. An election takes up to three.
-	leaderTimeout = 750 * time.Millisecond
-	callTimeout   = 5 * time.Second
+	leastLeaderTimeout = 750 * time.Millisecond
+	callTimeout        = 5 * time.Second
 	// entriesKept bounds the log, which gets an entry for every checkpoint.
 	entriesKept = 1024
 )
@@ -37,7 +36,9 @@ type Config struct {
 	// Founders is how many new coordinators, with this one, form a new cluster. With
 	// 0 it waits to be added to one. It does not matter once it is in a cluster.
 	Founders int
-	Log      *slog.Logger
+	// FailureTimeout is the time within which a silent leader should be replaced.
+	FailureTimeout time.Duration
+	Log            *slog.Logger
 }
 
 // Replica is one coordinator's copy of the log. Its methods may be called from any goroutine.
@@ -91,8 +92,13 @@ func Open(config Config) (_ *Replica, err error) {
 	return r, nil
 }
 
+// leaderTimeout is how long a leader and its followers wait for each other. An election takes up to three.
+func (r *Replica) leaderTimeout() time.Duration {
+	return max(r.config.FailureTimeout/5, leastLeaderTimeout)
+}
+
 func (r *Replica) raftConfig() *raft.Config {
-	c := raft.DefaultConfig()
+	c, leaderTimeout := raft.DefaultConfig(), r.leaderTimeout()
 	c.LocalID, c.Logger, c.ShutdownOnRemove, c.NoLegacyTelemetry = raft.ServerID(r.ID()), hclog.NewNullLogger(), false, true
 	// See campaignNow for the extra millisecond.
 	c.HeartbeatTimeout, c.ElectionTimeout, c.LeaderLeaseTimeout = leaderTimeout+time.Millisecond, leaderTimeout+time.Millisecond, leaderTimeout
@@ -105,7 +111,7 @@ func (r *Replica) raftConfig() *raft.Config {
 // campaignNow skips the wait for a leader, as Raft does whenever that timeout is lowered.
 func (r *Replica) campaignNow() error {
 	config := r.raft.ReloadableConfig()
-	config.HeartbeatTimeout = leaderTimeout
+	config.HeartbeatTimeout = r.leaderTimeout()
 	return r.raft.ReloadConfig(config)
 }
 

@@ -58,6 +58,6 @@ func (n Network) openReplica(config Config) (*consensus.Replica, error) {
 	}
 	return consensus.Open(consensus.Config{
 		State: config.State, Listen: net.JoinHostPort(n.Bind, strconv.Itoa(n.RaftPort)),
-		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, Log: config.Log,
+		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, FailureTimeout: config.FailureTimeout, Log: config.Log,
 	})
 }
