@@ -84,7 +84,7 @@ const scaleJob = `
 parallelism: ${P}
 checkpoint: {interval: 1s}
 operators:
-  - {id: rows, type: generator-source, rows: "${ROWS}", rate: "${RATE}", keys: 1000, step: 10ms, start: 2026-01-01T00:00:00Z}
+  - {id: rows, type: generator-source, rows: "${ROWS}", rate: "${RATE}", partitions: "${P}", keys: 1000, step: 10ms, start: 2026-01-01T00:00:00Z}
   - {id: timed, type: watermark, input: rows, time: ts}
   - {id: counts, type: window, input: timed, key: [key], tumbling: 1h, aggregate: {n: count()}}
   - {id: results, type: file-sink, input: counts, path: "${OUT}"}

@@ -136,7 +136,7 @@ func (a *attempt) spec(g *graph.Graph, instance graph.Instance, d *pb.Deployment
 }
 
 func (a *attempt) spawn(position int, spec task.Spec) error {
-	h := &host{attempt: a, position: position, self: a.places[spec.Self].actor}
+	h := &host{attempt: a, position: position, self: a.places[spec.Self].actor, floors: map[graph.Instance]sentFloor{}}
 	h.task = task.New(spec, h)
 	if err := a.worker.Transport.Spawn(a.actorName(spec.Self), h.receive); err != nil {
 		return operator.Transient(err)
