@@ -103,7 +103,7 @@ func TestS3PathsAndFormats(t *testing.T) {
 	sameRows(t, "Parquet", printed(`paths: "${B}/out/*.parquet"`), numbered(0, 80000))
 }
 
-func TestS3ToS3ThroughKillsAndAnOutage(t *testing.T) {
+func TestS3ToS3ThroughKills(t *testing.T) {
 	b := newBucket(t)
 	b.write("job.yaml", copyingJob(`paths: "${B}/in", format: json, follow: true, rate: 200`, `type: file-sink, path: "${B}/out", folders: {pattern: "%Y", time: ts}`))
 	b.put("in/0", numberedText(0, 400))
@@ -115,33 +115,41 @@ func TestS3ToS3ThroughKillsAndAnOutage(t *testing.T) {
 	b.put("in/1", gzipped(t, numberedText(400, 800)))
 	p := b.start("run", "job.yaml", "--state", "state")
 	b.untilRows(p, "out/", 400)
-	b.down()
 	b.put("in/2", numberedText(800, 900))
-	p.await(&p.stderr, `check that http://127.0.0.1:\d+ can be reached`)
-	b.proxy.aimAt(b.server)
 	sameRows(t, "out", b.untilRows(p, "out/", 900), numbered(0, 900))
 	eventually(t, "the hidden objects to go", func() bool { _, hidden := b.rows("out/"); return hidden == 0 })
 }
 
-func TestAJobWithNoStateWaitsForS3(t *testing.T) {
+func TestJobsWaitForS3(t *testing.T) {
 	b := newBucket(t)
-	const rows = 120000
+	c := startCluster(b.workspace, 1)
+	waitOut := func(id string) {
+		says := func() bool { return strings.Contains(c.run(0, "status", id).stdout.String(), "waiting for S3: ") }
+		eventually(t, "a warning", says)
+		b.proxy.aimAt(b.server)
+		eventually(t, "the warning to go", func() bool { return !says() })
+		if restarts := c.status(id).Restarts; len(restarts) > 0 {
+			t.Errorf("the job restarted: %v", restarts)
+		}
+	}
+
+	// The object takes several requests, and the first lasts for two seconds.
+	const rows = 100000
 	b.put("in.jsonl", numberedText(0, rows))
-	b.write("read.yaml", copyingJob(`paths: "${B}/in.jsonl", rate: 50000`, "type: stdout-sink"))
-	p := b.start("run", "read.yaml")
-	p.await(&p.stdout, `\n`)
+	b.write("read.yaml", copyingJob(`paths: "${B}/in.jsonl", rate: 25000`, "type: file-sink, path: out"))
+	id := c.submit("read.yaml")
+	c.until(id, "rows", func(s jobStatus) bool { return s.Read > 0 })
 	b.down()
-	p.await(&p.stderr, `waiting for S3: .*cannot read s3://`)
-	b.proxy.aimAt(b.server)
-	sameRows(t, "stdout", slices.Collect(strings.Lines(p.wait(0).stdout.String())), numbered(0, rows))
+	waitOut(id)
+	c.untilState(id, "finished")
+	sameRows(t, "the copy", b.published("out"), numbered(0, rows))
 
 	b.write("in.jsonl", numberedText(0, 1))
 	b.write("write.yaml", copyingJob("paths: in.jsonl, follow: true", `type: file-sink, path: "${B}/out"`))
-	p = b.start("run", "write.yaml")
-	b.untilRows(p, "out/", 1)
+	id = c.submit("write.yaml")
+	b.untilRows(c.coordinator, "out/", 1)
 	b.down()
 	b.appendTo("in.jsonl", numberedText(1, 10))
-	p.await(&p.stderr, `waiting for S3: cannot`)
-	b.proxy.aimAt(b.server)
-	sameRows(t, "out", b.untilRows(p, "out/", 10), numbered(0, 10))
+	waitOut(id)
+	sameRows(t, "out", b.untilRows(c.coordinator, "out/", 10), numbered(0, 10))
 }
