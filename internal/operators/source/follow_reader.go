@@ -147,6 +147,9 @@ func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err e
 		return operator.Chunk{}, r.catchUp(c)
 	case chunk.Ended:
 		r.endPass(c, finished)
+	case err == nil && !r.pass.isLast && r.file.packed == nil && c.at.Offset == int64(len(c.lead))+r.pass.size:
+		// The position must say so at once, or a restore would take the file's removal for a loss.
+		r.endPass(c, caughtUp)
 	}
 	chunk.Ended = false
 	r.pacer.pace(&chunk)

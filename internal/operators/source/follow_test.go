@@ -211,10 +211,11 @@ func TestRowsThatAreLostAreNeverLostInSilence(t *testing.T) {
 	})
 	tailing(t, "possible", "a.csv", func(t *testing.T, w *tail) {
 		w.add("a.csv", "n\n"+w.lines(1))
-		w.poll(10)
+		w.poll(1)
 		w.stop()
 		w.remove("a.csv")
 		w.settle()
+		w.wantAll()
 		wantError(t, errors.New(w.warnings["lost file"]), "while the job was down")
 	})
 }
