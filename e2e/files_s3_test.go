@@ -45,9 +45,9 @@ func (b *bucket) put(key, text string) {
 	must(b.t, err)
 }
 
-// rows returns the lines of the final objects under a prefix, and the number of hidden ones.
-func (b *bucket) rows(prefix string) (lines []string, hidden int) {
-	for info := range b.client.ListObjectsIter(b.t.Context(), b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+// rows returns the lines of the final objects under out, and the number of hidden ones.
+func (b *bucket) rows() (lines []string, hidden int) {
+	for info := range b.client.ListObjectsIter(b.t.Context(), b.name, minio.ListObjectsOptions{Prefix: "out/", Recursive: true}) {
 		if must(b.t, info.Err); strings.HasPrefix(path.Base(info.Key), ".") {
 			hidden++
 			continue
@@ -61,10 +61,10 @@ func (b *bucket) rows(prefix string) (lines []string, hidden int) {
 	return lines, hidden
 }
 
-func (b *bucket) untilRows(p *process, prefix string, count int) (lines []string) {
+func (b *bucket) untilRows(p *process, count int) (lines []string) {
 	b.t.Helper()
 	eventually(b.t, fmt.Sprint(count, " rows"), func() bool {
-		lines, _ = b.rows(prefix)
+		lines, _ = b.rows()
 		return p.hasExited() || len(lines) >= count
 	})
 	return lines
@@ -109,15 +109,15 @@ func TestS3ToS3ThroughKills(t *testing.T) {
 	b.put("in/0", numberedText(0, 400))
 	for round := range 3 {
 		p := b.start("run", "job.yaml", "--state", "state")
-		b.untilRows(p, "out/", 50*(round+1))
+		b.untilRows(p, 50*(round+1))
 		p.kill()
 	}
 	b.put("in/1", gzipped(t, numberedText(400, 800)))
 	p := b.start("run", "job.yaml", "--state", "state")
-	b.untilRows(p, "out/", 400)
+	b.untilRows(p, 400)
 	b.put("in/2", numberedText(800, 900))
-	sameRows(t, "out", b.untilRows(p, "out/", 900), numbered(0, 900))
-	eventually(t, "the hidden objects to go", func() bool { _, hidden := b.rows("out/"); return hidden == 0 })
+	sameRows(t, "out", b.untilRows(p, 900), numbered(0, 900))
+	eventually(t, "the hidden objects to go", func() bool { _, hidden := b.rows(); return hidden == 0 })
 }
 
 func TestJobsWaitForS3(t *testing.T) {
@@ -147,9 +147,9 @@ func TestJobsWaitForS3(t *testing.T) {
 	b.write("in.jsonl", numberedText(0, 1))
 	b.write("write.yaml", copyingJob("paths: in.jsonl, follow: true", `type: file-sink, path: "${B}/out"`))
 	id = c.submit("write.yaml")
-	b.untilRows(c.coordinator, "out/", 1)
+	b.untilRows(c.coordinator, 1)
 	b.down()
 	b.appendTo("in.jsonl", numberedText(1, 10))
 	waitOut(id)
-	sameRows(t, "out", b.untilRows(c.coordinator, "out/", 10), numbered(0, 10))
+	sameRows(t, "out", b.untilRows(c.coordinator, 10), numbered(0, 10))
 }

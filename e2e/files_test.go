@@ -48,9 +48,9 @@ func (w *workspace) appendTo(name, text string) {
 }
 
 // untilPublished waits for a running job to publish this many rows.
-func (w *workspace) untilPublished(p *process, folder string, rows int) {
+func (w *workspace) untilPublished(p *process, rows int) {
 	w.t.Helper()
-	eventually(w.t, fmt.Sprint(rows, " rows"), func() bool { return p.hasExited() || len(w.published(folder)) >= rows })
+	eventually(w.t, fmt.Sprint(rows, " rows"), func() bool { return p.hasExited() || len(w.published("out")) >= rows })
 	if p.hasExited() {
 		w.t.Fatalf("the job ended:\n%s", &p.stderr)
 	}
@@ -62,16 +62,16 @@ func TestFollowThroughRotationsAndKills(t *testing.T) {
 	w.write("job.yaml", copyingJob("paths: logs, format: json, follow: true", "type: file-sink, path: out"))
 	w.write("logs/app.log", numberedText(0, 100))
 	p := w.start("run", "job.yaml", "--state", "state")
-	w.untilPublished(p, "out", 100)
+	w.untilPublished(p, 100)
 
 	half := numberedText(100, 200)
 	w.appendTo("logs/app.log", half[:len(half)-9])
-	w.untilPublished(p, "out", 199)
+	w.untilPublished(p, 199)
 	must(t, os.Rename(w.path("logs/app.log"), w.path("logs/app.log.1")))
 	w.appendTo("logs/app.log.1", half[len(half)-9:])
 	w.appendTo("logs/app.log", numberedText(200, 300))
 	w.appendTo("logs/other.log", numberedText(300, 400))
-	w.untilPublished(p, "out", 400)
+	w.untilPublished(p, 400)
 	w.appendTo("logs/app.log", numberedText(400, 500))
 	p.kill()
 
@@ -79,9 +79,9 @@ func TestFollowThroughRotationsAndKills(t *testing.T) {
 	w.write("logs/app.log.1", w.read("logs/app.log"))
 	w.write("logs/app.log", numberedText(500, 600))
 	p = w.start("run", "job.yaml", "--state", "state")
-	w.untilPublished(p, "out", 600)
+	w.untilPublished(p, 600)
 	w.appendTo("logs/app.log", numberedText(600, 601))
-	w.untilPublished(p, "out", 601)
+	w.untilPublished(p, 601)
 	sameRows(t, "out", w.published("out"), numbered(0, 601))
 }
 

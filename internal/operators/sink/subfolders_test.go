@@ -35,7 +35,8 @@ func tree(t *testing.T, folder string) map[string]string {
 	for _, name := range names {
 		text, err := os.ReadFile(files.location(name))
 		must(t, err)
-		texts[name[:strings.Index(name, "part-")]] += string(text)
+		place, _, _ := strings.Cut(name, "part-")
+		texts[place] += string(text)
 	}
 	return texts
 }
