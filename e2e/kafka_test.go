@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -47,7 +48,7 @@ func startKafka(t *testing.T) (*kafka, *workspace) {
 }
 
 func (k *kafka) connect(options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(k.ListenAddrs()...))...)
+	client, err := kgo.NewClient(append(options, kgo.AlwaysRetryEOF(), kgo.SeedBrokers(k.ListenAddrs()...))...)
 	must(k.t, err)
 	k.t.Cleanup(client.Close)
 	return client
@@ -115,7 +116,7 @@ func (k *kafka) trickle(random *rand.Rand) (stop func() [3][]string) {
 			for partition := range written {
 				value := fmt.Sprintf(`{"key":"k%d","ts":%d,"value":%d}`, random.IntN(12), 1_700_000_000_000+row*200-random.IntN(2500), random.IntN(100))
 				written[partition] = append(written[partition], value)
-				k.client.Produce(context.Background(), &kgo.Record{Partition: int32(partition), Value: []byte(value)}, nil)
+				k.client.Produce(context.Background(), &kgo.Record{Partition: int32(partition), Value: []byte(value)}, k.mustSettle)
 			}
 			time.Sleep(5 * time.Millisecond)
 		}
@@ -132,7 +133,9 @@ func (c *cluster) untilWaitingForKafka(id string, waiting bool) {
 	c.t.Helper()
 	c.until(id, fmt.Sprint("waiting for Kafka to be ", waiting), func(jobStatus) bool {
 		_, answer := c.post("GetJob", fmt.Sprintf(`{"job": %q}`, id))
-		return strings.Contains(answer, "waiting for Kafka") == waiting
+		var job struct{ Warnings []string }
+		must(c.t, json.Unmarshal([]byte(answer), &job))
+		return strings.Contains(fmt.Sprint(job.Warnings), "waiting for Kafka") == waiting
 	})
 }
 
@@ -264,4 +267,10 @@ func TestKafkaOutputIsReadBackByKcat(t *testing.T) {
 		`a {"key":"a","window_start":"1970-01-01T00:00:00Z","window_end":"1970-01-01T00:00:02Z","n":2,"total":5}`,
 		`b {"key":"b","window_start":"1970-01-01T00:00:02Z","window_end":"1970-01-01T00:00:04Z","n":1,"total":2}`,
 	})
+}
+
+func (k *kafka) mustSettle(_ *kgo.Record, err error) {
+	if err != nil {
+		k.t.Errorf("the test's own producer lost a record: %v", err)
+	}
 }

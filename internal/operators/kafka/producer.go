@@ -32,6 +32,8 @@ func newProducer(ctx context.Context, k *cluster, settings *sinkSettings, id str
 		kgo.TransactionalID(id), kgo.TransactionTimeout(settings.TransactionTimeout), kgo.DefaultProduceTopic(settings.Topic),
 		// Producing must never block the actor, so the sink bounds the buffer itself.
 		kgo.MaxBufferedRecords(math.MaxInt32), kgo.MetadataMinAge(retryPause),
+		// The settings have worked before, so a broker that hangs up at once is only restarting.
+		kgo.AlwaysRetryEOF(),
 	)
 	if err != nil {
 		return nil, err

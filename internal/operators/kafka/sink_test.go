@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -202,6 +203,24 @@ func TestASinkRetriesAndSaysSo(t *testing.T) {
 	if !strings.Contains(strings.Join(w.warnings, ""), "waiting for Kafka") || w.warnings[len(w.warnings)-1] != "" {
 		t.Errorf("it warned: %q", w.warnings)
 	}
+}
+
+func TestASinkOutlastsBrokersThatHangUp(t *testing.T) {
+	b := startBroker(t)
+	w := startWriter(t, b.sink(), 1, 0)
+	must(t, w.write(0).flush())
+	hangUps := 0
+	b.Control(func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.KeepControl()
+		if key := kmsg.Key(request.Key()); (key == kmsg.Produce || key == kmsg.ApiVersions) && hangUps < 3 {
+			hangUps++
+			return nil, errors.New("restarting"), true
+		}
+		return nil, nil, false
+	})
+	w.write(1).checkpoint(1)
+	must(t, w.Commit(1))
+	b.wantPublished(0, 1)
 }
 
 func TestWhatASinkCannotWriteFailsTheJob(t *testing.T) {
