@@ -22,6 +22,8 @@ type compiler struct {
 	variables []variable
 	// slots counts the values that a frame remembers.
 	slots int
+	// reads has the positions of the columns named.
+	reads []int
 }
 
 type variable struct {
@@ -101,6 +103,7 @@ func (c *compiler) column(name string) (node, error) {
 	if position < 0 {
 		return node{}, fmt.Errorf("the input has no column %q; %s", name, c.columnRemedy(name))
 	}
+	c.reads = append(c.reads, position)
 	return node{typ: c.schema[position].Type, eval: func(f *frame) *vector {
 		return &vector{Column: f.rows.Columns[position], mask: columnMask}
 	}}, nil
@@ -232,7 +235,7 @@ func (c *compiler) function(tree ast.Node, name string, arguments []ast.Node) (n
 		return node{}, err
 	}
 	if isAdded {
-		return added.apply(canonical(tree), c.schema, args)
+		return added.apply(canonical(tree), c, args)
 	}
 	if (name == "min" || name == "max") && len(args) > 1 {
 		return reduce(canonical(tree), name, functions[name], args)

@@ -29,8 +29,11 @@ func (f Function) Describe() operator.Description {
 }
 
 // apply never folds constants, since the kernel may read the rows.
-func (f Function) apply(text string, input batch.Schema, args []node) (node, error) {
-	run, err := f.Bind(input)
+func (f Function) apply(text string, c *compiler, args []node) (node, error) {
+	for position := range c.schema {
+		c.reads = append(c.reads, position)
+	}
+	run, err := f.Bind(c.schema)
 	if err != nil {
 		return node{}, fmt.Errorf("in %s, %w", text, err)
 	}

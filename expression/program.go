@@ -17,6 +17,7 @@ type Program struct {
 	text   string
 	column int
 	slots  int
+	reads  []int
 }
 
 // RowError says why an expression has no value for one row.
@@ -42,7 +43,7 @@ func Compile(p *operator.Planner, text operator.Expression, schema batch.Schema)
 	case root.typ == durationType:
 		return nil, fmt.Errorf("%s is a duration, which a column cannot hold; make it a number, as in %s.Seconds()", canonical(tree), operand(tree))
 	}
-	program := &Program{root: root, text: canonical(tree), column: -1, slots: c.slots}
+	program := &Program{root: root, text: canonical(tree), column: -1, slots: c.slots, reads: slices.Compact(slices.Sorted(slices.Values(c.reads)))}
 	if name, ok := columnName(tree); ok {
 		program.column = schema.Index(name)
 	}
@@ -63,6 +64,9 @@ func (p *Program) Type() batch.Type { return p.root.typ }
 
 // Column reports whether the expression is just a column, and which.
 func (p *Program) Column() (position int, ok bool) { return p.column, p.column >= 0 }
+
+// Reads returns the positions of the columns that the result may depend on, in order.
+func (p *Program) Reads() []int { return slices.Clone(p.reads) }
 
 // String returns the expression in a form that does not depend on its spacing.
 func (p *Program) String() string { return p.text }

@@ -61,6 +61,29 @@ type Snapshotter interface {
 	Snapshot() ([]Table, error)
 }
 
+// GradualSnapshotter is a Snapshotter with too much state to copy in one pause.
+type GradualSnapshotter interface {
+	// ContinueSnapshot follows Snapshot, among the operator's other calls, until it is
+	// done. It returns more tables of the state as that was when Snapshot was called.
+	ContinueSnapshot() (tables []Table, done bool)
+}
+
+// Condenser does some of an operator's work before its rows are shuffled, by
+// folding them into fewer partial rows. Those start with the key's columns.
+type Condenser interface {
+	// Absorb takes the rows that it chooses, and returns the others or nil. No
+	// instance of the operator has a watermark above this one.
+	Absorb(rows *batch.Batch, watermark int64) (rest *batch.Batch, err error)
+	// Release hands over the partial rows that must go before a watermark, and any
+	// that it has no room for. At eventtime.End that is all. It follows every Absorb.
+	Release(watermark int64) []*batch.Batch
+}
+
+// Merger is an Operator that takes its Condensers' partial rows.
+type Merger interface {
+	Merge(input int, partial *batch.Batch) error
+}
+
 // Committer is a sink that publishes in two phases. Checkpoint numbers rise,
 // with gaps, and every job ends with a checkpoint.
 type Committer interface {

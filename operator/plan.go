@@ -96,6 +96,11 @@ type Route struct {
 	// Table sends every row to every instance, and all of them before any row of
 	// another input.
 	Table bool
+	// Reads, unless nil, lists all the columns that the operator needs for as long as
+	// nothing reads its side outputs. The others may then arrive as nulls.
+	Reads []int
+	// Condenser, if set, makes what runs at each sender, and New makes a Merger.
+	Condenser func(sender Instance) Condenser
 }
 
 // Plan is an operator with valid settings. Making one touches nothing outside

@@ -165,6 +165,15 @@ func (c *Call) String() string {
 	return c.function + "(" + strings.Join(args, ", ") + ")"
 }
 
+// Reads returns the positions of the columns that the arguments use.
+func (c *Call) Reads() []int {
+	var reads []int
+	for _, arg := range c.args {
+		reads = append(reads, arg.Reads()...)
+	}
+	return reads
+}
+
 // Evaluate fills in with the arguments' values, or returns a row for which one fails.
 func (c *Call) Evaluate(in *Input, rows *batch.Batch) *expression.RowError {
 	in.Rows, in.Args = rows, in.Args[:0]

@@ -45,8 +45,8 @@ func (c *core) begin(rows *batch.Batch) error {
 	c.hashes = keys.Hash(c.hashes, c.rowKeys, rows.Len)
 	for i, call := range c.calls {
 		if failed := call.Evaluate(&c.arguments[i], rows); failed != nil {
-			row := batch.NewJSONWriter(c.input).AppendRow(nil, rows, failed.Row)
-			return fmt.Errorf("aggregate %s, in the row %.300s: %w", c.names[i], row, failed.Err)
+			row := batch.NewJSONWriter(c.input.Pick(c.reads)).AppendRow(nil, &batch.Batch{Columns: rows.Pick(c.reads)}, failed.Row)
+			return fmt.Errorf("aggregate %s, in a row with %.300s: %w", c.names[i], row, failed.Err)
 		}
 	}
 	c.wakeSoon()

@@ -1,12 +1,9 @@
 package window
 
 import (
-	"math/bits"
-
 	"github.com/google/btree"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/operators/window/shape"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -20,14 +17,7 @@ type fixed struct {
 	quiet            quiet
 	empty            *group
 
-	// recent finds most rows' panes without a division. It is indexed by the bits
-	// of a time above shift, which span a small part of a slice.
-	recent [1024]*pane
-	shift  uint8
-	slice  shape.Slice
-	// filling lists the panes that have rows of the current batch.
-	filling    []*pane
-	spareLists [][]int32
+	sorter
 }
 
 func (s *spec) newFixed(ctx operator.Context) (operator.Operator, error) {
@@ -37,11 +27,7 @@ func (s *spec) newFixed(ctx operator.Context) (operator.Operator, error) {
 	}
 	f := &fixed{groups: &groups{core: c}, previewed: newBuckets(), fired: newBuckets(), quiet: noQuiet}
 	f.panes = newPanes(f.groups)
-	f.shift = uint8(bits.Len64(uint64(min(s.shape.Step(), s.shape.Size()).Microseconds() / 128)))
-	nowhere := &pane{}
-	for i := range f.recent {
-		f.recent[i] = nowhere
-	}
+	f.sorter = newSorter(s.shape)
 	return f, f.restore()
 }
 
@@ -60,41 +46,20 @@ func (f *fixed) Process(_ int, rows *batch.Batch) error {
 				continue
 			}
 		}
-		if target.rows == nil {
-			f.startFilling(target)
-		}
-		target.rows = append(target.rows, int32(row))
+		f.assign(target, row)
 	}
-	for _, target := range f.filling {
-		if err := f.add(target.states, f.cellsFor(target.group, f.rowKeys, f.hashes, target.rows), target.rows); err != nil {
-			return err
-		}
-		f.spareLists, target.rows = append(f.spareLists, target.rows[:0]), nil
+	if _, err := f.fill(f.groups); err != nil {
+		return err
 	}
-	f.filling = f.filling[:0]
 	f.flush()
 	return nil
-}
-
-func (f *fixed) recentAt(t int64) **pane {
-	return &f.recent[uint64(t>>(f.shift&63))%uint64(len(f.recent))]
-}
-
-func (f *fixed) startFilling(target *pane) {
-	f.filling = append(f.filling, target)
-	if last := len(f.spareLists) - 1; last >= 0 {
-		target.rows, f.spareLists = f.spareLists[last], f.spareLists[:last]
-	}
 }
 
 // place judges a row against its mark and revises the fired buckets that it
 // joins. It returns the pane for those that have yet to fire, if there are any.
 func (f *fixed) place(row int, mark int64) (*pane, error) {
 	t := f.rows.Times[row]
-	if t < f.slice.From || t >= f.slice.To {
-		f.slice = f.shape.SliceAt(t)
-	}
-	slice := f.slice
+	slice := f.sliceAt(f.shape, t)
 	first, last := slice.FirstEnd, slice.LastEnd
 	missesFirst := first+f.lateness <= mark
 	switch {
@@ -130,8 +95,7 @@ func (f *fixed) place(row int, mark int64) (*pane, error) {
 	}
 	target := f.panes.between(open, last)
 	if open == slice.FirstEnd && f.trace == nil {
-		target.from, target.to = slice.From, slice.To
-		*f.recentAt(t) = target
+		f.remember(target, t)
 	}
 	return target, nil
 }

@@ -27,32 +27,80 @@ func (f *fixed) Snapshot() ([]operator.Table, error) {
 	if f.emitEmpty {
 		tables = append(tables, numbersTable(quietTable, f.quiet.first, f.quiet.next, f.quiet.latest))
 	}
-	out := panesTable.writer(f.core, &tables)
+	f.snapshot = snapshot{}
+	panes := f.writer(panesTable, f.spec)
 	savePanesFrom := func(earliest func(*pane) int64) btree.ItemIteratorG[*pane] {
 		return func(p *pane) bool {
-			out.add(f.save(p.group, earliest(p), repeat(p.last, p.keys.Len())))
+			last := p.last
+			f.startSaving(p.group, panes, earliest(p), func(cells []int32) batch.Column { return intColumn(repeat(last, len(cells))) })
 			return true
 		}
 	}
 	f.panes.entered.Ascend(savePanesFrom(func(*pane) int64 { return f.panes.upcoming }))
 	f.panes.waiting.Ascend(savePanesFrom(func(p *pane) int64 { return p.first }))
-	out.flush()
-	f.saveBuckets(f.previewed, previewedTable.writer(f.core, &tables))
-	f.saveBuckets(f.fired, firedTable.writer(f.core, &tables))
+	f.saveBuckets(f.previewed, f.writer(previewedTable, f.spec))
+	f.saveBuckets(f.fired, f.writer(firedTable, f.spec))
 	return tables, nil
 }
 
 func (f *fixed) saveBuckets(buckets *btree.BTreeG[*bucket], out *gatherer) {
 	buckets.Ascend(func(b *bucket) bool {
-		out.add(f.save(b.group, b.end, slices.Clone(b.revisions)))
+		revisions := intColumn(slices.Clone(b.revisions))
+		f.startSaving(b.group, out, b.end, revisions.Take)
 		return true
 	})
-	out.flush()
 }
 
-func (f *fixed) save(g *group, end int64, second []int64) *batch.Batch {
-	cells := f.whole(g).cells
-	own := []batch.Column{intColumn(repeat(end, len(cells))), intColumn(second)}
+// savingGroup is a group as it was when a snapshot began.
+type savingGroup struct {
+	unsavedSet
+	out *gatherer
+	// first and second are the two columns between the key and the aggregates.
+	first  int64
+	second func(cells []int32) batch.Column
+}
+
+func (g *groups) startSaving(of *group, out *gatherer, first int64, second func([]int32) batch.Column) {
+	of.saving = &savingGroup{newUnsavedSet(of.keys.Len()), out, first, second}
+	g.unsaved = append(g.unsaved, of)
+}
+
+// saveCells gives a snapshot that is under way these cells, before they change.
+func (g *groups) saveCells(of *group, cells []int32) {
+	if s := of.saving; s != nil {
+		if cells = s.take(cells); len(cells) > 0 {
+			s.out.add(of.rows(cells, s.first, s.second(cells)))
+		}
+	}
+}
+
+// saveNext saves one step's worth of a group, and returns how many cells that was.
+func (g *groups) saveNext(of *group) int {
+	cells := of.saving.next(g.snapshotStep())
+	g.saveCells(of, cells)
+	if of.saving.done() {
+		of.saving = nil
+	}
+	return len(cells)
+}
+
+func (f *fixed) ContinueSnapshot() ([]operator.Table, bool) {
+	for room := f.snapshotStep(); room > 0 && len(f.unsaved) > 0; {
+		if f.unsaved[0].saving == nil {
+			f.unsaved = f.unsaved[1:]
+		} else {
+			room -= f.saveNext(f.unsaved[0])
+		}
+	}
+	if len(f.unsaved) == 0 {
+		f.unsaved = nil
+	}
+	return f.takeTables(), f.unsaved == nil
+}
+
+// rows returns cells in the form of the three keyed tables.
+func (g *group) rows(cells []int32, first int64, second batch.Column) *batch.Batch {
+	own := []batch.Column{intColumn(repeat(first, len(cells))), second}
 	return &batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(g.keys.Keys(), cells), own, g.states.Save(cells))}
 }
 

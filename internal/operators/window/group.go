@@ -11,6 +11,8 @@ import (
 type group struct {
 	keys   *keys.Table
 	states aggregate.States
+	// saving is set while a snapshot has yet to copy some of the cells.
+	saving *savingGroup
 }
 
 // view is some of a group's cells, valid until the group changes.
@@ -25,6 +27,9 @@ type groups struct {
 	spare     []*group
 	keyHashes []uint64
 	ids       []int32
+	snapshot
+	// unsaved lists the groups that the snapshot has yet to finish.
+	unsaved []*group
 }
 
 func (g *groups) take() *group {
@@ -33,12 +38,15 @@ func (g *groups) take() *group {
 		g.spare[last], g.spare = nil, g.spare[:last]
 		return reused
 	}
-	return &group{keys.NewTable(g.keySchema()), aggregate.NewStates(g.calls)}
+	return &group{keys: keys.NewTable(g.keySchema()), states: aggregate.NewStates(g.calls)}
 }
 
 // recycle keeps a few groups' memory, since the next window is usually like the last.
 func (g *groups) recycle(done *group) {
 	const mostSpare = 4
+	for done.saving != nil {
+		g.saveNext(done)
+	}
 	if len(g.spare) < mostSpare {
 		done.keys.Reset()
 		done.states.Reset()
@@ -58,14 +66,16 @@ func (g *groups) insertKeys(into *keys.Table, from view) []int32 {
 
 func (g *groups) merge(into *group, from view) []int32 {
 	cells := g.insertKeys(into.keys, from)
+	g.saveCells(into, cells)
 	into.states.Grow(into.keys.Len())
 	into.states.Combine(cells, from.states, from.cells)
 	return cells
 }
 
-// cellsFor gives each of rows a cell in a group.
+// cellsFor gives each of rows a cell in a group, which may then be changed.
 func (g *groups) cellsFor(into *group, key []batch.Column, hashes []uint64, rows []int32) []int32 {
 	g.ids = into.keys.InsertRows(g.ids, key, hashes, rows)
+	g.saveCells(into, g.ids)
 	into.states.Grow(into.keys.Len())
 	return g.ids
 }

@@ -17,6 +17,7 @@ type sessions struct {
 	timers timers
 	// histories has an entry for each session if there are revisions.
 	histories []history
+	saving    *savingSessions
 
 	keyIDs, cells, joining, firing []int32
 }
@@ -44,6 +45,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 		return err
 	}
 	s.insertKeys(s.rowKeys, s.hashes)
+	s.saveKeys(s.keyIDs)
 	s.prefetch(s.keyIDs)
 	s.cells, s.joining = s.cells[:0], s.joining[:0]
 	marks := s.marks()
@@ -174,7 +176,7 @@ func (s *sessions) revise(joined int32, row int) (bool, error) {
 // keeps its cost for each session constant.
 func (s *sessions) compact() {
 	const slack = 64
-	if max(len(s.all), s.keys.Len()) <= 2*s.living+slack {
+	if max(len(s.all), s.keys.Len()) <= 2*s.living+slack || s.saving != nil {
 		return
 	}
 	keptSessions, keptKeys, renumbered := s.forest.compact()

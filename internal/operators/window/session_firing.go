@@ -44,6 +44,7 @@ func (s *sessions) Advance(watermark int64) (int64, error) {
 	s.raiseWatermark(watermark)
 	s.firing = s.firing[:0]
 	for number := range s.timers.before(watermark, s.current) {
+		s.saveBeforeFiring(number)
 		if !s.revised() || !s.histories[number].fired {
 			s.firing = append(s.firing, number)
 		}
@@ -67,6 +68,7 @@ func (s *sessions) Wake(time.Time) error {
 	s.waking, s.firing = false, s.firing[:0]
 	for number := range s.histories {
 		if s.histories[number].changed && s.all[number].alive() {
+			s.saveBeforeFiring(int32(number))
 			s.firing = append(s.firing, int32(number))
 		}
 	}

@@ -57,6 +57,14 @@ func (f *forest) touching(key int32, from, to int64) int32 {
 	return none
 }
 
+// appendTree adds the numbers of a session and all below it.
+func (f *forest) appendTree(numbers []int32, top int32) []int32 {
+	for ; top != none; top = f.all[top].right {
+		numbers = append(f.appendTree(numbers, f.all[top].left), top)
+	}
+	return numbers
+}
+
 func (f *forest) plant(key int32, start, end int64) int32 {
 	f.living++
 	f.planted += 0x9e3779b97f4a7c15

@@ -18,24 +18,64 @@ func sessionsTable(s *spec) keyedTable {
 	return keyedTable{"sessions", own}
 }
 
+// savingSessions is a snapshot that is under way. It copies all of a key's sessions together.
+type savingSessions struct {
+	snapshot
+	keys unsavedSet
+	out  *gatherer
+	// chosen sessions are about to be copied.
+	chosen []int32
+}
+
 func (s *sessions) Snapshot() ([]operator.Table, error) {
-	tables := []operator.Table{s.late.save()}
-	living := make([]int32, 0, s.living)
-	for number := range s.all {
-		if s.all[number].alive() {
-			living = append(living, int32(number))
-		}
+	s.saving = &savingSessions{keys: newUnsavedSet(s.keys.Len())}
+	s.saving.out = s.saving.writer(sessionsTable(s.spec), s.spec)
+	return []operator.Table{s.late.save()}, nil
+}
+
+func (s *sessions) ContinueSnapshot() ([]operator.Table, bool) {
+	saving := s.saving
+	s.saveKeys(saving.keys.next(s.snapshotStep()))
+	if saving.keys.done() {
+		s.saving = nil
 	}
-	out := sessionsTable(s.spec).writer(s.core, &tables)
-	for cells := range slices.Chunk(living, out.limit) {
+	return saving.takeTables(), s.saving == nil
+}
+
+// saveKeys gives a snapshot that is under way these keys' sessions, before they change.
+func (s *sessions) saveKeys(keys []int32) {
+	if s.saving != nil {
+		s.chooseKeys(keys)
+		s.saveChosen()
+	}
+}
+
+func (s *sessions) chooseKeys(keys []int32) {
+	for _, key := range s.saving.keys.take(keys) {
+		s.saving.chosen = s.appendTree(s.saving.chosen, s.roots[key])
+	}
+}
+
+func (s *sessions) saveChosen() {
+	for cells := range slices.Chunk(s.saving.chosen, s.saving.out.limit) {
 		keyRows, starts, ends := make([]int32, len(cells)), make([]int64, len(cells)), make([]int64, len(cells))
 		for i, cell := range cells {
 			starts[i], ends[i], keyRows[i] = s.all[cell].start, s.all[cell].end, s.all[cell].key
 		}
 		own := append([]batch.Column{intColumn(starts), intColumn(ends)}, s.saveHistories(cells)...)
-		out.send(&batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(s.keys.Keys(), keyRows), own, s.states.Save(cells))})
+		s.saving.out.add(&batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(s.keys.Keys(), keyRows), own, s.states.Save(cells))})
 	}
-	return tables, nil
+	s.saving.chosen = s.saving.chosen[:0]
+}
+
+// saveBeforeFiring can leave the copying until later, since only a session's history changes when it fires.
+func (s *sessions) saveBeforeFiring(number int32) {
+	if s.saving == nil {
+		return
+	}
+	if s.chooseKeys([]int32{s.all[number].key}); s.revised() {
+		s.saveChosen()
+	}
 }
 
 func (s *sessions) saveHistories(numbers []int32) []batch.Column {

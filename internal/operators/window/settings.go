@@ -46,6 +46,8 @@ type settings struct {
 type spec struct {
 	input, result batch.Schema
 	key           []int
+	// reads gives the columns that results depend on.
+	reads []int
 	// shape is nil for sessions, which have a gap.
 	shape    shape.Shape
 	gap      int64
@@ -78,7 +80,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 			{Stream: operator.Stream{Schema: w.result, Timed: true, Windowed: true, Revised: w.revised(), Bounded: input.Bounded}},
 			{Name: "late", Stream: operator.Stream{Schema: input.Schema, Timed: true, Windowed: input.Windowed, Bounded: input.Bounded}},
 		},
-		Routes:          []operator.Route{{Key: w.key}},
+		Routes:          []operator.Route{{Key: w.key, Reads: w.reads}},
 		Single:          len(w.key) == 0,
 		NeedsTime:       true,
 		NeedsExtent:     w.emitEmpty,
@@ -92,6 +94,9 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		plan.Span, plan.New = *s.Session, w.newSessions
 	} else {
 		plan.Span, plan.New = w.shape.Size(), w.newFixed
+	}
+	if w.condenses() {
+		plan.Routes[0].Condenser = w.newCondenser
 	}
 	return plan, nil
 }
@@ -158,8 +163,23 @@ func (s *settings) planColumns(p *operator.Planner, w *spec, input operator.Stre
 		w.names, w.calls = append(w.names, entry.Name), append(w.calls, call)
 		w.result = append(w.result, batch.Field{Name: entry.Name, Type: call.Result})
 	}
-	w.result = append(w.result, revision...)
+	w.result, w.reads = append(w.result, revision...), w.columnsRead()
 	return nil
+}
+
+func (s *spec) keepsWholeRows() bool {
+	return slices.ContainsFunc(s.calls, func(call *aggregate.Call) bool { return call.WholeRows })
+}
+
+func (s *spec) columnsRead() []int {
+	reads := []int{}
+	for position := range s.input {
+		used := func(call *aggregate.Call) bool { return slices.Contains(call.Reads(), position) }
+		if s.traced || s.keepsWholeRows() || slices.Contains(s.key, position) || slices.ContainsFunc(s.calls, used) {
+			reads = append(reads, position)
+		}
+	}
+	return reads
 }
 
 // stateShape is a stored format. It leaves out the aggregates' names, which may change.

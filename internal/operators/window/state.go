@@ -2,7 +2,6 @@ package window
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
@@ -16,17 +15,6 @@ type keyedTable struct {
 	own  []batch.Type
 }
 
-// writer returns a gatherer that adds its batches to tables, all under one name.
-func (k keyedTable) writer(c *core, tables *[]operator.Table) *gatherer {
-	var key []int
-	for i := range c.key {
-		key = append(key, i)
-	}
-	return &gatherer{limit: math.MaxUint16, send: func(rows *batch.Batch) {
-		*tables = append(*tables, operator.Table{Name: k.name, Rows: rows, Key: key})
-	}}
-}
-
 // savedRows is one restored batch of a keyedTable.
 type savedRows struct {
 	key, own, states []batch.Column
@@ -34,21 +22,28 @@ type savedRows struct {
 }
 
 func (k keyedTable) restore(c *core, load func(savedRows) error) error {
-	var want []batch.Type
-	for _, field := range c.keySchema() {
-		want = append(want, field.Type)
-	}
-	want = append(want, k.own...)
 	for _, rows := range c.ctx.Restored(k.name) {
-		if !startsWith(rows, want) {
-			return errSavedTable(k.name)
+		saved, err := k.split(c.spec, rows)
+		if err == nil {
+			err = load(saved)
 		}
-		key := rows.Columns[:len(c.key)]
-		if err := load(savedRows{key, rows.Columns[len(key):len(want)], rows.Columns[len(want):], keys.Hash(nil, key, rows.Len)}); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (k keyedTable) split(s *spec, rows *batch.Batch) (savedRows, error) {
+	var want []batch.Type
+	for _, field := range s.keySchema() {
+		want = append(want, field.Type)
+	}
+	if want = append(want, k.own...); !startsWith(rows, want) {
+		return savedRows{}, errSavedTable(k.name)
+	}
+	key := rows.Columns[:len(s.key)]
+	return savedRows{key, rows.Columns[len(key):len(want)], rows.Columns[len(want):], keys.Hash(nil, key, rows.Len)}, nil
 }
 
 // numbersTable is one row of ints, which every instance gets back.

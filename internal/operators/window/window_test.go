@@ -308,7 +308,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 	huge := batchOf([]event{{"a", 1, 1, eventtime.None}, {"b", 1, math.MaxInt64, eventtime.None}, {"b", 2, 1, eventtime.None}})
 	for call, want := range map[string]string{
 		"total=sum(value)":   `aggregate total, for the key {"key":"b"} in the window [1970-01-01T00:00:00Z, 1970-01-01T00:00:10Z): the total 9223372036854775808`,
-		"total=sum(value*2)": `aggregate total, in the row {"key":"b","value":9223372036854775807}`,
+		"total=sum(value*2)": `aggregate total, in a row with {"key":"b","value":9223372036854775807}`,
 	} {
 		s := start(t, settings{Key: []string{"key"}, Settings: tumbling(10 * time.Second), Aggregate: aggregates(call)})
 		if err := errors.Join(s.Operator.Process(0, huge), s.Advance(eventtime.End)); err == nil || !strings.Contains(err.Error(), want) {

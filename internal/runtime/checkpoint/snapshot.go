@@ -120,7 +120,7 @@ func (s Snapshot) History() map[string]uint64 {
 
 // Restore returns one instance's share of the snapshot.
 func (s Snapshot) Restore(node *graph.Node, index int) Restore {
-	restore := Restore{store: s.Store, saved: s.Operator(node.ID).GetInstances(), keyed: node.Keyed()}
+	restore := Restore{whole: s, store: s.Store, saved: s.Operator(node.ID).GetInstances(), keyed: node.Keyed()}
 	restore.first, restore.last = keys.Range(index, node.Parallelism)
 	return restore
 }

@@ -60,6 +60,7 @@ func RowsOf(tables []operator.Table, name string) []*batch.Batch {
 
 // Restore is one new instance's share of an operator's saved state. Its zero value holds nothing.
 type Restore struct {
+	whole       Snapshot
 	store       Store
 	saved       []*pb.InstanceState
 	keyed       bool
@@ -85,6 +86,15 @@ func (r Restore) Watermark() int64 {
 		}
 	}
 	return watermark
+}
+
+// HighestWatermark returns the highest at which any instance of another operator starts.
+func (r Restore) HighestWatermark(id string) int64 {
+	highest := eventtime.None
+	for _, state := range r.whole.Operator(id).GetInstances() {
+		highest = max(highest, state.GetWatermark())
+	}
+	return highest
 }
 
 // HasTables reports whether any old instance saved a table.

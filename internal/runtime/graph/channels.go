@@ -67,6 +67,16 @@ func (g *Graph) Routing(reader *Node, edge Edge) Routing {
 	return Spread
 }
 
+// Reads returns the only columns that an edge into a node need carry, or nil for all.
+func (g *Graph) Reads(reader int, edge Edge) []int {
+	sideOutput := func(other Edge) bool { return other.From == reader && other.Output > 0 }
+	reads := g.Nodes[reader].Route(edge).Reads
+	if len(reads) == len(g.Output(edge).Schema) || slices.ContainsFunc(g.Nodes, func(n *Node) bool { return slices.ContainsFunc(n.Inputs, sideOutput) }) {
+		return nil
+	}
+	return reads
+}
+
 // Connected reports whether an edge has a channel between these two instances.
 func (g *Graph) Connected(reader *Node, edge Edge, from, to int) bool {
 	senders, readers := g.Nodes[edge.From].Parallelism, reader.Parallelism

@@ -110,6 +110,11 @@ func (h *Harness) Snapshot() []operator.Table {
 	if err != nil {
 		h.t.Fatalf("snapshot: %v", err)
 	}
+	gradual, more := h.Operator.(operator.GradualSnapshotter)
+	for more {
+		rest, done := gradual.ContinueSnapshot()
+		tables, more = append(tables, rest...), !done
+	}
 	for i, table := range tables {
 		if tables[i].Rows, err = codec.Decode(codec.Encode(table.Rows)); err != nil {
 			h.t.Fatalf("table %s: %v", table.Name, err)

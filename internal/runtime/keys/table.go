@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -89,21 +90,70 @@ func (t *Table) Reset() {
 // that the cache misses of many rows overlap.
 func (t *Table) resolve(ids []int32, key []batch.Column, hashes []uint64, rows []int32, insert bool) []int32 {
 	t.guess(ids, hashes, rows)
-	plain := len(key) == 1 && key[0].Nulls == nil && t.keys[0].Nulls == nil
-	plainText := plain && key[0].Type == batch.String
-	plainInts := plain && key[0].Ints != nil
-	for i, id := range ids {
-		row := rowAt(rows, i)
-		switch {
-		case id == Absent:
-		case plainText && string(key[0].Text(row)) == string(t.keys[0].Text(int(id))):
-			continue
-		case plainInts && key[0].Ints[row] == t.keys[0].Ints[id]:
-			continue
+	switch plain := len(key) == 1 && key[0].Nulls == nil && t.keys[0].Nulls == nil; {
+	case t.count == 0:
+	case plain && key[0].Type == batch.String:
+		t.confirmText(ids, &key[0], rows)
+	case plain && key[0].Ints != nil:
+		confirmInts(ids, key[0].Ints, t.keys[0].Ints, rows)
+	default:
+		for i, id := range ids {
+			if id != Absent && !t.holds(int(id), key, rowAt(rows, i)) {
+				ids[i] = Absent
+			}
 		}
-		ids[i] = t.find(key, row, hashes[row], insert)
+	}
+	for i, id := range ids {
+		if id == Absent {
+			row := rowAt(rows, i)
+			ids[i] = t.find(key, row, hashes[row], insert)
+		}
 	}
 	return ids
+}
+
+// The confirm functions take back the guesses that are wrong.
+
+func confirmInts(ids []int32, wanted, stored []int64, rows []int32) {
+	for i, id := range ids {
+		if id != Absent && wanted[rowAt(rows, i)] != stored[id] {
+			ids[i] = Absent
+		}
+	}
+}
+
+// shortText is the longest key that is compared as two words.
+const shortText = 16
+
+// shortMasks keeps the first n bytes of two words.
+var shortMasks = func() (masks [shortText + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// confirmText has no branch that depends on a short key's length or bytes unless the
+// guess is wrong, so the processor runs ahead to the next rows' cache misses.
+func (t *Table) confirmText(ids []int32, key *batch.Column, rows []int32) {
+	offsets, text, storedOffsets, stored := key.Offsets, key.Bytes, t.keys[0].Offsets, t.keys[0].Bytes
+	for i, id := range ids {
+		if id == Absent {
+			continue
+		}
+		row := rowAt(rows, i)
+		from, to, storedFrom, storedTo := int(offsets[row]), int(offsets[row+1]), int(storedOffsets[id]), int(storedOffsets[id+1])
+		if length := uint(to - from); length <= shortText && from+shortText <= len(text) && storedFrom+shortText <= len(stored) {
+			a, b, mask := (*[shortText]byte)(text[from:]), (*[shortText]byte)(stored[storedFrom:]), &shortMasks[length]
+			low := binary.LittleEndian.Uint64(a[:8]) ^ binary.LittleEndian.Uint64(b[:8])
+			high := binary.LittleEndian.Uint64(a[8:]) ^ binary.LittleEndian.Uint64(b[8:])
+			if low&mask[0]|high&mask[1]|uint64(length^uint(storedTo-storedFrom)) != 0 {
+				ids[i] = Absent
+			}
+		} else if string(text[from:to]) != string(stored[storedFrom:storedTo]) {
+			ids[i] = Absent
+		}
+	}
 }
 
 func (t *Table) guess(ids []int32, hashes []uint64, rows []int32) {

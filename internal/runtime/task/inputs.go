@@ -30,6 +30,8 @@ type inEdge struct {
 	table, lockstep bool
 	// progress has an entry for each of the edge's channels.
 	progress []eventtime.Progress
+	// widener is nil unless only some columns are sent.
+	widener *widener
 }
 
 type receiver struct {
@@ -47,6 +49,9 @@ func newInputs(t *Task) *inputs {
 	g := t.spec.Graph
 	for position, edge := range t.node.Inputs {
 		e := &inEdge{Edge: edge, table: t.node.Route(edge).Table, lockstep: g.Lockstep(edge.From)}
+		if reads := g.Reads(t.spec.Self.Node, edge); reads != nil {
+			e.widener = &widener{schema: g.Output(edge).Schema, reads: reads}
+		}
 		for index := range g.Nodes[edge.From].Parallelism {
 			if g.Connected(t.node, edge, index, t.spec.Self.Index) {
 				r := &receiver{Channel: Channel{graph.Instance{Node: edge.From, Index: index}, position}, edge: e, position: len(e.progress)}
@@ -67,7 +72,10 @@ func (in *inputs) receive(item *Envelope) error {
 	if err != nil {
 		return err
 	}
-	if item.Rows != nil {
+	if item.Rows != nil && item.Absorbed == nil {
+		if r.edge.widener != nil {
+			item.Rows = r.edge.widener.widen(item.Rows)
+		}
 		if err := in.task.spec.Graph.Output(r.edge.Edge).Check(item.Rows); err != nil {
 			return err
 		}

@@ -29,6 +29,8 @@ type Envelope struct {
 	Barrier  *Barrier
 	// Extent comes with Progress and Barrier, in a job that needs it.
 	Extent *eventtime.Extent
+	// Absorbed comes with a condenser's partial Rows, and counts the rows that they stand for.
+	Absorbed *int64
 }
 
 // Barrier divides every channel into before and after a checkpoint.

@@ -30,6 +30,8 @@ type operatorDriver struct {
 	allKnown  bool
 	wakeAt    time.Time
 	wakeDue   bool
+	// saving is set while a snapshot is being taken in steps.
+	saving *gradualSnapshot
 }
 
 // unwind is the panic that takes the coroutine out of an operator's code.
@@ -92,11 +94,13 @@ func (d *operatorDriver) work() error {
 	err := d.start()
 	for err == nil {
 		d.waitUntil(func() bool {
-			return d.orders.Commit > d.status.Committed || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
+			return d.orders.Commit > d.status.Committed || d.saving.due() || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
 		})
 		switch {
 		case d.orders.Commit > d.status.Committed:
 			err = d.commit(d.orders.Commit)
+		case d.saving.due():
+			d.continueSnapshot()
 		case d.wakeDue:
 			err = d.wake()
 		default:
@@ -136,6 +140,10 @@ func (d *operatorDriver) consume(from *receiver, item *Envelope) error {
 		return err
 	}
 	switch {
+	case item.Absorbed != nil && item.Rows != nil:
+		d.holdsRows = true
+		d.status.Counts[operator.RowsIn] += *item.Absorbed
+		return d.operator.(operator.Merger).Merge(from.edge.Input, item.Rows)
 	case item.Rows != nil:
 		d.holdsRows = true
 		if !from.edge.table {
@@ -219,35 +227,5 @@ func (d *operatorDriver) wake() error {
 	if waker, ok := d.operator.(operator.Waker); ok && d.status.Progress.State != eventtime.Finished {
 		return waker.Wake(d.host.Now())
 	}
-	return nil
-}
-
-func (d *operatorDriver) checkpoint(barrier Barrier) error {
-	if err := d.flush(); err != nil {
-		return err
-	}
-	if committer, ok := d.operator.(operator.Committer); ok {
-		if err := committer.Prepare(barrier.Checkpoint); err != nil {
-			return err
-		}
-	}
-	var tables []operator.Table
-	if snapshotter, ok := d.operator.(operator.Snapshotter); ok && d.spec.Store != nil {
-		var err error
-		if tables, err = snapshotter.Snapshot(); err != nil {
-			return err
-		}
-	}
-	d.pass(barrier, d.watermark, tables)
-	return nil
-}
-
-func (d *operatorDriver) commit(checkpoint uint64) error {
-	if committer, ok := d.operator.(operator.Committer); ok {
-		if err := committer.Commit(checkpoint); err != nil {
-			return err
-		}
-	}
-	d.status.Committed, d.news = checkpoint, true
 	return nil
 }

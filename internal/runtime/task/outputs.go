@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
-	"github.com/tidemark/tidemark/internal/runtime/keys"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -41,6 +40,10 @@ type outEdge struct {
 	notices bool
 	turn    int
 	rowsFor [][]int32
+	// reads, unless nil, gives the only columns that are sent.
+	reads []int
+	// condensing is nil unless rows may be folded before they are sent.
+	condensing *condensing
 }
 
 type sender struct {
@@ -80,6 +83,7 @@ func (o *outputs) addEdge(readerPosition, edgePosition int) {
 	out := &outEdge{
 		output: edge.Output, routing: spec.Graph.Routing(reader, edge),
 		key: reader.Route(edge).Key, parallelism: reader.Parallelism,
+		reads: spec.Graph.Reads(readerPosition, edge), condensing: newCondensing(spec, reader, edge),
 	}
 	out.notices = out.routing == graph.ByPartition && (reader.Plan.Assigner != nil || len(spec.Graph.Assigners(readerPosition)) > 0)
 	for index := range reader.Parallelism {
@@ -104,50 +108,42 @@ func (o *outputs) sendRows(output int, rows *batch.Batch) {
 		return
 	}
 	for _, edge := range o.edges {
-		switch {
-		case edge.output != output:
-		case len(edge.senders) == 1 || edge.routing == graph.ToAll:
-			for _, s := range edge.senders {
-				o.send(s, Envelope{Rows: rows})
-			}
-		case edge.routing == graph.ByKey:
-			o.sendByKey(edge, rows)
-		case edge.routing == graph.ByPartition:
-			o.send(edge.senderFor(rows.Origin.Partition), Envelope{Rows: rows})
-		default:
-			// Revisions of one result must stay in order, so they keep to one channel.
-			if !o.task.node.Plan.Outputs[output].Revised {
-				edge.turn = (edge.turn + 1) % len(edge.senders)
-			}
-			o.send(edge.senders[edge.turn], Envelope{Rows: rows})
+		if edge.output != output {
+			continue
 		}
+		if rest := o.condense(edge, rows); rest != nil {
+			o.route(edge, rest)
+		}
+	}
+}
+
+func (o *outputs) route(edge *outEdge, rows *batch.Batch) {
+	key := rows.Pick(edge.key)
+	if edge.reads != nil {
+		rows = narrow(rows, edge.reads)
+	}
+	switch {
+	case len(edge.senders) == 1 || edge.routing == graph.ToAll:
+		for _, s := range edge.senders {
+			o.send(s, Envelope{Rows: rows})
+		}
+	case edge.routing == graph.ByKey:
+		for s, part := range o.shareByKey(edge, rows, key) {
+			o.send(s, Envelope{Rows: part})
+		}
+	case edge.routing == graph.ByPartition:
+		o.send(edge.senderFor(rows.Origin.Partition), Envelope{Rows: rows})
+	default:
+		// Revisions of one result must stay in order, so they keep to one channel.
+		if !o.task.node.Plan.Outputs[edge.output].Revised {
+			edge.turn = (edge.turn + 1) % len(edge.senders)
+		}
+		o.send(edge.senders[edge.turn], Envelope{Rows: rows})
 	}
 }
 
 func (e *outEdge) senderFor(partition batch.Partition) *sender {
 	return e.senders[partition.Slot%len(e.senders)]
-}
-
-func (o *outputs) sendByKey(edge *outEdge, rows *batch.Batch) {
-	if edge.rowsFor == nil {
-		edge.rowsFor = make([][]int32, edge.parallelism)
-	}
-	o.hashes = keys.Hash(o.hashes, rows.Pick(edge.key), rows.Len)
-	for row, hash := range o.hashes {
-		owner := keys.Owner(keys.Group(hash), edge.parallelism)
-		edge.rowsFor[owner] = append(edge.rowsFor[owner], int32(row))
-	}
-	// Line numbers would add a column's worth of copying to every shuffle.
-	unplaced := *rows
-	unplaced.Origin = batch.Origin{}
-	for owner, owned := range edge.rowsFor {
-		if len(owned) == rows.Len {
-			o.send(edge.senders[owner], Envelope{Rows: rows})
-		} else if len(owned) > 0 {
-			o.send(edge.senders[owner], Envelope{Rows: unplaced.Take(owned)})
-		}
-		edge.rowsFor[owner] = owned[:0]
-	}
 }
 
 func (o *outputs) sendEvent(event operator.PartitionEvent) {
@@ -159,6 +155,7 @@ func (o *outputs) sendEvent(event operator.PartitionEvent) {
 }
 
 func (o *outputs) sendToAll(item Envelope) {
+	o.releaseBefore(item)
 	for _, s := range o.senders {
 		o.send(s, item)
 	}

@@ -264,11 +264,15 @@ func (t *Task) announce(progress eventtime.Progress) {
 	}
 }
 
-// pass sends a barrier on, and saves the state that the task had at it.
-func (t *Task) pass(barrier Barrier, watermark int64, tables []operator.Table) {
+// pass sends a barrier on. It returns what saves the state that the task had at it.
+func (t *Task) pass(barrier Barrier, watermark int64) func([]operator.Table) {
 	t.outputs.sendToAll(Envelope{Barrier: &barrier, Extent: t.extent})
 	t.halted = barrier.Last
 	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
+	return func(tables []operator.Table) { t.save(saved, tables) }
+}
+
+func (t *Task) save(saved Saved, tables []operator.Table) {
 	acknowledge := func(err error) {
 		t.fail(err)
 		if err == nil {
@@ -280,7 +284,7 @@ func (t *Task) pass(barrier Barrier, watermark int64, tables []operator.Table) {
 		return
 	}
 	t.beside(func(ctx context.Context) (err error) {
-		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, barrier.Checkpoint, t.spec.Instance, tables)
+		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, saved.Checkpoint, t.spec.Instance, tables)
 		return err
 	}, acknowledge)
 }
