@@ -33,32 +33,15 @@ type block struct {
 
 // findStarts lists 0 and the place after each delimiter and control character.
 func (b *block) findStarts(length int, delimiter byte) {
-	const sevenBits, gatherHighBits = ^uint64(highBits), 0x0002040810204081
 	if b.starts == nil {
 		b.starts = make([]uint16, 2*maxBlockBytes)
 	}
-	text, starts, count := b.text, (*[2 * maxBlockBytes]uint16)(b.starts[:cap(b.starts)]), uint(1)
-	delimiters := lowBits * uint64(delimiter)
-	var all uint64
-	marksIn := func(word uint64) uint64 {
-		all |= word
-		low := word & sevenBits
-		unmarked := ((low^delimiters)+sevenBits)&(low+lowBits*(0x80-' ')) | word
-		return (^unmarked & highBits) * gatherHighBits >> 56
-	}
-	for at := 0; at < length; at += 64 {
-		span := text[at&inBlock:][:64]
-		mask := marksIn(wordAt(span, 0)) | marksIn(wordAt(span, 8))<<8 | marksIn(wordAt(span, 16))<<16 | marksIn(wordAt(span, 24))<<24 |
-			marksIn(wordAt(span, 32))<<32 | marksIn(wordAt(span, 40))<<40 | marksIn(wordAt(span, 48))<<48 | marksIn(wordAt(span, 56))<<56
-		for ; mask != 0; mask &= mask - 1 {
-			starts[count%uint(len(starts))] = uint16(at + 1 + bits.TrailingZeros64(mask))
-			count++
-		}
-	}
+	text, starts := b.text, (*startList)(b.starts[:cap(b.starts)])
+	count, ascii := findMarks(text, length, delimiter, starts)
 	for int(starts[count-1]) > length {
 		count--
 	}
-	b.starts, b.ascii, b.quoted = starts[:count], all&highBits == 0, false
+	b.starts, b.ascii, b.quoted = starts[:count], ascii, false
 	b.tidy = b.ascii && bytes.IndexByte(text[:length], '"') < 0
 }
 

@@ -85,7 +85,12 @@ func (f *Format) OpenDecoder(name string, file io.ReadSeeker, at Position) (*Dec
 	if _, err := file.Seek(at.Offset, io.SeekStart); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	d.in = input{source: file, buf: d.in.buf, encoding: at.encoding, line: at.line, afterCR: at.afterCR, counted: at.Offset}
-	d.inArray, d.marksSeen, d.warnings = at.inArray, at.marksSeen, nil
+	d.moveTo(file, at)
 	return d, nil
+}
+
+// moveTo carries on with a stream that starts at a position. The decoder must know its delimiter and width.
+func (d *Decoder) moveTo(rest io.Reader, at Position) {
+	d.in = input{source: rest, buf: d.in.buf, encoding: at.encoding, line: at.line, afterCR: at.afterCR, counted: at.Offset}
+	d.inArray, d.marksSeen, d.warnings, d.failure = at.inArray, at.marksSeen, nil, nil
 }

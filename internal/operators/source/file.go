@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
@@ -66,6 +67,8 @@ type fileSource struct {
 	format  *format.Format
 	// follower takes the local text files under follow. Any other file is read once, as it is.
 	follower *follower
+	// openFiles counts the plain local files that this node's instances are reading.
+	openFiles atomic.Int32
 }
 
 func (s *fileSource) isParquet() bool { return s.format.Name() == format.Parquet }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/tidemark/tidemark/internal/operators/parquet"
 	"github.com/tidemark/tidemark/internal/runtime/objects"
@@ -22,6 +23,8 @@ type fileReader struct {
 	// file is nil before an object's first read, and after one that met an outage.
 	file   *openFile
 	decode func(limit int) (operator.Chunk, filePosition, error)
+	// stop, if set, ends decode's work in the background.
+	stop func()
 	// failures counts the reads in a row that have met an outage.
 	failures int
 }
@@ -44,12 +47,34 @@ func (r *fileReader) open(ctx context.Context) error {
 }
 
 func (r *fileReader) beginText(file *openFile, at filePosition) error {
+	if file.local != nil && file.packed == nil && r.source.Rate == nil {
+		return r.beginParallel(file, at)
+	}
 	decoder, err := r.source.format.OpenDecoder(r.name, file.stream(), at.text)
 	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
 		chunk, err := decoder.Read(limit)
 		return chunk, filePosition{text: decoder.Position()}, err
 	}
 	return err
+}
+
+// beginParallel lets a file use the cores that the source's other open files leave.
+func (r *fileReader) beginParallel(file *openFile, at filePosition) error {
+	open := &r.source.openFiles
+	decoder, err := r.source.format.OpenParallel(r.name, file.raw, file.size, at.text, func() int { return runtime.GOMAXPROCS(0) / int(open.Load()) })
+	if err != nil {
+		return err
+	}
+	open.Add(1)
+	r.stop = func() {
+		decoder.Stop()
+		open.Add(-1)
+	}
+	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
+		chunk, err := decoder.Read(limit)
+		return chunk, filePosition{text: decoder.Position()}, err
+	}
+	return nil
 }
 
 func (r *fileReader) beginParquet(file *openFile, at filePosition) error {
@@ -110,6 +135,10 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 }
 
 func (r *fileReader) Close() error {
+	if r.stop != nil {
+		r.stop()
+		r.stop = nil
+	}
 	file := r.file
 	if r.file, r.decode = nil, nil; file == nil {
 		return nil
