@@ -43,6 +43,7 @@ func wrong(err error) error {
 
 // Main runs a command line, and returns the exit status.
 func Main(registry *catalog.Registry, args []string) int {
+	paceCollector()
 	understood := false
 	root := &cobra.Command{
 		Use: "tidemark", Short: "Tidemark is a distributed event-time stream processor.", Version: version(),

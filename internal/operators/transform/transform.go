@@ -61,6 +61,6 @@ func emitRows(ctx operator.Context, rows *batch.Batch, kept []int32) {
 	case rows.Len:
 		ctx.Emit(mainOutput, rows)
 	default:
-		ctx.Emit(mainOutput, rows.Take(kept))
+		ctx.Emit(mainOutput, takeRising(rows, kept))
 	}
 }
