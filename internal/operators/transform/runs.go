@@ -2,8 +2,8 @@ package transform
 
 import "github.com/tidemark/tidemark/batch"
 
-// run is rows [from, to).
-type run struct{ from, to int32 }
+// stretch is a run of rows, [from, to).
+type stretch struct{ from, to int32 }
 
 // shortestRuns is the mean length from which copying runs beats copying rows.
 const shortestRuns = 8
@@ -13,13 +13,13 @@ func takeRising(rows *batch.Batch, kept []int32) *batch.Batch {
 	if (rows.Len-len(kept))*shortestRuns > len(kept) {
 		return rows.Take(kept)
 	}
-	runs, from := make([]run, 0, rows.Len-len(kept)+1), kept[0]
+	runs, from := make([]stretch, 0, rows.Len-len(kept)+1), kept[0]
 	for i, row := range kept[1:] {
 		if row != kept[i]+1 {
-			runs, from = append(runs, run{from, kept[i] + 1}), row
+			runs, from = append(runs, stretch{from, kept[i] + 1}), row
 		}
 	}
-	runs = append(runs, run{from, kept[len(kept)-1] + 1})
+	runs = append(runs, stretch{from, kept[len(kept)-1] + 1})
 
 	count := len(kept)
 	taken := &batch.Batch{Len: count, Columns: make([]batch.Column, len(rows.Columns)), Times: copyRuns(rows.Times, runs, count), Marks: copyRuns(rows.Marks, runs, count)}
@@ -45,7 +45,7 @@ func takeRising(rows *batch.Batch, kept []int32) *batch.Batch {
 	return taken
 }
 
-func copyRuns[T int64 | float64](values []T, runs []run, count int) []T {
+func copyRuns[T int64 | float64](values []T, runs []stretch, count int) []T {
 	if len(values) == 0 {
 		return nil
 	}
@@ -56,7 +56,7 @@ func copyRuns[T int64 | float64](values []T, runs []run, count int) []T {
 	return copied
 }
 
-func copyTextRuns(column *batch.Column, runs []run, count int) batch.Column {
+func copyTextRuns(column *batch.Column, runs []stretch, count int) batch.Column {
 	size := column.Offsets[runs[len(runs)-1].to] - column.Offsets[runs[0].from]
 	text, offsets, filled := make([]byte, 0, size), make([]uint32, count+1), 1
 	for _, r := range runs {
