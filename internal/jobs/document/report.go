@@ -51,7 +51,8 @@ func (d *Document) Line(n *Node) int { return lineNumber(d.text, n.Offset) }
 func (d *Document) excerpt(offset int) string {
 	start, end := lineStart(d.text, offset), lineEnd(d.text, offset)
 	from, to := max(start, offset-excerptReach), min(end, offset+excerptReach)
-	before, after := printable(d.text[from:offset]), printable(d.text[offset:to])
+	line := hideSecrets(d.text[start:end])
+	before, after := printable(line[from-start:offset-start]), printable(line[offset-start:to-start])
 	if strings.TrimSpace(before+after) == "" {
 		return ""
 	}
