@@ -34,6 +34,8 @@ type attempt struct {
 	hosts    []*host
 	unclosed int
 	spread   bool
+	// Tasks get one in every stride of the worker's ticks.
+	stride, ticks int
 
 	orders            task.Orders
 	started, stopping bool
@@ -88,6 +90,7 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 	if snapshot.Store, err = a.open(d.GetRestoreLocation()); err != nil {
 		return err
 	}
+	a.stride = strideFor(g, a.worker.patience)
 	a.places, a.spread = make(map[graph.Instance]place, len(instances)), len(d.GetPeers()) > 1
 	for position, instance := range instances {
 		peer := d.GetPeers()[d.GetPlacement()[position]]
@@ -110,6 +113,14 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 	return nil
 }
 
+// strideFor slows the ticks of a wide job. Each costs a message for every pair of
+// instances, which at parallelism 64 would leave the nodes no time for rows.
+func strideFor(g *graph.Graph, patience int) int {
+	const pairsPerTick, leastTicks = 256, 4
+	widest := slices.MaxFunc(g.Nodes, func(a, b *graph.Node) int { return a.Parallelism - b.Parallelism }).Parallelism
+	return max(min(widest*widest/pairsPerTick, patience/leastTicks), 1)
+}
+
 func (a *attempt) open(location string) (checkpoint.Store, error) {
 	if location == "" {
 		return nil, nil
@@ -120,7 +131,7 @@ func (a *attempt) open(location string) (checkpoint.Store, error) {
 func (a *attempt) spec(g *graph.Graph, instance graph.Instance, d *pb.Deployment) task.Spec {
 	node := g.Nodes[instance.Node]
 	spec := task.Spec{
-		Graph: g, Self: instance, CreditBytes: creditBytes, Patience: a.worker.patience,
+		Graph: g, Self: instance, CreditBytes: creditBytes, Patience: a.worker.patience / a.stride,
 		Instance: operator.Instance{
 			Job: a.job, Attempt: a.number, Operator: node.ID, Index: instance.Index, Parallelism: node.Parallelism,
 			BatchRows: batchRows, ExactWatermarks: g.ExactWatermarks(),
@@ -136,7 +147,7 @@ func (a *attempt) spec(g *graph.Graph, instance graph.Instance, d *pb.Deployment
 }
 
 func (a *attempt) spawn(position int, spec task.Spec) error {
-	h := &host{attempt: a, position: position, self: a.places[spec.Self].actor, floors: map[graph.Instance]sentFloor{}}
+	h := &host{attempt: a, position: position, self: a.places[spec.Self].actor}
 	h.task = task.New(spec, h)
 	if err := a.worker.Transport.Spawn(a.actorName(spec.Self), h.receive); err != nil {
 		return operator.Transient(err)
@@ -169,7 +180,7 @@ func (a *attempt) obey(orders *pb.Orders) {
 }
 
 func (a *attempt) tick() {
-	if !a.spread || a.stopping {
+	if a.ticks++; !a.spread || a.stopping || a.ticks%a.stride != 0 {
 		return
 	}
 	for _, h := range a.hosts {

@@ -18,16 +18,6 @@ type host struct {
 	self     transport.Ref
 	task     *task.Task
 	beside   sync.WaitGroup
-	// floors holds the last one sent to each source on another node.
-	floors map[graph.Instance]sentFloor
-}
-
-// floorRepeats is how many repeats of a floor go by for each that is sent.
-const floorRepeats = 20
-
-type sentFloor struct {
-	floor   int64
-	skipped int
 }
 
 func (h *host) receive(message any) {
@@ -52,24 +42,9 @@ func (h *host) receive(message any) {
 func (h *host) Send(to graph.Instance, message task.Message) {
 	if place := h.attempt.places[to]; place.node == "" {
 		place.actor.Send(message)
-	} else if !h.skipsRepeat(to, message) {
+	} else {
 		place.actor.Send(task.Encode(message))
 	}
-}
-
-// skipsRepeat thins out the floors that every assigner repeats to every source on
-// each tick, in case one was lost. At parallelism 64 they are 16,000 messages a second.
-func (h *host) skipsRepeat(to graph.Instance, message task.Message) bool {
-	pace, isPace := message.(task.Pace)
-	if !isPace || pace.Partition != "" {
-		return false
-	}
-	if last, sent := h.floors[to]; sent && last.floor == pace.Floor && last.skipped < floorRepeats {
-		h.floors[to] = sentFloor{last.floor, last.skipped + 1}
-		return true
-	}
-	h.floors[to] = sentFloor{floor: pace.Floor}
-	return false
 }
 
 func (h *host) NodeOf(peer graph.Instance) string { return h.attempt.places[peer].node }
