@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -33,6 +35,13 @@ func newBucket(t *testing.T) *bucket {
 	b.client, err = minio.New(b.server, &minio.Options{Creds: credentials.NewStaticV4(s3Key, s3Secret, "")})
 	must(t, err)
 	must(t, b.client.MakeBucket(t.Context(), b.name, minio.MakeBucketOptions{}))
+	// SeaweedFS gives each bucket several of its few volumes.
+	t.Cleanup(func() {
+		for info := range b.client.ListObjectsIter(context.Background(), b.name, minio.ListObjectsOptions{Recursive: true}) {
+			must(t, cmp.Or(info.Err, b.client.RemoveObject(context.Background(), b.name, info.Key, minio.RemoveObjectOptions{})))
+		}
+		must(t, b.client.RemoveBucket(context.Background(), b.name))
+	})
 	b.proxy = startProxy(t)
 	b.proxy.aimAt(b.server)
 	b.workspace = newWorkspace(t).with(
