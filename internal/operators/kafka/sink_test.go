@@ -208,11 +208,12 @@ func TestASinkRetriesAndSaysSo(t *testing.T) {
 func TestASinkOutlastsBrokersThatHangUp(t *testing.T) {
 	b := startBroker(t)
 	w := startWriter(t, b.sink(), 1, 0)
-	must(t, w.write(0).flush())
+	must(t, w.await(w.begin))
 	hangUps := 0
 	b.Control(func(request kmsg.Request) (kmsg.Response, error, bool) {
 		b.KeepControl()
-		if key := kmsg.Key(request.Key()); (key == kmsg.Produce || key == kmsg.ApiVersions) && hangUps < 3 {
+		// It hangs up on the transaction's first request, and then on the new connections.
+		if key := kmsg.Key(request.Key()); key == kmsg.AddPartitionsToTxn && hangUps == 0 || key == kmsg.ApiVersions && hangUps > 0 && hangUps < 3 {
 			hangUps++
 			return nil, errors.New("restarting"), true
 		}
@@ -220,7 +221,7 @@ func TestASinkOutlastsBrokersThatHangUp(t *testing.T) {
 	})
 	w.write(1).checkpoint(1)
 	must(t, w.Commit(1))
-	b.wantPublished(0, 1)
+	b.wantPublished(1)
 }
 
 func TestWhatASinkCannotWriteFailsTheJob(t *testing.T) {
