@@ -850,6 +850,113 @@ func (x *Job) GetWarnings() []string {
 	return nil
 }
 
+// A job at one moment. For one that is not running, only job, the graph,
+// checkpoints and explanation are sure to be there.
+type Observation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its status, with each operator's counts and instances, its warnings and its restarts.
+	Job  *Job                   `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	Time *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	// Each comes after all that it reads.
+	Operators []*OperatorView `protobuf:"bytes,3,rep,name=operators,proto3" json:"operators,omitempty"`
+	Edges     []*EdgeView     `protobuf:"bytes,4,rep,name=edges,proto3" json:"edges,omitempty"`
+	// The most telling, at most 100: those that hold a watermark back come first, and ended ones last.
+	Partitions []*PartitionView `protobuf:"bytes,5,rep,name=partitions,proto3" json:"partitions,omitempty"`
+	// How many there are in all.
+	PartitionCount float64 `protobuf:"fixed64,6,opt,name=partition_count,json=partitionCount,proto3" json:"partition_count,omitempty"`
+	// The latest 20 under this leader, oldest first.
+	Checkpoints   []*CheckpointRecord `protobuf:"bytes,7,rep,name=checkpoints,proto3" json:"checkpoints,omitempty"`
+	Explanation   *Explanation        `protobuf:"bytes,8,opt,name=explanation,proto3" json:"explanation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Observation) Reset() {
+	*x = Observation{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Observation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Observation) ProtoMessage() {}
+
+func (x *Observation) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Observation.ProtoReflect.Descriptor instead.
+func (*Observation) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Observation) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *Observation) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Observation) GetOperators() []*OperatorView {
+	if x != nil {
+		return x.Operators
+	}
+	return nil
+}
+
+func (x *Observation) GetEdges() []*EdgeView {
+	if x != nil {
+		return x.Edges
+	}
+	return nil
+}
+
+func (x *Observation) GetPartitions() []*PartitionView {
+	if x != nil {
+		return x.Partitions
+	}
+	return nil
+}
+
+func (x *Observation) GetPartitionCount() float64 {
+	if x != nil {
+		return x.PartitionCount
+	}
+	return 0
+}
+
+func (x *Observation) GetCheckpoints() []*CheckpointRecord {
+	if x != nil {
+		return x.Checkpoints
+	}
+	return nil
+}
+
+func (x *Observation) GetExplanation() *Explanation {
+	if x != nil {
+		return x.Explanation
+	}
+	return nil
+}
+
 type OperatorStatus struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Id         string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -862,15 +969,19 @@ type OperatorStatus struct {
 	Unassigned float64                `protobuf:"fixed64,8,opt,name=unassigned,proto3" json:"unassigned,omitempty"`
 	Duplicate  float64                `protobuf:"fixed64,9,opt,name=duplicate,proto3" json:"duplicate,omitempty"`
 	// That of its output; absent if it has none yet, or has finished.
-	Watermark     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=watermark,proto3" json:"watermark,omitempty"`
-	Instances     []*InstanceStatus      `protobuf:"bytes,11,rep,name=instances,proto3" json:"instances,omitempty"`
+	Watermark *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=watermark,proto3" json:"watermark,omitempty"`
+	Instances []*InstanceStatus      `protobuf:"bytes,11,rep,name=instances,proto3" json:"instances,omitempty"`
+	// The rows that it used: rows_in = filtered + skipped + late + unassigned + duplicate + counted.
+	Counted float64 `protobuf:"fixed64,12,opt,name=counted,proto3" json:"counted,omitempty"`
+	// An estimate of the memory that its state takes.
+	StateBytes    float64 `protobuf:"fixed64,13,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *OperatorStatus) Reset() {
 	*x = OperatorStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	mi := &file_tidemark_v1_api_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -882,7 +993,7 @@ func (x *OperatorStatus) String() string {
 func (*OperatorStatus) ProtoMessage() {}
 
 func (x *OperatorStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	mi := &file_tidemark_v1_api_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -895,7 +1006,7 @@ func (x *OperatorStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OperatorStatus.ProtoReflect.Descriptor instead.
 func (*OperatorStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{12}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *OperatorStatus) GetId() string {
@@ -975,6 +1086,20 @@ func (x *OperatorStatus) GetInstances() []*InstanceStatus {
 	return nil
 }
 
+func (x *OperatorStatus) GetCounted() float64 {
+	if x != nil {
+		return x.Counted
+	}
+	return 0
+}
+
+func (x *OperatorStatus) GetStateBytes() float64 {
+	if x != nil {
+		return x.StateBytes
+	}
+	return 0
+}
+
 type InstanceStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Index uint32                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
@@ -991,7 +1116,7 @@ type InstanceStatus struct {
 
 func (x *InstanceStatus) Reset() {
 	*x = InstanceStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[13]
+	mi := &file_tidemark_v1_api_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1003,7 +1128,7 @@ func (x *InstanceStatus) String() string {
 func (*InstanceStatus) ProtoMessage() {}
 
 func (x *InstanceStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[13]
+	mi := &file_tidemark_v1_api_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1016,7 +1141,7 @@ func (x *InstanceStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceStatus.ProtoReflect.Descriptor instead.
 func (*InstanceStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{13}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *InstanceStatus) GetIndex() uint32 {
@@ -1073,7 +1198,7 @@ type CheckpointStatus struct {
 
 func (x *CheckpointStatus) Reset() {
 	*x = CheckpointStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[14]
+	mi := &file_tidemark_v1_api_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1085,7 +1210,7 @@ func (x *CheckpointStatus) String() string {
 func (*CheckpointStatus) ProtoMessage() {}
 
 func (x *CheckpointStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[14]
+	mi := &file_tidemark_v1_api_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1098,7 +1223,7 @@ func (x *CheckpointStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointStatus.ProtoReflect.Descriptor instead.
 func (*CheckpointStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{14}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CheckpointStatus) GetNumber() uint32 {
@@ -1139,7 +1264,7 @@ type Restart struct {
 
 func (x *Restart) Reset() {
 	*x = Restart{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[15]
+	mi := &file_tidemark_v1_api_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1151,7 +1276,7 @@ func (x *Restart) String() string {
 func (*Restart) ProtoMessage() {}
 
 func (x *Restart) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[15]
+	mi := &file_tidemark_v1_api_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1164,7 +1289,7 @@ func (x *Restart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restart.ProtoReflect.Descriptor instead.
 func (*Restart) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{15}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Restart) GetTime() *timestamppb.Timestamp {
@@ -1189,7 +1314,7 @@ type ListNodesRequest struct {
 
 func (x *ListNodesRequest) Reset() {
 	*x = ListNodesRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[16]
+	mi := &file_tidemark_v1_api_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1201,7 +1326,7 @@ func (x *ListNodesRequest) String() string {
 func (*ListNodesRequest) ProtoMessage() {}
 
 func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[16]
+	mi := &file_tidemark_v1_api_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1339,7 @@ func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesRequest.ProtoReflect.Descriptor instead.
 func (*ListNodesRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{16}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{17}
 }
 
 type NodeList struct {
@@ -1226,7 +1351,7 @@ type NodeList struct {
 
 func (x *NodeList) Reset() {
 	*x = NodeList{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[17]
+	mi := &file_tidemark_v1_api_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1238,7 +1363,7 @@ func (x *NodeList) String() string {
 func (*NodeList) ProtoMessage() {}
 
 func (x *NodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[17]
+	mi := &file_tidemark_v1_api_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1251,7 +1376,7 @@ func (x *NodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeList.ProtoReflect.Descriptor instead.
 func (*NodeList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{17}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *NodeList) GetNodes() []*Node {
@@ -1283,7 +1408,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[18]
+	mi := &file_tidemark_v1_api_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1295,7 +1420,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[18]
+	mi := &file_tidemark_v1_api_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1308,7 +1433,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{18}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Node) GetName() string {
@@ -1389,7 +1514,7 @@ type ListCoordinatorsRequest struct {
 
 func (x *ListCoordinatorsRequest) Reset() {
 	*x = ListCoordinatorsRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[19]
+	mi := &file_tidemark_v1_api_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1401,7 +1526,7 @@ func (x *ListCoordinatorsRequest) String() string {
 func (*ListCoordinatorsRequest) ProtoMessage() {}
 
 func (x *ListCoordinatorsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[19]
+	mi := &file_tidemark_v1_api_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1414,7 +1539,7 @@ func (x *ListCoordinatorsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCoordinatorsRequest.ProtoReflect.Descriptor instead.
 func (*ListCoordinatorsRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{19}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{20}
 }
 
 type CoordinatorRequest struct {
@@ -1427,7 +1552,7 @@ type CoordinatorRequest struct {
 
 func (x *CoordinatorRequest) Reset() {
 	*x = CoordinatorRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[20]
+	mi := &file_tidemark_v1_api_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1439,7 +1564,7 @@ func (x *CoordinatorRequest) String() string {
 func (*CoordinatorRequest) ProtoMessage() {}
 
 func (x *CoordinatorRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[20]
+	mi := &file_tidemark_v1_api_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1452,7 +1577,7 @@ func (x *CoordinatorRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoordinatorRequest.ProtoReflect.Descriptor instead.
 func (*CoordinatorRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{20}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CoordinatorRequest) GetCoordinator() string {
@@ -1473,7 +1598,7 @@ type CoordinatorList struct {
 
 func (x *CoordinatorList) Reset() {
 	*x = CoordinatorList{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[21]
+	mi := &file_tidemark_v1_api_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1485,7 +1610,7 @@ func (x *CoordinatorList) String() string {
 func (*CoordinatorList) ProtoMessage() {}
 
 func (x *CoordinatorList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[21]
+	mi := &file_tidemark_v1_api_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1498,7 +1623,7 @@ func (x *CoordinatorList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoordinatorList.ProtoReflect.Descriptor instead.
 func (*CoordinatorList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{21}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CoordinatorList) GetCoordinators() []*CoordinatorStatus {
@@ -1531,7 +1656,7 @@ type CoordinatorStatus struct {
 
 func (x *CoordinatorStatus) Reset() {
 	*x = CoordinatorStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[22]
+	mi := &file_tidemark_v1_api_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1543,7 +1668,7 @@ func (x *CoordinatorStatus) String() string {
 func (*CoordinatorStatus) ProtoMessage() {}
 
 func (x *CoordinatorStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[22]
+	mi := &file_tidemark_v1_api_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1556,7 +1681,7 @@ func (x *CoordinatorStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoordinatorStatus.ProtoReflect.Descriptor instead.
 func (*CoordinatorStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{22}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CoordinatorStatus) GetId() string {
@@ -1598,7 +1723,7 @@ var File_tidemark_v1_api_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\n" +
-	"\x15tidemark/v1/api.proto\x12\vtidemark.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf0\x01\n" +
+	"\x15tidemark/v1/api.proto\x12\vtidemark.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19tidemark/v1/observe.proto\"\xf0\x01\n" +
 	"\rJobDefinition\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12\x10\n" +
@@ -1663,7 +1788,18 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"checkpoint\x18\r \x01(\v2\x1d.tidemark.v1.CheckpointStatusR\n" +
 	"checkpoint\x120\n" +
 	"\brestarts\x18\x0e \x03(\v2\x14.tidemark.v1.RestartR\brestarts\x12\x1a\n" +
-	"\bwarnings\x18\x0f \x03(\tR\bwarnings\"\xe5\x02\n" +
+	"\bwarnings\x18\x0f \x03(\tR\bwarnings\"\xa9\x03\n" +
+	"\vObservation\x12\"\n" +
+	"\x03job\x18\x01 \x01(\v2\x10.tidemark.v1.JobR\x03job\x12.\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x127\n" +
+	"\toperators\x18\x03 \x03(\v2\x19.tidemark.v1.OperatorViewR\toperators\x12+\n" +
+	"\x05edges\x18\x04 \x03(\v2\x15.tidemark.v1.EdgeViewR\x05edges\x12:\n" +
+	"\n" +
+	"partitions\x18\x05 \x03(\v2\x1a.tidemark.v1.PartitionViewR\n" +
+	"partitions\x12'\n" +
+	"\x0fpartition_count\x18\x06 \x01(\x01R\x0epartitionCount\x12?\n" +
+	"\vcheckpoints\x18\a \x03(\v2\x1d.tidemark.v1.CheckpointRecordR\vcheckpoints\x12:\n" +
+	"\vexplanation\x18\b \x01(\v2\x18.tidemark.v1.ExplanationR\vexplanation\"\xa0\x03\n" +
 	"\x0eOperatorStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x17\n" +
@@ -1678,7 +1814,10 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\tduplicate\x18\t \x01(\x01R\tduplicate\x128\n" +
 	"\twatermark\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\twatermark\x129\n" +
-	"\tinstances\x18\v \x03(\v2\x1b.tidemark.v1.InstanceStatusR\tinstances\"\xbe\x01\n" +
+	"\tinstances\x18\v \x03(\v2\x1b.tidemark.v1.InstanceStatusR\tinstances\x12\x18\n" +
+	"\acounted\x18\f \x01(\x01R\acounted\x12\x1f\n" +
+	"\vstate_bytes\x18\r \x01(\x01R\n" +
+	"stateBytes\"\xbe\x01\n" +
 	"\x0eInstanceStatus\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x14\n" +
@@ -1722,13 +1861,15 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05state\x18\x03 \x01(\tR\x05state\x12\x14\n" +
 	"\x05voter\x18\x04 \x01(\bR\x05voter\x12\x18\n" +
-	"\aaddress\x18\x05 \x01(\tR\aaddress2\x9a\b\n" +
+	"\aaddress\x18\x05 \x01(\tR\aaddress2\x96\t\n" +
 	"\vCoordinator\x126\n" +
 	"\x06Submit\x12\x1a.tidemark.v1.SubmitRequest\x1a\x10.tidemark.v1.Job\x12E\n" +
 	"\x0eSubmitAndWatch\x12\x1a.tidemark.v1.SubmitRequest\x1a\x15.tidemark.v1.JobEvent0\x01\x12;\n" +
 	"\x05Watch\x12\x19.tidemark.v1.WatchRequest\x1a\x15.tidemark.v1.JobEvent0\x01\x12>\n" +
 	"\bListJobs\x12\x1c.tidemark.v1.ListJobsRequest\x1a\x14.tidemark.v1.JobList\x123\n" +
-	"\x06GetJob\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x12A\n" +
+	"\x06GetJob\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x12<\n" +
+	"\aExplain\x12\x17.tidemark.v1.JobRequest\x1a\x18.tidemark.v1.Explanation\x12<\n" +
+	"\aObserve\x12\x17.tidemark.v1.JobRequest\x1a\x18.tidemark.v1.Observation\x12A\n" +
 	"\tListNodes\x12\x1d.tidemark.v1.ListNodesRequest\x1a\x15.tidemark.v1.NodeList\x123\n" +
 	"\x06Cancel\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x124\n" +
 	"\aSuspend\x12\x17.tidemark.v1.JobRequest\x1a\x10.tidemark.v1.Job\x122\n" +
@@ -1754,7 +1895,7 @@ func file_tidemark_v1_api_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_api_proto_rawDescData
 }
 
-var file_tidemark_v1_api_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_tidemark_v1_api_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_tidemark_v1_api_proto_goTypes = []any{
 	(*JobDefinition)(nil),           // 0: tidemark.v1.JobDefinition
 	(*SubmitRequest)(nil),           // 1: tidemark.v1.SubmitRequest
@@ -1768,74 +1909,91 @@ var file_tidemark_v1_api_proto_goTypes = []any{
 	(*JobList)(nil),                 // 9: tidemark.v1.JobList
 	(*JobEvent)(nil),                // 10: tidemark.v1.JobEvent
 	(*Job)(nil),                     // 11: tidemark.v1.Job
-	(*OperatorStatus)(nil),          // 12: tidemark.v1.OperatorStatus
-	(*InstanceStatus)(nil),          // 13: tidemark.v1.InstanceStatus
-	(*CheckpointStatus)(nil),        // 14: tidemark.v1.CheckpointStatus
-	(*Restart)(nil),                 // 15: tidemark.v1.Restart
-	(*ListNodesRequest)(nil),        // 16: tidemark.v1.ListNodesRequest
-	(*NodeList)(nil),                // 17: tidemark.v1.NodeList
-	(*Node)(nil),                    // 18: tidemark.v1.Node
-	(*ListCoordinatorsRequest)(nil), // 19: tidemark.v1.ListCoordinatorsRequest
-	(*CoordinatorRequest)(nil),      // 20: tidemark.v1.CoordinatorRequest
-	(*CoordinatorList)(nil),         // 21: tidemark.v1.CoordinatorList
-	(*CoordinatorStatus)(nil),       // 22: tidemark.v1.CoordinatorStatus
-	nil,                             // 23: tidemark.v1.JobDefinition.EnvEntry
-	(*timestamppb.Timestamp)(nil),   // 24: google.protobuf.Timestamp
+	(*Observation)(nil),             // 12: tidemark.v1.Observation
+	(*OperatorStatus)(nil),          // 13: tidemark.v1.OperatorStatus
+	(*InstanceStatus)(nil),          // 14: tidemark.v1.InstanceStatus
+	(*CheckpointStatus)(nil),        // 15: tidemark.v1.CheckpointStatus
+	(*Restart)(nil),                 // 16: tidemark.v1.Restart
+	(*ListNodesRequest)(nil),        // 17: tidemark.v1.ListNodesRequest
+	(*NodeList)(nil),                // 18: tidemark.v1.NodeList
+	(*Node)(nil),                    // 19: tidemark.v1.Node
+	(*ListCoordinatorsRequest)(nil), // 20: tidemark.v1.ListCoordinatorsRequest
+	(*CoordinatorRequest)(nil),      // 21: tidemark.v1.CoordinatorRequest
+	(*CoordinatorList)(nil),         // 22: tidemark.v1.CoordinatorList
+	(*CoordinatorStatus)(nil),       // 23: tidemark.v1.CoordinatorStatus
+	nil,                             // 24: tidemark.v1.JobDefinition.EnvEntry
+	(*timestamppb.Timestamp)(nil),   // 25: google.protobuf.Timestamp
+	(*OperatorView)(nil),            // 26: tidemark.v1.OperatorView
+	(*EdgeView)(nil),                // 27: tidemark.v1.EdgeView
+	(*PartitionView)(nil),           // 28: tidemark.v1.PartitionView
+	(*CheckpointRecord)(nil),        // 29: tidemark.v1.CheckpointRecord
+	(*Explanation)(nil),             // 30: tidemark.v1.Explanation
 }
 var file_tidemark_v1_api_proto_depIdxs = []int32{
-	23, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
+	24, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
 	0,  // 1: tidemark.v1.SubmitRequest.definition:type_name -> tidemark.v1.JobDefinition
 	11, // 2: tidemark.v1.JobList.jobs:type_name -> tidemark.v1.Job
 	11, // 3: tidemark.v1.JobEvent.job:type_name -> tidemark.v1.Job
-	24, // 4: tidemark.v1.Job.submitted:type_name -> google.protobuf.Timestamp
-	24, // 5: tidemark.v1.Job.ended:type_name -> google.protobuf.Timestamp
-	12, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
-	14, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
-	15, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
-	24, // 9: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
-	13, // 10: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
-	24, // 11: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
-	24, // 12: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
-	24, // 13: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
-	18, // 14: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
-	22, // 15: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
-	1,  // 16: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
-	1,  // 17: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
-	2,  // 18: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
-	8,  // 19: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
-	4,  // 20: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
-	16, // 21: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
-	4,  // 22: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
-	4,  // 23: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
-	4,  // 24: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
-	4,  // 25: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
-	5,  // 26: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
-	6,  // 27: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
-	3,  // 28: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
-	19, // 29: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
-	20, // 30: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
-	20, // 31: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
-	11, // 32: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
-	10, // 33: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
-	10, // 34: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
-	9,  // 35: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
-	11, // 36: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
-	17, // 37: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
-	11, // 38: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
-	11, // 39: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
-	11, // 40: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
-	11, // 41: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
-	11, // 42: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
-	7,  // 43: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
-	9,  // 44: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
-	21, // 45: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
-	21, // 46: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
-	21, // 47: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
-	32, // [32:48] is the sub-list for method output_type
-	16, // [16:32] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	25, // 4: tidemark.v1.Job.submitted:type_name -> google.protobuf.Timestamp
+	25, // 5: tidemark.v1.Job.ended:type_name -> google.protobuf.Timestamp
+	13, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
+	15, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
+	16, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
+	11, // 9: tidemark.v1.Observation.job:type_name -> tidemark.v1.Job
+	25, // 10: tidemark.v1.Observation.time:type_name -> google.protobuf.Timestamp
+	26, // 11: tidemark.v1.Observation.operators:type_name -> tidemark.v1.OperatorView
+	27, // 12: tidemark.v1.Observation.edges:type_name -> tidemark.v1.EdgeView
+	28, // 13: tidemark.v1.Observation.partitions:type_name -> tidemark.v1.PartitionView
+	29, // 14: tidemark.v1.Observation.checkpoints:type_name -> tidemark.v1.CheckpointRecord
+	30, // 15: tidemark.v1.Observation.explanation:type_name -> tidemark.v1.Explanation
+	25, // 16: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
+	14, // 17: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
+	25, // 18: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
+	25, // 19: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
+	25, // 20: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
+	19, // 21: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
+	23, // 22: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
+	1,  // 23: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
+	1,  // 24: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
+	2,  // 25: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
+	8,  // 26: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
+	4,  // 27: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
+	4,  // 28: tidemark.v1.Coordinator.Explain:input_type -> tidemark.v1.JobRequest
+	4,  // 29: tidemark.v1.Coordinator.Observe:input_type -> tidemark.v1.JobRequest
+	17, // 30: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
+	4,  // 31: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
+	4,  // 32: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
+	4,  // 33: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
+	4,  // 34: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
+	5,  // 35: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
+	6,  // 36: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
+	3,  // 37: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
+	20, // 38: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
+	21, // 39: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	21, // 40: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	11, // 41: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
+	10, // 42: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
+	10, // 43: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
+	9,  // 44: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
+	11, // 45: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
+	30, // 46: tidemark.v1.Coordinator.Explain:output_type -> tidemark.v1.Explanation
+	12, // 47: tidemark.v1.Coordinator.Observe:output_type -> tidemark.v1.Observation
+	18, // 48: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
+	11, // 49: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
+	11, // 50: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
+	11, // 51: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
+	11, // 52: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
+	11, // 53: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
+	7,  // 54: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
+	9,  // 55: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
+	22, // 56: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
+	22, // 57: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
+	22, // 58: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
+	41, // [41:59] is the sub-list for method output_type
+	23, // [23:41] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_api_proto_init() }
@@ -1843,6 +2001,7 @@ func file_tidemark_v1_api_proto_init() {
 	if File_tidemark_v1_api_proto != nil {
 		return
 	}
+	file_tidemark_v1_observe_proto_init()
 	file_tidemark_v1_api_proto_msgTypes[10].OneofWrappers = []any{
 		(*JobEvent_Job)(nil),
 		(*JobEvent_Stdout)(nil),
@@ -1854,7 +2013,7 @@ func file_tidemark_v1_api_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_api_proto_rawDesc), len(file_tidemark_v1_api_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -46,6 +46,10 @@ const (
 	CoordinatorListJobsProcedure = "/tidemark.v1.Coordinator/ListJobs"
 	// CoordinatorGetJobProcedure is the fully-qualified name of the Coordinator's GetJob RPC.
 	CoordinatorGetJobProcedure = "/tidemark.v1.Coordinator/GetJob"
+	// CoordinatorExplainProcedure is the fully-qualified name of the Coordinator's Explain RPC.
+	CoordinatorExplainProcedure = "/tidemark.v1.Coordinator/Explain"
+	// CoordinatorObserveProcedure is the fully-qualified name of the Coordinator's Observe RPC.
+	CoordinatorObserveProcedure = "/tidemark.v1.Coordinator/Observe"
 	// CoordinatorListNodesProcedure is the fully-qualified name of the Coordinator's ListNodes RPC.
 	CoordinatorListNodesProcedure = "/tidemark.v1.Coordinator/ListNodes"
 	// CoordinatorCancelProcedure is the fully-qualified name of the Coordinator's Cancel RPC.
@@ -82,6 +86,10 @@ type CoordinatorClient interface {
 	Watch(context.Context, *connect.Request[pb.WatchRequest]) (*connect.ServerStreamForClient[pb.JobEvent], error)
 	ListJobs(context.Context, *connect.Request[pb.ListJobsRequest]) (*connect.Response[pb.JobList], error)
 	GetJob(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
+	// Says why a job's results have not appeared.
+	Explain(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Explanation], error)
+	// Looks inside a job. It is cheap enough to call every second.
+	Observe(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Observation], error)
 	ListNodes(context.Context, *connect.Request[pb.ListNodesRequest]) (*connect.Response[pb.NodeList], error)
 	// These return once the job has got there.
 	Cancel(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
@@ -137,6 +145,18 @@ func NewCoordinatorClient(httpClient connect.HTTPClient, baseURL string, opts ..
 			httpClient,
 			baseURL+CoordinatorGetJobProcedure,
 			connect.WithSchema(coordinatorMethods.ByName("GetJob")),
+			connect.WithClientOptions(opts...),
+		),
+		explain: connect.NewClient[pb.JobRequest, pb.Explanation](
+			httpClient,
+			baseURL+CoordinatorExplainProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("Explain")),
+			connect.WithClientOptions(opts...),
+		),
+		observe: connect.NewClient[pb.JobRequest, pb.Observation](
+			httpClient,
+			baseURL+CoordinatorObserveProcedure,
+			connect.WithSchema(coordinatorMethods.ByName("Observe")),
 			connect.WithClientOptions(opts...),
 		),
 		listNodes: connect.NewClient[pb.ListNodesRequest, pb.NodeList](
@@ -215,6 +235,8 @@ type coordinatorClient struct {
 	watch             *connect.Client[pb.WatchRequest, pb.JobEvent]
 	listJobs          *connect.Client[pb.ListJobsRequest, pb.JobList]
 	getJob            *connect.Client[pb.JobRequest, pb.Job]
+	explain           *connect.Client[pb.JobRequest, pb.Explanation]
+	observe           *connect.Client[pb.JobRequest, pb.Observation]
 	listNodes         *connect.Client[pb.ListNodesRequest, pb.NodeList]
 	cancel            *connect.Client[pb.JobRequest, pb.Job]
 	suspend           *connect.Client[pb.JobRequest, pb.Job]
@@ -251,6 +273,16 @@ func (c *coordinatorClient) ListJobs(ctx context.Context, req *connect.Request[p
 // GetJob calls tidemark.v1.Coordinator.GetJob.
 func (c *coordinatorClient) GetJob(ctx context.Context, req *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error) {
 	return c.getJob.CallUnary(ctx, req)
+}
+
+// Explain calls tidemark.v1.Coordinator.Explain.
+func (c *coordinatorClient) Explain(ctx context.Context, req *connect.Request[pb.JobRequest]) (*connect.Response[pb.Explanation], error) {
+	return c.explain.CallUnary(ctx, req)
+}
+
+// Observe calls tidemark.v1.Coordinator.Observe.
+func (c *coordinatorClient) Observe(ctx context.Context, req *connect.Request[pb.JobRequest]) (*connect.Response[pb.Observation], error) {
+	return c.observe.CallUnary(ctx, req)
 }
 
 // ListNodes calls tidemark.v1.Coordinator.ListNodes.
@@ -317,6 +349,10 @@ type CoordinatorHandler interface {
 	Watch(context.Context, *connect.Request[pb.WatchRequest], *connect.ServerStream[pb.JobEvent]) error
 	ListJobs(context.Context, *connect.Request[pb.ListJobsRequest]) (*connect.Response[pb.JobList], error)
 	GetJob(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
+	// Says why a job's results have not appeared.
+	Explain(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Explanation], error)
+	// Looks inside a job. It is cheap enough to call every second.
+	Observe(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Observation], error)
 	ListNodes(context.Context, *connect.Request[pb.ListNodesRequest]) (*connect.Response[pb.NodeList], error)
 	// These return once the job has got there.
 	Cancel(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)
@@ -368,6 +404,18 @@ func NewCoordinatorHandler(svc CoordinatorHandler, opts ...connect.HandlerOption
 		CoordinatorGetJobProcedure,
 		svc.GetJob,
 		connect.WithSchema(coordinatorMethods.ByName("GetJob")),
+		connect.WithHandlerOptions(opts...),
+	)
+	coordinatorExplainHandler := connect.NewUnaryHandler(
+		CoordinatorExplainProcedure,
+		svc.Explain,
+		connect.WithSchema(coordinatorMethods.ByName("Explain")),
+		connect.WithHandlerOptions(opts...),
+	)
+	coordinatorObserveHandler := connect.NewUnaryHandler(
+		CoordinatorObserveProcedure,
+		svc.Observe,
+		connect.WithSchema(coordinatorMethods.ByName("Observe")),
 		connect.WithHandlerOptions(opts...),
 	)
 	coordinatorListNodesHandler := connect.NewUnaryHandler(
@@ -448,6 +496,10 @@ func NewCoordinatorHandler(svc CoordinatorHandler, opts ...connect.HandlerOption
 			coordinatorListJobsHandler.ServeHTTP(w, r)
 		case CoordinatorGetJobProcedure:
 			coordinatorGetJobHandler.ServeHTTP(w, r)
+		case CoordinatorExplainProcedure:
+			coordinatorExplainHandler.ServeHTTP(w, r)
+		case CoordinatorObserveProcedure:
+			coordinatorObserveHandler.ServeHTTP(w, r)
 		case CoordinatorListNodesProcedure:
 			coordinatorListNodesHandler.ServeHTTP(w, r)
 		case CoordinatorCancelProcedure:
@@ -497,6 +549,14 @@ func (UnimplementedCoordinatorHandler) ListJobs(context.Context, *connect.Reques
 
 func (UnimplementedCoordinatorHandler) GetJob(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.GetJob is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) Explain(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Explanation], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.Explain is not implemented"))
+}
+
+func (UnimplementedCoordinatorHandler) Observe(context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Observation], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Coordinator.Observe is not implemented"))
 }
 
 func (UnimplementedCoordinatorHandler) ListNodes(context.Context, *connect.Request[pb.ListNodesRequest]) (*connect.Response[pb.NodeList], error) {
