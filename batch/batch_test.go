@@ -12,7 +12,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/codec"
-	"github.com/tidemark/tidemark/operatortest"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 )
 
 var everyType = batch.Schema{
@@ -21,7 +21,7 @@ var everyType = batch.Schema{
 }
 
 func sample() *batch.Batch {
-	rows := operatortest.Rows(everyType,
+	rows := harness.Rows(everyType,
 		`["a", 1, 0.5, true, 1.5, ["x", null]]`,
 		`[null, null, null, null, null, null]`,
 		`["", -9223372036854775808, 1e300, false, -15, []]`,
@@ -39,7 +39,7 @@ type shown struct {
 }
 
 func show(rows *batch.Batch) (all []shown) {
-	for row, values := range operatortest.Lines(everyType, rows) {
+	for row, values := range harness.Lines(everyType, rows) {
 		all = append(all, shown{values, rows.Place(row), rows.Times[row], rows.Mark(row)})
 	}
 	return all
@@ -93,8 +93,8 @@ func TestATruncatedColumnTakesNewRows(t *testing.T) {
 		}
 		rows.Len = kept
 		rows.AppendRow(sample(), 0)
-		all := operatortest.Lines(everyType, sample())
-		if got := operatortest.Lines(everyType, rows); !slices.Equal(got, append(all[:kept:kept], all[0])) {
+		all := harness.Lines(everyType, sample())
+		if got := harness.Lines(everyType, rows); !slices.Equal(got, append(all[:kept:kept], all[0])) {
 			t.Errorf("with %d rows kept: %v", kept, got)
 		}
 	}
@@ -157,7 +157,7 @@ func FuzzDecode(f *testing.F) {
 }
 
 func TestRowsCompareByColumnWithNullsLast(t *testing.T) {
-	rows := operatortest.Rows(everyType.Pick([]int{0, 2, 5}),
+	rows := harness.Rows(everyType.Pick([]int{0, 2, 5}),
 		`["", 9, null]`, `["a", -1, []]`, `["a", 2, []]`, `["a", 2, ["a"]]`, `["a", 2, ["a", "a"]]`, `["a", 2, ["b"]]`,
 		`["a", 2, [null]]`, `["a", 2, null]`, `["a", null, []]`, `["ab", 0, []]`, `[null, 0, []]`)
 	for i := range rows.Len {

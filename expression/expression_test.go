@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func compile(t testing.TB, text string, schema batch.Schema) *expression.Program {
@@ -68,7 +68,7 @@ func TestThreeValuedLogic(t *testing.T) {
 			rows = append(rows, "["+p+","+q+"]")
 		}
 	}
-	check(t, schema, operatortest.Rows(schema, rows...), map[string]string{
+	check(t, schema, harness.Rows(schema, rows...), map[string]string{
 		"p and q":   "true false null false false false null false null",
 		"p || q":    "true true true true false null true null null",
 		"!q":        "false true null false true null false true null",
@@ -84,7 +84,7 @@ func TestThreeValuedLogic(t *testing.T) {
 
 func TestNumbers(t *testing.T) {
 	schema := batch.Schema{{Name: "n", Type: batch.Int}, {Name: "x", Type: batch.Float}}
-	rows := operatortest.Rows(schema, `[7, 2.5]`, `[0, 0]`, `[null, null]`, `[9223372036854775807, 9223372036854775808]`, `[-9223372036854775808, -9223372036854775808]`)
+	rows := harness.Rows(schema, `[7, 2.5]`, `[0, 0]`, `[null, null]`, `[9223372036854775807, 9223372036854775808]`, `[-9223372036854775808, -9223372036854775808]`)
 	check(t, schema, rows, map[string]string{
 		"n + 1":                                 "8 1 null ! -9223372036854775807",
 		"n - 1":                                 "6 -1 null 9223372036854775806 !",
@@ -117,7 +117,7 @@ func TestNumbers(t *testing.T) {
 
 func TestOnlyFailuresThatAreReachedCount(t *testing.T) {
 	schema := batch.Schema{{Name: "s", Type: batch.String}, {Name: "ok", Type: batch.Bool}}
-	rows := operatortest.Rows(schema, `["4", true]`, `["x", false]`, `["y", true]`, `["z", null]`, `[null, true]`)
+	rows := harness.Rows(schema, `["4", true]`, `["x", false]`, `["y", true]`, `["z", null]`, `[null, true]`)
 	check(t, schema, rows, map[string]string{
 		"int(s)":                          "4 ! ! ! null",
 		"int(s) + int(s)":                 "8 ! ! ! null",
@@ -144,7 +144,7 @@ func TestOnlyFailuresThatAreReachedCount(t *testing.T) {
 
 func TestTextAndLists(t *testing.T) {
 	schema := batch.Schema{{Name: "s", Type: batch.String}, {Name: "l", Type: batch.ListOf(batch.Int)}}
-	rows := operatortest.Rows(schema, `["Žluť,b", [1, 2, 3]]`, `["", []]`, `[null, null]`, `["a", [null, 5]]`)
+	rows := harness.Rows(schema, `["Žluť,b", [1, 2, 3]]`, `["", []]`, `[null, null]`, `["a", [null, 5]]`)
 	check(t, schema, rows, map[string]string{
 		"len(s)":                   "6 0 null 1",
 		"s[1:4]":                   `"luť" "" null ""`,
@@ -168,7 +168,7 @@ func TestTextAndLists(t *testing.T) {
 
 func TestTimes(t *testing.T) {
 	schema := batch.Schema{{Name: "ts", Type: batch.Timestamp}, {Name: "n", Type: batch.Int}, {Name: "s", Type: batch.String}}
-	rows := operatortest.Rows(schema,
+	rows := harness.Rows(schema,
 		`["2026-03-29T01:30:00Z", 1500, "2026-01-02 03:04:05.5+01:00"]`, `[-0.5, -1, "2026-01-02"]`,
 		`[null, null, null]`, `["9999-12-31T23:59:59Z", 253402300800000, "soon"]`)
 	check(t, schema, rows, map[string]string{
@@ -196,7 +196,7 @@ func TestTimes(t *testing.T) {
 func TestColumnNames(t *testing.T) {
 	for _, name := range []string{"count", "sum", "max", "type", "date", "duration", "first", "len", "now", "map", "filter", "größe"} {
 		schema := batch.Schema{{Name: "a b", Type: batch.Int}, {Name: name, Type: batch.Int}}
-		check(t, schema, operatortest.Rows(schema, "[1, 2]"), map[string]string{fmt.Sprintf(`max(%s, 0) + $env["a b"]`, name): "3"})
+		check(t, schema, harness.Rows(schema, "[1, 2]"), map[string]string{fmt.Sprintf(`max(%s, 0) + $env["a b"]`, name): "3"})
 		for text, want := range map[string]int{name: 1, `($env["a b"])`: 0, name + " + 0": -1} {
 			if got, ok := compile(t, text, schema).Column(); ok != (want >= 0) || ok && got != want {
 				t.Errorf("%s is column %d, %v; want %d", text, got, ok, want)
@@ -284,7 +284,7 @@ func TestSharedBetweenGoroutines(t *testing.T) {
 	for day := range 8 {
 		group.Go(func() {
 			text := fmt.Sprintf("2026-01-1%d", day)
-			rows := operatortest.Rows(mixed, slices.Repeat([]string{`[1, 1, "` + text + `", 0]`}, 200)...)
+			rows := harness.Rows(mixed, slices.Repeat([]string{`[1, 1, "` + text + `", 0]`}, 200)...)
 			if got := slices.Compact(results(program, rows)); len(got) != 1 || got[0] != `"`+text+text+`"` {
 				t.Errorf("%s gives %s", text, got)
 			}
@@ -298,7 +298,7 @@ func BenchmarkCondition(b *testing.B) {
 	for i := range lines {
 		lines[i] = fmt.Sprintf(`[%d, 1, "sensor_%d", 0]`, i*7919%101, i*31%7)
 	}
-	rows, program := operatortest.Rows(mixed, lines...), compile(b, `price * 2 > 100 and s == "sensor_1"`, mixed)
+	rows, program := harness.Rows(mixed, lines...), compile(b, `price * 2 > 100 and s == "sensor_1"`, mixed)
 	for b.Loop() {
 		program.Eval(rows)
 	}

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/operatortest"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 )
 
 // grammar gives each type's forms, leaves first. It stays clear of nulls,
@@ -61,7 +61,7 @@ func TestAgreesWithExpr(t *testing.T) {
 				lines, want = append(lines, fmt.Sprintf("[%d, %v, %q, %v, %d]", n, x, s, p, ts.Unix())), append(want, value)
 			}
 			program := compile(t, compile(t, text, schema).String(), schema)
-			for row, got := range results(program, operatortest.Rows(schema, lines...)) {
+			for row, got := range results(program, harness.Rows(schema, lines...)) {
 				if number, ok := want[row].(float64); ok && number == 0 {
 					// The two may differ on the sign of a zero.
 					if want[row] = math.Abs(number); got == "-0" {

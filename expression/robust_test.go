@@ -7,8 +7,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // Whatever the types, an expression is refused or gives a whole column of its declared type.
@@ -17,7 +17,7 @@ func TestAnyCombinationIsRefusedOrRuns(t *testing.T) {
 	forms := strings.Split("@ + @;@ - @;@ * @;@ / @;@ % @;@ == @;@ < @;@ and @;@ ?? @;@ ? @ : @;@ ?: @;@ in @;@ in [@, @];@ in @..@;@ matches @;"+
 		"not @;-@;+@;@[@];@[@:@];[@, @];len(@);first(@);string(@);int(@);float(@);min(@, @);join(@, @);round(@, @);date(@);date(@, @);duration(@);"+
 		"unix_s(@);@.Hour(@);@.Format(@);@.Seconds();@.Truncate(@);@.In(@).Day();@?.[@];@(@)", ";")
-	rows := operatortest.Rows(mixed, `[null, null, null, null]`, `[1e308, 9223372036854775807, "é%", 0]`, `[0, -1, "", -5]`)
+	rows := harness.Rows(mixed, `[null, null, null, null]`, `[1e308, 9223372036854775807, "é%", 0]`, `[0, -1, "", -5]`)
 	rapid.Check(t, func(r *rapid.T) {
 		for range 50 {
 			text := rapid.SampledFrom(forms).Draw(r, "form")

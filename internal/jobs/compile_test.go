@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func mustCompile(t *testing.T, d Definition) *graph.Graph {
@@ -69,8 +69,8 @@ func TestTracePrintsEachLine(t *testing.T) {
 	d := definition(job("a source", "t watermark input: a", "out sink input: t"))
 	d.Trace = true
 	var printed strings.Builder
-	harness := operatortest.Start(t, mustCompile(t, d).Nodes[3].Plan, operator.Instance{Console: operator.Console{Err: &printed}})
-	if err := harness.Operator.Process(0, operatortest.Rows(operator.TraceOutput.Schema, `["one"]`, `["two"]`)); err != nil {
+	h := harness.Start(t, mustCompile(t, d).Nodes[3].Plan, operator.Instance{Console: operator.Console{Err: &printed}})
+	if err := h.Operator.Process(0, harness.Rows(operator.TraceOutput.Schema, `["one"]`, `["two"]`)); err != nil {
 		t.Fatal(err)
 	}
 	expectEqual(t, printed.String(), "one\ntwo\n")

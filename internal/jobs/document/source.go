@@ -36,12 +36,14 @@ func (s *source) tokenize() *Problem {
 	if len(s.masks) > maxTokens {
 		return new(problemAt(0, "the file is not text, or has too many variables; check that it is the job file"))
 	}
-	for {
+	for pass := 0; ; pass++ {
 		s.tokens = lexer.Tokenize(string(s.masked))
 		if len(s.tokens) > maxTokens {
 			return new(problemAt(0, "the file holds too many values for a job; use globs for long lists of files, or split the job"))
 		}
-		s.findSpans()
+		if s.findSpans(); pass < mostColons && s.hideColons() {
+			continue
+		}
 		if len(s.unquoted) == mostUnquoted || !s.hideUnquoted() {
 			return nil
 		}

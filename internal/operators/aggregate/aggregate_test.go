@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/codec"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var schema = batch.Schema{
@@ -23,7 +23,7 @@ var schema = batch.Schema{
 }
 
 func timed(rows ...string) *batch.Batch {
-	built := operatortest.Rows(schema, rows...)
+	built := harness.Rows(schema, rows...)
 	built.Times = built.Columns[0].Ints
 	return built
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // settings takes columns as "name type" or "name type from field".
@@ -69,13 +69,13 @@ func (o *outcome) readOnce(t testing.TB, d *Decoder, limit int) bool {
 		if err := (operator.Output{Stream: operator.Stream{Schema: d.format.Schema()}}).Check(rows); err != nil || rows.Len > limit {
 			t.Fatalf("%d rows for a limit of %d: %v", rows.Len, limit, err)
 		}
-		o.Rows = append(o.Rows, operatortest.Lines(d.format.Schema(), rows)...)
+		o.Rows = append(o.Rows, harness.Lines(d.format.Schema(), rows)...)
 		for row := range rows.Len {
 			o.Lines = append(o.Lines, rows.Line(row))
 		}
 	}
 	if chunk.Errors != nil {
-		o.Skipped = append(o.Skipped, operatortest.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
+		o.Skipped = append(o.Skipped, harness.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
 	}
 	for _, warning := range chunk.Warnings {
 		o.warnings += warning

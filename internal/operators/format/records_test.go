@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func recordFormat(t testing.TB, name string) *Format {
@@ -40,7 +40,7 @@ func TestABrokenRecordNeverAffectsTheNext(t *testing.T) {
 		`{"id":"a","n":1}`, `{"id":"b","n":`, `2}`, "{\n \"id\": \"c\",\n \"n\": 3\n}", "{\n \"id\": oops\n}",
 		`[{"id":"d"},{"n":5}]`, `[{"id":"e","n":6}`, strings.Repeat("x", maxRowBytes+1), `{"id":"f","n":7}`)
 	want := []string{`{"id":"a","n":1}`, `{"id":"c","n":3}`, `{"id":"d","n":null}`, `{"id":null,"n":5}`, `{"id":"e","n":6}`, `{"id":"f","n":7}`}
-	if got := operatortest.Lines(f.Schema(), chunk.Rows); !slices.Equal(got, want) || !slices.Equal(chunk.Rows.Origin.Lines, []int64{10, 13, 15, 15, 16, 18}) {
+	if got := harness.Lines(f.Schema(), chunk.Rows); !slices.Equal(got, want) || !slices.Equal(chunk.Rows.Origin.Lines, []int64{10, 13, 15, 15, 16, 18}) {
 		t.Errorf("got %v from the records %v", got, chunk.Rows.Origin.Lines)
 	}
 	var places []string
@@ -57,7 +57,7 @@ func TestCSVRecordsKeepTheirDialectThroughARestore(t *testing.T) {
 	first, learned := decodeRecords(t, f, nil, "ID;n", "a;1,5", `"b;2`, "\"c\nd\";3")
 	second, _ := decodeRecords(t, f, learned, "e,f;1,234")
 	want := []string{`{"id":"a","n":1.5}`, `{"id":"c\nd","n":3}`, `{"id":"e,f","n":1.234}`}
-	if got := operatortest.Lines(f.Schema(), first.Rows, second.Rows); !slices.Equal(got, want) || first.Errors.Len != 1 {
+	if got := harness.Lines(f.Schema(), first.Rows, second.Rows); !slices.Equal(got, want) || first.Errors.Len != 1 {
 		t.Errorf("got %v, and set aside %d", got, first.Errors.Len)
 	}
 }
@@ -71,7 +71,7 @@ func FuzzRecords(f *testing.F) {
 		for name, row := range good {
 			format := recordFormat(t, name)
 			chunk, _ := decodeRecords(t, format, nil, row, record, row)
-			got := operatortest.Lines(format.Schema(), chunk.Rows)
+			got := harness.Lines(format.Schema(), chunk.Rows)
 			if last := len(got) - 1; got[last] != good["json"] || chunk.Rows.Line(last) != 12 {
 				t.Errorf("%s: got %v", name, got)
 			}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/operatortest"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 )
 
 func TestQueueGivesTheEarliestFirst(t *testing.T) {
@@ -33,12 +33,12 @@ func TestQueueGivesTheEarliestFirst(t *testing.T) {
 
 func TestAppendMixesBatchesWithAndWithoutNulls(t *testing.T) {
 	schema := batch.Schema{{Name: "i", Type: batch.Int}, {Name: "f", Type: batch.Float}, {Name: "s", Type: batch.String}, {Name: "l", Type: batch.ListOf(batch.Int)}}
-	full, empty := operatortest.Rows(schema, `[1,1.5,"a",[1]]`, `[2,2.5,"b",[2,3]]`), operatortest.Rows(schema, `[null,null,null,null]`)
+	full, empty := harness.Rows(schema, `[1,1.5,"a",[1]]`, `[2,2.5,"b",[2,3]]`), harness.Rows(schema, `[null,null,null,null]`)
 	store := batch.New(schema)
 	Append(store, full, []int32{1})
 	Append(store, empty, All(empty))
 	Append(store, full, All(full))
-	if got, want := operatortest.Lines(schema, store), operatortest.Lines(schema, full.Slice(1, 2), empty, full); !slices.Equal(got, want) {
+	if got, want := harness.Lines(schema, store), harness.Lines(schema, full.Slice(1, 2), empty, full); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/held/heldtest"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var at = heldtest.At
@@ -212,7 +212,7 @@ func TestLookupKeepsWhatRowsCarry(t *testing.T) {
 	if plan.NeedsTime || !plan.Outputs[mainOutput].Partitioned {
 		t.Errorf("a lookup cannot come before a watermark: %+v", plan)
 	}
-	h := operatortest.Start(t, plan, operator.Instance{})
+	h := harness.Start(t, plan, operator.Instance{})
 	behind := at(1, "a", 2)
 	behind.Mark = 7
 	rows := heldtest.Batch(at(9, "unknown", 1), behind)

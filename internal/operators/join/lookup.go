@@ -79,7 +79,7 @@ func (l *lookup) Process(side int, rows *batch.Batch) error {
 		return l.learn(rows, func(row int) place { return place{rows.Origin.Partition.Name, rows.Line(row)} })
 	}
 	if len(l.places) == 0 {
-		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source, and after a restore discard the state of both the lookup and that source or of neither")
+		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source")
 	}
 	l.found, l.partners = l.found[:0], l.partners[:0]
 	for row, id := range l.keys.Find(rows.Pick(l.inputs[left].key), rows.Len) {

@@ -13,8 +13,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -140,10 +140,10 @@ func (r *reading) until(condition func() bool) *reading {
 		}
 		if r.last.Rows != nil {
 			must(r.t, r.plan.Outputs[0].Check(r.last.Rows))
-			r.rows = append(r.rows, operatortest.Lines(r.plan.Outputs[0].Schema, r.last.Rows)...)
+			r.rows = append(r.rows, harness.Lines(r.plan.Outputs[0].Schema, r.last.Rows)...)
 		}
 		if r.last.Errors != nil {
-			r.skipped = append(r.skipped, operatortest.Lines(operator.ErrorsOutput.Schema, r.last.Errors)...)
+			r.skipped = append(r.skipped, harness.Lines(operator.ErrorsOutput.Schema, r.last.Errors)...)
 		}
 		if r.last.Position != nil {
 			r.position = r.last.Position

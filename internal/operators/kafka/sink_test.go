@@ -14,8 +14,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var numbers = batch.Schema{{Name: "n", Type: batch.Int}}
@@ -69,7 +69,7 @@ func startWriter(t *testing.T, s *sinkSettings, attempt uint64, index int, resto
 
 func (w *writer) write(n int) *writer {
 	w.t.Helper()
-	must(w.t, w.Process(0, operatortest.Rows(numbers, fmt.Sprintf("[%d]", n))))
+	must(w.t, w.Process(0, harness.Rows(numbers, fmt.Sprintf("[%d]", n))))
 	return w
 }
 
@@ -114,7 +114,7 @@ func TestKeysAndCSV(t *testing.T) {
 		s.Key, s.Format = key, "csv"
 		w, err := tryWriter(t, s, schema, uint64(attempt+1), 0)
 		must(t, err)
-		must(t, w.Process(0, operatortest.Rows(schema, `["a,b", 1]`, `[null, 2]`)))
+		must(t, w.Process(0, harness.Rows(schema, `["a,b", 1]`, `[null, 2]`)))
 		w.checkpoint(1)
 		must(t, w.Commit(1))
 	}
@@ -144,7 +144,7 @@ func TestRecoveryFinishesWhatIsCoveredAndAbortsTheRestAcrossRescaling(t *testing
 	second := startWriter(t, b.sink(), 2, 1, saved...)
 	startWriter(t, b.sink(), 2, 0, saved...)
 	b.wantPublished(0, 1, 2)
-	err := old[2].Process(0, operatortest.Rows(numbers, "[13]"))
+	err := old[2].Process(0, harness.Rows(numbers, "[13]"))
 	if err == nil {
 		err = old[2].Prepare(2)
 	}
@@ -228,12 +228,12 @@ func TestWhatASinkCannotWriteFailsTheJob(t *testing.T) {
 	b := startBroker(t)
 	s := b.sink()
 	s.TransactionTimeout = time.Hour
-	wantFailure(t, startWriter(t, s, 1, 0).Process(0, operatortest.Rows(numbers, "[1]")), "transaction.max.timeout.ms")
+	wantFailure(t, startWriter(t, s, 1, 0).Process(0, harness.Rows(numbers, "[1]")), "transaction.max.timeout.ms")
 
 	texts := batch.Schema{{Name: "text", Type: batch.String}}
 	w, err := tryWriter(t, b.sink(), texts, 1, 0)
 	must(t, err)
-	if err = w.Process(0, operatortest.Rows(texts, `["`+strings.Repeat("x", 2<<20)+`"]`)); err == nil {
+	if err = w.Process(0, harness.Rows(texts, `["`+strings.Repeat("x", 2<<20)+`"]`)); err == nil {
 		err = w.Prepare(1)
 	}
 	wantFailure(t, err, "too large")

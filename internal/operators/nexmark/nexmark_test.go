@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func must(t testing.TB, err error) {
@@ -63,7 +63,7 @@ func TestRowsDependOnlyOnTheSeed(t *testing.T) {
 		lines := func(seed int64, partitions, batchRows int) []string {
 			s := bounded(stream, 1234)
 			s.Seed, s.Partitions, s.Disorder = seed, partitions, time.Second
-			return slices.Sorted(slices.Values(operatortest.Lines(streams[stream].schema, generate(t, s, batchRows))))
+			return slices.Sorted(slices.Values(harness.Lines(streams[stream].schema, generate(t, s, batchRows))))
 		}
 		want := lines(1, 1, 4096)
 		if !slices.Equal(want, lines(1, 3, 7)) || !slices.Equal(want, lines(1, 64, 1)) || slices.Equal(want, lines(2, 1, 4096)) {

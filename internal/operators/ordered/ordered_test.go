@@ -14,8 +14,8 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/held"
 	"github.com/tidemark/tidemark/internal/operators/held/heldtest"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var (
@@ -62,7 +62,7 @@ func TestTopN(t *testing.T) {
 func TestTopNRanksWindowsThatEndTogetherApart(t *testing.T) {
 	input := operator.Stream{Schema: batch.Schema{{Name: "window_start", Type: batch.Int}, {Name: "n", Type: batch.Int}}, Windowed: true}
 	f := heldtest.Launch(t, planFor(t, &topSettings{N: 1, By: "n"}, input), 100)
-	rows := operatortest.Rows(input.Schema, "[0,3]", "[5,1]", "[5,2]")
+	rows := harness.Rows(input.Schema, "[0,3]", "[5,1]", "[5,2]")
 	rows.Times = []int64{9, 9, 9}
 	f.Send(0, rows)
 	f.Advance(eventtime.End)

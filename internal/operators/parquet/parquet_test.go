@@ -16,8 +16,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func must(t *testing.T, err error) {
@@ -51,7 +51,7 @@ func readAll(t *testing.T, settings format.Settings, file io.ReaderAt, size int,
 	reader, err := Open(compiled, "a", file, int64(size), skip)
 	for chunk := (operator.Chunk{}); err == nil && !chunk.Ended; {
 		if chunk, err = reader.Read(70); chunk.Rows != nil {
-			lines = append(lines, operatortest.Lines(compiled.Schema(), chunk.Rows)...)
+			lines = append(lines, harness.Lines(compiled.Schema(), chunk.Rows)...)
 		}
 		if chunk.Errors != nil {
 			lines = append(lines, string(chunk.Errors.Columns[1].Text(0)))
@@ -222,13 +222,13 @@ func TestWrittenFilesKeepOrderNullsAndLists(t *testing.T) {
 		{Name: "z", Type: batch.String}, {Name: "y", Type: batch.Int}, {Name: "x", Type: batch.Float},
 		{Name: "w", Type: batch.Bool}, {Name: "v", Type: batch.Timestamp}, {Name: "list", Type: batch.ListOf(batch.Int)},
 	}
-	rows := operatortest.Rows(schema, `["", -1, 0.5, true, 1, [1, null, 2]]`, `[null, null, null, null, null, null]`, `["é", 0, 0, false, -1, []]`)
+	rows := harness.Rows(schema, `["", -1, 0.5, true, 1, [1, null, 2]]`, `[null, null, null, null, null, null]`, `["é", 0, 0, false, -1, []]`)
 	for compression := range codecs {
 		file, err := NewEncoder(schema, compression).AppendFile(nil, rows)
 		must(t, err)
 		got, err := read(t, settingsOf("z string", "y int", "x float", "w bool", "v timestamp"), file)
 		must(t, err)
-		same(t, got, operatortest.Lines(schema[:5], rows))
+		same(t, got, harness.Lines(schema[:5], rows))
 
 		reader := parquet.NewReader(bytes.NewReader(file))
 		same(t, fmt.Sprint(reader.Schema().Columns()), "[[z] [y] [x] [w] [v] [list list element]]")

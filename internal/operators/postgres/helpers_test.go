@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func must(t testing.TB, err error) {
@@ -97,7 +97,7 @@ func claim(plan *operator.Plan, request operator.ClaimRequest) error {
 
 // run is one instance of a sink.
 type run struct {
-	*operatortest.Harness
+	*harness.Harness
 	t          testing.TB
 	schema     batch.Schema
 	checkpoint uint64
@@ -105,11 +105,11 @@ type run struct {
 
 func (db *database) start(job string, s settings, input operator.Stream) *run {
 	db.t.Helper()
-	return &run{Harness: operatortest.Start(db.t, db.plan(s, input), operator.Instance{Job: job, Operator: "sink"}), t: db.t, schema: input.Schema}
+	return &run{Harness: harness.Start(db.t, db.plan(s, input), operator.Instance{Job: job, Operator: "sink"}), t: db.t, schema: input.Schema}
 }
 
 func (r *run) process(lines ...string) error {
-	rows := operatortest.Rows(r.schema, lines...)
+	rows := harness.Rows(r.schema, lines...)
 	if end := r.schema.Index(endColumn); end >= 0 {
 		rows.Times = rows.Columns[end].Ints
 	}

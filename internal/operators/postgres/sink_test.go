@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestRowsAppearOnceThroughRestoresAndZombies(t *testing.T) {
@@ -84,7 +84,7 @@ func TestEveryTypeAndAwkwardNames(t *testing.T) {
 	}
 	for table, key := range map[string][]string{`it's "mine"`: nil, "stored": {schema[0].Name}} {
 		r := db.start("job", settings{Table: table, Key: key}, operator.Stream{Schema: schema})
-		rows := operatortest.Rows(schema,
+		rows := harness.Rows(schema,
 			`["'\\u0000\t🙂", -9223372036854775808, 0.1, true, "0001-01-01T00:00:00.000001Z", ["a,b", null]]`,
 			`["", 9223372036854775807, 0, false, "9999-12-31T23:59:59.999999Z", []]`,
 			`[null, null, null, null, null, null]`)
@@ -122,7 +122,7 @@ func TestBadValuesAreNamed(t *testing.T) {
 	db.exec("CREATE TABLE results (name text UNIQUE, n bigint NOT NULL CHECK (n < 10))")
 	r := db.start("job", settings{Key: []string{"name"}}, pairs)
 	fails(t, r.process(`["a\u0000b", 1]`), `column "name"`, `"a\x00b"`, "NUL")
-	broken := operatortest.Rows(pairs.Schema, `["é", 1]`, `["xy", 1]`)
+	broken := harness.Rows(pairs.Schema, `["é", 1]`, `["xy", 1]`)
 	broken.Columns[0].Offsets[1] = 1
 	fails(t, r.Operator.Process(0, broken), `column "name"`, "UTF-8")
 	fails(t, r.process(`["a", null]`), `column "n"`, "is null")
@@ -178,7 +178,7 @@ func TestATableNeedNotHoldRevisionColumns(t *testing.T) {
 
 func BenchmarkAppend(b *testing.B) {
 	r := newDatabase(b).start("job", settings{}, pairs)
-	rows := operatortest.Rows(pairs.Schema, slices.Repeat([]string{`["sensor_17", 123456]`}, 100_000)...)
+	rows := harness.Rows(pairs.Schema, slices.Repeat([]string{`["sensor_17", 123456]`}, 100_000)...)
 	for b.Loop() {
 		must(b, r.Operator.Process(0, rows))
 		r.write()

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var numbers = batch.Schema{{Name: "n", Type: batch.Int}}
@@ -62,7 +62,7 @@ func start(t *testing.T, folder string, attempt uint64, index int, tables []oper
 
 // write puts a row on disk, as a full buffer would.
 func (h *host) write(n int) {
-	must(h.t, h.sink.Process(0, operatortest.Rows(numbers, fmt.Sprintf("[%d]", n))))
+	must(h.t, h.sink.Process(0, harness.Rows(numbers, fmt.Sprintf("[%d]", n))))
 	must(h.t, h.sink.spill(h.sink.drafts[""]))
 }
 
@@ -242,7 +242,7 @@ func TestRestoreAfterPathsChange(t *testing.T) {
 func TestLargeOutputSpillsAndCloseRemovesIt(t *testing.T) {
 	folder := t.TempDir()
 	h := start(t, folder, 1, 0, nil)
-	rows := operatortest.Rows(numbers, slices.Repeat([]string{"[1000000000000000]"}, 1000)...)
+	rows := harness.Rows(numbers, slices.Repeat([]string{"[1000000000000000]"}, 1000)...)
 	for range appendBytes/16000 + 1 {
 		must(t, h.sink.Process(0, rows))
 	}

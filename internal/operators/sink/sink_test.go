@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/encode"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var csvEncoding = encode.Settings{Format: "csv", EscapeFormulas: true}
@@ -49,9 +49,9 @@ func plan(t testing.TB, settings operator.Settings, schema batch.Schema) *operat
 
 func printed(t *testing.T, encoding encode.Settings, schema batch.Schema, rows ...string) string {
 	var out strings.Builder
-	h := operatortest.Start(t, plan(t, &stdoutSettings{encoding}, schema), operator.Instance{Console: operator.Console{Out: &out}})
+	h := harness.Start(t, plan(t, &stdoutSettings{encoding}, schema), operator.Instance{Console: operator.Console{Out: &out}})
 	for _, row := range rows {
-		must(t, h.Operator.Process(0, operatortest.Rows(schema, row)))
+		must(t, h.Operator.Process(0, harness.Rows(schema, row)))
 	}
 	return out.String()
 }
@@ -78,12 +78,12 @@ func TestCSVText(t *testing.T) {
 func TestClosedStdoutFailsTheJob(t *testing.T) {
 	reader, writer := io.Pipe()
 	must(t, reader.Close())
-	h := operatortest.Start(t, plan(t, &stdoutSettings{encode.Defaults()}, numbers), operator.Instance{Console: operator.Console{Out: writer}})
-	refused(t, h.Operator.Process(0, operatortest.Rows(numbers, "[1]")), "cannot print results")
+	h := harness.Start(t, plan(t, &stdoutSettings{encode.Defaults()}, numbers), operator.Instance{Console: operator.Console{Out: writer}})
+	refused(t, h.Operator.Process(0, harness.Rows(numbers, "[1]")), "cannot print results")
 }
 
 func TestDiscard(t *testing.T) {
-	h := operatortest.Start(t, plan(t, &discard{}, numbers), operator.Instance{})
-	must(t, h.Operator.Process(0, operatortest.Rows(numbers, "[1]")))
+	h := harness.Start(t, plan(t, &discard{}, numbers), operator.Instance{})
+	must(t, h.Operator.Process(0, harness.Rows(numbers, "[1]")))
 	same(t, len(h.Plan.Outputs), 0)
 }

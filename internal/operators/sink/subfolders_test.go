@@ -16,8 +16,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var windows = batch.Schema{{Name: "window_start", Type: batch.Timestamp}}
@@ -45,9 +45,9 @@ func TestDatedFoldersThroughARestore(t *testing.T) {
 	folder := t.TempDir()
 	settings := &fileSettings{Path: folder, Format: "csv", Folders: &foldersSettings{Pattern: "%Y/day=%d", Timezone: "Europe/Berlin"}}
 	h := startWith(t, settings, windows, attempt(1), nil)
-	must(t, h.sink.Process(0, operatortest.Rows(windows, "[82799]", "[82800]", "[null]", "[-3601]", "[0]")))
+	must(t, h.sink.Process(0, harness.Rows(windows, "[82799]", "[82800]", "[null]", "[-3601]", "[0]")))
 	saved := h.checkpoint(1)
-	must(t, h.sink.Process(0, operatortest.Rows(windows, "[1]", "[999999]")))
+	must(t, h.sink.Process(0, harness.Rows(windows, "[1]", "[999999]")))
 	h.checkpoint(2)
 
 	startWith(t, settings, windows, attempt(2), saved)
@@ -108,7 +108,7 @@ func TestCompressedPiecesMakeOneFile(t *testing.T) {
 func TestParquetTakesBoundedMemory(t *testing.T) {
 	folder, schema := t.TempDir(), batch.Schema{{Name: "s", Type: batch.String}}
 	h := startWith(t, &fileSettings{Path: folder, Format: "parquet"}, schema, attempt(1), nil)
-	rows := operatortest.Rows(schema, slices.Repeat([]string{fmt.Sprintf("[%q]", strings.Repeat("x", 1<<16))}, 16)...)
+	rows := harness.Rows(schema, slices.Repeat([]string{fmt.Sprintf("[%q]", strings.Repeat("x", 1<<16))}, 16)...)
 	const batches = maxBufferedBytes>>20 + 3
 	for range batches {
 		must(t, h.sink.Process(0, rows))
@@ -146,7 +146,7 @@ func TestTheGuardSeesClaimsAndWrites(t *testing.T) {
 	must(t, err)
 	sink, err := planned.New(&host{t: t})
 	must(t, err)
-	must(t, sink.Process(0, operatortest.Rows(windows, "[0]")))
+	must(t, sink.Process(0, harness.Rows(windows, "[0]")))
 	refused(t, sink.(operator.Committer).Prepare(1), "not allowed")
 	same(t, tree(t, outside), nil)
 }

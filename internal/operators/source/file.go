@@ -96,7 +96,7 @@ func (s *fileSource) Partitions(ctx context.Context) (names []string, err error)
 }
 
 func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (operator.Reader, error) {
-	pace := pacer{rate: s.Rate, batchRows: request.Instance.BatchRows}
+	pace := NewPacer(s.Rate, request.Instance.BatchRows)
 	if s.isFollowed(request.Partition) {
 		return &followReader{follower: s.follower, log: s.follower.open(request), pacer: pace}, nil
 	}

@@ -18,7 +18,7 @@ type fileReader struct {
 	source   *fileSource
 	name     string
 	position []byte
-	pacer    pacer
+	pacer    Pacer
 
 	// file is nil before an object's first read, and after one that met an outage.
 	file   *openFile
@@ -122,7 +122,7 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 	if r.file.object != nil {
 		r.file.object.ctx = ctx
 	}
-	chunk, at, err := r.decode(r.pacer.limit())
+	chunk, at, err := r.decode(r.pacer.Limit())
 	if err != nil {
 		return chunk, err
 	}
@@ -130,7 +130,7 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 		return operator.Chunk{}, fmt.Errorf("%s: %w", r.name, err)
 	}
 	r.position = chunk.Position
-	r.pacer.pace(&chunk)
+	r.pacer.Pace(&chunk)
 	return chunk, nil
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/internal/operators/parquet"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func write(t *testing.T, dir, name, text string) {
@@ -102,7 +102,7 @@ func TestFilePositions(t *testing.T) {
 func TestParquetPositions(t *testing.T) {
 	dir, schema := t.TempDir(), batch.Schema{{Name: "n", Type: batch.Int}}
 	store := func(rows ...string) {
-		file, err := parquet.NewEncoder(schema, "").AppendFile(nil, operatortest.Rows(schema, rows...))
+		file, err := parquet.NewEncoder(schema, "").AppendFile(nil, harness.Rows(schema, rows...))
 		must(t, err)
 		write(t, dir, "in/a", string(file))
 	}

@@ -13,7 +13,7 @@ import (
 type followReader struct {
 	*follower
 	log   *log
-	pacer pacer
+	pacer Pacer
 
 	// held is the cursor whose file is open. Keeping it open saves the end of a file that is deleted.
 	held   *cursor
@@ -152,7 +152,7 @@ func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err e
 		r.endPass(c, caughtUp)
 	}
 	chunk.Ended = false
-	r.pacer.pace(&chunk)
+	r.pacer.Pace(&chunk)
 	return chunk, err
 }
 
@@ -160,7 +160,7 @@ func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err e
 func (r *followReader) decode() (operator.Chunk, error) {
 	r.lock.Unlock()
 	defer r.lock.Lock()
-	return r.pass.decoder.Read(r.pacer.limit())
+	return r.pass.decoder.Read(r.pacer.Limit())
 }
 
 func (r *followReader) endPass(c *cursor, state cursorState) {

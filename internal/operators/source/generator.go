@@ -116,7 +116,7 @@ func (g *generator) Open(_ context.Context, request operator.OpenRequest) (opera
 		return nil, fmt.Errorf("the generator has no partition %q; set partitions as it was, or start the job afresh", request.Partition)
 	}
 	reader := &generatorReader{generator: g, partition: int64(partition)}
-	reader.pacer = pacer{rate: g.rate, batchRows: min(request.Instance.BatchRows, maxGeneratedRows)}
+	reader.pacer = NewPacer(g.rate, min(request.Instance.BatchRows, maxGeneratedRows))
 	if stored := request.Position; len(stored) > 0 {
 		made, size := binary.Uvarint(stored[1:])
 		if stored[0] != generatorPositionVersion || size <= 0 || made > uint64(math.MaxInt64/g.partitions) {
@@ -159,7 +159,7 @@ func (g *generator) build(firstSeq int64, count int) *batch.Batch {
 type generatorReader struct {
 	*generator
 	partition, made int64
-	pacer           pacer
+	pacer           Pacer
 }
 
 func (r *generatorReader) Read(ctx context.Context) (operator.Chunk, error) {
@@ -171,14 +171,14 @@ func (r *generatorReader) Read(ctx context.Context) (operator.Chunk, error) {
 		if seq > r.lastSeq() {
 			return operator.Chunk{}, fmt.Errorf("row %d would fall after the year 9999; set rows, or use a smaller step", seq)
 		}
-		count := min(int64(r.pacer.limit()-1), (min(r.rows-1, r.lastSeq())-seq)/r.partitions) + 1
+		count := min(int64(r.pacer.Limit()-1), (min(r.rows-1, r.lastSeq())-seq)/r.partitions) + 1
 		chunk.Rows = r.build(seq, int(count))
 		chunk.Rows.Origin.FirstLine = r.made + 1
 		chunk.Ended = seq+count*r.partitions >= r.rows
 		r.made += count
 	}
 	chunk.Position = binary.AppendUvarint([]byte{generatorPositionVersion}, uint64(r.made))
-	r.pacer.pace(&chunk)
+	r.pacer.Pace(&chunk)
 	return chunk, nil
 }
 

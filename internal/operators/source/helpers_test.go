@@ -8,8 +8,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -42,7 +42,7 @@ func rowsOf(planned *operator.Plan, chunk operator.Chunk) []string {
 	if chunk.Rows == nil {
 		return nil
 	}
-	return operatortest.Lines(planned.Outputs[0].Schema, chunk.Rows)
+	return harness.Lines(planned.Outputs[0].Schema, chunk.Rows)
 }
 
 func must(t *testing.T, err error) {

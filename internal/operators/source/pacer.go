@@ -15,25 +15,27 @@ const (
 	maxCatchUp = 100 * time.Millisecond
 )
 
-// pacer sizes a reader's chunks and the pauses between them.
-type pacer struct {
-	// rate is in rows per second, or nil for no limit.
+// Pacer sizes a reader's chunks and the pauses between them.
+type Pacer struct {
 	rate      *float64
 	batchRows int
 	// due is when the next chunk should be read.
 	due time.Time
 }
 
-// limit returns the most rows for the next chunk.
-func (p *pacer) limit() int {
+// NewPacer takes a rate in rows per second, or nil for no limit.
+func NewPacer(rate *float64, batchRows int) Pacer { return Pacer{rate: rate, batchRows: batchRows} }
+
+// Limit returns the most rows for the next chunk.
+func (p *Pacer) Limit() int {
 	if p.rate == nil {
 		return max(1, p.batchRows)
 	}
 	return int(max(1, min(float64(p.batchRows), *p.rate/chunksPerSecond)))
 }
 
-// pace sets the pause after a chunk that has just been read.
-func (p *pacer) pace(chunk *operator.Chunk) {
+// Pace sets the pause after a chunk that has just been read.
+func (p *Pacer) Pace(chunk *operator.Chunk) {
 	if p.rate == nil || chunk.Ended {
 		return
 	}

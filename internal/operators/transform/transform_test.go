@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var (
@@ -22,7 +22,7 @@ var (
 )
 
 func input() *batch.Batch {
-	rows := operatortest.Rows(stream.Schema, `[1, "5"]`, `[2, "x"]`, `[3, null]`, `[4, "7"]`, `[5, "0"]`)
+	rows := harness.Rows(stream.Schema, `[1, "5"]`, `[2, "x"]`, `[3, null]`, `[4, "7"]`, `[5, "0"]`)
 	rows.Times, rows.Marks = []int64{10, 20, 30, 40, 50}, []int64{11, 21, 31, 41, 51}
 	rows.Origin = batch.Origin{Partition: batch.Partition{Name: "in.csv"}, FirstLine: 2}
 	return rows
@@ -36,13 +36,13 @@ func set(pairs ...string) (entries operator.Named[operator.Expression]) {
 	return entries
 }
 
-func run(t *testing.T, settings operator.Settings, rows *batch.Batch) (*operatortest.Harness, error) {
+func run(t *testing.T, settings operator.Settings, rows *batch.Batch) (*harness.Harness, error) {
 	t.Helper()
 	plan, err := settings.Plan(planner)
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := operatortest.Start(t, plan, operator.Instance{})
+	h := harness.Start(t, plan, operator.Instance{})
 	return h, h.Operator.Process(0, rows)
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 const second = 1_000_000
@@ -27,7 +27,7 @@ func plan(s settings) (*operator.Plan, error) {
 
 // rig is an assigner with open partitions.
 type rig struct {
-	*operatortest.Harness
+	*harness.Harness
 	t          *testing.T
 	partitions []string
 	lines      int64
@@ -38,7 +38,7 @@ func start(t *testing.T, s settings, partitions ...string) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Harness: operatortest.Start(t, p, operator.Instance{}), t: t, partitions: partitions}
+	r := &rig{Harness: harness.Start(t, p, operator.Instance{}), t: t, partitions: partitions}
 	r.open()
 	return r
 }
@@ -73,7 +73,7 @@ func (r *rig) send(partition string, times ...int) {
 	for _, at := range times {
 		lines = append(lines, fmt.Sprintf("[%d, %[1]d]", at))
 	}
-	rows := operatortest.Rows(schema, lines...)
+	rows := harness.Rows(schema, lines...)
 	rows.Origin = batch.Origin{Partition: batch.Partition{Name: partition}, FirstLine: r.lines + 1}
 	r.lines += int64(rows.Len)
 	r.must(r.Operator.Process(0, rows))

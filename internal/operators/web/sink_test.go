@@ -15,8 +15,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/outage"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 var numbers = batch.Schema{{Name: "n", Type: batch.Int}}
@@ -61,16 +61,16 @@ func planSink(url string, change func(*sinkSettings)) (*operator.Plan, error) {
 	return s.Plan(&operator.Planner{Inputs: []operator.Stream{{Schema: numbers}}})
 }
 
-func startSink(t *testing.T, url string, change func(*sinkSettings)) *operatortest.Harness {
+func startSink(t *testing.T, url string, change func(*sinkSettings)) *harness.Harness {
 	plan, err := planSink(url, change)
 	must(t, err)
-	return operatortest.Start(t, plan, operator.Instance{})
+	return harness.Start(t, plan, operator.Instance{})
 }
 
 func usual(*sinkSettings) {}
 
-func sendRows(t *testing.T, h *operatortest.Harness, rows ...string) error {
-	must(t, h.Operator.Process(0, operatortest.Rows(numbers, rows...)))
+func sendRows(t *testing.T, h *harness.Harness, rows ...string) error {
+	must(t, h.Operator.Process(0, harness.Rows(numbers, rows...)))
 	must(t, h.Operator.(*sink).Prepare(1))
 	return h.Operator.(*sink).Commit(1)
 }
@@ -97,10 +97,10 @@ func TestOnlyWhatACheckpointHoldsIsSentAndItsKeyLasts(t *testing.T) {
 	r := newReceiver(t, answering(503), answering(429))
 	h := startSink(t, r.URL, func(s *sinkSettings) { s.BatchRows = 1 })
 	s := h.Operator.(*sink)
-	must(t, s.Process(0, operatortest.Rows(numbers, "[1]")))
+	must(t, s.Process(0, harness.Rows(numbers, "[1]")))
 	must(t, s.Prepare(1))
 	saved := h.Snapshot()
-	must(t, s.Process(0, operatortest.Rows(numbers, "[2]", "[3]")))
+	must(t, s.Process(0, harness.Rows(numbers, "[2]", "[3]")))
 	same(t, r.bodies, nil)
 	must(t, s.Commit(1))
 	same(t, h.Warnings["outage"], "")

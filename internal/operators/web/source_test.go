@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // listening is a source, and what has been read from it since it was last opened.
@@ -71,10 +71,10 @@ func (l *listening) restart(position []byte) (err error) {
 func (l *listening) read(ctx context.Context) error {
 	chunk, err := l.reader.Read(ctx)
 	if chunk.Rows != nil {
-		l.rows = append(l.rows, operatortest.Lines(l.schema, chunk.Rows)...)
+		l.rows = append(l.rows, harness.Lines(l.schema, chunk.Rows)...)
 	}
 	if chunk.Errors != nil {
-		l.aside = append(l.aside, operatortest.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
+		l.aside = append(l.aside, harness.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
 	}
 	l.position = chunk.Position
 	return err

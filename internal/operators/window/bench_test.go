@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 const (
@@ -25,7 +25,7 @@ var benchSchema = batch.Schema{{Name: "key", Type: batch.String}, {Name: "qty", 
 // load is a stream of readings that are out of order by up to benchDisorder. It
 // times the rows and the firing apart, and leaves out the making of rows.
 type load struct {
-	*operatortest.Harness
+	*harness.Harness
 	b      *testing.B
 	random *rand.Rand
 	rows   *batch.Batch
@@ -45,7 +45,7 @@ func newLoad(b *testing.B, s settings, spread, drift, rowsPerSecond int64) *load
 	if err != nil {
 		b.Fatal(err)
 	}
-	return &load{Harness: operatortest.Start(b, planned, operator.Instance{}), b: b, random: rand.New(rand.NewPCG(1, 2)),
+	return &load{Harness: harness.Start(b, planned, operator.Instance{}), b: b, random: rand.New(rand.NewPCG(1, 2)),
 		rows: batch.New(benchSchema), spread: spread, drift: drift, delay: benchDisorder, microsPerRow: second / rowsPerSecond}
 }
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // instances runs one window in parallel, sharing out rows and state as the runtime does.
@@ -17,7 +17,7 @@ type instances struct {
 	plan             *operator.Plan
 	batchRows        int
 	watermark        int64
-	running, stopped []*operatortest.Harness
+	running, stopped []*harness.Harness
 }
 
 func ownedRows(rows *batch.Batch, key []int, instance, parallelism int) *batch.Batch {
@@ -48,7 +48,7 @@ func (in *instances) rescale(parallelism int) {
 			}
 			share = append(share, table)
 		}
-		h := operatortest.Start(in.t, in.plan, operator.Instance{Index: i, Parallelism: parallelism, BatchRows: in.batchRows})
+		h := harness.Start(in.t, in.plan, operator.Instance{Index: i, Parallelism: parallelism, BatchRows: in.batchRows})
 		h.Restore(share)
 		in.running = append(in.running, h)
 	}

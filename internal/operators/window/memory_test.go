@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestSavedStateLevelsOffOnEverNewKeys(t *testing.T) {
@@ -21,7 +21,7 @@ func TestSavedStateLevelsOffOnEverNewKeys(t *testing.T) {
 	} {
 		for _, s.AllowedLateness = range []time.Duration{0, 5 * time.Second} {
 			s.Key = []string{"key"}
-			h := operatortest.Start(t, plan(t, s, false), operator.Instance{})
+			h := harness.Start(t, plan(t, s, false), operator.Instance{})
 			var now int64
 			savedAt := func(seconds int64) (rows int) {
 				for ; now < seconds*second; now += second {

@@ -14,8 +14,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func micros(n int64) time.Duration { return time.Duration(n) * time.Microsecond }
@@ -69,7 +69,7 @@ type ledger struct {
 	final     map[windowID]bool
 }
 
-func (l *ledger) read(t *rapid.T, h *operatortest.Harness) {
+func (l *ledger) read(t *rapid.T, h *harness.Harness) {
 	schema := h.Plan.Outputs[mainOutput].Schema
 	bounds, revision := schema.Index("window_start"), schema.Index("revision")
 	for _, rows := range h.Outputs[mainOutput] {

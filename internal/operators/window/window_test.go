@@ -14,8 +14,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/window/shape"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 const second = int64(1e6)
@@ -57,14 +57,14 @@ func plan(t testing.TB, s settings, trace bool) *operator.Plan {
 
 // script feeds a window as one partition would, with times in seconds.
 type script struct {
-	*operatortest.Harness
+	*harness.Harness
 	t          *testing.T
 	key        string
 	delay, own int64
 }
 
 func start(t *testing.T, s settings) *script {
-	return &script{Harness: operatortest.Start(t, plan(t, s, true), operator.Instance{}), t: t, own: eventtime.None}
+	return &script{Harness: harness.Start(t, plan(t, s, true), operator.Instance{}), t: t, own: eventtime.None}
 }
 
 func (s *script) must(err error) {
@@ -321,7 +321,7 @@ func TestLargeWindowsComeInBatchesAndSurviveARestore(t *testing.T) {
 	const keyCount, batchRows = 3 * mostSorted, 500
 	for _, s := range []settings{{Settings: tumbling(time.Second)}, {Session: new(time.Second)}} {
 		s.Key = []string{"key"}
-		h := operatortest.Start(t, plan(t, s, false), operator.Instance{BatchRows: batchRows})
+		h := harness.Start(t, plan(t, s, false), operator.Instance{BatchRows: batchRows})
 		events := make([]event, keyCount)
 		for i := range events {
 			events[i] = event{key: fmt.Sprint(i), mark: eventtime.None}

@@ -165,7 +165,25 @@ func (s Snapshot) Fits(g *graph.Graph) error {
 			misfits = append(misfits, g.Nodes[position].Locate(fmt.Errorf("its saved state does not fit, since %s; change it back, %s", change, remedy)))
 		}
 	}
-	return errors.Join(misfits...)
+	return errors.Join(append(misfits, s.spentTables(g)...)...)
+}
+
+// spentTables finds operators that start afresh with a table whose source does not, and so would stay empty.
+func (s Snapshot) spentTables(g *graph.Graph) (misfits []error) {
+	for position, source := range g.Nodes {
+		read := slices.ContainsFunc(s.Operator(source.ID).GetInstances(), func(state *pb.InstanceState) bool { return state.GetFile() != nil })
+		if source.Plan.Source == nil || !read {
+			continue
+		}
+		fed := append(g.Downstream(position, func(reader *graph.Node, edge graph.Edge) bool { return !reader.Route(edge).Table }), position)
+		for _, node := range g.Nodes {
+			isTable := func(edge graph.Edge) bool { return node.Route(edge).Table && slices.Contains(fed, edge.From) }
+			if s.Operator(node.ID) == nil && slices.ContainsFunc(node.Inputs, isTable) {
+				misfits = append(misfits, node.Locate(fmt.Errorf("it starts afresh, but %q has already been read, so its table would stay empty; read that again with --discard-state %[1]s", source.ID)))
+			}
+		}
+	}
+	return misfits
 }
 
 func changeSince(saved *pb.OperatorState, node *graph.Node) string {

@@ -161,7 +161,12 @@ func (c harnessContext) Instance() operator.Instance           { return c.h.inst
 func (c harnessContext) Now() time.Time                        { return c.h.now }
 func (c harnessContext) Announce(progress eventtime.Progress)  { c.h.Sent = progress }
 func (c harnessContext) Count(counter operator.Counter, n int) { c.h.Counts[counter] += n }
-func (c harnessContext) Warn(topic, message string)            { c.h.Warnings[topic] = message }
+
+func (c harnessContext) Warn(topic, message string) {
+	if c.h.Warnings[topic] = message; message == "" {
+		delete(c.h.Warnings, topic)
+	}
+}
 
 func (c harnessContext) Pace(partition batch.Partition, watermark int64) {
 	c.h.Paces[partition.Name] = watermark

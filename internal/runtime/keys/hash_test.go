@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // Saved state is found by these values. If one changes, a restore sends keys to the wrong instance.
@@ -34,7 +34,7 @@ func TestHashesNeverChange(t *testing.T) {
 		for _, columnType := range c.types {
 			schema = append(schema, batch.Field{Type: columnType})
 		}
-		rows := operatortest.Rows(schema, c.key)
+		rows := harness.Rows(schema, c.key)
 		plain := keys.Hash(nil, rows.Columns, 1)[0]
 		// A null elsewhere in the column takes another path.
 		for i := range rows.Columns {

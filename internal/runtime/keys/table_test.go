@@ -9,13 +9,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func TestTableNumbersKeysAsAListWould(t *testing.T) {
 	values := map[batch.Type]*rapid.Generator[string]{
-		batch.String:            rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`"[ab]{0,4}"`)),
+		batch.String:            rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`"(aaaaaa|aaaaaaaaaaaaaa)?[ab]{0,4}"`)),
 		batch.Int:               rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`[1-4]?[0-9]`)),
 		batch.ListOf(batch.Int): rapid.SampledFrom([]string{"null", "[]", "[1]", "[1,2]"}),
 	}
@@ -26,7 +26,7 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 		}
 		hashMask := rapid.SampledFrom([]uint64{math.MaxUint64, 3}).Draw(t, "bits of the hash in use")
 		draw := func(t *rapid.T) (rows *batch.Batch, hashes []uint64) {
-			rows = operatortest.Rows(schema, rapid.SliceOf(rapid.Custom(func(t *rapid.T) string {
+			rows = harness.Rows(schema, rapid.SliceOf(rapid.Custom(func(t *rapid.T) string {
 				rapid.Bool().Draw(t, "a generator must draw something")
 				var cells []string
 				for _, field := range schema {
@@ -43,7 +43,7 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 		table := keys.NewTable(schema)
 		var model []string
 		expect := func(t *rapid.T, rows *batch.Batch, ids []int32, insert bool) {
-			for row, key := range operatortest.Lines(schema, rows) {
+			for row, key := range harness.Lines(schema, rows) {
 				if insert && !slices.Contains(model, key) {
 					model = append(model, key)
 				}
@@ -67,7 +67,7 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 			},
 			"look up": func(t *rapid.T) {
 				rows, hashes := draw(t)
-				expect(t, rows, table.Lookup(nil, rows.Columns, hashes), false)
+				expect(t, rows, table.Lookup(make([]int32, 3), rows.Columns, hashes), false)
 			},
 			"compact": func(*rapid.T) {
 				var keep []int32
@@ -83,7 +83,7 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 				model = nil
 			},
 			"": func(t *rapid.T) {
-				if got := operatortest.Lines(schema, &batch.Batch{Len: table.Len(), Columns: table.Keys()}); !slices.Equal(got, model) {
+				if got := harness.Lines(schema, &batch.Batch{Len: table.Len(), Columns: table.Keys()}); !slices.Equal(got, model) {
 					t.Fatalf("the keys are %v, want %v", got, model)
 				}
 			},

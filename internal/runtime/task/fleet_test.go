@@ -11,8 +11,8 @@ import (
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // growing is a source whose partitions count from 0 up to their lengths.
@@ -54,7 +54,7 @@ func (c *counter) Read(context.Context) (operator.Chunk, error) {
 	c.reads++
 	chunk := operator.Chunk{Pause: 100 * time.Millisecond, Stalled: c.stalled}
 	if c.next < c.lengths[c.name] {
-		chunk = operator.Chunk{Rows: operatortest.Rows(numbers, "["+strconv.Itoa(c.next)+"]")}
+		chunk = operator.Chunk{Rows: harness.Rows(numbers, "["+strconv.Itoa(c.next)+"]")}
 		c.next++
 	}
 	chunk.Position = []byte(strconv.Itoa(c.next))

@@ -11,8 +11,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 func rescanned(source *growing) *operator.SourcePlan {
@@ -137,7 +137,7 @@ func TestAWarningShowsDuringAnAwaitAndCanBeWithdrawn(t *testing.T) {
 		_ = ctx.Await(func(context.Context) error { return nil })
 		ctx.Warn("service", "")
 	})
-	tasks[0].Deliver(&Envelope{Seq: 1, Rows: operatortest.Rows(numbers, "[1]")})
+	tasks[0].Deliver(&Envelope{Seq: 1, Rows: harness.Rows(numbers, "[1]")})
 	if warnings := tasks[0].Status().Warnings; warnings["service"] != "waiting" {
 		t.Errorf("during the wait: %v", warnings)
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operatortest"
 )
 
 // Whole jobs are tested in internal/simulation, which cannot pause a task in mid-call.
@@ -69,7 +69,7 @@ func TestABusyReaderIsNotTakenForACutLink(t *testing.T) {
 		ctx.Emit(0, rows)
 	})
 	sender, reader := tasks[0], tasks[1]
-	sender.Deliver(&Envelope{Seq: 1, Rows: operatortest.Rows(numbers, "[1]")})
+	sender.Deliver(&Envelope{Seq: 1, Rows: harness.Rows(numbers, "[1]")})
 	go func(rows Message) {
 		defer close(done)
 		reader.Deliver(rows)
@@ -104,9 +104,9 @@ func TestABusyReaderIsNotTakenForACutLink(t *testing.T) {
 
 func TestRowsThatDoNotFitTheirOutputFailTheTask(t *testing.T) {
 	tasks, hosts := startChain(t, func(ctx operator.Context, _ *batch.Batch) {
-		ctx.Emit(0, operatortest.Rows(batch.Schema{{Name: "n", Type: batch.Float}}, "[1]"))
+		ctx.Emit(0, harness.Rows(batch.Schema{{Name: "n", Type: batch.Float}}, "[1]"))
 	})
-	tasks[0].Deliver(&Envelope{Seq: 1, Rows: operatortest.Rows(numbers, "[1]")})
+	tasks[0].Deliver(&Envelope{Seq: 1, Rows: harness.Rows(numbers, "[1]")})
 	if err := tasks[0].Status().Err; err == nil || !strings.Contains(err.Error(), "do not fit") || len(hosts[0].sent) > 0 {
 		t.Errorf("got %v, and sent %v", err, hosts[0].sent)
 	}
@@ -115,7 +115,7 @@ func TestRowsThatDoNotFitTheirOutputFailTheTask(t *testing.T) {
 func TestALargeBatchIsSentInParts(t *testing.T) {
 	large := &batch.Batch{Len: largestBatch / 2, Columns: []batch.Column{{Type: batch.Int, Ints: make([]int64, largestBatch/2)}}}
 	tasks, hosts := startChain(t, func(ctx operator.Context, _ *batch.Batch) { ctx.Emit(0, large) })
-	tasks[0].Deliver(&Envelope{Seq: 1, Rows: operatortest.Rows(numbers, "[1]")})
+	tasks[0].Deliver(&Envelope{Seq: 1, Rows: harness.Rows(numbers, "[1]")})
 	rows := 0
 	for i := 0; i < len(hosts[0].sent); i++ {
 		if item, ok := hosts[0].sent[i].(*Envelope); ok {
