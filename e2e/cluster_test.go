@@ -58,8 +58,8 @@ func TestTheAPITakesPlainJSON(t *testing.T) {
 		t.Errorf("the job ended as %+v", status)
 	}
 	for body, says := range map[string]string{
-		`{}`:                "holds no job",
-		`{"definiton": {}}`: "definiton",
+		`{}`:               "holds no job",
+		`{"job_file": {}}`: "job_file",
 		`{"definition": {"text": "operators: [{id: a, type: windw}]"}}`: "job.yaml:1:",
 	} {
 		if code, answer := c.post("Submit", body); code != http.StatusBadRequest || !strings.Contains(answer, says) {
