@@ -74,6 +74,7 @@ func TestRowsCrossBetweenThreeProcesses(t *testing.T) {
 	t.Parallel()
 	c := startCluster(newWorkspace(t), 3)
 	// One file is read by one instance, so a window on any other node can only get rows from afar.
+	// It collects them, since a count would be summed before it was sent.
 	var rows strings.Builder
 	for i := range 30_000 {
 		fmt.Fprintf(&rows, "k%d,%d\n", i%100, 1_700_000_000+i)
@@ -84,7 +85,7 @@ parallelism: 3
 operators:
   - {id: rows, type: file-source, paths: [in.csv], header: false, schema: {key: string, ts: timestamp(unix_s)}}
   - {id: timed, type: watermark, input: rows, time: ts}
-  - {id: counts, type: window, input: timed, key: [key], tumbling: 1h, aggregate: {n: count()}}
+  - {id: counts, type: window, input: timed, key: [key], tumbling: 1h, aggregate: {all: collect(ts)}}
   - {id: results, type: discard-sink, input: counts}
 `)
 	status := c.untilState(c.submit("job.yaml"), "finished")

@@ -43,6 +43,8 @@ func sameRows(t testing.TB, what string, got, want []string) {
 }
 
 // sameOutput compares two folders of sinks' folders, none of which may be empty.
+//
+//nolint:unparam // Naming both folders keeps the calls readable.
 func (w *workspace) sameOutput(got, want string) {
 	w.t.Helper()
 	sinks := w.glob(want + "/*")

@@ -27,6 +27,10 @@ func TestEveryExampleRuns(t *testing.T) {
 		t.Fatal("found no examples")
 	}
 	for _, job := range examples {
+		// An example with a program of its own is run by that program's test.
+		if _, err := os.Stat(filepath.Join(filepath.Dir(job), "main.go")); err == nil {
+			continue
+		}
 		t.Run(filepath.Base(filepath.Dir(job)), func(t *testing.T) {
 			w := copyOf(t, filepath.Dir(job))
 			alone := strings.Fields(w.run(0, "run", "job.yaml").stdout.String())
