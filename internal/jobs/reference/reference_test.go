@@ -44,7 +44,7 @@ func TestTheSchemaTakesTheExamplesAndCatchesMistakes(t *testing.T) {
 	}
 	for _, wrong := range []string{
 		"{id: a, type: filtre}", "{id: a, type: filter, input: b}", "{id: a, type: filter, input: b, where: x, were: y}",
-		"{id: a, type: window, input: b, tumbling: soon}", "{id: a, type: window, input: b, late_rule: never}",
+		"{id: a, type: window, input: b, session: soon}", "{id: a, type: window, input: b, late_rule: never}",
 	} {
 		if validate([]byte("operators: ["+wrong+"]")) == nil {
 			t.Errorf("%s passed", wrong)
