@@ -27,7 +27,7 @@ func TestEveryExampleRuns(t *testing.T) {
 		t.Fatal("found no examples")
 	}
 	for _, job := range examples {
-		// An example with a program of its own is run by that program's test.
+		// The plain binary lacks the operators of an example that has a program of its own.
 		if _, err := os.Stat(filepath.Join(filepath.Dir(job), "main.go")); err == nil {
 			continue
 		}
