@@ -1,13 +1,14 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/tidemark/tidemark/bench/flink/workload"
 )
 
 func reportTimes(b *testing.B, times []time.Duration) {
@@ -76,7 +77,7 @@ const throughputRows = 20_000_000
 
 // newThroughputWorkload writes two CSV files of readings from 10,000 sensors, up to 3s out of order.
 func newThroughputWorkload(b *testing.B) *workspace {
-	w, random := newWorkspace(b), rand.New(rand.NewPCG(1, 1))
+	w := newWorkspace(b)
 	w.write("job.yaml", `
 parallelism: 2
 checkpoint: {interval: 1s}
@@ -90,18 +91,7 @@ operators:
   - {id: stats, type: window, input: timed, key: [id], tumbling: 10s, aggregate: {n: count(), total: sum(qty), hi: max(temp)}}
   - {id: results, type: file-sink, input: stats, path: out}
 `)
-	for _, name := range []string{"a.csv", "b.csv"} {
-		file, err := os.Create(w.path(name))
-		must(b, err)
-		buffered := bufio.NewWriter(file)
-		for row := range throughputRows / 2 {
-			fmt.Fprintf(buffered, "sensor_%d,u%d,%d,%.1f,%d\n", random.IntN(10_000), row/5+random.IntN(100_000),
-				1_700_000_000_000+row/50-random.IntN(3000), random.Float64()*60-10, random.IntN(1000))
-		}
-		must(b, buffered.Flush())
-		must(b, file.Sync())
-		must(b, file.Close())
-	}
+	must(b, workload.Input{Format: "csv", Rows: throughputRows, Files: 2}.Write(w.dir))
 	return w
 }
 
