@@ -1,0 +1,39 @@
+// Calls the coordinator that served the page.
+
+export class ApiError extends Error {
+  /** The code is one of Connect's, or "unreachable" if nothing answered. */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+async function post(procedure, request, signal) {
+  let response, text;
+  try {
+    response = await fetch(`tidemark.v1.${procedure}`, {
+      method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal,
+    });
+    text = await response.text();
+  } catch {
+    throw new ApiError("unreachable", `The coordinator at ${location.host} does not answer.`);
+  }
+  let answer;
+  try {
+    answer = JSON.parse(text);
+  } catch {
+    // A proxy on the way may answer with anything.
+    throw new ApiError("unknown", `The server answered ${response.status}: ${text.slice(0, 300)}`);
+  }
+  if (!response.ok) throw new ApiError(answer?.code ?? "unknown", answer?.message ?? `The server answered ${response.status}.`);
+  return answer;
+}
+
+const readTimeout = 10_000;
+
+export const read = (method, request = {}) => post(`Coordinator/${method}`, request, AbortSignal.timeout(readTimeout));
+
+/** A command has no time limit: it returns once the job has got there. */
+export const command = (method, request) => post(`Coordinator/${method}`, request);
+
+export const validate = (definition) => post("Validator/Validate", definition);

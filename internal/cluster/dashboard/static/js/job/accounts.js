@@ -1,0 +1,37 @@
+import { h } from "../dom.js";
+import { bytes, moment, none, plural } from "../format.js";
+import { badge, card, clip, jobLink, meter, table, tally } from "../parts.js";
+import { pressing } from "./graph.js";
+
+const counter = (name, field, tone) => ({ name, number: true, cell: (item) => tally(item[field] ?? 0, tone) });
+
+export function accounts({ job, operators }) {
+  return operators.length > 0 && card({ title: "Accounts", note: "in = filtered + bad + late + unassigned + duplicate + counted" }, table("Accounts", [
+    { name: "Operator", cell: (operator) => h("a.name", { href: jobLink(job.id, operator.id) }, clip(operator.id)) },
+    counter("In", "rows_in"),
+    counter("Filtered", "filtered"),
+    counter("Bad", "skipped", "warn"),
+    counter("Late", "late", "warn"),
+    counter("Unassigned", "unassigned"),
+    counter("Duplicate", "duplicate"),
+    counter("Counted", "counted"),
+    counter("Out", "rows_out"),
+    ...job.ended ? [] : [
+      { name: "State", number: true, cell: (operator) => (operator.state_bytes ? bytes(operator.state_bytes) : h("span.muted", none)) },
+      { name: "Busy", cell: (operator) => meter(operator.busy, "accent") },
+      { name: "Backpressure", cell: (operator) => meter(operator.backpressure, operator.backpressure >= pressing ? "bad" : "plain") },
+    ],
+  ], operators, { key: (operator) => operator.id }));
+}
+
+export function instances({ job, selected }) {
+  const note = `${selected.type} · ${plural(selected.instances.length, "instance")}${selected.waits_for ? ` · waits for ${moment(selected.waits_for)}` : ""}`;
+  return card({ title: selected.id, key: "instances", note, tools: h("a.button.quiet", { href: jobLink(job.id) }, "Close") }, table("Instances", [
+    { name: "Instance", cell: (instance) => instance.index },
+    { name: "Node", cell: (instance) => clip(instance.node || none) },
+    { name: "State", cell: (instance) => badge(job.ended ? job.state : instance.state) },
+    counter("In, this attempt", "rows_in"),
+    counter("Out, this attempt", "rows_out"),
+    { name: "Watermark", cell: (instance) => clip(instance.watermark ?? none, "mono") },
+  ], selected.instances, { short: true }));
+}
