@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/api"
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
@@ -25,11 +26,17 @@ type ClientOptions struct {
 	// Address is a coordinator's HOST:PORT, or several with commas between them.
 	// By default it is TIDEMARK_ADDRESS, or else that of tidemark cluster up.
 	Address string
+	// SecretFile holds the secret of a cluster that has one. By default it is TIDEMARK_SECRET_FILE.
+	SecretFile string
 }
 
 // NewClient does not connect yet.
 func NewClient(options ClientOptions) (*Client, error) {
-	client, err := api.NewClient(cmp.Or(options.Address, os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress))
+	shared, err := secret.Read(cmp.Or(options.SecretFile, os.Getenv("TIDEMARK_SECRET_FILE")))
+	if err != nil {
+		return nil, err
+	}
+	client, err := api.NewClient(cmp.Or(options.Address, os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), shared)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,9 @@ const s3Key, s3Secret = "tidemark", "tidemark-test"
 
 func TestCheckpointsInS3(t *testing.T) {
 	endpoint := os.Getenv("TIDEMARK_TEST_S3")
-	if endpoint == "" {
+	if endpoint == "" && os.Getenv("TIDEMARK_TEST_ALL") != "" {
+		t.Fatal("TIDEMARK_TEST_ALL is set, but TIDEMARK_TEST_S3 names no server")
+	} else if endpoint == "" {
 		t.Skip("TIDEMARK_TEST_S3 names no server; .ci/run starts one")
 	}
 	client, err := minio.New(endpoint, &minio.Options{Creds: credentials.NewStaticV4(s3Key, s3Secret, "")})

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 )
@@ -41,21 +42,34 @@ func wrong(err error) error {
 	return exit{exitWrong, err}
 }
 
-// Main runs a command line, and returns the exit status.
-func Main(registry *catalog.Registry, args []string) int {
-	paceCollector()
-	understood := false
+func rootCommand(registry *catalog.Registry) *cobra.Command {
 	root := &cobra.Command{
 		Use: "tidemark", Short: "Tidemark is a distributed event-time stream processor.", Version: version(),
+		Long: "Tidemark is a distributed event-time stream processor.\n" +
+			"Any flag can also be set in the environment: --secret-file as TIDEMARK_SECRET_FILE, and so on.",
 		Example:       "  tidemark run job.yaml\n  tidemark cluster up --nodes 3\n  tidemark submit job.yaml --wait",
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
-	root.AddCommand(runCommand(registry), validateCommand(registry), nodeCommand(registry), clusterCommand(), versionCommand())
+	root.AddCommand(runCommand(registry), validateCommand(registry), nodeCommand(registry), clusterCommand(), secretCommand(), versionCommand())
 	root.AddCommand(operatorsCommand(registry), schemaCommand(registry))
 	root.AddCommand(clientCommands()...)
 	root.AddCommand(initCommands(registry)...)
 	root.AddCommand(profileCommands(registry)...)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	eachCommand(root, addExample)
+	eachCommand(root, addCompletion)
+	return root
+}
+
+// Main runs a command line, and returns the exit status.
+func Main(registry *catalog.Registry, args []string) int {
+	paceCollector()
+	root, understood := rootCommand(registry), false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		understood = true
+		return applyEnvironment(command)
+	}
 	root.SetArgs(args)
 	command, err := root.ExecuteC()
 	if err == nil {
@@ -63,6 +77,8 @@ func Main(registry *catalog.Registry, args []string) int {
 	}
 	outcome, decided := errors.AsType[exit](err)
 	if _, refused := errors.AsType[coordinator.Refusal](err); refused {
+		outcome = exit{exitWrong, err}
+	} else if _, exposed := errors.AsType[secret.Exposure](err); exposed {
 		outcome = exit{exitWrong, err}
 	} else if !understood {
 		outcome = exit{exitWrong, fmt.Errorf("%s\nRun '%s --help' for usage", strings.TrimSpace(err.Error()), command.CommandPath())}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/api"
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
@@ -25,7 +25,7 @@ import (
 const aJob = "a job's id or name, as tidemark jobs lists them"
 
 func addAddress(command *cobra.Command, address *string, meaning string) {
-	command.Flags().StringVar(address, "address", cmp.Or(os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), meaning+", or set TIDEMARK_ADDRESS")
+	command.Flags().StringVar(address, "address", api.DefaultAddress, meaning+", or set TIDEMARK_ADDRESS")
 }
 
 // client is what a command that talks to a coordinator works with.
@@ -36,12 +36,12 @@ type client struct {
 
 // talking makes a command one that talks to a coordinator.
 func talking(command *cobra.Command, run func(ctx context.Context, c client, args []string) error) *cobra.Command {
-	var address string
 	var c client
-	addAddress(command, &address, "the `host:port` of a coordinator's API, or several with commas between them")
+	addSecretFile(command, new(string))
+	addAddress(command, new(string), "the `host:port` of a coordinator's API, or several with commas between them")
 	command.Flags().BoolVar(&c.json, "json", false, "print the answer as JSON")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		if c.Client, err = api.NewClient(address); err != nil {
+		if c.Client, err = clientOf(command); err != nil {
 			return wrong(err)
 		}
 		refused, err := c.Explain(run(command.Context(), c, args))
@@ -51,6 +51,15 @@ func talking(command *cobra.Command, run func(ctx context.Context, c client, arg
 		return err
 	}
 	return command
+}
+
+// clientOf uses the flags that talking has given a command.
+func clientOf(command *cobra.Command) (*api.Client, error) {
+	shared, err := secret.Read(command.Flag("secret-file").Value.String())
+	if err != nil {
+		return nil, err
+	}
+	return api.NewClient(command.Flag("address").Value.String(), shared)
 }
 
 // show prints an answer as one line of JSON if that was asked for, and otherwise for people.
@@ -142,7 +151,7 @@ func rescaleCommand() *cobra.Command {
 	command := &cobra.Command{Use: "rescale JOB PARALLELISM", Short: "Change a job's parallelism, and keep its state", Args: needs(aJob, 1)}
 	command.Flags().IntVarP(&parallelism, "parallelism", "p", 0, "the new parallelism, in place of the argument")
 	return talking(command, func(ctx context.Context, c client, args []string) (err error) {
-		if command.Flags().Changed("parallelism") == (len(args) == 2) {
+		if len(args) == 2 && typed(command, "parallelism") || len(args) == 1 && !command.Flags().Changed("parallelism") {
 			return wrong(errors.New("rescale needs one new parallelism; write tidemark rescale JOB 4"))
 		}
 		if len(args) == 2 {

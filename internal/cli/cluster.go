@@ -10,28 +10,23 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"connectrpc.com/connect"
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/internal/cluster/api"
 	"github.com/tidemark/tidemark/internal/cluster/consensus"
-	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/cluster/local"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
-const (
-	mostLocalNodes = 64
-	joinTimeout    = 20 * time.Second
-	joinPoll       = 2 * time.Millisecond
-)
+const mostLocalNodes = 64
 
 type clusterFlags struct {
 	nodes, coordinators, gossipPort int
 	address                         string
 	recovery                        recoveryFlags
+	hosting                         hostingFlags
 }
 
 func clusterCommand() *cobra.Command {
@@ -39,13 +34,14 @@ func clusterCommand() *cobra.Command {
 	up := &cobra.Command{
 		Use: "up", Short: "Run a cluster of real processes on this machine, until interrupted", Args: cobra.NoArgs,
 		Example: "  tidemark cluster up --nodes 3\n  tidemark cluster up --nodes 5 --coordinators 3",
-		RunE:    func(*cobra.Command, []string) error { return f.up() },
+		RunE:    func(command *cobra.Command, _ []string) error { return f.up(command.Flags().Changed("log-level")) },
 	}
 	up.Flags().IntVarP(&f.nodes, "nodes", "n", 3, "how many nodes")
 	up.Flags().IntVar(&f.coordinators, "coordinators", 0, "how many of them are also coordinators (default: as many as last time, or 1)")
 	up.Flags().IntVar(&f.gossipPort, "gossip-port", 0, "the port by which more nodes can join (default: a free one)")
 	addAddress(up, &f.address, servedAddress)
 	f.recovery.addTo(up, defaultState)
+	f.hosting.addTo(up)
 	command := &cobra.Command{
 		Use: "cluster", Short: "Run a local cluster", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
@@ -55,22 +51,25 @@ func clusterCommand() *cobra.Command {
 }
 
 // stateOf gives each coordinator a folder. The first has the whole one, as a lone coordinator does.
-func (f *clusterFlags) stateOf(number int) string {
+func stateOf(cluster string, number int) string {
 	if number == 1 {
-		return f.recovery.state
+		return cluster
 	}
-	return filepath.Join(f.recovery.state, nodeName(number))
+	return filepath.Join(cluster, nodeName(number))
 }
 
 func nodeName(number int) string { return fmt.Sprint("node-", number) }
 
 func (f *clusterFlags) check() error {
-	if err := cmp.Or(checkRange("--nodes", f.nodes, mostLocalNodes), f.recovery.resolve()); err != nil {
+	if err := cmp.Or(checkRange("--nodes", f.nodes, mostLocalNodes), f.recovery.resolve(), f.hosting.resolve()); err != nil {
 		return err
+	}
+	if err := api.CheckSite(api.SiteConfig{Address: f.address, Flag: "--address", Secret: f.hosting.secret, Insecure: f.hosting.insecure}); err != nil {
+		return wrong(err)
 	}
 	before := 1
 	for number := 2; number <= mostCoordinators; number++ {
-		if consensus.UsedBefore(f.stateOf(number)) {
+		if consensus.UsedBefore(stateOf(f.recovery.state, number)) {
 			before = number
 		}
 	}
@@ -95,24 +94,29 @@ type localCoordinators struct {
 	apis, gossip []string
 }
 
+// nodeFlags are those that all of its nodes share.
+func (f *clusterFlags) nodeFlags(logLevel string) []string {
+	return append(f.hosting.forChild(), "--log-level", logLevel, "--cluster-state", f.recovery.state, "--checkpoints", f.recovery.checkpoints)
+}
+
 func (f *clusterFlags) startCoordinator(started *localCoordinators) error {
 	number, address, gossipPort := len(started.processes)+1, f.address, f.gossipPort
 	if number > 1 {
 		host, _, _ := net.SplitHostPort(started.apis[0]) // It came from a listener.
 		address, gossipPort = net.JoinHostPort(host, "0"), 0
 	}
-	process, err := local.Start(nodeName(number), "--coordinators", fmt.Sprint(f.coordinators), "--join", strings.Join(started.gossip, ","),
-		"--address", address, "--gossip-port", fmt.Sprint(gossipPort), "--state", f.stateOf(number),
-		"--checkpoints", f.recovery.checkpoints, "--failure-timeout", f.recovery.failureTimeout.String())
+	process, err := local.Start(nodeName(number), append(f.nodeFlags(f.hosting.logLevel), "--coordinators", fmt.Sprint(f.coordinators),
+		"--join", strings.Join(started.gossip, ","), "--address", address, "--gossip-port", fmt.Sprint(gossipPort),
+		"--state", stateOf(f.recovery.state, number), "--failure-timeout", f.recovery.failureTimeout.String())...)
 	if err != nil {
 		return err
 	}
-	ready, err := process.AwaitReady()
-	started.processes, started.apis, started.gossip = append(started.processes, process), append(started.apis, ready.API), append(started.gossip, ready.Gossip)
+	err = process.AwaitReady()
+	started.processes, started.apis, started.gossip = append(started.processes, process), append(started.apis, process.Ready.API), append(started.gossip, process.Ready.Gossip)
 	return err
 }
 
-func (f *clusterFlags) up() error {
+func (f *clusterFlags) up(hasLogLevel bool) error {
 	if err := f.check(); err != nil {
 		return err
 	}
@@ -125,20 +129,23 @@ func (f *clusterFlags) up() error {
 		}
 	}
 	addresses, gossip := strings.Join(coordinators.apis, ","), strings.Join(coordinators.gossip, ",")
-	workers, err := startWorkers(f.coordinators+1, f.nodes, gossip, f.recovery.failureTimeout, "--log-level", "warn")
+	workersLevel := "warn"
+	if hasLogLevel {
+		workersLevel = f.hosting.logLevel
+	}
+	workers, err := startWorkers(f.coordinators+1, f.nodes, gossip, f.recovery.failureTimeout, f.nodeFlags(workersLevel)...)
 	defer local.Kill(workers)
 	if err != nil {
 		return err
 	}
-	client, err := api.NewClient(addresses)
+	client, err := api.NewClient(addresses, f.hosting.secret)
 	if err != nil {
 		return err
 	}
 	if err := f.awaitReady(client); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "The cluster is up, with %d nodes. Ctrl-C stops it.\n  export TIDEMARK_ADDRESS=%s\n  tidemark submit JOB --wait\n  tidemark node --join %s\n",
-		f.nodes, addresses, gossip)
+	f.announce(addresses, gossip, slices.Concat(coordinators.processes, workers))
 
 	select {
 	case <-local.AllExited(coordinators.processes):
@@ -157,6 +164,20 @@ func (f *clusterFlags) up() error {
 	return nil
 }
 
+func (f *clusterFlags) announce(addresses, gossip string, nodes []*local.Process) {
+	exports, login := "  export TIDEMARK_ADDRESS="+addresses+"\n", ""
+	if f.hosting.secret != nil {
+		exports += "  export TIDEMARK_SECRET_FILE='" + strings.ReplaceAll(f.hosting.secretFile, "'", `'\''`) + "'\n"
+		login = " (the password is what tidemark secret token prints)"
+	}
+	var metrics []string
+	for _, node := range nodes {
+		metrics = append(metrics, node.Ready.URL+"/metrics")
+	}
+	fmt.Fprintf(os.Stderr, "The cluster is up, with %d nodes. Ctrl-C stops it.\n%s  tidemark submit JOB --wait\n  tidemark node --join %s\nDashboard: %s/%s\nMetrics: %s\n",
+		f.nodes, exports, gossip, nodes[0].Ready.URL, login, strings.Join(metrics, " "))
+}
+
 // leader returns nil if none of them leads.
 func (c localCoordinators) leader(ctx context.Context, client *api.Client) *local.Process {
 	response, err := client.ListCoordinators(ctx, connect.NewRequest(&pb.ListCoordinatorsRequest{}))
@@ -169,55 +190,4 @@ func (c localCoordinators) leader(ctx context.Context, client *api.Client) *loca
 		}
 	}
 	return nil
-}
-
-// startWorkers starts node-first to node-last. Even with an error, it returns those that need stopping.
-func startWorkers(first, last int, gossip string, failureTimeout time.Duration, flags ...string) ([]*local.Process, error) {
-	var workers []*local.Process
-	for number := first; number <= last; number++ {
-		worker, err := local.Start(nodeName(number), append([]string{"--join", gossip, "--failure-timeout", failureTimeout.String()}, flags...)...)
-		if err != nil {
-			return workers, err
-		}
-		workers = append(workers, worker)
-	}
-	for _, worker := range workers {
-		if _, err := worker.AwaitReady(); err != nil {
-			return workers, err
-		}
-	}
-	return workers, nil
-}
-
-// awaitReady waits for every node to answer the leader, and for every coordinator to have its vote.
-func (f *clusterFlags) awaitReady(client *api.Client) error {
-	return awaitMembers(f.nodes, func(ctx context.Context) ([]*pb.Node, error) {
-		coordinators, err := client.ListCoordinators(ctx, connect.NewRequest(&pb.ListCoordinatorsRequest{}))
-		if err != nil {
-			return nil, err
-		}
-		joining := func(c *pb.CoordinatorStatus) bool { return c.GetState() == consensus.Joining }
-		if coordinators.Msg.GetMessage() != "" || slices.ContainsFunc(coordinators.Msg.GetCoordinators(), joining) {
-			return nil, nil
-		}
-		nodes, err := client.ListNodes(ctx, connect.NewRequest(&pb.ListNodesRequest{}))
-		if err != nil {
-			return nil, err
-		}
-		return nodes.Msg.GetNodes(), nil
-	})
-}
-
-func awaitMembers(count int, list func(context.Context) ([]*pb.Node, error)) error {
-	ctx, cancel := context.WithTimeout(context.Background(), joinTimeout)
-	defer cancel()
-	for ; ; time.Sleep(joinPoll) {
-		members, err := list(ctx)
-		if err != nil {
-			return fmt.Errorf("the nodes did not all join (%w); check that loopback connections are allowed", err)
-		}
-		if len(slices.DeleteFunc(members, func(n *pb.Node) bool { return n.GetState() != coordinator.Alive })) >= count {
-			return nil
-		}
-	}
 }

@@ -2,20 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark/tidemark/internal/cluster/api"
-	"github.com/tidemark/tidemark/internal/cluster/local"
 	"github.com/tidemark/tidemark/internal/cluster/node"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
@@ -25,7 +19,6 @@ import (
 const (
 	defaultGossipPort = 7481
 	defaultState      = ".tidemark"
-	handOverTimeout   = 30 * time.Second
 	// longestName keeps a node's gossip within one packet.
 	longestName      = 100
 	mostCoordinators = 7
@@ -63,11 +56,14 @@ func (f *recoveryFlags) resolve() (err error) {
 }
 
 type nodeFlags struct {
-	name, address, logLevel                  string
+	name, address, metricsAddress            string
 	coordinator, coordinatorOnly, supervised bool
 	founders                                 int
 	network                                  node.Network
 	recovery                                 recoveryFlags
+	hosting                                  hostingFlags
+	// clusterState is that of the cluster up that started the node.
+	clusterState string
 }
 
 func nodeCommand(registry *catalog.Registry) *cobra.Command {
@@ -75,10 +71,14 @@ func nodeCommand(registry *catalog.Registry) *cobra.Command {
 	command := &cobra.Command{
 		Use: "node", Short: "Run one cluster member: a worker, and a coordinator if asked", Args: cobra.NoArgs,
 		Example: "  tidemark node --coordinator\n  tidemark node --join 127.0.0.1:7481\n" +
-			"  tidemark node --coordinators 3 --bind 10.0.0.1 --join 10.0.0.1:7481,10.0.0.2:7481,10.0.0.3:7481 --checkpoints s3://bucket/jobs",
+			"  tidemark node --secret-file cluster.secret --bind 10.0.0.4 --join 10.0.0.1:7481 --allow-path /data",
 		RunE: func(command *cobra.Command, _ []string) error {
 			if f.coordinator = f.coordinator || f.coordinatorOnly || f.founders != 0; f.coordinator && !command.Flags().Changed("gossip-port") {
 				f.network.GossipPort = defaultGossipPort
+			}
+			// In a worker's environment, TIDEMARK_ADDRESS is most likely its coordinator's.
+			if !f.coordinator && typed(command, "address") {
+				f.metricsAddress = cmp.Or(f.metricsAddress, f.address)
 			}
 			return f.run(registry)
 		},
@@ -96,19 +96,18 @@ func nodeCommand(registry *catalog.Registry) *cobra.Command {
 	flags.IntVar(&f.network.AdvertiseDataPort, "advertise-data-port", 0, "the port that others send rows to, if a proxy is in front of --data-port")
 	flags.IntVar(&f.network.RaftPort, "raft-port", 0, "a coordinator's port for the other coordinators (default: a free one)")
 	flags.IntVar(&f.network.AdvertiseRaftPort, "advertise-raft-port", 0, "the port that other coordinators connect to, if a proxy is in front of --raft-port")
-	flags.StringVar(&f.logLevel, "log-level", "info", "the least that is logged: info, warn or error")
+	flags.StringVar(&f.metricsAddress, "metrics-address", "", "the `host:port` for health and metrics (default: a coordinator's --address, or a free port on a worker)")
 	flags.BoolVar(&f.supervised, "supervised", false, "be a child of run or cluster up")
-	flags.Lookup("supervised").Hidden = true
+	flags.StringVar(&f.clusterState, "cluster-state", "", "the state folder of cluster up")
+	flags.Lookup("supervised").Hidden, flags.Lookup("cluster-state").Hidden = true, true
+	f.hosting.addTo(command)
 	addAddress(command, &f.address, servedAddress)
 	f.recovery.addTo(command, defaultState)
 	return command
 }
 
 func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
-	var level slog.Level
 	switch {
-	case level.UnmarshalText([]byte(f.logLevel)) != nil:
-		return node.Config{}, wrong(fmt.Errorf("--log-level is %q; choose info, warn or error", f.logLevel))
 	case !f.coordinator && len(f.network.Join) == 0:
 		return node.Config{}, wrong(errors.New("this node would have no cluster; start one with --coordinator, or give a running node's gossip address with --join"))
 	case len(f.name) > longestName:
@@ -120,8 +119,19 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 	case f.founders > 1 && f.recovery.checkpoints == "":
 		return node.Config{}, wrong(errors.New("checkpoints in one coordinator's --state folder would be lost with it; give every coordinator the same --checkpoints, a shared folder or s3://bucket/prefix"))
 	}
-	if err := f.recovery.resolve(); err != nil {
+	if err := cmp.Or(f.recovery.resolve(), f.hosting.resolve()); err != nil {
 		return node.Config{}, err
+	}
+	f.network.Secret, f.network.Insecure = f.hosting.secret, f.hosting.insecure
+	if err := f.network.Check(); err != nil {
+		return node.Config{}, wrong(err)
+	}
+	states := []string{f.recovery.state}
+	if f.clusterState != "" {
+		states = nil
+		for number := 1; number <= mostCoordinators; number++ {
+			states = append(states, stateOf(f.clusterState, number))
+		}
 	}
 	// Without the host's name, the process id is still of use.
 	host, _ := os.Hostname()
@@ -130,59 +140,6 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 		Name: name, Version: version(), Coordinator: f.coordinator, Worker: !f.coordinatorOnly, Network: &f.network,
 		State: f.recovery.state, Checkpoints: f.recovery.checkpoints, FailureTimeout: f.recovery.failureTimeout,
 		Registry: registry, OpenStore: storage.Open, Founders: f.founders, Terminal: operator.Console{Out: os.Stdout, Err: os.Stderr},
-		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})).With("on", name),
+		Guard: f.hosting.rules(states, f.recovery.checkpoints).Check, Log: f.hosting.logger().With("on", name),
 	}, nil
-}
-
-func (f *nodeFlags) run(registry *catalog.Registry) error {
-	config, err := f.config(registry)
-	if err != nil {
-		return err
-	}
-	interrupted, impatient := interrupts()
-	// A closed stdout should fail the job that prints, not the node.
-	signal.Ignore(syscall.SIGPIPE)
-
-	var server *api.Server
-	var ready local.Ready
-	if f.coordinator {
-		if server, err = api.Listen(f.address); err != nil {
-			return err
-		}
-		defer server.Close()
-		ready.API, config.API = server.Address(), server.Address()
-	}
-	self, err := node.Start(config)
-	if err != nil {
-		return err
-	}
-	defer self.Stop()
-	ready.Gossip = self.GossipAddress()
-	if f.coordinator {
-		server.Serve(self.Coordinator)
-		config.Log.Info("serving the API", "address", ready.API, "state", config.State)
-	}
-	config.Log.Info("node started", "gossip", ready.Gossip)
-
-	var orphaned <-chan struct{}
-	if f.supervised {
-		if orphaned, err = local.ReportReady(ready); err != nil {
-			return err
-		}
-	}
-	select {
-	case <-orphaned:
-		return nil
-	case <-interrupted.Done():
-	}
-	ctx, cancel := context.WithTimeout(impatient, handOverTimeout)
-	defer cancel()
-	if err := self.HandOver(ctx); err != nil {
-		config.Log.Warn("stopping before all work was handed over; jobs will go back to their last checkpoints", "error", err)
-	}
-	// cluster up stops its leader first, and no other should start the jobs again.
-	if !f.supervised {
-		self.Abdicate()
-	}
-	return nil
 }

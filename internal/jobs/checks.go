@@ -20,6 +20,8 @@ func (c *compiler) checkGraph(list *document.Node) {
 	sound := slices.DeleteFunc(slices.Clone(c.steps), func(s *step) bool { return s.broken })
 	c.checkDestinations(sound)
 	c.checkConsole(sound)
+	c.checkInstances(sound)
+	c.checkCheckpointPath()
 	for _, s := range sound {
 		for _, l := range s.links {
 			if l.isTable() {

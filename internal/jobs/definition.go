@@ -27,8 +27,6 @@ type Definition struct {
 	Parallelism int
 	// Trace adds an operator that prints what the others tell of their work.
 	Trace bool
-	// Guard is the compiling node's operator.Planner.Guard. It does not travel with the job.
-	Guard func(path string) error
 }
 
 // ReadFile reads a job file, and looks up the environment variables that it uses.

@@ -33,7 +33,7 @@ func (c *compiler) visit(s *step, waiting []*step) {
 	if s.broken {
 		return
 	}
-	planner := &operator.Planner{ID: s.id, Dir: c.Dir, Trace: c.Trace, Extensions: c.registry, Guard: c.Guard}
+	planner := &operator.Planner{ID: s.id, Dir: c.Dir, Trace: c.Trace, Extensions: c.registry, Guard: c.registry.Allowed}
 	for input := range s.definition.Inputs {
 		planner.Inputs = append(planner.Inputs, c.union(s, input))
 	}

@@ -62,6 +62,12 @@ func (c *compiler) report(s *step, problems ...document.Problem) bool {
 }
 
 func (c *compiler) readSteps(list *document.Node) {
+	if len(list.Items) > mostOperators {
+		c.fail(list.Items[mostOperators], "the job has %d operators, and the limit is %d; split it into several jobs", len(list.Items), mostOperators)
+		// One of unknown type keeps the later checks quiet.
+		c.steps, c.miswired = []*step{{node: list, broken: true}}, true
+		return
+	}
 	for _, node := range list.Items {
 		s := &step{node: node}
 		c.steps = append(c.steps, s)

@@ -12,6 +12,7 @@ import (
 	"connectrpc.com/connect"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/proto/pb/pbconnect"
 )
@@ -22,7 +23,7 @@ const DefaultAddress = "127.0.0.1:7480"
 // parseAddress takes HOST:PORT, also as a URL or with either half left out.
 func parseAddress(address string) (string, error) {
 	defaultHost, defaultPort, _ := strings.Cut(DefaultAddress, ":")
-	bare := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "http://"), "/")
+	bare := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(address), "http://"), "https://"), "/")
 	if !strings.Contains(bare, ":") {
 		bare += ":" + defaultPort
 	}
@@ -39,9 +40,9 @@ type Client struct {
 	address string
 }
 
-// NewClient takes one address, or several with commas between them. It does not connect yet.
-func NewClient(addresses string) (*Client, error) {
-	f := &failover{transport: newHTTPTransport((&net.Dialer{Timeout: dialTimeout}).DialContext)}
+// NewClient takes one address, or several with commas between them, and the cluster's secret or nil. It does not connect yet.
+func NewClient(addresses string, shared *secret.Secret) (*Client, error) {
+	f := &failover{secret: shared, transport: newHTTPTransport(shared, (&net.Dialer{Timeout: dialTimeout}).DialContext)}
 	for address := range strings.SplitSeq(addresses, ",") {
 		hostPort, err := parseAddress(address)
 		if err != nil {
@@ -49,7 +50,7 @@ func NewClient(addresses string) (*Client, error) {
 		}
 		f.addresses = append(f.addresses, hostPort)
 	}
-	return &Client{pbconnect.NewCoordinatorClient(f, scheme+"://"+f.addresses[0]), strings.Join(f.addresses, ", ")}, nil
+	return &Client{pbconnect.NewCoordinatorClient(f, schemeOf(shared)+"://"+f.addresses[0]), strings.Join(f.addresses, ", ")}, nil
 }
 
 // Submit gives a request that has no id one, so that trying again makes no second job.
@@ -75,6 +76,9 @@ func (c *Client) Explain(err error) (refused bool, explained error) {
 	fault, ok := errors.AsType[*connect.Error](err)
 	if !ok {
 		return false, err
+	}
+	if mismatch, ok := errors.AsType[mismatchError](err); ok {
+		return false, mismatch
 	}
 	if connect.IsWireError(err) {
 		return fault.Code() == connect.CodeInvalidArgument || fault.Code() == connect.CodeNotFound, errors.New(fault.Message())

@@ -14,6 +14,7 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
@@ -32,6 +33,7 @@ const (
 // failover is an HTTP client that tries each coordinator in turn.
 type failover struct {
 	transport *http.Transport
+	secret    *secret.Secret
 	addresses []string
 	// preferred is the position of the address that last answered.
 	preferred atomic.Int32
@@ -52,6 +54,7 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 		for turn := range f.addresses {
 			position := (first + turn) % len(f.addresses)
 			var response *http.Response
+			tried := time.Now()
 			if response, err = f.try(request, body, f.addresses[position], !deadline.IsZero()); err == nil {
 				if response.Header.Get(ownViewHeader) != "" {
 					ownView = response
@@ -65,6 +68,9 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 			}
 			if connect.IsWireError(err) {
 				refusal = err
+			} else if mismatch := f.mismatch(request.Context(), f.addresses[position], err, tried); mismatch != nil {
+				refusal = mismatch
+				continue
 			}
 			if dialing, ok := errors.AsType[*net.OpError](err); deadline.IsZero() && (!ok || dialing.Op != "dial") {
 				// A request that was under way for long has still to wait for a whole election.
@@ -80,6 +86,27 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// mismatchError is that of a coordinator whose secret is not the client's. Trying again cannot help.
+type mismatchError struct {
+	address  string
+	mismatch secret.Mismatch
+}
+
+func (e mismatchError) Error() string {
+	return "the coordinator at " + e.address + " " + e.mismatch.Error()
+}
+
+// mismatch looks only into a quick rebuff, so that a stalled coordinator is not waited for twice.
+func (f *failover) mismatch(ctx context.Context, address string, err error, tried time.Time) error {
+	if dialing, ok := errors.AsType[*net.OpError](err); ok && dialing.Op == "dial" || time.Since(tried) >= dialTimeout {
+		return nil
+	}
+	if mismatch := f.secret.Compare(ctx, address); mismatch != "" {
+		return mismatchError{address, mismatch}
+	}
+	return nil
+}
+
 func (f *failover) try(original *http.Request, body []byte, address string, again bool) (*http.Response, error) {
 	request := original.Clone(original.Context())
 	request.URL.Host, request.Host = address, address
@@ -87,6 +114,9 @@ func (f *failover) try(original *http.Request, body []byte, address string, agai
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	if again {
 		request.Header.Set(retryHeader, "1")
+	}
+	if f.secret != nil {
+		request.Header.Set("Authorization", "Bearer "+f.secret.Token())
 	}
 	response, err := f.transport.RoundTrip(request)
 	if err != nil || response.StatusCode != http.StatusServiceUnavailable && response.Header.Get(ownViewHeader) == "" {

@@ -2,18 +2,28 @@ package api
 
 import (
 	"context"
+	"log/slog"
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 )
 
 // Every HTTP server and client of the API is made here.
 
 const (
-	scheme        = "http"
+	idleTimeout   = 2 * time.Minute
 	dialTimeout   = 3 * time.Second
 	headerTimeout = 10 * time.Second
 )
+
+func schemeOf(s *secret.Secret) string {
+	if s == nil {
+		return "http"
+	}
+	return "https"
+}
 
 // A request may rightly take minutes, so only HTTP/2's pings tell a peer that is slow from one that is stalled or cut off.
 func pinging() *http.HTTP2Config {
@@ -21,15 +31,24 @@ func pinging() *http.HTTP2Config {
 }
 
 func newHTTPServer() *http.Server {
-	server := &http.Server{ReadHeaderTimeout: headerTimeout, Protocols: &http.Protocols{}, HTTP2: pinging()}
+	server := &http.Server{
+		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10, Protocols: &http.Protocols{}, HTTP2: pinging(),
+		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug),
+	}
+	server.Protocols.SetHTTP2(true)
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
 	return server
 }
 
 // newHTTPTransport uses no proxy: a job's definition holds the values of its variables.
-func newHTTPTransport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
+func newHTTPTransport(s *secret.Secret, dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
 	transport := &http.Transport{DialContext: dial, Protocols: &http.Protocols{}, HTTP2: pinging(), IdleConnTimeout: time.Minute}
-	transport.Protocols.SetUnencryptedHTTP2(true)
+	if s == nil {
+		transport.Protocols.SetUnencryptedHTTP2(true)
+	} else {
+		transport.Protocols.SetHTTP2(true)
+		transport.TLSClientConfig, transport.TLSHandshakeTimeout = s.ClientTLS(), dialTimeout
+	}
 	return transport
 }

@@ -36,8 +36,8 @@ type router struct {
 func newRouter(c *coordinator.Coordinator, local http.Handler, forwards bool) *router {
 	r := &router{coordinator: c, local: local}
 	if forwards {
-		// Its URLs have a coordinator's id for a host.
-		r.toLeader = newHTTPTransport(func(ctx context.Context, _, address string) (net.Conn, error) {
+		// Its URLs have a coordinator's id for a host, and the replica secures the connection.
+		r.toLeader = newHTTPTransport(nil, func(ctx context.Context, _, address string) (net.Conn, error) {
 			id, _, err := net.SplitHostPort(address)
 			if err != nil {
 				return nil, err
@@ -70,8 +70,11 @@ func (r *router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		}
 		if body == nil {
 			var err error
-			// One byte too many is enough for the leader to refuse it.
-			if body, err = io.ReadAll(io.LimitReader(request.Body, maxRequestBytes+1)); err != nil {
+			body, err = io.ReadAll(http.MaxBytesReader(w, request.Body, maxRequestBytes))
+			if _, large := errors.AsType[*http.MaxBytesError](err); large {
+				tooLarge(w)
+				return
+			} else if err != nil {
 				unavailable(w, err)
 				return
 			}
@@ -113,7 +116,7 @@ func (r *router) forward(w http.ResponseWriter, request *http.Request, body []by
 	proxy := httputil.ReverseProxy{
 		Transport: r.toLeader, FlushInterval: -1, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		Rewrite: func(p *httputil.ProxyRequest) {
-			p.Out.URL.Scheme, p.Out.URL.Host = scheme, leader
+			p.Out.URL.Scheme, p.Out.URL.Host = "http", leader
 			p.Out.Body, p.Out.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
@@ -134,8 +137,12 @@ type wireError struct {
 
 // unavailable answers a streaming call as it would any other, so that a client can try elsewhere by the status alone.
 func unavailable(w http.ResponseWriter, cause error) {
+	refuse(w, http.StatusServiceUnavailable, connect.CodeUnavailable, cause.Error())
+}
+
+func refuse(w http.ResponseWriter, status int, code connect.Code, message string) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(http.StatusServiceUnavailable)
+	w.WriteHeader(status)
 	// It can only fail for a client that has gone.
-	_ = json.NewEncoder(w).Encode(wireError{connect.CodeUnavailable, cause.Error()})
+	_ = json.NewEncoder(w).Encode(wireError{code, message})
 }

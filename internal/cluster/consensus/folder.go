@@ -39,14 +39,17 @@ type folder struct {
 	unlock    func()
 }
 
+// FolderIn returns the part of a state folder that holds the log, and so every job's text and variables.
+func FolderIn(state string) string { return filepath.Join(state, folderName) }
+
 // UsedBefore reports whether a coordinator has kept its data in a state folder.
 func UsedBefore(state string) bool {
-	_, err := os.Stat(filepath.Join(state, folderName, identityName))
+	_, err := os.Stat(filepath.Join(FolderIn(state), identityName))
 	return err == nil
 }
 
 func openFolder(state string) (_ *folder, err error) {
-	f := &folder{path: filepath.Join(state, folderName), identity: &pb.CoordinatorIdentity{}}
+	f := &folder{path: FolderIn(state), identity: &pb.CoordinatorIdentity{}}
 	// Jobs' text and variables may hold passwords.
 	if err := cmp.Or(disk.MakeFolder(f.path), os.Chmod(f.path, 0o700)); err != nil {
 		return nil, disk.WriteError(f.path, err)

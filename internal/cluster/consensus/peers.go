@@ -44,6 +44,7 @@ func (r *Replica) dialPeer(ctx context.Context, id string, forwarding bool) (net
 	if err != nil {
 		return nil, errors.Join(ErrUnreachable, err)
 	}
+	conn = r.config.Secret.Dialed(conn)
 	if err := sayHello(conn, &pb.PeerHello{From: r.ID(), To: id, Cluster: r.Cluster(), Forwarding: forwarding}); err != nil {
 		return nil, errors.Join(ErrUnreachable, err, conn.Close())
 	}
@@ -75,6 +76,7 @@ func (r *Replica) acceptPeers() {
 			r.sleep(redialPeriod)
 			continue
 		}
+		conn = r.config.Secret.Accepted(conn)
 		go func() {
 			if to := r.welcome(conn); to == nil || !to.offer(conn) {
 				// The dialler learns all that it needs from this.

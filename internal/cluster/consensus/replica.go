@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tidemark/tidemark/internal/cluster/membership"
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
@@ -38,7 +39,9 @@ type Config struct {
 	Founders int
 	// FailureTimeout is the time within which a silent leader should be replaced.
 	FailureTimeout time.Duration
-	Log            *slog.Logger
+	// Secret may be nil.
+	Secret *secret.Secret
+	Log    *slog.Logger
 }
 
 // Replica is one coordinator's copy of the log. Its methods may be called from any goroutine.
@@ -82,7 +85,7 @@ func Open(config Config) (_ *Replica, err error) {
 	transport := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: r.stream, Logger: hclog.NewNullLogger(), MaxPool: 2, MaxRPCsInFlight: 1, Timeout: callTimeout, MsgpackUseNewTimeFormat: true,
 	})
-	if r.raft, err = raft.NewRaft(r.raftConfig(), r.table, r.folder.log, r.folder.log, r.folder.snapshots, transport); err != nil {
+	if r.raft, err = raft.NewRaft(r.raftConfig(), r.table, r.folder.log, r.folder.log, r.folder.snapshots, r.screen(transport)); err != nil {
 		return nil, errors.Join(damaged(r.folder.path, err.Error()), transport.Close(), r.Close())
 	}
 	// Any other coordinator stores its cluster before its first entry.

@@ -112,7 +112,7 @@ func (c *Coordinator) Savepoint(ctx context.Context, name, location string) (str
 	request := &savepointRequest{}
 	if location != "" {
 		var err error
-		if request.target, err = c.OpenStore(location); err != nil {
+		if request.target, err = c.openAllowed(location); err != nil {
 			return "", Refusal{err}
 		}
 	}

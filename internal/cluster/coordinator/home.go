@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/internal/cluster/confine"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
@@ -160,9 +161,22 @@ func (j *job) findStart(ctx context.Context) (err error) {
 	return nil
 }
 
+// openAllowed opens a place for snapshots that a request names: one that jobs may use, or among the cluster's own checkpoints.
+func (c *Coordinator) openAllowed(location string) (checkpoint.Store, error) {
+	store, err := c.OpenStore(location)
+	if err != nil {
+		return nil, err
+	}
+	location = store.Location("")
+	if confine.Holds([]string{c.folderOf(""), c.Checkpoints}, location) {
+		return store, nil
+	}
+	return store, c.Registry.Allowed(location)
+}
+
 // openSavepoint takes a savepoint, a checkpoint, or the folder of a job that has one.
 func (c *Coordinator) openSavepoint(ctx context.Context, location string) (checkpoint.Snapshot, error) {
-	store, err := c.OpenStore(location)
+	store, err := c.openAllowed(location)
 	if err != nil {
 		return checkpoint.Snapshot{}, Refusal{err}
 	}
@@ -177,8 +191,8 @@ func (c *Coordinator) openSavepoint(ctx context.Context, location string) (check
 	if record.GetCheckpoint() == 0 {
 		return snapshot, refuse("%s is not a savepoint, since there is no %s; give the folder that tidemark savepoint or suspend printed", location, store.Location("manifest"))
 	}
-	if store, err = c.checkpointsOf(store, record); err != nil {
-		return snapshot, err
+	if store, err = c.openAllowed(cmp.Or(record.GetLocation(), location)); err != nil {
+		return snapshot, Refusal{err}
 	}
 	return checkpoint.OpenNumber(ctx, store, record.GetCheckpoint())
 }

@@ -22,6 +22,8 @@ type Ready struct {
 	Gossip string `json:"gossip"`
 	// API is empty for a node that is no coordinator.
 	API string `json:"api"`
+	// URL is that of its HTTP port, if it has one.
+	URL string `json:"url"`
 }
 
 // Process is a node that runs as a child.
@@ -29,6 +31,9 @@ type Process struct {
 	Name string
 	// Exited is closed once it has.
 	Exited <-chan struct{}
+
+	// Ready is set by AwaitReady.
+	Ready Ready
 
 	command *exec.Cmd
 	ready   *os.File
@@ -66,12 +71,11 @@ func Start(name string, flags ...string) (*Process, error) {
 }
 
 // AwaitReady returns once the node listens. Call it once.
-func (p *Process) AwaitReady() (Ready, error) {
-	var ready Ready
-	if err := errors.Join(json.NewDecoder(p.ready).Decode(&ready), p.ready.Close()); err != nil {
-		return ready, fmt.Errorf("node %s did not start (%s)", p.Name, p.Outcome())
+func (p *Process) AwaitReady() error {
+	if err := errors.Join(json.NewDecoder(p.ready).Decode(&p.Ready), p.ready.Close()); err != nil {
+		return fmt.Errorf("node %s did not start (%s)", p.Name, p.Outcome())
 	}
-	return ready, nil
+	return nil
 }
 
 // Outcome waits for the process to exit, and says how it did.

@@ -1,15 +1,18 @@
 package membership
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/hashicorp/memberlist"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
@@ -95,9 +98,17 @@ func (g *Gossip) missing() []string {
 
 func (g *Gossip) join(address string) {
 	_, err := g.list.Join([]string{address})
+	var mismatch secret.Mismatch
+	if err != nil && slices.Contains(g.config.Seeds, address) {
+		mismatch = g.config.Secret.Compare(context.Background(), address)
+	}
 	g.lock.Lock()
 	defer g.lock.Unlock()
-	if err == nil {
+	if mismatch != "" {
+		if g.due("secret of " + address) {
+			g.config.Log.Error("cannot join the cluster, since the node to join "+mismatch.Error(), "join", address)
+		}
+	} else if err == nil {
 		maps.DeleteFunc(g.doubted, func(id string, _ bool) bool { return g.members[id].GossipAddress == address })
 	} else if len(g.members) == 1 && len(g.complaints) == 0 && slices.Contains(g.config.Seeds, address) && g.due(address) {
 		g.config.Log.Warn("cannot join the cluster yet; check that --join is a running node's gossip address", "join", address)
@@ -132,6 +143,10 @@ func (d delegate) NotifyAlive(node *memberlist.Node) error {
 	theirs := &pb.NodeMeta{}
 	if err := proto.Unmarshal(node.Meta, theirs); err != nil {
 		return err
+	}
+	// No list of nodes could be sent with such a name in it.
+	if !utf8.ValidString(node.Name) {
+		return errStranger
 	}
 	d.lock.Lock()
 	defer d.lock.Unlock()

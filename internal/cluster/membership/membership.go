@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/memberlist"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
@@ -46,6 +47,8 @@ type Config struct {
 	// Port 0 takes a free one.
 	Port int
 	Meta *pb.NodeMeta
+	// Secret may be nil.
+	Secret *secret.Secret
 	// Seeds are gossip addresses. See stayJoined for when they are tried.
 	Seeds []string
 	// Changed is called with all members, this one too, whenever they change. It must not block.
@@ -76,16 +79,21 @@ func Start(config Config) (*Gossip, error) {
 		config: config, meta: config.Meta, left: make(chan struct{}), members: map[string]Member{},
 		doubted: map[string]bool{}, lost: map[string]lostCoordinator{}, complaints: map[string]time.Time{},
 	}
+	transport, err := listen(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot gossip on %s port %d (%w); choose another --gossip-port", config.Host, config.Port, err)
+	}
 	settings := memberlist.DefaultLANConfig()
+	// The transport's screen cannot see into a compressed message.
+	settings.Transport, settings.EnableCompression = transport, false
 	settings.Name, settings.BindAddr, settings.AdvertiseAddr = config.ID, config.Host, config.Advertise
-	settings.BindPort, settings.AdvertisePort = config.Port, config.Port
+	settings.BindPort, settings.AdvertisePort = transport.GetAutoBindPort(), transport.GetAutoBindPort()
 	// A node that was wrongly declared dead learns of it, and objects, at the next full exchange.
 	settings.PushPullInterval = 5 * time.Second
 	settings.Delegate, settings.Events, settings.LogOutput = delegate{g}, delegate{g}, io.Discard
 	settings.Merge, settings.Alive = delegate{g}, delegate{g}
-	var err error
 	if g.list, err = memberlist.Create(settings); err != nil {
-		return nil, fmt.Errorf("cannot gossip on %s port %d (%w); choose another --gossip-port", config.Host, config.Port, err)
+		return nil, fmt.Errorf("cannot gossip as %s (%w); check --advertise", config.Advertise, err)
 	}
 	go g.stayJoined()
 	return g, nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tidemark/tidemark/internal/cluster/consensus"
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 )
 
@@ -22,6 +23,15 @@ type Network struct {
 	AdvertiseDataPort, AdvertiseRaftPort int
 	// Join holds other nodes' gossip addresses.
 	Join []string
+	// Secret may be nil only on loopback, or if the network is Insecure.
+	Secret   *secret.Secret
+	Insecure bool
+}
+
+// Check reports what is wrong with the hosts, before anything listens.
+func (n Network) Check() error {
+	_, err := n.resolved()
+	return err
 }
 
 // resolved returns the network with both hosts as IP addresses, which gossip needs.
@@ -34,21 +44,40 @@ func (n Network) resolved() (Network, error) {
 	if err != nil {
 		return n, fmt.Errorf("cannot resolve --advertise %s (%w); give an address without a port", n.Advertise, err)
 	}
+	if err := cmp.Or(secret.CheckExposure(n.Secret, n.Insecure, "--bind "+n.Bind, bind.IP),
+		secret.CheckExposure(n.Secret, n.Insecure, "--advertise "+n.Advertise, advertise.IP)); err != nil {
+		return n, err
+	}
 	if advertise.IP == nil || advertise.IP.IsUnspecified() {
 		return n, fmt.Errorf("other nodes cannot connect to %q; give the address that they reach this machine by with --advertise", n.Bind)
 	}
 	n.Bind, n.Advertise = bind.IP.String(), advertise.IP.String()
-	return n, nil
+	if bind.IP == nil {
+		n.Bind = net.IPv4zero.String()
+	}
+	if n.Advertise != n.Bind && n.DataPort == 0 {
+		n.DataPort, err = freePort(n.Bind)
+	}
+	return n, err
+}
+
+// freePort is for the data port, which must be known before it is listened on if another host is advertised.
+func freePort(host string) (int, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	if err != nil {
+		return 0, fmt.Errorf("cannot listen on --bind %s (%w); give one of this machine's addresses", host, err)
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
 func (n Network) listen() (*transport.Transport, error) {
 	if n.Advertise == n.Bind && n.AdvertiseDataPort == 0 {
-		return transport.Listen(n.Bind, n.DataPort, "")
+		return transport.Listen(n.Bind, n.DataPort, "", n.Secret)
 	}
 	if n.DataPort == 0 {
-		return nil, fmt.Errorf("a node that advertises another address than it listens on needs a fixed port; set --data-port")
+		return nil, fmt.Errorf("a proxy needs a fixed port to pass rows to; set --data-port")
 	}
-	return transport.Listen(n.Bind, n.DataPort, net.JoinHostPort(n.Advertise, strconv.Itoa(cmp.Or(n.AdvertiseDataPort, n.DataPort))))
+	return transport.Listen(n.Bind, n.DataPort, net.JoinHostPort(n.Advertise, strconv.Itoa(cmp.Or(n.AdvertiseDataPort, n.DataPort))), n.Secret)
 }
 
 func (n Network) openReplica(config Config) (*consensus.Replica, error) {
@@ -58,6 +87,6 @@ func (n Network) openReplica(config Config) (*consensus.Replica, error) {
 	}
 	return consensus.Open(consensus.Config{
 		State: config.State, Listen: net.JoinHostPort(n.Bind, strconv.Itoa(n.RaftPort)),
-		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, FailureTimeout: config.FailureTimeout, Log: config.Log,
+		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, FailureTimeout: config.FailureTimeout, Secret: n.Secret, Log: config.Log,
 	})
 }

@@ -3,13 +3,18 @@ package node
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"net/http"
 	"os"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/cluster/consensus"
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/cluster/membership"
+	"github.com/tidemark/tidemark/internal/cluster/metrics"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/cluster/worker"
@@ -39,8 +44,10 @@ type Config struct {
 	Terminal       operator.Console
 	FailureTimeout time.Duration
 	Registry       *catalog.Registry
-	OpenStore      storage.Opener
-	Log            *slog.Logger
+	// Guard, if set, refuses the paths and URLs that jobs may not use here.
+	Guard     func(path string) error
+	OpenStore storage.Opener
+	Log       *slog.Logger
 }
 
 // Node is a running member.
@@ -53,13 +60,17 @@ type Node struct {
 	worker    *worker.Worker
 	gossip    *membership.Gossip
 	replica   *consensus.Replica
-	leaving   bool
+	leaving   atomic.Bool
+	// led is set while gossip knows of a coordinator.
+	led     atomic.Bool
+	metrics metrics.Node
 }
 
 // Start returns once the node listens. It joins its cluster in the background. A
 // coordinator that keeps a log takes jobs only while it is Leading.
 func Start(config Config) (_ *Node, err error) {
 	n := &Node{log: config.Log}
+	config.Registry = config.Registry.Guarded(config.Guard)
 	var network Network
 	if config.Network == nil {
 		n.transport = transport.Local()
@@ -82,6 +93,7 @@ func Start(config Config) (_ *Node, err error) {
 	if err := n.startServices(id, config); err != nil {
 		return nil, err
 	}
+	n.metrics = metrics.Node{Name: config.Name, Version: config.Version, Worker: n.worker, Coordinator: n.Coordinator, Ready: n.Ready}
 	meta := &pb.NodeMeta{
 		DataAddress: n.transport.Address(), Coordinator: config.Coordinator, Worker: config.Worker,
 		Pid: uint32(os.Getpid()), Version: config.Version, Protocol: membership.Protocol,
@@ -96,7 +108,7 @@ func Start(config Config) (_ *Node, err error) {
 	}
 	n.gossip, err = membership.Start(membership.Config{
 		ID: id, Host: network.Bind, Advertise: network.Advertise, Port: network.GossipPort, Seeds: network.Join,
-		Meta: meta, Changed: n.membersChanged, Log: config.Log,
+		Meta: meta, Secret: network.Secret, Changed: n.membersChanged, Log: config.Log,
 	})
 	if err != nil {
 		return nil, err
@@ -131,6 +143,7 @@ func (n *Node) startServices(id string, config Config) (err error) {
 }
 
 func (n *Node) membersChanged(members []membership.Member) {
+	n.led.Store(slices.ContainsFunc(members, func(m membership.Member) bool { return m.Meta.GetCoordinator() }))
 	if n.Coordinator != nil {
 		n.Coordinator.SetMembers(members)
 	}
@@ -139,13 +152,29 @@ func (n *Node) membersChanged(members []membership.Member) {
 	}
 }
 
+// Ready says why the node is of no use to its cluster just now, if it is not.
+func (n *Node) Ready() error {
+	switch {
+	case n.leaving.Load():
+		return transport.ErrStopped
+	case !n.led.Load():
+		return errors.New("this node has found no coordinator; check --join and --secret-file")
+	case n.replica != nil && n.replica.Leader() == "":
+		return n.replica.WhyLeaderless()
+	}
+	return nil
+}
+
+// Metrics serves them to Prometheus.
+func (n *Node) Metrics() http.Handler { return metrics.Handler(n.metrics) }
+
 // GossipAddress is what other nodes join by.
 func (n *Node) GossipAddress() string { return n.gossip.Address() }
 
 // HandOver returns once stopping the node would repeat no work: its part of each
 // job has moved to other nodes, and the jobs that it leads are stopped at a checkpoint.
 func (n *Node) HandOver(ctx context.Context) error {
-	n.leaving = true
+	n.leaving.Store(true)
 	if n.Coordinator != nil {
 		if err := n.Coordinator.Pause(ctx); err != nil {
 			return err
@@ -167,7 +196,7 @@ func (n *Node) Abdicate() {
 // Stop abandons whatever the node still runs.
 func (n *Node) Stop() {
 	if n.gossip != nil {
-		if err := n.gossip.Leave(n.leaving); err != nil {
+		if err := n.gossip.Leave(n.leaving.Load()); err != nil {
 			n.log.Warn("gossip did not stop cleanly", "error", err)
 		}
 	}

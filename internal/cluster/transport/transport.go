@@ -9,15 +9,19 @@ import (
 	"math"
 	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/remote"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
+
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 )
 
 const keepalivePeriod = 20 * time.Second
@@ -37,15 +41,20 @@ func Local() *Transport {
 }
 
 // Listen returns a transport that other nodes can reach. Port 0 takes a free
-// one. Others are told to use the advertised address, if it is not empty.
-func Listen(host string, port int, advertised string) (t *Transport, err error) {
+// one. Others are told to use the advertised address, if it is not empty. The secret may be nil.
+func Listen(host string, port int, advertised string, shared *secret.Secret) (t *Transport, err error) {
 	t = Local()
+	security := insecure.NewCredentials()
+	if shared != nil {
+		security = credentials.NewTLS(shared.PeerTLS())
+	}
 	config := remote.Configure(host, port,
 		remote.WithAdvertisedHost(advertised),
 		remote.WithEndpointWriterBatchSize(32),
 		remote.WithEndpointWriterQueueSize(1024),
 		remote.WithEndpointManagerQueueSize(1024),
 		remote.WithServerOptions(
+			grpc.Creds(security),
 			// The limit applies to many messages merged; credits are what bound them.
 			grpc.MaxRecvMsgSize(math.MaxInt32),
 			grpc.StreamInterceptor(recoverStream),
@@ -53,7 +62,7 @@ func Listen(host string, port int, advertised string) (t *Transport, err error) 
 			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: keepalivePeriod / 2}),
 		),
 		remote.WithDialOptions(
-			grpc.WithTransportCredentials(insecure.NewCredentials()),
+			grpc.WithTransportCredentials(security),
 			// After a long partition, TCP alone could take minutes to try a connection again.
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: keepalivePeriod, Timeout: keepalivePeriod}),
 		),
@@ -76,7 +85,22 @@ func recoverStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInf
 			err = status.Errorf(codes.InvalidArgument, "malformed message: %v", cause)
 		}
 	}()
-	return handle(server, stream)
+	return handle(server, ownMessages{stream})
+}
+
+// ownMessages refuses the library's own messages, by which a peer could stop any actor.
+type ownMessages struct{ grpc.ServerStream }
+
+func (s ownMessages) RecvMsg(into any) error {
+	if err := s.ServerStream.RecvMsg(into); err != nil {
+		return err
+	}
+	for _, name := range into.(*remote.RemoteMessage).GetMessageBatch().GetTypeNames() {
+		if !strings.HasPrefix(name, "tidemark.") {
+			return status.Errorf(codes.InvalidArgument, "malformed message: %q is not one of tidemark's", name)
+		}
+	}
+	return nil
 }
 
 // refuseUnary stands in for calls that the library answers with a panic.

@@ -25,7 +25,7 @@ func (w *Worker) check(request *pb.PathCheck) {
 	w.checking[request.GetId()] = true
 	go func() {
 		report := &pb.PathReport{Id: request.GetId(), Node: w.ID}
-		for _, fault := range append(unreadable(request.GetInputs()), w.unwritable(request)...) {
+		for _, fault := range append(w.unreadable(request.GetInputs()), w.unwritable(request)...) {
 			report.Faults = append(report.Faults, marshallable(fault))
 		}
 		w.Transport.Ref(request.GetCoordinator(), transport.CoordinatorName).Send(report)
@@ -33,9 +33,11 @@ func (w *Worker) check(request *pb.PathCheck) {
 	}()
 }
 
-func unreadable(inputs [][]byte) (faults []string) {
+func (w *Worker) unreadable(inputs [][]byte) (faults []string) {
 	for _, input := range inputs {
-		if err := unix.Access(string(input), unix.R_OK); err != nil {
+		if err := w.Registry.Allowed(string(input)); err != nil {
+			faults = append(faults, "refuses a file: "+err.Error())
+		} else if err := unix.Access(string(input), unix.R_OK); err != nil {
 			faults = append(faults, fmt.Sprintf("cannot read %s (%v)", input, err))
 		}
 	}

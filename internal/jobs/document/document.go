@@ -17,6 +17,8 @@ const (
 	maxDepth  = 64
 	// maxValues counts an aliased value once for each use.
 	maxValues = 200_000
+	// valueBytes of text count as one more value.
+	valueBytes = 64
 )
 
 // Kind says what a Node holds.
@@ -94,6 +96,8 @@ type Document struct {
 
 	file string
 	text []rune
+	// secrets holds the values that no message may show.
+	secrets []string
 }
 
 // Parse reads the only document in a file. It fails if the structure cannot be
@@ -111,6 +115,7 @@ func Parse(file string, data []byte, env map[string]string) (*Document, error) {
 	if problem != nil {
 		return nil, document.Report(append(source.unquoted, *problem)...)
 	}
+	document.secrets = secretValues(document.Root, env)
 	return document, nil
 }
 

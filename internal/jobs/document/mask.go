@@ -165,7 +165,9 @@ func (s *source) expand(value string, at span, env map[string]string) (string, *
 		if err != nil {
 			return "", &Problem{Offset: m.offset, Err: err}
 		}
-		text.WriteString(replacement)
+		if text.WriteString(replacement); text.Len() > MaxBytes {
+			return "", new(problemAt(m.offset, "with its variables, this value is larger than 1 MiB; keep data in files"))
+		}
 	}
 	return text.String(), nil
 }

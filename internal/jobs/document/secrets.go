@@ -8,7 +8,7 @@ import (
 
 // secrets match, in their last group, what a line that is shown must not give away.
 var secrets = []*regexp.Regexp{
-	regexp.MustCompile(`://[^\s:/@]*:(\S+)@`),
+	urlPassword,
 	regexp.MustCompile(`\burl["']?:\s*["']?https?://[^\s/?]*([^\s"',]+)`),
 	regexp.MustCompile(`(?i)(?:password|token|secret|authorization|api[-_]?key)["']?\s*[:=]\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,]+)`),
 }

@@ -46,10 +46,10 @@ func (b *builder) build(from ast.Node, depth int) *Node {
 	before := b.values
 	node := b.convert(from, offset, depth)
 	if node.values == 0 {
-		node.values = b.values - before + 1
+		node.values = b.values - before + 1 + len(node.Text)/valueBytes
 	}
 	if b.values = before + node.values; b.values > maxValues && b.fatal == nil {
-		b.fatal = new(problemAt(offset, "aliases expand the file to more than %d values; use fewer aliases within anchors", maxValues))
+		b.fatal = new(problemAt(offset, "aliases expand the file to more than %d values; use fewer aliases within anchors, and fewer long variables", maxValues))
 	}
 	return node
 }

@@ -11,6 +11,7 @@ import (
 // Registry is an operator.Extensions. It never changes once made.
 type Registry struct {
 	byKind map[operator.Kind]map[string]operator.Extension
+	guard  func(path string) error
 }
 
 // New lets a later extension take the place of an earlier one with its kind and name.
@@ -24,6 +25,19 @@ func New(extensions ...operator.Extension) *Registry {
 		r.byKind[d.Kind][d.Name] = extension
 	}
 	return r
+}
+
+// Guarded returns the same extensions for a node on which jobs may use only the paths that guard allows.
+func (r *Registry) Guarded(guard func(path string) error) *Registry {
+	return &Registry{r.byKind, guard}
+}
+
+// Allowed is the operator.Planner.Guard of the jobs that are compiled with the registry.
+func (r *Registry) Allowed(path string) error {
+	if r.guard == nil {
+		return nil
+	}
+	return r.guard(path)
 }
 
 // Find returns nil for an unknown name.
