@@ -49,7 +49,7 @@ func (b *builder) build(from ast.Node, depth int) *Node {
 		node.values = b.values - before + 1 + len(node.Text)/valueBytes
 	}
 	if b.values = before + node.values; b.values > maxValues && b.fatal == nil {
-		b.fatal = new(problemAt(offset, "aliases expand the file to more than %d values; use fewer aliases within anchors, and fewer long variables", maxValues))
+		b.fatal = new(problemAt(offset, "aliases expand the file to more than %d values; use fewer aliases within anchors", maxValues))
 	}
 	return node
 }
