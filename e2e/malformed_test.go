@@ -196,6 +196,8 @@ func (l *lone) spoilData(n nonsense, job string) {
 		d.Peers, d.Placement = []*pb.Peer{{Name: n.words[0], Address: l.data}}, make([]uint32, 4)
 	}
 	l.deliver("worker", orders...)
+	// The rest is not in the node's own name: a member that says that it can run nothing is believed.
+	n.words = n.words[1:]
 	for _, target := range []string{"worker", "coordinator", "activator", "EndpointSupervisor", "nobody"} {
 		l.deliver(target, &actor.PoisonPill{})
 		l.deliver(target, &actor.Stop{})
