@@ -30,8 +30,9 @@ type Case struct {
 	Steps []Step
 }
 
-// Run runs a case three times, as subtests: with adjacent rows in one batch, with
-// one row in each, and with a checkpoint, a crash and a restore after every step.
+// Run runs a case several times, as subtests: with adjacent rows in one batch, with
+// one row in each, with a checkpoint, a crash and a restore after every step, and,
+// for a window, with each row aggregated apart and merged in, as before a shuffle.
 // It also fails if a row is emitted behind a watermark that was sent before it.
 func Run(t *testing.T, c Case) {
 	t.Helper()
@@ -44,11 +45,16 @@ func Run(t *testing.T, c Case) {
 }
 
 type mode struct {
-	name              string
-	oneRow, restoring bool
+	name                          string
+	oneRow, restoring, condensing bool
 }
 
-var modes = []mode{{"whole batches", false, false}, {"one-row batches", true, false}, {"a restore at every step", true, true}}
+var modes = []mode{
+	{name: "whole batches"},
+	{name: "one-row batches", oneRow: true},
+	{name: "a restore at every step", oneRow: true, restoring: true},
+	{name: "merged partial rows", oneRow: true, condensing: true},
+}
 
 // At returns the time this many seconds after the start of 1970.
 func At(seconds float64) time.Time {

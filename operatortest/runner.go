@@ -44,6 +44,9 @@ func run(t testing.TB, c Case, m mode) {
 		}
 		return
 	}
+	if m.condensing && !slices.ContainsFunc(plan.Routes, func(route operator.Route) bool { return route.Condenser != nil }) {
+		return
+	}
 	instance := operator.Instance{}
 	if m.oneRow {
 		instance.BatchRows = 1
@@ -145,7 +148,28 @@ func (r *runner) deliver() error {
 	if r.pending = nil; rows == nil {
 		return nil
 	}
+	if r.condensing && r.harness.Plan.Routes[r.pendingInput].Condenser != nil {
+		return r.condense(rows)
+	}
 	return r.harness.Operator.Process(r.pendingInput, rows)
+}
+
+// condense delivers rows as a sender of their own would, which is what tests an aggregate's Merge.
+func (r *runner) condense(rows *batch.Batch) error {
+	condenser := r.harness.Plan.Routes[r.pendingInput].Condenser(operator.Instance{Parallelism: 1, BatchRows: rows.Len})
+	rest, err := condenser.Absorb(rows, r.watermark)
+	if err != nil {
+		return err
+	}
+	for _, partial := range condenser.Release(eventtime.End) {
+		if err := r.harness.Operator.(operator.Merger).Merge(r.pendingInput, partial); err != nil {
+			return err
+		}
+	}
+	if rest == nil {
+		return nil
+	}
+	return r.harness.Operator.Process(r.pendingInput, rest)
 }
 
 func (r *runner) notice(kinds ...operator.PartitionEventKind) error {

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidemark/tidemark"
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/typed"
 )
 
 type count struct{ N int }
@@ -47,6 +49,16 @@ type recorder struct {
 func (r *recorder) Fatal(args ...any)                 { r.failure = fmt.Sprint(args...); runtime.Goexit() }
 func (r *recorder) Fatalf(format string, args ...any) { r.Fatal(fmt.Sprintf(format, args...)) }
 
+func failureOf(t *testing.T, c Case, m mode) string {
+	r, done := &recorder{TB: t}, make(chan struct{})
+	go func() {
+		defer close(done)
+		run(r, c, m)
+	}()
+	<-done
+	return r.failure
+}
+
 func TestTheKitCatches(t *testing.T) {
 	definition := operator.Definition{Type: "counter", Inputs: []string{"input"}, Settings: func() operator.Settings { return &counter{} }}
 	both := Want(count{1}, count{2})
@@ -63,15 +75,30 @@ func TestTheKitCatches(t *testing.T) {
 		{"none", WantWatermark(At(1)), 0, "but it is none"},
 	} {
 		for i, m := range modes {
-			r, done := &recorder{TB: t}, make(chan struct{})
-			go func() {
-				defer close(done)
-				run(r, Case{Operator: definition, Settings: "bug: " + test.bug, Steps: []Step{Row(count{}), Row(count{}), test.last}}, m)
-			}()
-			<-done
-			if fails := i >= test.failsIn; fails != (r.failure != "") || fails && !strings.Contains(r.failure, test.cause) {
-				t.Errorf("%s with %s: %q", test.bug, m.name, r.failure)
+			failure := failureOf(t, Case{Operator: definition, Settings: "bug: " + test.bug, Steps: []Step{Row(count{}), Row(count{}), test.last}}, m)
+			if fails := i >= test.failsIn && !m.condensing; fails != (failure != "") || fails && !strings.Contains(failure, test.cause) {
+				t.Errorf("%s with %s: %q", test.bug, m.name, failure)
 			}
+		}
+	}
+}
+
+// forgetful is a sum whose Merge drops what it had.
+type forgetful struct{ Sum int }
+
+func (f *forgetful) Add(n int)              { f.Sum += n }
+func (f *forgetful) Merge(other *forgetful) { f.Sum = other.Sum }
+func (f *forgetful) Result() int            { return f.Sum }
+
+func TestTheKitCatchesAWrongMerge(t *testing.T) {
+	c := Case{
+		Operator: tidemark.Builtin("window"), Settings: "{tumbling: 5s, aggregate: {n: forgetful(n)}}",
+		Extensions: []operator.Extension{typed.Aggregate[*forgetful]("forgetful", "")},
+		Steps:      []Step{Row(count{1}).At(At(1)), Row(count{2}).At(At(2)), End(), Want(count{3})},
+	}
+	for _, m := range modes {
+		if failure := failureOf(t, c, m); strings.Contains(failure, `{"n":2}`) != m.condensing {
+			t.Errorf("with %s: %q", m.name, failure)
 		}
 	}
 }
