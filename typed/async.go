@@ -49,7 +49,7 @@ func (in *instance) finishCalls(left int) error {
 		}
 		in.calls[0], in.calls = nil, in.calls[1:]
 		if c.err != nil {
-			return in.blame(c.event, c.err)
+			c.handle = func(*Context) error { return c.err }
 		}
 		if err := in.handle(c.event, c.handle); err != nil {
 			return err

@@ -145,7 +145,7 @@ func (w *ledgerWriter) Commit(_ context.Context, name string) error {
 	return nil
 }
 
-func (w *ledgerWriter) Abort(context.Context) error {
+func (w *ledgerWriter) DiscardBefore(context.Context, uint64) error {
 	clear(w.staged)
 	return nil
 }
@@ -165,4 +165,31 @@ func TestATwoPhaseSinkPublishesOnce(t *testing.T) {
 		Row(event{"a", 1}), Row(event{"b", 2}), Checkpoint(), holds(event{"a", 1}, event{"b", 2}),
 		Row(event{"c", 3}), End(), holds(event{"a", 1}, event{"b", 2}, event{"c", 3}),
 	}})
+}
+
+// byValue returns a writer that lacks the pointer methods of its type.
+type byValue struct{}
+
+func (byValue) Open(context.Context, operator.Instance) (typed.Writer[Beat], error) {
+	return byValue{}, nil
+}
+func (byValue) Write(context.Context, []Beat) error   { return nil }
+func (*byValue) Commit(context.Context, string) error { return nil }
+
+type unlisted struct{ Beats }
+
+func (unlisted) Partitions(context.Context) ([]string, error) { panic("no list") }
+
+func TestFaultyConnectorsFailTheirJob(t *testing.T) {
+	job := tidemark.NewJob("faulty")
+	job.Add("in", "source").Then("out", "sink")
+	for cause, source := range map[string]operator.Definition{
+		"Open must return a pointer": typed.Source("source", "", Beats{}),
+		"extensions_test.go":         typed.Source("source", "", unlisted{}),
+	} {
+		_, err := tidemark.Run(t.Context(), job, tidemark.RunOptions{Extensions: []operator.Extension{source, typed.Sink("sink", "", byValue{})}})
+		if err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("no %q in: %v", cause, err)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -115,7 +116,24 @@ func (in *instance) show(e event) []byte {
 	return writer.AppendRow(nil, e.rows, e.row)
 }
 
+type badRowError struct{ error }
+
+func (e badRowError) Unwrap() error { return e.error }
+
+// BadRow marks the error of a row's handler, or of its asynchronous call, as the
+// row's fault, so that on_error: skip sends the row to the errors output instead.
+func BadRow(err error) error {
+	if err == nil {
+		return nil
+	}
+	return badRowError{err}
+}
+
+// blame returns nil if it could set the row aside.
 func (in *instance) blame(e event, err error) error {
+	if _, bad := errors.AsType[badRowError](err); bad {
+		return in.bad.Reject(in.show(e), e.rows.Place(e.row), err)
+	}
 	return fmt.Errorf("%s: %w", cmp.Or(e.rows.Place(e.row), fmt.Sprintf("in the row %.200s", in.show(e))), err)
 }
 
@@ -138,7 +156,9 @@ func (in *instance) handle(e event, handler func(*Context) error) error {
 		c.partition, c.line = e.rows.Origin.Partition, e.rows.Line(e.row)
 	}
 	if err := c.run(handler); err != nil {
-		return in.blame(e, err)
+		if err = in.blame(e, err); err != nil {
+			return err
+		}
 	}
 	if in.ordered {
 		return nil

@@ -7,7 +7,7 @@
 // A field stands for the column that its `column:"name"` tag names, or else for
 // its own name in snake case; `column:"-"` leaves it out. It may be a string,
 // bool, integer, float or time.Time, a pointer to one for a value that may be
-// null, or a slice for a list. Columns with no field are ignored.
+// null, or a slice for a list, which is null if it is nil. Columns with no field are ignored.
 //
 // # Settings
 //
@@ -86,7 +86,7 @@ func (s *operatorSettings[S]) Plan(p *operator.Planner) (*operator.Plan, error) 
 		if err != nil {
 			return nil, err
 		}
-		return start(ctx, b, s.OnError)
+		return start(plannedContext{ctx, p}, b, s.OnError)
 	}
 	return plan, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -251,7 +252,17 @@ func TestMistakesAreFoundAtValidation(t *testing.T) {
 	type private struct{ count int } //nolint:unused // Its name is the mistake.
 	type misspelt struct{ Kye string }
 	type mistyped struct{ Key float64 }
+	type shadowing struct {
+		event
+		N int
+	}
+	type timeAndMore struct {
+		time.Time
+		N int
+	}
 	for cause, build := range map[string]func(b *typed.Builder, _ sayer){
+		"two fields stored as N":        func(b *typed.Builder, _ sayer) { typed.NewValue[shadowing](b, "v") },
+		"embeds time.Time":              func(b *typed.Builder, _ sayer) { typed.NewValue[timeAndMore](b, "v") },
 		"private.count is not exported": func(b *typed.Builder, _ sayer) { typed.NewValue[private](b, "v") },
 		"which a checkpoint cannot":     func(b *typed.Builder, _ sayer) { typed.NewList[error](b, "v") },
 		`"v" is declared twice`:         func(b *typed.Builder, _ sayer) { typed.NewValue[int](b, "v"); typed.NewList[int](b, "v") },
@@ -269,4 +280,17 @@ func TestMistakesAreFoundAtValidation(t *testing.T) {
 	} {
 		Run(t, Case{Operator: define(build), Steps: []Step{row("a", 1, 1), WantError(cause)}})
 	}
+}
+
+func TestABadRowFollowsOnError(t *testing.T) {
+	type skipped struct{ Cause string }
+	folder := regexp.MustCompile(`^/.*/TestABadRow.*/out$`)
+	Run(t, Case{Settings: "on_error: skip", Operator: define(func(b *typed.Builder, say sayer) {
+		typed.HandleAsync(b, "input", 2, func(ctx context.Context, e event) (string, error) {
+			if e.N == 0 {
+				return "", typed.BadRow(errors.New("no such account"))
+			}
+			return typed.Path(ctx, "out")
+		}, func(c *typed.Context, _ event, path string) error { say(c, "%t", folder.MatchString(path)); return nil })
+	}), Steps: []Step{row("a", 0, 1), row("a", 1, 1), said("true"), Want(skipped{"no such account"}).On("errors")}})
 }

@@ -3,6 +3,7 @@ package typed
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
@@ -23,6 +24,9 @@ func mustFit(name string, err error) {
 func validate[S any](settings *S) error {
 	if validator, ok := any(settings).(interface{ Validate() error }); ok {
 		return validator.Validate()
+	}
+	if hasMethod(reflect.TypeFor[S](), "Validate") {
+		return bug("its Validate method must take nothing and return an error")
 	}
 	return nil
 }
@@ -47,7 +51,12 @@ func toMicros(at time.Time) int64 {
 }
 
 // hasMethod catches an optional method with the wrong signature, which would silently never be called.
-func hasMethod[S any](name string) bool {
-	_, found := reflect.TypeFor[*S]().MethodByName(name)
-	return found
+func hasMethod(t reflect.Type, names ...string) bool {
+	if t.Kind() != reflect.Pointer {
+		t = reflect.PointerTo(t)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, found := t.MethodByName(name)
+		return found
+	})
 }

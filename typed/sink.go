@@ -19,7 +19,7 @@ type SinkSettings[Row any] interface {
 }
 
 // Writer is one instance of a sink. Its methods may block, and are called one at
-// a time. It may be an io.Closer. Unless it is a Transactor, rows must be safe
+// a time. It may be an io.Closer, but Close may never be called. Unless it is a Transactor, rows must be safe
 // when Write returns, and after a restart some are written again.
 type Writer[Row any] interface {
 	Write(ctx context.Context, rows []Row) error
@@ -33,9 +33,9 @@ type Transactor interface {
 	// Commit publishes a transaction that a checkpoint covers. After a restart, one
 	// instance is asked to commit those of all, some perhaps for a second time.
 	Commit(ctx context.Context, transaction string) error
-	// Abort follows those commits on that instance. It discards all else that this
-	// sink left in attempts before Instance.Attempt, while other instances are writing.
-	Abort(ctx context.Context) error
+	// DiscardBefore follows those commits on that instance. It drops all else that any
+	// instance left in earlier attempts, and must spare what others are writing in this one.
+	DiscardBefore(ctx context.Context, attempt uint64) error
 }
 
 // Sink defines a type of sink. Revisions of a window's result may reach different
@@ -60,6 +60,7 @@ func (s *sinkSettings[S, Row]) Plan(p *operator.Planner) (*operator.Plan, error)
 		return nil, operator.At("input").Wrap(err)
 	}
 	return &operator.Plan{AcceptsRevisions: true, New: func(ctx operator.Context) (operator.Operator, error) {
+		ctx = plannedContext{ctx, p}
 		made := &sink[Row]{ctx: ctx, layout: layout}
 		instance := ctx.Instance()
 		if err := ctx.Await(func(c context.Context) (err error) { made.writer, err = s.Own.Open(c, instance); return err }); err != nil {
@@ -97,10 +98,11 @@ func (s *sink[Row]) recover() error {
 		}
 	}
 	s.transactor, _ = s.writer.(Transactor)
-	if _, prepares := reflect.TypeOf(s.writer).MethodByName("Prepare"); s.transactor == nil && (prepares || len(restored) > 0) {
-		return bug("%T must have all three methods of typed.Transactor", s.writer)
+	if s.transactor == nil && (hasMethod(reflect.TypeOf(s.writer), "Prepare", "Commit", "DiscardBefore") || len(restored) > 0) {
+		return bug("%T needs all three methods of typed.Transactor, and Open must return a pointer if they take one", s.writer)
 	}
-	if s.transactor == nil || s.ctx.Instance().Index > 0 {
+	instance := s.ctx.Instance()
+	if s.transactor == nil || instance.Index > 0 {
 		return nil
 	}
 	return s.ctx.Await(func(ctx context.Context) error {
@@ -109,7 +111,7 @@ func (s *sink[Row]) recover() error {
 				return err
 			}
 		}
-		return s.transactor.Abort(ctx)
+		return s.transactor.DiscardBefore(ctx, instance.Attempt)
 	})
 }
 

@@ -40,15 +40,19 @@ func Source[S SourceSettings[Row, Position], Row, Position any](name, summary st
 }
 
 type source[S SourceSettings[Row, Position], Row, Position any] struct {
-	Own    S `setting:",inline"`
-	layout *structs.Layout
+	Own     S `setting:",inline"`
+	layout  *structs.Layout
+	planner *operator.Planner
 }
 
-func (s *source[S, Row, Position]) Plan(*operator.Planner) (*operator.Plan, error) {
+func (s *source[S, Row, Position]) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err := validate(&s.Own); err != nil {
 		return nil, err
 	}
 	ends, says := any(&s.Own).(interface{ Bounded() bool })
+	if s.planner = p; !says && hasMethod(reflect.TypeFor[S](), "Bounded") {
+		return nil, bug("its Bounded method must take nothing and return a bool")
+	}
 	return &operator.Plan{
 		Outputs: []operator.Output{{Stream: operator.Stream{Schema: s.layout.Schema, Partitioned: true, Bounded: says && ends.Bounded()}}},
 		Source:  &operator.SourcePlan{Source: s, Replayable: true},
@@ -56,7 +60,7 @@ func (s *source[S, Row, Position]) Plan(*operator.Planner) (*operator.Plan, erro
 }
 
 func (s *source[S, Row, Position]) Partitions(ctx context.Context) ([]string, error) {
-	return s.Own.Partitions(ctx)
+	return s.Own.Partitions(withPlanner(ctx, s.planner))
 }
 
 // place is a stored format. Rows counts those before it, to number them.
@@ -73,7 +77,7 @@ func (s *source[S, Row, Position]) Open(ctx context.Context, request operator.Op
 			return nil, err
 		}
 	}
-	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
+	ctx, r.stop = context.WithCancel(withPlanner(context.WithoutCancel(ctx), s.planner))
 	from := r.place.Next
 	r.running.Go(func() {
 		var err error

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -59,7 +60,7 @@ func (s strategy[S, Row, State]) Bind(choice operator.Choice, input batch.Schema
 	}
 	layout, err := rowReader[Row](input)
 	periodic, isPeriodic := any(&settings).(PeriodicGenerator[State])
-	if err == nil && !isPeriodic && hasMethod[S]("OnPeriodic") {
+	if err == nil && !isPeriodic && hasMethod(reflect.TypeFor[S](), "OnPeriodic") {
 		err = bug("its OnPeriodic method does not match typed.PeriodicGenerator")
 	}
 	return &watermark.Generators{Periodic: isPeriodic, New: func() watermark.Generator {

@@ -55,10 +55,14 @@ func (t *Timer) Add(c *Context, at time.Time) {
 	c.instance.arm(c.entry(), t, t.clamp(c, at), c.chain)
 }
 
-// Remove takes back a time that was added.
+// Remove takes back a time that was added. As in Add, a past one that the timer does not have counts as c.Time().
 func (t *Timer) Remove(c *Context, at time.Time) {
 	e := c.entry()
-	if i, found := e.find(t, max(toMicros(at), eventtime.Earliest)); found {
+	i, found := e.find(t, toMicros(at))
+	if !found {
+		i, found = e.find(t, t.clamp(c, at))
+	}
+	if found {
 		c.instance.disarm(e, i)
 	}
 }

@@ -3,6 +3,8 @@ package jobs
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/operator"
@@ -18,7 +20,7 @@ func ListPartitions(ctx context.Context, g *graph.Graph) (map[string][]string, e
 		if node.Plan.Source == nil {
 			continue
 		}
-		partitions, err := node.Plan.Source.Partitions(ctx)
+		partitions, err := safePartitions(ctx, node.Plan.Source)
 		if operator.IsTransient(err) {
 			continue
 		}
@@ -34,4 +36,13 @@ func ListPartitions(ctx context.Context, g *graph.Graph) (map[string][]string, e
 		return nil, errors.Join(faults...)
 	}
 	return bySource, nil
+}
+
+func safePartitions(ctx context.Context, source operator.Source) (names []string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("listing its partitions panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return source.Partitions(ctx)
 }

@@ -3,6 +3,7 @@ package jobs
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func (c *compiler) visit(s *step, waiting []*step) {
 func safePlan(settings operator.Settings, planner *operator.Planner) (plan *operator.Plan, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("checking its settings panicked: %v; this is a bug in the operator", cause)
+			err = fmt.Errorf("checking its settings panicked: %v; this is a bug in the operator\n%s", cause, debug.Stack())
 		}
 	}()
 	if plan, err = settings.Plan(planner); plan == nil && err == nil {

@@ -1,10 +1,12 @@
 package structs
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"math"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -46,8 +48,11 @@ func CheckStorable[T any]() error {
 }
 
 func checkStorable(t reflect.Type, name string, seen map[reflect.Type]bool) error {
-	if seen[t] || t == reflect.TypeFor[time.Time]() || storesItself(reflect.PointerTo(t)) {
+	if seen[t] || t == reflect.TypeFor[time.Time]() {
 		return nil
+	}
+	if err := checkEmbedded(t); err != nil || storesItself(reflect.PointerTo(t)) {
+		return err
 	}
 	seen[t] = true
 	switch t.Kind() {
@@ -64,6 +69,43 @@ func checkStorable(t reflect.Type, name string, seen map[reflect.Type]bool) erro
 		return fmt.Errorf("%s holds a %v, which a checkpoint cannot; use concrete types of plain data", name, t)
 	}
 	return nil
+}
+
+// checkEmbedded refuses embedding that would hide some fields from the encoder.
+func checkEmbedded(t reflect.Type) error {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for f := range t.Fields() {
+		if f.Anonymous && t.NumField() > 1 && (storesItself(f.Type) || storesItself(reflect.PointerTo(f.Type))) {
+			return fmt.Errorf("%v embeds %v, so a restart would lose its other fields; give that field a name", t, f.Type)
+		}
+	}
+	if name := repeatedName(t, map[string]bool{}); name != "" && !storesItself(reflect.PointerTo(t)) {
+		return fmt.Errorf("%v has two fields stored as %s, so a restart would lose one; rename it, or name the struct that it is embedded from", t, name)
+	}
+	return nil
+}
+
+func repeatedName(t reflect.Type, names map[string]bool) string {
+	for f := range t.Fields() {
+		tagged, _, _ := strings.Cut(cmp.Or(f.Tag.Get("cbor"), f.Tag.Get("json")), ",")
+		name, inner := cmp.Or(tagged, f.Name), f.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		if name == "-" {
+			continue
+		} else if names[name] {
+			return name
+		}
+		if names[name] = true; f.Anonymous && tagged == "" && inner.Kind() == reflect.Struct {
+			if repeated := repeatedName(inner, names); repeated != "" {
+				return repeated
+			}
+		}
+	}
+	return ""
 }
 
 func checkFields(t reflect.Type, seen map[reflect.Type]bool) error {

@@ -39,11 +39,11 @@ func (o *outputs) condense(edge *outEdge, rows *batch.Batch) *batch.Batch {
 	if c == nil {
 		return rows
 	}
-	rest, err := c.Absorb(rows, max(c.restored, o.task.status.Progress.Watermark))
-	if err != nil {
-		o.task.fail(fmt.Errorf("on behalf of %q: %w", c.reader, err))
-		panic(unwind{})
-	}
+	var rest *batch.Batch
+	o.actFor(c.reader, func() (err error) {
+		rest, err = c.Absorb(rows, max(c.restored, o.task.status.Progress.Watermark))
+		return err
+	})
 	if c.absorbed += int64(rows.Len); rest != nil {
 		c.absorbed -= int64(rest.Len)
 	}
@@ -56,6 +56,14 @@ func (o *outputs) condense(edge *outEdge, rows *batch.Batch) *batch.Batch {
 	}
 	o.release(edge, eventtime.None)
 	return rest
+}
+
+// actFor runs a reader's code, and stops the task with that reader's name if it fails.
+func (o *outputs) actFor(reader string, work func() error) {
+	if err := guard(work); err != nil {
+		o.task.fail(fmt.Errorf("while aggregating for operator %q: %w", reader, err))
+		panic(unwind{})
+	}
 }
 
 // releaseBefore sends the partial rows that a barrier or progress must not overtake.
@@ -79,7 +87,9 @@ func (o *outputs) release(edge *outEdge, watermark int64) {
 	if c == nil {
 		return
 	}
-	partials, left := c.Release(watermark), int64(0)
+	var partials []*batch.Batch
+	o.actFor(c.reader, func() error { partials = c.Release(watermark); return nil })
+	var left int64
 	for _, partial := range partials {
 		left += int64(partial.Len)
 	}
