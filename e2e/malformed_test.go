@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -229,7 +230,10 @@ func TestMalformedMessagesCrashNoNode(t *testing.T) {
 	job := l.submit("endless.yaml")
 	l.untilProcessing(job, 0)
 	members := converse(t, l.gossip, packed(6, fields{"Nodes": 0}))
-	id := string(members[bytes.Index(members, []byte("lone/")):][:len("lone/")+8])
+	id := string(regexp.MustCompile(`lone/\w{8}`).Find(members))
+	if id == "" {
+		t.Fatalf("the node is not among %q", members)
+	}
 	n := nonsense{rand.New(rand.NewPCG(1, 2)), []string{id, "", "rows", "timed", "counts", "\x00", "%s", strings.Repeat("x", 300)}, l.data}
 
 	l.throwGarbage()

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,7 +21,7 @@ func hold(w *workspace, line ...string) namespace {
 	if err != nil {
 		w.t.Skipf("cannot make network namespaces: %v", err)
 	}
-	p.command.Path, p.command.Args = path, append(line, "/bin/sh", "-c", "echo held; read line")
+	p.command.Path, p.command.Args = path, slices.Concat(line, []string{"/bin/sh", "-c", "echo held; read line"})
 	p.command.Env = nil
 	p.launch()
 	eventually(w.t, "a namespace", func() bool { return p.hasExited() || p.stdout.String() != "" })

@@ -104,13 +104,14 @@ func (g *Gossip) join(address string) {
 	}
 	g.lock.Lock()
 	defer g.lock.Unlock()
-	if mismatch != "" {
+	switch {
+	case mismatch != "":
 		if g.due("secret of " + address) {
 			g.config.Log.Error("cannot join the cluster, since the node to join "+mismatch.Error(), "join", address)
 		}
-	} else if err == nil {
+	case err == nil:
 		maps.DeleteFunc(g.doubted, func(id string, _ bool) bool { return g.members[id].GossipAddress == address })
-	} else if len(g.members) == 1 && len(g.complaints) == 0 && slices.Contains(g.config.Seeds, address) && g.due(address) {
+	case len(g.members) == 1 && len(g.complaints) == 0 && slices.Contains(g.config.Seeds, address) && g.due(address):
 		g.config.Log.Warn("cannot join the cluster yet; check that --join is a running node's gossip address", "join", address)
 	}
 }
