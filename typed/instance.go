@@ -36,6 +36,8 @@ type instance struct {
 	waiting queue[event]
 	gates   []held.Gate
 	calls   []*call
+	// heaviest lists the keys with the most state, of those that StateBytes has come across.
+	heaviest []string
 }
 
 // event is one row of an input.

@@ -20,6 +20,7 @@ type jobSettings struct {
 	Name        string             `setting:"name" doc:"The job's name; by default its file's, without the extension."`
 	Parallelism int                `setting:"parallelism" doc:"How many instances each operator has, unless it sets its own."`
 	Checkpoint  checkpointSettings `setting:"checkpoint" doc:"How often, and where, the job saves its state."`
+	MemoryLimit *byteSize          `setting:"memory_limit" doc:"The most memory that the job's state may take on all nodes together, such as 2GB. Past it, the job fails."`
 }
 
 type checkpointSettings struct {
@@ -145,6 +146,9 @@ func (c *compiler) checkJobSettings() {
 
 func (c *compiler) graph() *graph.Graph {
 	g := &graph.Graph{Name: c.job.Name, Dir: c.Dir, Needs: c.registry.Found, Checkpoint: graph.Checkpointing(c.job.Checkpoint)}
+	if c.job.MemoryLimit != nil {
+		g.MemoryLimit = c.job.MemoryLimit.bytes
+	}
 	for _, s := range c.planned {
 		node := &graph.Node{ID: s.id, Type: s.definition.Type, Parallelism: s.parallelism, Plan: s.plan, Locate: locator(c.document, s.id, s.node)}
 		if s.single() {

@@ -1,5 +1,7 @@
 package held
 
+import "github.com/tidemark/tidemark/eventtime"
+
 // Entry is a row or a key, and the time that it waits for.
 type Entry struct {
 	Time int64
@@ -62,4 +64,12 @@ func (q *Queue) Pop() Entry {
 	q.heap[at] = last
 	q.heap = heap
 	return earliest
+}
+
+// Awaits returns the lowest watermark at which an entry is due, or eventtime.End.
+func (q *Queue) Awaits() int64 {
+	if len(q.heap) == 0 {
+		return eventtime.End
+	}
+	return eventtime.Add(q.heap[0].Time, 1)
 }

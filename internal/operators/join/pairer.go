@@ -81,7 +81,12 @@ func (p *pairer) admit(side int, rows *batch.Batch, deadlines []int64) []int32 {
 		return onTime
 	}
 	key := rows.Pick(p.inputs[side].key)
-	return slices.DeleteFunc(onTime, func(row int32) bool { return hasNull(key, row) })
+	// A row with no deadline is in no window, and has been counted as that.
+	matchable := slices.DeleteFunc(onTime, func(row int32) bool { return deadlines[row] != never && hasNull(key, row) })
+	if dropped := len(onTime) - len(matchable); dropped > 0 {
+		p.ctx.Count(operator.Filtered, dropped)
+	}
+	return matchable
 }
 
 // store copies rows to a side. It returns where the first now is, and each one's key.

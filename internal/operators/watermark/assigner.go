@@ -42,6 +42,7 @@ type clock struct {
 	leap leap
 	// quietSince is when its last row came, and is set only while it is idle.
 	quietSince time.Time
+	lastRow    time.Time
 	// generator is set for a Strategy.
 	generator Generator
 }
@@ -103,6 +104,7 @@ func (a *assigner) Process(_ int, rows *batch.Batch) error {
 	if c == nil {
 		return fmt.Errorf("got rows that are not from an open partition (%q)", rows.Origin.Partition.Name)
 	}
+	c.lastRow = a.ctx.Now()
 	timed, err := a.readTimes(c, rows)
 	if err != nil {
 		return err

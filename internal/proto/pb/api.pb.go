@@ -709,8 +709,10 @@ type Job struct {
 	// The latest complete one.
 	Checkpoint *CheckpointStatus `protobuf:"bytes,13,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
 	// The latest few.
-	Restarts      []*Restart `protobuf:"bytes,14,rep,name=restarts,proto3" json:"restarts,omitempty"`
-	Warnings      []string   `protobuf:"bytes,15,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Restarts []*Restart `protobuf:"bytes,14,rep,name=restarts,proto3" json:"restarts,omitempty"`
+	Warnings []string   `protobuf:"bytes,15,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// While a client follows the job, what has kept it stuck for a while.
+	Hints         []*Finding `protobuf:"bytes,16,rep,name=hints,proto3" json:"hints,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -846,6 +848,13 @@ func (x *Job) GetRestarts() []*Restart {
 func (x *Job) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *Job) GetHints() []*Finding {
+	if x != nil {
+		return x.Hints
 	}
 	return nil
 }
@@ -1769,7 +1778,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderr\x12\x14\n" +
 	"\x05reign\x18\x04 \x01(\x04R\x05reign\x12\x18\n" +
 	"\aprinted\x18\x05 \x01(\x04R\aprintedB\a\n" +
-	"\x05event\"\x83\x04\n" +
+	"\x05event\"\xaf\x04\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1788,7 +1797,8 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"checkpoint\x18\r \x01(\v2\x1d.tidemark.v1.CheckpointStatusR\n" +
 	"checkpoint\x120\n" +
 	"\brestarts\x18\x0e \x03(\v2\x14.tidemark.v1.RestartR\brestarts\x12\x1a\n" +
-	"\bwarnings\x18\x0f \x03(\tR\bwarnings\"\xa9\x03\n" +
+	"\bwarnings\x18\x0f \x03(\tR\bwarnings\x12*\n" +
+	"\x05hints\x18\x10 \x03(\v2\x14.tidemark.v1.FindingR\x05hints\"\xa9\x03\n" +
 	"\vObservation\x12\"\n" +
 	"\x03job\x18\x01 \x01(\v2\x10.tidemark.v1.JobR\x03job\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x127\n" +
@@ -1923,11 +1933,12 @@ var file_tidemark_v1_api_proto_goTypes = []any{
 	(*CoordinatorStatus)(nil),       // 23: tidemark.v1.CoordinatorStatus
 	nil,                             // 24: tidemark.v1.JobDefinition.EnvEntry
 	(*timestamppb.Timestamp)(nil),   // 25: google.protobuf.Timestamp
-	(*OperatorView)(nil),            // 26: tidemark.v1.OperatorView
-	(*EdgeView)(nil),                // 27: tidemark.v1.EdgeView
-	(*PartitionView)(nil),           // 28: tidemark.v1.PartitionView
-	(*CheckpointRecord)(nil),        // 29: tidemark.v1.CheckpointRecord
-	(*Explanation)(nil),             // 30: tidemark.v1.Explanation
+	(*Finding)(nil),                 // 26: tidemark.v1.Finding
+	(*OperatorView)(nil),            // 27: tidemark.v1.OperatorView
+	(*EdgeView)(nil),                // 28: tidemark.v1.EdgeView
+	(*PartitionView)(nil),           // 29: tidemark.v1.PartitionView
+	(*CheckpointRecord)(nil),        // 30: tidemark.v1.CheckpointRecord
+	(*Explanation)(nil),             // 31: tidemark.v1.Explanation
 }
 var file_tidemark_v1_api_proto_depIdxs = []int32{
 	24, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
@@ -1939,61 +1950,62 @@ var file_tidemark_v1_api_proto_depIdxs = []int32{
 	13, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
 	15, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
 	16, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
-	11, // 9: tidemark.v1.Observation.job:type_name -> tidemark.v1.Job
-	25, // 10: tidemark.v1.Observation.time:type_name -> google.protobuf.Timestamp
-	26, // 11: tidemark.v1.Observation.operators:type_name -> tidemark.v1.OperatorView
-	27, // 12: tidemark.v1.Observation.edges:type_name -> tidemark.v1.EdgeView
-	28, // 13: tidemark.v1.Observation.partitions:type_name -> tidemark.v1.PartitionView
-	29, // 14: tidemark.v1.Observation.checkpoints:type_name -> tidemark.v1.CheckpointRecord
-	30, // 15: tidemark.v1.Observation.explanation:type_name -> tidemark.v1.Explanation
-	25, // 16: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
-	14, // 17: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
-	25, // 18: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
-	25, // 19: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
-	25, // 20: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
-	19, // 21: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
-	23, // 22: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
-	1,  // 23: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
-	1,  // 24: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
-	2,  // 25: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
-	8,  // 26: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
-	4,  // 27: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
-	4,  // 28: tidemark.v1.Coordinator.Explain:input_type -> tidemark.v1.JobRequest
-	4,  // 29: tidemark.v1.Coordinator.Observe:input_type -> tidemark.v1.JobRequest
-	17, // 30: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
-	4,  // 31: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
-	4,  // 32: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
-	4,  // 33: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
-	4,  // 34: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
-	5,  // 35: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
-	6,  // 36: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
-	3,  // 37: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
-	20, // 38: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
-	21, // 39: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
-	21, // 40: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
-	11, // 41: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
-	10, // 42: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
-	10, // 43: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
-	9,  // 44: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
-	11, // 45: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
-	30, // 46: tidemark.v1.Coordinator.Explain:output_type -> tidemark.v1.Explanation
-	12, // 47: tidemark.v1.Coordinator.Observe:output_type -> tidemark.v1.Observation
-	18, // 48: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
-	11, // 49: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
-	11, // 50: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
-	11, // 51: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
-	11, // 52: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
-	11, // 53: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
-	7,  // 54: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
-	9,  // 55: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
-	22, // 56: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
-	22, // 57: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
-	22, // 58: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
-	41, // [41:59] is the sub-list for method output_type
-	23, // [23:41] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	26, // 9: tidemark.v1.Job.hints:type_name -> tidemark.v1.Finding
+	11, // 10: tidemark.v1.Observation.job:type_name -> tidemark.v1.Job
+	25, // 11: tidemark.v1.Observation.time:type_name -> google.protobuf.Timestamp
+	27, // 12: tidemark.v1.Observation.operators:type_name -> tidemark.v1.OperatorView
+	28, // 13: tidemark.v1.Observation.edges:type_name -> tidemark.v1.EdgeView
+	29, // 14: tidemark.v1.Observation.partitions:type_name -> tidemark.v1.PartitionView
+	30, // 15: tidemark.v1.Observation.checkpoints:type_name -> tidemark.v1.CheckpointRecord
+	31, // 16: tidemark.v1.Observation.explanation:type_name -> tidemark.v1.Explanation
+	25, // 17: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
+	14, // 18: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
+	25, // 19: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
+	25, // 20: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
+	25, // 21: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
+	19, // 22: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
+	23, // 23: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
+	1,  // 24: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
+	1,  // 25: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
+	2,  // 26: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
+	8,  // 27: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
+	4,  // 28: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
+	4,  // 29: tidemark.v1.Coordinator.Explain:input_type -> tidemark.v1.JobRequest
+	4,  // 30: tidemark.v1.Coordinator.Observe:input_type -> tidemark.v1.JobRequest
+	17, // 31: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
+	4,  // 32: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
+	4,  // 33: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
+	4,  // 34: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
+	4,  // 35: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
+	5,  // 36: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
+	6,  // 37: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
+	3,  // 38: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
+	20, // 39: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
+	21, // 40: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	21, // 41: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	11, // 42: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
+	10, // 43: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
+	10, // 44: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
+	9,  // 45: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
+	11, // 46: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
+	31, // 47: tidemark.v1.Coordinator.Explain:output_type -> tidemark.v1.Explanation
+	12, // 48: tidemark.v1.Coordinator.Observe:output_type -> tidemark.v1.Observation
+	18, // 49: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
+	11, // 50: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
+	11, // 51: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
+	11, // 52: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
+	11, // 53: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
+	11, // 54: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
+	7,  // 55: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
+	9,  // 56: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
+	22, // 57: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
+	22, // 58: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
+	22, // 59: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
+	42, // [42:60] is the sub-list for method output_type
+	24, // [24:42] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_api_proto_init() }

@@ -107,11 +107,12 @@ type Finding struct {
 	//	backpressure         the culprit is too slow for its input
 	//	alignment            partitions are paused by max_drift, for one that is behind
 	//	no-punctuation       rows arrive, but none satisfies the watermark operator's `when`
-	//	all-filtered         the culprit has dropped every row
+	//	all-filtered         the culprit has dropped every row, or every recent row of a partition
 	//	no-input             a source has no partitions or no rows yet
 	//	not-there-yet        nothing is wrong: event time has not reached the awaited time
 	//	loading-table        a lookup is still reading its table
 	//	waiting-for-service  a source or sink cannot reach its server
+	//	no-answer            an instance's node has not answered
 	//	job-waiting, job-restarting, job-ended
 	//	flowing              nothing waits
 	Cause string `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`

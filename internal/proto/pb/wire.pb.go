@@ -525,12 +525,14 @@ type Orders struct {
 	// Present until the worker has reported.
 	Deployment *Deployment `protobuf:"bytes,4,opt,name=deployment,proto3" json:"deployment,omitempty"`
 	// Set once every worker has, so that no task writes to one that is not there yet.
-	Start         bool     `protobuf:"varint,5,opt,name=start,proto3" json:"start,omitempty"`
-	Barrier       *Barrier `protobuf:"bytes,6,opt,name=barrier,proto3" json:"barrier,omitempty"`
-	Commit        uint64   `protobuf:"varint,7,opt,name=commit,proto3" json:"commit,omitempty"`
-	Drain         bool     `protobuf:"varint,8,opt,name=drain,proto3" json:"drain,omitempty"`
-	Stop          bool     `protobuf:"varint,9,opt,name=stop,proto3" json:"stop,omitempty"`
-	Reign         *Reign   `protobuf:"bytes,10,opt,name=reign,proto3" json:"reign,omitempty"`
+	Start   bool     `protobuf:"varint,5,opt,name=start,proto3" json:"start,omitempty"`
+	Barrier *Barrier `protobuf:"bytes,6,opt,name=barrier,proto3" json:"barrier,omitempty"`
+	Commit  uint64   `protobuf:"varint,7,opt,name=commit,proto3" json:"commit,omitempty"`
+	Drain   bool     `protobuf:"varint,8,opt,name=drain,proto3" json:"drain,omitempty"`
+	Stop    bool     `protobuf:"varint,9,opt,name=stop,proto3" json:"stop,omitempty"`
+	Reign   *Reign   `protobuf:"bytes,10,opt,name=reign,proto3" json:"reign,omitempty"`
+	// Each rise asks every instance for an Inspection.
+	Inspect       uint64 `protobuf:"varint,11,opt,name=inspect,proto3" json:"inspect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -633,6 +635,13 @@ func (x *Orders) GetReign() *Reign {
 		return x.Reign
 	}
 	return nil
+}
+
+func (x *Orders) GetInspect() uint64 {
+	if x != nil {
+		return x.Inspect
+	}
+	return 0
 }
 
 // One leader's time in office. A worker that has heard of a later one obeys it no more.
@@ -848,7 +857,11 @@ type Report struct {
 	// A restart may mend the failure.
 	Transient bool `protobuf:"varint,7,opt,name=transient,proto3" json:"transient,omitempty"`
 	// The worker runs nothing of this attempt.
-	Stopped       bool `protobuf:"varint,8,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	Stopped bool `protobuf:"varint,8,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	// Unlike the rest, each of these is sent once.
+	Inspections []*Inspection `protobuf:"bytes,9,rep,name=inspections,proto3" json:"inspections,omitempty"`
+	// Why the job has too much state for the node. Its stateful operators have stopped.
+	Overdraft     string `protobuf:"bytes,10,opt,name=overdraft,proto3" json:"overdraft,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -939,18 +952,36 @@ func (x *Report) GetStopped() bool {
 	return false
 }
 
+func (x *Report) GetInspections() []*Inspection {
+	if x != nil {
+		return x.Inspections
+	}
+	return nil
+}
+
+func (x *Report) GetOverdraft() string {
+	if x != nil {
+		return x.Overdraft
+	}
+	return ""
+}
+
 type InstanceReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A position in Deployment.placement.
-	Instance      uint32            `protobuf:"varint,1,opt,name=instance,proto3" json:"instance,omitempty"`
-	Counts        []int64           `protobuf:"varint,2,rep,packed,name=counts,proto3" json:"counts,omitempty"`
-	Progress      *Progress         `protobuf:"bytes,3,opt,name=progress,proto3" json:"progress,omitempty"`
-	Blocked       bool              `protobuf:"varint,4,opt,name=blocked,proto3" json:"blocked,omitempty"`
-	Warnings      map[string]string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Saved         uint64            `protobuf:"varint,6,opt,name=saved,proto3" json:"saved,omitempty"`
-	SavedState    *InstanceState    `protobuf:"bytes,7,opt,name=saved_state,json=savedState,proto3" json:"saved_state,omitempty"`
-	SavedCounts   []int64           `protobuf:"varint,8,rep,packed,name=saved_counts,json=savedCounts,proto3" json:"saved_counts,omitempty"`
-	Committed     uint64            `protobuf:"varint,9,opt,name=committed,proto3" json:"committed,omitempty"`
+	Instance uint32    `protobuf:"varint,1,opt,name=instance,proto3" json:"instance,omitempty"`
+	Counts   []int64   `protobuf:"varint,2,rep,packed,name=counts,proto3" json:"counts,omitempty"`
+	Progress *Progress `protobuf:"bytes,3,opt,name=progress,proto3" json:"progress,omitempty"`
+	Blocked  bool      `protobuf:"varint,4,opt,name=blocked,proto3" json:"blocked,omitempty"`
+	// An empty one withdraws any that was restored on its topic.
+	Warnings    map[string]string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Saved       uint64            `protobuf:"varint,6,opt,name=saved,proto3" json:"saved,omitempty"`
+	SavedState  *InstanceState    `protobuf:"bytes,7,opt,name=saved_state,json=savedState,proto3" json:"saved_state,omitempty"`
+	SavedCounts []int64           `protobuf:"varint,8,rep,packed,name=saved_counts,json=savedCounts,proto3" json:"saved_counts,omitempty"`
+	Committed   uint64            `protobuf:"varint,9,opt,name=committed,proto3" json:"committed,omitempty"`
+	StateBytes  int64             `protobuf:"varint,10,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
+	// How long it has been at one piece of work.
+	WorkingNanos  int64 `protobuf:"varint,11,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1044,6 +1075,20 @@ func (x *InstanceReport) GetSavedCounts() []int64 {
 func (x *InstanceReport) GetCommitted() uint64 {
 	if x != nil {
 		return x.Committed
+	}
+	return 0
+}
+
+func (x *InstanceReport) GetStateBytes() int64 {
+	if x != nil {
+		return x.StateBytes
+	}
+	return 0
+}
+
+func (x *InstanceReport) GetWorkingNanos() int64 {
+	if x != nil {
+		return x.WorkingNanos
 	}
 	return 0
 }
@@ -1515,7 +1560,7 @@ var File_tidemark_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\x1a\x15tidemark/v1/log.proto\"\xf3\x03\n" +
+	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\x1a\x1ctidemark/v1/inspection.proto\x1a\x15tidemark/v1/log.proto\"\xf3\x03\n" +
 	"\vTaskMessage\x12\x1b\n" +
 	"\tfrom_node\x18\x01 \x01(\rR\bfromNode\x12\x1d\n" +
 	"\n" +
@@ -1552,7 +1597,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x04Pace\x12\x14\n" +
 	"\x05floor\x18\x01 \x01(\x12R\x05floor\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\fR\tpartition\x12\x1c\n" +
-	"\twatermark\x18\x03 \x01(\x12R\twatermark\"\xc1\x02\n" +
+	"\twatermark\x18\x03 \x01(\x12R\twatermark\"\xdb\x02\n" +
 	"\x06Orders\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12 \n" +
@@ -1566,7 +1611,8 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x05drain\x18\b \x01(\bR\x05drain\x12\x12\n" +
 	"\x04stop\x18\t \x01(\bR\x04stop\x12(\n" +
 	"\x05reign\x18\n" +
-	" \x01(\v2\x12.tidemark.v1.ReignR\x05reign\"9\n" +
+	" \x01(\v2\x12.tidemark.v1.ReignR\x05reign\x12\x18\n" +
+	"\ainspect\x18\v \x01(\x04R\ainspect\"9\n" +
 	"\x05Reign\x12\x18\n" +
 	"\acluster\x18\x01 \x01(\tR\acluster\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\"\xac\x03\n" +
@@ -1588,7 +1634,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1b.tidemark.v1.PartitionNamesR\x05value:\x028\x01\"4\n" +
 	"\x04Peer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xe7\x01\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xc0\x02\n" +
 	"\x06Report\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12\x12\n" +
@@ -1597,7 +1643,10 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\tinstances\x18\x05 \x03(\v2\x1b.tidemark.v1.InstanceReportR\tinstances\x12\x18\n" +
 	"\afailure\x18\x06 \x01(\tR\afailure\x12\x1c\n" +
 	"\ttransient\x18\a \x01(\bR\ttransient\x12\x18\n" +
-	"\astopped\x18\b \x01(\bR\astopped\"\xa9\x03\n" +
+	"\astopped\x18\b \x01(\bR\astopped\x129\n" +
+	"\vinspections\x18\t \x03(\v2\x17.tidemark.v1.InspectionR\vinspections\x12\x1c\n" +
+	"\toverdraft\x18\n" +
+	" \x01(\tR\toverdraft\"\xef\x03\n" +
 	"\x0eInstanceReport\x12\x1a\n" +
 	"\binstance\x18\x01 \x01(\rR\binstance\x12\x16\n" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x121\n" +
@@ -1608,7 +1657,11 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\vsaved_state\x18\a \x01(\v2\x1a.tidemark.v1.InstanceStateR\n" +
 	"savedState\x12!\n" +
 	"\fsaved_counts\x18\b \x03(\x03R\vsavedCounts\x12\x1c\n" +
-	"\tcommitted\x18\t \x01(\x04R\tcommitted\x1a;\n" +
+	"\tcommitted\x18\t \x01(\x04R\tcommitted\x12\x1f\n" +
+	"\vstate_bytes\x18\n" +
+	" \x01(\x03R\n" +
+	"stateBytes\x12#\n" +
+	"\rworking_nanos\x18\v \x01(\x03R\fworkingNanos\x1a;\n" +
 	"\rWarningsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"R\n" +
@@ -1694,8 +1747,9 @@ var file_tidemark_v1_wire_proto_goTypes = []any{
 	(*Partition)(nil),      // 21: tidemark.v1.Partition
 	(*JobDefinition)(nil),  // 22: tidemark.v1.JobDefinition
 	(*Manifest)(nil),       // 23: tidemark.v1.Manifest
-	(*InstanceState)(nil),  // 24: tidemark.v1.InstanceState
-	(*PartitionNames)(nil), // 25: tidemark.v1.PartitionNames
+	(*Inspection)(nil),     // 24: tidemark.v1.Inspection
+	(*InstanceState)(nil),  // 25: tidemark.v1.InstanceState
+	(*PartitionNames)(nil), // 26: tidemark.v1.PartitionNames
 }
 var file_tidemark_v1_wire_proto_depIdxs = []int32{
 	20, // 0: tidemark.v1.TaskMessage.rows:type_name -> tidemark.v1.Batch
@@ -1713,16 +1767,17 @@ var file_tidemark_v1_wire_proto_depIdxs = []int32{
 	18, // 12: tidemark.v1.Deployment.partitions:type_name -> tidemark.v1.Deployment.PartitionsEntry
 	23, // 13: tidemark.v1.Deployment.restore:type_name -> tidemark.v1.Manifest
 	11, // 14: tidemark.v1.Report.instances:type_name -> tidemark.v1.InstanceReport
-	2,  // 15: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
-	19, // 16: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
-	24, // 17: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
-	7,  // 18: tidemark.v1.Ping.reign:type_name -> tidemark.v1.Reign
-	25, // 19: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	24, // 15: tidemark.v1.Report.inspections:type_name -> tidemark.v1.Inspection
+	2,  // 16: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
+	19, // 17: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
+	25, // 18: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
+	7,  // 19: tidemark.v1.Ping.reign:type_name -> tidemark.v1.Reign
+	26, // 20: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_wire_proto_init() }
@@ -1733,6 +1788,7 @@ func file_tidemark_v1_wire_proto_init() {
 	file_tidemark_v1_api_proto_init()
 	file_tidemark_v1_batch_proto_init()
 	file_tidemark_v1_checkpoint_proto_init()
+	file_tidemark_v1_inspection_proto_init()
 	file_tidemark_v1_log_proto_init()
 	file_tidemark_v1_wire_proto_msgTypes[0].OneofWrappers = []any{
 		(*TaskMessage_Rows)(nil),

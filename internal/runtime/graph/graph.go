@@ -16,6 +16,8 @@ type Graph struct {
 	// Nodes come after all of their inputs, in an order that depends on the job's text alone.
 	Nodes      []*Node
 	Checkpoint Checkpointing
+	// MemoryLimit bounds the bytes of state on all nodes together, unless it is 0.
+	MemoryLimit int64
 	// Needs holds the catalog.Capability of all that the job names. Every node that runs part of it needs them all.
 	Needs []string
 }

@@ -49,6 +49,7 @@ func (d *operatorDriver) continueSnapshot() {
 		}
 	}
 	d.saving = nil
+	d.sizeBySnapshot(saving.tables)
 	saving.save(saving.tables)
 }
 

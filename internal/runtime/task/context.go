@@ -23,7 +23,12 @@ func (d *operatorDriver) Emit(output int, rows *batch.Batch) {
 		d.fail(err)
 		panic(unwind{})
 	}
-	d.waitUntil(func() bool { return !d.outputs.blocked() })
+	d.sampleLate(output, rows)
+	if d.outputs.blocked() {
+		d.setWorking(false)
+		d.waitUntil(func() bool { return !d.outputs.blocked() })
+		d.setWorking(true)
+	}
 }
 
 func (d *operatorDriver) Await(work func(context.Context) error) (err error) {

@@ -22,14 +22,16 @@ type inputs struct {
 	// loading counts the table channels that must finish before the others are read.
 	loading int
 
-	scratch []eventtime.Progress
+	combined eventtime.Progress
+	scratch  []eventtime.Progress
 }
 
 type inEdge struct {
 	graph.Edge
 	table, lockstep bool
-	// progress has an entry for each of the edge's channels.
+	// progress has an entry for each of the edge's channels, and senders the index of the instance at its far end.
 	progress []eventtime.Progress
+	senders  []int
 	// widener is nil unless only some columns are sent.
 	widener *widener
 }
@@ -45,7 +47,7 @@ type receiver struct {
 }
 
 func newInputs(t *Task) *inputs {
-	in := &inputs{task: t, byPeer: map[Channel]*receiver{}}
+	in := &inputs{task: t, byPeer: map[Channel]*receiver{}, combined: eventtime.Start}
 	g := t.spec.Graph
 	for position, edge := range t.node.Inputs {
 		e := &inEdge{Edge: edge, table: t.node.Route(edge).Table, lockstep: g.Lockstep(edge.From)}
@@ -56,7 +58,7 @@ func newInputs(t *Task) *inputs {
 			if g.Connected(t.node, edge, index, t.spec.Self.Index) {
 				r := &receiver{Channel: Channel{graph.Instance{Node: edge.From, Index: index}, position}, edge: e, position: len(e.progress)}
 				in.receivers, in.byPeer[r.Channel] = append(in.receivers, r), r
-				e.progress = append(e.progress, eventtime.Start)
+				e.progress, e.senders = append(e.progress, eventtime.Start), append(e.senders, index)
 			}
 		}
 		if e.table {
@@ -164,11 +166,15 @@ func (in *inputs) advance(r *receiver, progress eventtime.Progress) eventtime.Pr
 	}
 	in.scratch = slices.Grow(in.scratch[:0], len(in.edges))
 	for _, edge := range in.edges {
-		if edge.lockstep {
-			in.scratch = append(in.scratch, eventtime.Slowest(edge.progress))
-		} else {
-			in.scratch = append(in.scratch, eventtime.Combine(edge.progress))
-		}
+		in.scratch = append(in.scratch, edge.combine())
 	}
-	return eventtime.Combine(in.scratch)
+	in.combined = eventtime.Combine(in.scratch)
+	return in.combined
+}
+
+func (e *inEdge) combine() eventtime.Progress {
+	if e.lockstep {
+		return eventtime.Slowest(e.progress)
+	}
+	return eventtime.Combine(e.progress)
 }

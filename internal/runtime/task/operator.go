@@ -32,6 +32,12 @@ type operatorDriver struct {
 	wakeDue   bool
 	// saving is set while a snapshot is being taken in steps.
 	saving *gradualSnapshot
+	sizing sizing
+
+	// reading is the edge that the latest rows came on.
+	reading           *inEdge
+	results, lateRows samples
+	lateSampled       int64
 }
 
 // unwind is the panic that takes the coroutine out of an operator's code.
@@ -91,11 +97,18 @@ func (d *operatorDriver) waitUntil(condition func() bool) {
 }
 
 func (d *operatorDriver) work() error {
+	d.setWorking(true)
 	err := d.start()
 	for err == nil {
-		d.waitUntil(func() bool {
-			return d.orders.Commit > d.status.Committed || d.saving.due() || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
-		})
+		d.watchSize()
+		if !d.hasWork() {
+			d.setWorking(false)
+			d.waitUntil(d.hasWork)
+		} else if d.roundAsked.Load() != d.roundAnswered {
+			// A long queue must not keep the coordinator waiting.
+			d.publish()
+		}
+		d.setWorking(true)
 		switch {
 		case d.orders.Commit > d.status.Committed:
 			err = d.commit(d.orders.Commit)
@@ -110,6 +123,10 @@ func (d *operatorDriver) work() error {
 		}
 	}
 	return err
+}
+
+func (d *operatorDriver) hasWork() bool {
+	return d.orders.Commit > d.status.Committed || d.saving.due() || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
 }
 
 func (d *operatorDriver) start() error {
@@ -148,6 +165,9 @@ func (d *operatorDriver) consume(from *receiver, item *Envelope) error {
 		d.holdsRows = true
 		if !from.edge.table {
 			d.status.Counts[operator.RowsIn] += int64(item.Rows.Len)
+		}
+		if d.reading = from.edge; len(d.node.Plan.Outputs) == 0 {
+			d.results.keep(sampled{item.Rows, d.spec.Graph.Output(from.edge.Edge).Schema, from.edge.reads(), d.busy.at})
 		}
 		return d.operator.Process(from.edge.Input, item.Rows)
 	case item.Progress != nil:

@@ -23,13 +23,28 @@ type outputs struct {
 	// senders is in a fixed order, which a map's is not.
 	senders []*sender
 	byPeer  map[Channel]*sender
-	// waiting counts the senders that have items queued for lack of credit.
-	waiting int
+	congestion
 
 	hashes []uint64
 }
 
+// congestion counts the senders that have items queued for lack of credit.
+type congestion struct {
+	waiting  int
+	pressure meter
+}
+
+func (c *congestion) add(senders int) {
+	c.waiting += senders
+	c.pressure.follow(c.waiting > 0)
+}
+
 type outEdge struct {
+	// reader is a position in the graph's nodes, and position one in that node's inputs.
+	reader, position int
+	rows             int64
+	congestion
+
 	output  int
 	routing graph.Routing
 	key     []int
@@ -50,6 +65,7 @@ type sender struct {
 	to    graph.Instance
 	edge  int
 	node  string
+	along *outEdge
 	limit int
 
 	queued         queue[Envelope]
@@ -65,7 +81,7 @@ type charge struct {
 }
 
 func newOutputs(t *Task) *outputs {
-	o := &outputs{task: t, byPeer: map[Channel]*sender{}}
+	o := &outputs{task: t, byPeer: map[Channel]*sender{}, congestion: congestion{pressure: newMeter()}}
 	for reader, node := range t.spec.Graph.Nodes {
 		for position, edge := range node.Inputs {
 			if edge.From == t.spec.Self.Node {
@@ -81,6 +97,7 @@ func (o *outputs) addEdge(readerPosition, edgePosition int) {
 	reader := spec.Graph.Nodes[readerPosition]
 	edge := reader.Inputs[edgePosition]
 	out := &outEdge{
+		reader: readerPosition, position: edgePosition, congestion: congestion{pressure: newMeter()},
 		output: edge.Output, routing: spec.Graph.Routing(reader, edge),
 		key: reader.Route(edge).Key, parallelism: reader.Parallelism,
 		reads: spec.Graph.Reads(readerPosition, edge), condensing: newCondensing(spec, reader, edge),
@@ -89,7 +106,7 @@ func (o *outputs) addEdge(readerPosition, edgePosition int) {
 	for index := range reader.Parallelism {
 		if spec.Graph.Connected(reader, edge, spec.Self.Index, index) {
 			to := graph.Instance{Node: readerPosition, Index: index}
-			out.senders = append(out.senders, &sender{to: to, edge: edgePosition, node: o.task.host.NodeOf(to)})
+			out.senders = append(out.senders, &sender{to: to, edge: edgePosition, node: o.task.host.NodeOf(to), along: out})
 		}
 	}
 	for _, s := range out.senders {
@@ -111,6 +128,7 @@ func (o *outputs) sendRows(output int, rows *batch.Batch) {
 		if edge.output != output {
 			continue
 		}
+		edge.rows += int64(rows.Len)
 		if rest := o.condense(edge, rows); rest != nil {
 			o.route(edge, rest)
 		}
@@ -166,7 +184,8 @@ func (o *outputs) send(s *sender, item Envelope) {
 	case s.queued.len() == 0:
 		if !o.transmit(s, item) {
 			s.queued.push(item)
-			o.waiting++
+			o.add(1)
+			s.along.add(1)
 		}
 	case item.Progress != nil && s.queued.last().Progress != nil:
 		*s.queued.last() = item
@@ -204,7 +223,8 @@ func (o *outputs) credit(credit Credit) {
 	for s.queued.len() > 0 && o.transmit(s, *s.queued.first()) {
 		s.queued.pop()
 		if s.queued.len() == 0 {
-			o.waiting--
+			o.add(-1)
+			s.along.add(-1)
 		}
 	}
 }

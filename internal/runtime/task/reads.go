@@ -21,7 +21,12 @@ func (d *sourceDriver) startReads() {
 		if d.outputs.blocked() || d.plan.Stored && d.reading >= storedReads {
 			return
 		}
-		if p := d.ready.pop(); d.paused(p) {
+		p := d.ready.pop()
+		paused, implied := d.paused(p)
+		if !implied {
+			p.rowsAhead = 0
+		}
+		if paused {
 			d.ready.push(p)
 		} else {
 			d.read(p)
@@ -29,12 +34,10 @@ func (d *sourceDriver) startReads() {
 	}
 }
 
-func (d *sourceDriver) paused(p *partition) bool {
+// paused also reports whether the partition is beyond an implied drift.
+func (d *sourceDriver) paused(p *partition) (paused, implied bool) {
 	asked, implied := d.brakes.ahead(p)
-	if !implied {
-		p.rowsAhead = 0
-	}
-	return asked || implied && p.rowsAhead >= impliedSlack/len(d.live)
+	return asked || implied && p.rowsAhead >= impliedSlack/len(d.live), implied
 }
 
 func (d *sourceDriver) read(p *partition) {
@@ -124,7 +127,9 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 		return nil
 	}
 	for topic, message := range chunk.Warnings {
-		d.warn(topic, message)
+		if d.warn(topic, message); IsOutage(topic, message) {
+			p.outage = topic
+		}
 	}
 	rows := 0
 	for _, part := range []*batch.Batch{chunk.Rows, chunk.Errors} {
@@ -137,7 +142,9 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 		pause = d.noteSilence(p, rows, pause)
 	}
 	d.status.Counts[operator.RowsIn] += int64(rows)
-	p.rowsAhead += rows
+	if p.rows, p.rowsAhead = p.rows+int64(rows), p.rowsAhead+rows; rows > 0 {
+		p.outage = ""
+	}
 	if chunk.Rows != nil {
 		chunk.Rows.Origin.Partition = p.Partition
 	}

@@ -61,6 +61,10 @@ type partition struct {
 	silence time.Duration
 	// silencesTold counts the entries of idleAfter that assigners have heard of.
 	silencesTold int
+
+	rows int64
+	// outage is the topic of the last such warning since its last row.
+	outage string
 }
 
 func newSourceDriver(t *Task) *sourceDriver {

@@ -18,6 +18,7 @@ import (
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/memory"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -52,6 +53,8 @@ type Spec struct {
 	Restore checkpoint.Restore
 	// Store takes snapshots. Without one, checkpoints only commit sinks.
 	Store checkpoint.Store
+	// Memory, unless nil, is charged with the operator's state.
+	Memory *memory.Account
 }
 
 // Status is what a Task has done in this attempt.
@@ -60,8 +63,11 @@ type Status struct {
 	// Progress is that of its output.
 	Progress eventtime.Progress
 	// Blocked is set while it waits for a reader to make room.
-	Blocked  bool
+	Blocked bool
+	// Warnings holds an empty message for a topic that has been withdrawn.
 	Warnings map[string]string
+	// StateBytes is an estimate.
+	StateBytes int64
 	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
 	Saved     Saved
 	Committed uint64
@@ -85,6 +91,7 @@ type driver interface {
 	run()
 	// handle takes the messages that only this kind of task gets.
 	handle(message Message) error
+	inspect(into *pb.Inspection)
 	stop()
 	close() error
 }
@@ -116,11 +123,17 @@ type Task struct {
 	// turns rises as each Deliver begins and ends, so it is odd during one.
 	turns       atomic.Uint64
 	turnsAtTick uint64
+
+	busy          meter
+	workingSince  atomic.Int64
+	roundAsked    atomic.Uint64
+	roundAnswered uint64
+	inspection    atomic.Pointer[pb.Inspection]
 }
 
 // New returns a task that queues what it is sent until its first Orders.
 func New(spec Spec, host Host) *Task {
-	t := &Task{spec: spec, node: spec.Graph.Nodes[spec.Self.Node], host: host}
+	t := &Task{spec: spec, node: spec.Graph.Nodes[spec.Self.Node], host: host, busy: newMeter()}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.status.Progress = eventtime.Start
 	t.published = t.status
@@ -193,6 +206,7 @@ func (t *Task) Close() error { return guard(t.driver.close) }
 
 func (t *Task) publish() {
 	t.status.Blocked = t.outputs.blocked()
+	t.inspectIfAsked()
 	t.publishedLock.Lock()
 	t.published = t.status
 	t.publishedLock.Unlock()
@@ -209,15 +223,13 @@ func (t *Task) fail(err error) {
 }
 
 func (t *Task) warn(topic, message string) {
-	if t.status.Warnings[topic] == message {
+	if before, known := t.status.Warnings[topic]; known && before == message {
 		return
 	}
 	// The published status shares the old map.
 	warnings := map[string]string{}
 	maps.Copy(warnings, t.status.Warnings)
-	if warnings[topic] = message; message == "" {
-		delete(warnings, topic)
-	}
+	warnings[topic] = message
 	t.status.Warnings, t.news = warnings, true
 }
 

@@ -1,0 +1,63 @@
+package task
+
+import (
+	"time"
+
+	"github.com/tidemark/tidemark/operator"
+)
+
+// An operator's size is estimated as often as takes a hundredth of its time, within these bounds.
+const shortestSizing, longestSizing = 10 * time.Millisecond, 500 * time.Millisecond
+
+// sizing is when an operator's state is next estimated.
+type sizing struct {
+	due       time.Duration
+	scheduled bool
+}
+
+// watchSize follows each piece of work. It stops a stateful operator for good once its
+// job is out of memory, but leaves the task to say what it was waiting for.
+func (d *operatorDriver) watchSize() {
+	if _, stateful := d.operator.(operator.Snapshotter); d.spec.Memory == nil || !stateful || d.node.Plan.Assigner != nil {
+		return
+	}
+	if wait := d.sizing.due - d.busy.at; wait <= 0 {
+		d.estimateSize()
+	} else if !d.sizing.scheduled {
+		d.sizing.scheduled = true
+		d.host.After(wait, func() {
+			d.sizing.scheduled = false
+			d.estimateSize()
+		})
+	}
+	if d.spec.Memory.Overdraft() != "" {
+		d.setWorking(false)
+		d.waitUntil(func() bool { return false })
+	}
+}
+
+func (d *operatorDriver) estimateSize() {
+	began := uptime()
+	if sizer, ok := d.operator.(operator.Sizer); ok {
+		d.setSize(sizer.StateBytes())
+	}
+	now := uptime()
+	d.sizing.due = now + min(max(100*(now-began), shortestSizing), longestSizing)
+}
+
+// sizeBySnapshot stands in for the estimate of an operator that makes none.
+func (d *operatorDriver) sizeBySnapshot(tables []operator.Table) {
+	if _, estimates := d.operator.(operator.Sizer); estimates || d.spec.Memory == nil {
+		return
+	}
+	var bytes int64
+	for _, table := range tables {
+		bytes += int64(table.Rows.Size())
+	}
+	d.setSize(bytes)
+}
+
+func (d *operatorDriver) setSize(bytes int64) {
+	d.spec.Memory.Change(bytes - d.status.StateBytes)
+	d.status.StateBytes = bytes
+}
