@@ -27,12 +27,13 @@ type screen struct {
 	started     time.Time
 	first       *pb.Job
 	lastRestart time.Time
+	notices     notices
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func newScreen() *screen {
-	return &screen{live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb", started: time.Now()}
+	return &screen{live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb", started: time.Now(), notices: notices{}}
 }
 
 // out takes no lock for a pipe, so that one that is full never holds up stderr.
@@ -64,6 +65,9 @@ func (s *screen) clear() { fmt.Fprint(s.err()) }
 
 func (s *screen) progress(job *pb.Job) {
 	s.tellRestarts(job)
+	if job.GetEnded() == nil {
+		s.notices.tell(s.err(), job, time.Now())
+	}
 	if s.first == nil {
 		s.first, s.started = job, time.Now()
 	}
@@ -103,7 +107,8 @@ func (s *screen) counts(job *pb.Job) {
 	s.tellRestarts(job)
 	took := job.GetEnded().AsTime().Sub(job.GetSubmitted().AsTime()).Round(time.Millisecond)
 	fmt.Fprintf(s.err(), "%s %s after %s: %s\n", printable(job.GetName()), job.GetState(), took, totals(job))
-	printNotes(s.err(), job)
+	printAccounts(s.err(), job)
+	printWarnings(s.err(), job)
 }
 
 func failure(job *pb.Job) error {

@@ -85,16 +85,23 @@ func printStatus(job *pb.Job) {
 	for _, restart := range job.GetRestarts() {
 		fmt.Printf("restarted at %s: %s\n", moment(restart.GetTime()), restart.GetCause())
 	}
-	printNotes(os.Stdout, job)
-	rows := [][]string{{"OPERATOR", "TYPE", "INSTANCES", "IN", "OUT", "WATERMARK", "STATE", "NODES"}}
+	printWarnings(os.Stdout, job)
+	rows := [][]string{{"OPERATOR", "TYPE", "INSTANCES", "WATERMARK", "MEMORY", "STATE", "NODES"}}
+	accounts := [][]string{{"OPERATOR", "IN", "FILTERED", "SKIPPED", "LATE", "UNASSIGNED", "DUPLICATE", "COUNTED", "OUT"}}
 	for _, op := range job.GetOperators() {
 		rows = append(rows, []string{
-			op.GetId(), op.GetType(), fmt.Sprint(len(op.GetInstances())), count(op.GetRowsIn()), count(op.GetRowsOut()), moment(op.GetWatermark()),
+			op.GetId(), op.GetType(), fmt.Sprint(len(op.GetInstances())), moment(op.GetWatermark()), humanize.Bytes(uint64(op.GetStateBytes())),
 			distinct(op, (*pb.InstanceStatus).GetState), distinct(op, (*pb.InstanceStatus).GetNode),
+		})
+		accounts = append(accounts, []string{
+			op.GetId(), count(op.GetRowsIn()), count(op.GetFiltered()), count(op.GetSkipped()), count(op.GetLate()),
+			count(op.GetUnassigned()), count(op.GetDuplicate()), count(op.GetCounted()), count(op.GetRowsOut()),
 		})
 	}
 	fmt.Println()
 	printTable(rows)
+	fmt.Println()
+	printTable(accounts)
 }
 
 func distinct(op *pb.OperatorStatus, of func(*pb.InstanceStatus) string) string {
@@ -106,22 +113,31 @@ func distinct(op *pb.OperatorStatus, of func(*pb.InstanceStatus) string) string 
 	return strings.Join(slices.Compact(values), ",")
 }
 
-// printNotes says which operators set rows aside, and what they warn of.
-func printNotes(w io.Writer, job *pb.Job) {
+// printAccounts says where the rows went, for each operator that did not simply pass them on.
+func printAccounts(w io.Writer, job *pb.Job) {
 	for _, op := range job.GetOperators() {
-		for _, note := range []struct {
+		if op.GetCounted() == op.GetRowsIn() && (op.GetRowsOut() == op.GetRowsIn() || op.GetRowsOut() == 0) {
+			continue
+		}
+		var terms []string
+		for _, term := range []struct {
 			rows float64
 			what string
 		}{
-			{op.GetLate(), "late"}, {op.GetSkipped(), "skipped"},
+			{op.GetFiltered(), "filtered"}, {op.GetSkipped(), "skipped"}, {op.GetLate(), "late"},
 			{op.GetUnassigned(), "in no window"}, {op.GetDuplicate(), "dropped as duplicates"},
 		} {
-			if note.rows > 0 {
-				fmt.Fprintf(w, "  %s: %s %s\n", op.GetId(), count(note.rows), note.what)
+			if term.rows > 0 {
+				terms = append(terms, count(term.rows)+" "+term.what)
 			}
 		}
+		terms = append(terms, count(op.GetCounted())+" counted")
+		fmt.Fprintf(w, "  %s: %s = %s in; %s out\n", op.GetId(), strings.Join(terms, " + "), count(op.GetRowsIn()), count(op.GetRowsOut()))
 	}
+}
+
+func printWarnings(w io.Writer, job *pb.Job) {
 	for _, warning := range job.GetWarnings() {
-		fmt.Fprintln(w, "warning:", warning)
+		fmt.Fprintln(w, "warning:", printable(warning))
 	}
 }

@@ -9,11 +9,9 @@ import (
 )
 
 func (s service) Observe(ctx context.Context, r *jobRequest) (*connect.Response[pb.Observation], error) {
-	job, err := s.coordinator.Job(ctx, r.Msg.GetJob())
-	return respond(&pb.Observation{Job: job}, err)
+	return respond(s.coordinator.Observe(ctx, r.Msg.GetJob()))
 }
 
 func (s service) Explain(ctx context.Context, r *jobRequest) (*connect.Response[pb.Explanation], error) {
-	job, err := s.coordinator.Job(ctx, r.Msg.GetJob())
-	return respond(&pb.Explanation{Job: job.GetId(), State: job.GetState()}, err)
+	return respond(s.coordinator.Explain(ctx, r.Msg.GetJob()))
 }

@@ -30,6 +30,9 @@ type attempt struct {
 	peers      []*peer
 	// reports has an entry, nil at first, for each of the graph's instances.
 	reports []*pb.InstanceReport
+	insight
+	// overdrawn is set once it has too much state, and is about to fail.
+	overdrawn bool
 
 	started, draining bool
 	// moving is set once it is to end, so that the job is placed afresh.
@@ -60,6 +63,7 @@ func newAttempt(j *job, placement []*node) *attempt {
 		job: j, number: j.record.GetAttempt(), graph: j.graph, base: j.latest, reports: make([]*pb.InstanceReport, len(placement)),
 		deployment: &pb.Deployment{Definition: j.definition, Restore: j.latest.Manifest, Partitions: j.partitions},
 	}
+	a.inspections = make([]*pb.Inspection, len(placement))
 	d := a.deployment
 	if j.store != nil {
 		d.Location = j.store.Location("")
@@ -84,7 +88,7 @@ func (a *attempt) sendOrders() {
 	for _, p := range a.peers {
 		orders := &pb.Orders{
 			Job: a.job.id(), Attempt: a.number, Coordinator: a.job.coordinator.Transport.Address(), Reign: a.job.reign.id,
-			Start: a.started, Barrier: a.barrier, Commit: a.commit, Drain: a.draining, Stop: a.outcome != "",
+			Start: a.started, Barrier: a.barrier, Commit: a.commit, Drain: a.draining, Stop: a.outcome != "", Inspect: a.round,
 		}
 		if p.seq == 0 && !orders.Stop {
 			orders.Deployment = a.deployment
@@ -108,6 +112,8 @@ func (a *attempt) hear(report *pb.Report) {
 		a.fail(failure)
 	}
 	p.silentTicks, p.stopped = 0, p.stopped || report.GetStopped()
+	// Inspections come once, so even an overtaken report's count.
+	defer a.hearInspections(report)
 	if report.GetSeq() <= p.seq {
 		return
 	}
@@ -117,6 +123,7 @@ func (a *attempt) hear(report *pb.Report) {
 			a.reports[instance.GetInstance()] = instance
 		}
 	}
+	a.watchMemory(p, report.GetOverdraft())
 	if p.stopped {
 		a.fail(operator.Transient(fmt.Errorf("node %s has shut down", p.name())))
 	}
@@ -128,6 +135,7 @@ func (a *attempt) tick() {
 		a.ticksLeft--
 		return
 	}
+	a.watchForHints()
 	c := a.job.coordinator
 	for _, p := range a.peers {
 		// The coordinator's own node is as alive as it is.
@@ -176,6 +184,7 @@ func (a *attempt) step() {
 		if a.ticksLeft <= 0 || !slices.ContainsFunc(a.peers, func(p *peer) bool { return !p.stopped }) {
 			j.attemptEnded(a)
 		}
+	case a.overdrawn:
 	case !a.started:
 		if !slices.ContainsFunc(a.peers, func(p *peer) bool { return p.seq == 0 }) {
 			a.start()

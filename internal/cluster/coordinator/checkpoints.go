@@ -9,6 +9,8 @@ import (
 
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/lateness"
+	"github.com/tidemark/tidemark/internal/runtime/task"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -40,6 +42,10 @@ func (a *attempt) checkpointIfWanted() {
 	j.checkpoints++
 	a.barrier = &pb.Barrier{Checkpoint: j.checkpoints, Last: a.afterLast != ""}
 	a.checkpointDue, a.triggered = false, time.Now()
+	if a.afterLast.Ended() {
+		// This leaves something to observe.
+		a.inspect(func() {})
+	}
 	a.sendOrders()
 }
 
@@ -67,6 +73,7 @@ func (a *attempt) completeCheckpoint() {
 			j.latest = snapshot
 			j.prune(number, previous)
 		}
+		a.logCheckpoint()
 	})
 }
 
@@ -115,12 +122,23 @@ func totalCounts(base *pb.OperatorState, reports []*pb.InstanceReport, countsOf 
 	return total
 }
 
-// mergeWarnings keeps one message on each topic, preferring this attempt's.
+// mergeWarnings keeps one message on each topic, preferring this attempt's, or of late
+// rows the gravest. A restored one goes if it is withdrawn, or told of an outage that was then.
 func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) map[string]string {
 	warnings := map[string]string{}
 	maps.Copy(warnings, base.GetWarnings())
+	maps.DeleteFunc(warnings, func(topic, message string) bool {
+		return task.IsOutage(topic, message) || slices.ContainsFunc(reports, func(r *pb.InstanceReport) bool {
+			current, raised := r.GetWarnings()[topic]
+			return raised && current == ""
+		})
+	})
 	for _, report := range slices.Backward(reports) {
-		maps.Copy(warnings, report.GetWarnings())
+		for topic, message := range report.GetWarnings() {
+			if message != "" {
+				warnings[topic] = lateness.Graver(warnings[topic], message)
+			}
+		}
 	}
 	return warnings
 }

@@ -145,6 +145,7 @@ func (c *Coordinator) jobWithID(id string) *job {
 func (c *Coordinator) add(j *job) {
 	if earlier := c.jobWithID(j.id()); earlier != nil {
 		j.submitted, j.restarts, j.requestID, j.requestHash = earlier.submitted, earlier.restarts, earlier.requestID, earlier.requestHash
+		j.checkpointLog = earlier.checkpointLog
 		c.jobs[slices.Index(c.jobs, earlier)] = j
 	} else {
 		c.jobs = append(c.jobs, j)

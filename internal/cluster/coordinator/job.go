@@ -97,6 +97,7 @@ type job struct {
 
 	submitted, ended time.Time
 	restarts         []*pb.Restart
+	checkpointLog    []*pb.CheckpointRecord
 }
 
 func (j *job) id() string { return j.record.GetJob() }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/cluster/explain"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
@@ -36,6 +37,10 @@ func (j *job) status() *pb.Job {
 // inheritedStatus mends the checkpoint, since each was logged with the status from just before it.
 func (j *job) inheritedStatus() *pb.Job {
 	status := proto.CloneOf(j.inherited.GetStatus())
+	status.Hints = nil
+	for _, op := range status.GetOperators() {
+		op.Counted = counted(op)
+	}
 	if number := j.record.GetCheckpoint(); number > 0 && j.store != nil {
 		if status.GetCheckpoint().GetNumber() != uint32(number) {
 			status.Checkpoint = &pb.CheckpointStatus{Number: uint32(number)}
@@ -49,6 +54,9 @@ func (j *job) progress() *pb.Job {
 	status := &pb.Job{Checkpoint: j.checkpointStatus()}
 	if j.keeper != "" && j.coordinator.hasOtherCoordinators() {
 		status.Warnings = append(status.Warnings, "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
+	}
+	if j.state == Running && j.attempt != nil {
+		status.Hints = j.attempt.hints
 	}
 	a := j.shown
 	if a == nil {
@@ -108,12 +116,13 @@ func (a *attempt) operatorStatus(position int) *pb.OperatorStatus {
 		Late: float64(counts[operator.Late]), Skipped: float64(counts[operator.Skipped]), Filtered: float64(counts[operator.Filtered]),
 		Unassigned: float64(counts[operator.Unassigned]), Duplicate: float64(counts[operator.Duplicate]),
 	}
+	status.Counted, status.StateBytes = counted(status), float64(stateBytes(reports))
 	var all []eventtime.Progress
 	for index, report := range reports {
 		progress := task.DecodeProgress(report.GetProgress())
 		own := totalCounts(nil, reports[index:index+1], (*pb.InstanceReport).GetCounts)
 		instance := &pb.InstanceStatus{
-			Index: uint32(index), State: instanceState(progress, report.GetBlocked()), Watermark: watermarkStatus(progress),
+			Index: uint32(index), State: instanceState(progress, report.GetBlocked()), Watermark: explain.Timestamp(progress.Watermark),
 			RowsIn: float64(own[operator.RowsIn]), RowsOut: float64(own[operator.RowsOut]),
 		}
 		if a.deployment != nil {
@@ -121,7 +130,7 @@ func (a *attempt) operatorStatus(position int) *pb.OperatorStatus {
 		}
 		status.Instances, all = append(status.Instances, instance), append(all, progress)
 	}
-	status.Watermark = watermarkStatus(eventtime.Combine(all))
+	status.Watermark = explain.Timestamp(eventtime.Combine(all).Watermark)
 	return status
 }
 
@@ -135,11 +144,9 @@ func instanceState(progress eventtime.Progress, blocked bool) string {
 	return "running"
 }
 
-func watermarkStatus(progress eventtime.Progress) *timestamppb.Timestamp {
-	if progress.Watermark < eventtime.Earliest || progress.Watermark > eventtime.Latest {
-		return nil
-	}
-	return timestamppb.New(time.UnixMicro(progress.Watermark))
+// counted is the rows that an operator did not set aside. Each of the others is in just one count.
+func counted(op *pb.OperatorStatus) float64 {
+	return op.GetRowsIn() - op.GetFiltered() - op.GetSkipped() - op.GetLate() - op.GetUnassigned() - op.GetDuplicate()
 }
 
 // Alive is the state of a node that can be given work.

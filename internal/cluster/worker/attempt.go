@@ -13,6 +13,7 @@ import (
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/memory"
 	"github.com/tidemark/tidemark/internal/runtime/task"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -34,6 +35,10 @@ type attempt struct {
 	hosts    []*host
 	unclosed int
 	spread   bool
+	// memory is nil until it is deployed.
+	memory *memory.Account
+	// round is the latest inspection that the tasks have been asked for.
+	round uint64
 	// Tasks get one in every stride of the worker's ticks.
 	stride, ticks int
 
@@ -91,6 +96,7 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 		return err
 	}
 	a.stride = strideFor(g, a.worker.patience)
+	a.memory = memory.Process().Open(g.MemoryLimit, a.reportSoon)
 	a.places, a.spread = make(map[graph.Instance]place, len(instances)), len(d.GetPeers()) > 1
 	for position, instance := range instances {
 		peer := d.GetPeers()[d.GetPlacement()[position]]
@@ -131,7 +137,7 @@ func (a *attempt) open(location string) (checkpoint.Store, error) {
 func (a *attempt) spec(g *graph.Graph, instance graph.Instance, d *pb.Deployment) task.Spec {
 	node := g.Nodes[instance.Node]
 	spec := task.Spec{
-		Graph: g, Self: instance, CreditBytes: creditBytes, Patience: a.worker.patience / a.stride,
+		Graph: g, Self: instance, Memory: a.memory, CreditBytes: creditBytes, Patience: a.worker.patience / a.stride,
 		Instance: operator.Instance{
 			Job: a.job, Attempt: a.number, Operator: node.ID, Index: instance.Index, Parallelism: node.Parallelism,
 			BatchRows: batchRows, ExactWatermarks: g.ExactWatermarks(),
@@ -168,6 +174,12 @@ func (a *attempt) obey(orders *pb.Orders) {
 	if a.stopping || !orders.GetStart() {
 		return
 	}
+	if round := orders.GetInspect(); round > a.round {
+		a.round = round
+		for _, h := range a.hosts {
+			h.task.Inspect(round)
+		}
+	}
 	merged := a.orders
 	merged.Commit, merged.Drain = max(merged.Commit, orders.GetCommit()), merged.Drain || orders.GetDrain()
 	if barrier := orders.GetBarrier(); barrier.GetCheckpoint() > merged.Barrier.Checkpoint {
@@ -199,6 +211,9 @@ func (a *attempt) tell(message task.Message) {
 func (a *attempt) stop() {
 	if !a.stopping {
 		a.stopping = true
+		if a.memory != nil {
+			a.memory.Close()
+		}
 		for _, h := range a.hosts {
 			h.self.Stop()
 		}
@@ -232,11 +247,20 @@ func (a *attempt) report() {
 	a.reports++
 	report := &pb.Report{Job: a.job, Attempt: a.number, Node: a.worker.ID, Seq: a.reports, Stopped: a.stopping && a.unclosed == 0}
 	for _, h := range a.hosts {
-		status := h.task.Status()
+		inspection, status := h.task.TakeInspection(), h.task.Status()
 		if status.Err != nil && (a.failure == nil || operator.IsTransient(a.failure) && !operator.IsTransient(status.Err)) {
 			a.failure = status.Err
 		}
-		report.Instances = append(report.Instances, instanceReport(h.position, status))
+		instance := instanceReport(h.position, status)
+		instance.WorkingNanos = int64(h.task.Working())
+		report.Instances = append(report.Instances, instance)
+		if inspection != nil {
+			inspection.Instance = instance.Instance
+			report.Inspections = append(report.Inspections, inspection)
+		}
+	}
+	if a.memory != nil {
+		report.Overdraft = a.memory.Overdraft()
 	}
 	if a.failure != nil {
 		report.Failure, report.Transient = marshallable(a.failure.Error()), operator.IsTransient(a.failure)
@@ -248,7 +272,7 @@ func instanceReport(position int, status task.Status) *pb.InstanceReport {
 	report := &pb.InstanceReport{
 		Instance: uint32(position), Counts: status.Counts[:], Progress: task.EncodeProgress(status.Progress), Blocked: status.Blocked,
 		Saved: status.Saved.Checkpoint, SavedState: status.Saved.State, SavedCounts: status.Saved.Counts[:],
-		Committed: status.Committed, Warnings: make(map[string]string, len(status.Warnings)),
+		Committed: status.Committed, StateBytes: status.StateBytes, Warnings: make(map[string]string, len(status.Warnings)),
 	}
 	for topic, message := range status.Warnings {
 		report.Warnings[marshallable(topic)] = marshallable(message)

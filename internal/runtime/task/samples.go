@@ -42,13 +42,14 @@ func (s *samples) keep(latest sampled) {
 func (s *samples) show() (shown []*pb.SampledRow) {
 	skip := s.rows - SampledRows
 	for _, one := range s.batches {
+		age := int64(uptime() - one.at)
 		writer, rows := one.readable()
 		for row := max(skip, 0); row < rows.Len; row++ {
 			text := writer.AppendRow(nil, rows, row)
 			if len(text) > longestSample {
 				text = append(text[:longestSample], "…"...)
 			}
-			shown = append(shown, &pb.SampledRow{Json: strings.ToValidUTF8(string(text), ""), AgeNanos: int64(uptime() - one.at)})
+			shown = append(shown, &pb.SampledRow{Json: strings.ToValidUTF8(string(text), ""), AgeNanos: age})
 		}
 		skip -= rows.Len
 	}

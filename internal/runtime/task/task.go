@@ -206,10 +206,10 @@ func (t *Task) Close() error { return guard(t.driver.close) }
 
 func (t *Task) publish() {
 	t.status.Blocked = t.outputs.blocked()
-	t.inspectIfAsked()
 	t.publishedLock.Lock()
 	t.published = t.status
 	t.publishedLock.Unlock()
+	t.inspectIfAsked()
 	if t.news {
 		t.news = false
 		t.host.Changed()
