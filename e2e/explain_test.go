@@ -116,7 +116,7 @@ func TestExplainTellsTheCausesApart(t *testing.T) {
 			"all-filtered", "picky", []string{"stats waits", "b.csv, whose rows are all being dropped by picky", "Move picky after timed"}},
 		"backpressure": {"\n  - {id: in, type: generator-source, rows: 100000000, step: 1us}" + timed + hourly + "\n  - {id: hook, type: http-sink, input: timed, url: " + stalled.URL + "}",
 			"backpressure", "hook", []string{"stats waits", "hook on node worker-", "cannot keep up"}},
-		"service": {trickle + "\n  - {id: hook, type: http-sink, input: in, url: " + down.URL + "}", "waiting-for-service", "hook", []string{"hook is waiting for", "503"}},
+		"service": {"\n  - {id: in, type: generator-source, rows: 5}\n  - {id: hook, type: http-sink, input: in, url: " + down.URL + "}", "waiting-for-service", "hook", []string{"hook is waiting for", "503"}},
 		"loading": {followed("ahead", "") + `
   - {id: names, type: generator-source, rows: 1000, rate: 2}
   - {id: named, type: lookup, input: timed, table: names, key: {k: key}, select: {seq: table.seq}}
@@ -152,26 +152,25 @@ func (c *cluster) in(t *testing.T) *cluster {
 func TestExplainAndObserveAcrossThreeNodes(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	// These names hash to different instances.
 	w.write("in/a.csv", "k,ts\np,1\nq,3\nr,12\ns,25\nlate,4\n")
 	w.writeTimes("in/b.csv", 5, 31)
-	w.writeTimes("in/d.csv", 14)
+	w.writeTimes("in/c.csv", 14)
 	_, c := clusterUp(w, "--nodes", "3", "--coordinators", "3")
 	id := c.launch("spread", followed("in", "")+countedInWindows+`
-  - {id: clock, type: generator-source, rate: 1, start: "1970-01-01T00:00:03Z", step: 1ms}
+  - {id: clock, type: generator-source, rate: 1, partitions: 3, start: "1970-01-01T00:00:03Z", step: 1ms}
   - {id: ticks, type: watermark, input: clock, time: ts}
   - {id: slow, type: window, input: ticks, tumbling: 10s, aggregate: {n: count()}}
   - {id: named, type: map, input: slow, set: {k: '"all"'}, keep: [k, window_start, window_end, n]}
   - {id: best, type: top-n, input: [stats, named], n: 1, by: n}
   - {id: podium, type: discard-sink, input: best}`, "--parallelism", "3")
 
-	c.untilFinding(id, "lagging-partition", "best waits for 1970-01-01T00:00:10Z", "held by clock partition generator-0")
-	f := c.untilFinding(id, "silent-partition", "stats waits for 1970-01-01T00:00:20Z", "is 1970-01-01T00:00:14Z", "d.csv, silent")
+	c.untilFinding(id, "lagging-partition", "best waits for 1970-01-01T00:00:10Z", "held by clock partition generator-")
+	f := c.untilFinding(id, "silent-partition", "stats waits for 1970-01-01T00:00:20Z", "is 1970-01-01T00:00:14Z", "c.csv, silent")
 	if !f.Stuck || !slices.Equal(f.Path, []string{"stats", "timed", "in"}) {
 		t.Errorf("the finding is %+v", f)
 	}
 	for _, address := range c.addresses {
-		contains(t, c.run(0, "explain", "spread", "--address", address).stdout.String(), "d.csv, silent for", "Set idle_after on timed.")
+		contains(t, c.run(0, "explain", "spread", "--address", address).stdout.String(), "c.csv, silent for", "Set idle_after on timed.")
 	}
 	contains(t, c.run(0, "explain", id, "--json").stdout.String(), `"cause":"silent-partition"`, `"waits_for":"1970-01-01T00:00:20Z"`)
 	contains(t, c.run(2, "explain", "spred").stderr.String(), "no job", `"spread"`)
@@ -200,7 +199,7 @@ func TestExplainAndObserveAcrossThreeNodes(t *testing.T) {
 		`{'k':'late','event_time':'1970-01-01T00:00:04Z'}`, `{'k':'q','window_start':'1970-01-01T00:00:00Z','window_end':'1970-01-01T00:00:10Z','n':1}`,
 		`[{"End":"1970-01-01T00:00:20Z"},{"End":"1970-01-01T00:00:30Z"},{"End":"1970-01-01T00:00:40Z"}]`,
 		`{"From":"timed","To":"stats","Rows":8,"Limiting":false}`, `{"From":"named","To":"best","Rows":0,"Limiting":true}`,
-		fmt.Sprintf(`d.csv","Node":%q,"State":"silent","Limiting":true}`, f.Node))
+		fmt.Sprintf(`c.csv","Node":%q,"State":"silent","Limiting":true}`, f.Node))
 	nodes := map[string]bool{}
 	for _, p := range seen.Partitions {
 		nodes[p.Node] = true

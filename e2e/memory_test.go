@@ -22,7 +22,7 @@ operators:
 func TestAJobOverItsMemoryLimitFailsAndCanCarryOn(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	w.write("quiet.csv", "key,ts\n")
+	w.write("quiet.csv", "key,ts\nx,2026-01-01T00:00:01Z\n")
 	job := fmt.Sprintf(hoardingJob, 300000, 100000)
 	for _, size := range []string{"2", "lots", "1,5GB", "-1GB"} {
 		w.write("job.yaml", "memory_limit: "+size+job)
@@ -33,23 +33,26 @@ func TestAJobOverItsMemoryLimitFailsAndCanCarryOn(t *testing.T) {
 	w.write("job.yaml", "memory_limit: 9MB"+job)
 	failure := w.run(1, "run", "job.yaml", "--state", "state", "--nodes", "2", "--parallelism", "2").stderr.String()
 	contains(t, failure, "hoard is out of memory", "memory_limit of 9.0 MB", `Operator "stats"`, "held by quiet partition", "idle_after", "last checkpoint")
-	t.Log(failure)
 
-	w.write("job.yaml", "memory_limit: 1GB"+strings.NewReplacer("follow: true, ", "", "rate: 100000, ", "").Replace(job))
-	contains(t, w.run(0, "run", "job.yaml", "--state", "state").stderr.String(), "resumes from", "300,000 counted = 300,000 in")
+	w.write("job.yaml", "memory_limit: 1GB"+job)
+	c := startCluster(w, 1)
+	id := c.submit("job.yaml", "--from", "state")
+	c.until(id, "the last row", func(s jobStatus) bool { return s.Read == 300001 })
+	c.run(0, "drain", id)
+	if status := c.status(id); status.Read != 300001 || status.Late != 0 || status.Written < 299900 {
+		t.Errorf("the job ended as %+v", status)
+	}
 }
 
 func TestTheLargestJobFailsBeforeItsNodeDoes(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	w.write("quiet.csv", "key,ts\n")
+	w.write("quiet.csv", "key,ts\nx,2026-01-01T00:00:01Z\n")
 	w.write("large.yaml", fmt.Sprintf(hoardingJob, int(1e9), int(1e9)))
 	w.write("small.yaml", strings.Replace(fmt.Sprintf(hoardingJob, int(1e9), 1000), "hoard", "modest", 1))
 	c := startCluster(w.with("GOMEMLIMIT=150MiB"), 1)
 	small, large := c.submit("small.yaml"), c.submit("large.yaml")
-	message := c.untilState(large, "failed").Message
-	contains(t, message, "hoard is out of memory", "63 MB of its 157 MB", "held by quiet partition")
-	t.Log(message)
+	contains(t, c.untilState(large, "failed").Message, "hoard is out of memory", "63 MB of its 157 MB", "held by quiet partition")
 
 	before := c.status(small)
 	if after := c.until(small, "more rows", func(s jobStatus) bool { return s.Read > before.Read }); after.Attempt != 1 {

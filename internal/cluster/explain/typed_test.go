@@ -31,7 +31,7 @@ func (r reminder) Build(b *typed.Builder) error {
 			timer.Add(c, c.Time().Add(time.Hour))
 		}
 		return nil
-	})
+	}).KeyBy("key")
 	return nil
 }
 
@@ -48,7 +48,7 @@ func explainUntil(t *testing.T, op reminder, cause, says string) {
 operators:
   - {id: in, type: generator-source, step: 1ms}
   - {id: timed, type: watermark, input: in, time: ts}
-  - {id: remind, type: reminder, input: timed, key: [key]}
+  - {id: remind, type: reminder, input: timed}
   - {id: out, type: discard-sink, input: remind}
 `}}})
 	var explanation *pb.Explanation

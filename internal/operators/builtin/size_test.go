@@ -37,7 +37,7 @@ func (h hoarder) Build(b *typed.Builder) error {
 		bySeq.Set(c, v.Seq, "a note on "+v.Key)
 		timer.Set(c, c.Time().Add(time.Hour))
 		return nil
-	})
+	}).KeyBy("key")
 	return nil
 }
 
@@ -85,10 +85,10 @@ func TestEstimatesAreCloseToTheHeap(t *testing.T) {
 		{"type: lookup, input: timed, table: names, key: {key: key}, select: {v: table.value}", many, false},
 		{"type: dedupe, input: timed, key: [key], within: 1h", many, false},
 		{"type: top-n, input: windowed, key: [key], n: 3, by: seq", many, false},
-		{"type: hoarder, input: timed, key: [key]", many, false},
-		{"type: hoarder, input: timed, key: [key]", 100, false},
-		{"type: hoarder, input: timed, key: [key]", many, true},
-		{"type: hoarder, input: timed, key: [key], ordered: true", many, false},
+		{"type: hoarder, input: timed", many, false},
+		{"type: hoarder, input: timed", 100, false},
+		{"type: hoarder, input: timed", many, true},
+		{"type: hoarder, input: timed, ordered: true", many, false},
 	} {
 		t.Run(test.settings, func(t *testing.T) {
 			g, err := jobs.Compile(jobs.Definition{File: "job.yaml", Text: []byte(`

@@ -6,12 +6,17 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// An operator's size is estimated as often as takes a hundredth of its time, within these bounds.
-const shortestSizing, longestSizing = 10 * time.Millisecond, 500 * time.Millisecond
+// An operator's size is estimated as often as takes a hundredth of its time, and
+// before it can have grown by a sixteenth, within these bounds.
+const (
+	shortestSizing, longestSizing = 10 * time.Millisecond, 500 * time.Millisecond
+	// smallGrowth is too few bytes to hurry for.
+	smallGrowth = 2 << 20
+)
 
 // sizing is when an operator's state is next estimated.
 type sizing struct {
-	due       time.Duration
+	last, due time.Duration
 	scheduled bool
 }
 
@@ -37,12 +42,16 @@ func (d *operatorDriver) watchSize() {
 }
 
 func (d *operatorDriver) estimateSize() {
-	began := uptime()
+	began, before := uptime(), d.status.StateBytes
 	if sizer, ok := d.operator.(operator.Sizer); ok {
 		d.setSize(sizer.StateBytes())
 	}
 	now := uptime()
-	d.sizing.due = now + min(max(100*(now-began), shortestSizing), longestSizing)
+	pause := min(100*(now-began), longestSizing)
+	if growth := d.status.StateBytes - before; growth > 0 {
+		pause = time.Duration(min(float64(pause), float64(now-d.sizing.last)*float64(max(before/16, smallGrowth))/float64(growth)))
+	}
+	d.sizing.last, d.sizing.due = now, now+max(pause, shortestSizing)
 }
 
 // sizeBySnapshot stands in for the estimate of an operator that makes none.
