@@ -102,7 +102,7 @@ func (q *inquiry) slow(in *Instance) *pb.Finding {
 	f, node := q.blame(Backpressure, in), q.node(in)
 	how := fmt.Sprintf("is busy %.0f%% of the time", 100*in.busy())
 	if f.Stuck = in.Working >= stuckAfter; f.Stuck {
-		how = "has spent " + lasting(in.Working) + " on one batch"
+		how = "has been at one piece of work for " + lasting(in.Working)
 	}
 	f.Summary = fmt.Sprintf("%s on node %s cannot keep up: it %s, and backpressure slows all that feeds it.", node.ID, in.Node, how)
 	resting := slices.ContainsFunc(q.Instances[in.Operator], func(other *Instance) bool { return other.busy() < in.busy()/4 })

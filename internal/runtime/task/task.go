@@ -31,7 +31,7 @@ type Host interface {
 	NodeOf(peer graph.Instance) string
 	// Go runs blocking work beside the task, and delivers its result.
 	Go(work func() Callback)
-	// After delivers a callback once the time has passed.
+	// After delivers a callback once the time has passed. Task.Inspect calls it from outside the task.
 	After(delay time.Duration, callback Callback)
 	Now() time.Time
 	// Changed says that Status holds news that the coordinator is waiting for.
