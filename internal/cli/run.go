@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"slices"
@@ -28,17 +29,21 @@ const suspendTimeout = 5 * time.Second
 type runFlags struct {
 	jobFlags
 	recovery recoveryFlags
+	ui       uiFlags
 	nodes    int
 }
 
 func runCommand(registry *catalog.Registry) *cobra.Command {
 	var f runFlags
 	command := &cobra.Command{
-		Use: "run JOB", Short: "Run a job to its end on this machine, with no set-up", Args: needs("a job file", 0),
+		Use: "run JOB", Short: "Run a job to its end on this machine, with no set-up",
+		Args: func(command *cobra.Command, args []string) error {
+			return needs("a job file", 0)(command, f.ui.withoutAddress(args))
+		},
 		Long: "Run a job to its end on this machine. Results go to stdout, progress and the summary to stderr.\n" +
 			"With --state, the job survives the loss of a node, and the same command resumes it after a crash or Ctrl-C.",
 		RunE: func(command *cobra.Command, args []string) error {
-			request, err := f.request(command, args[0])
+			request, err := f.request(command, f.ui.withoutAddress(args)[0])
 			if err != nil {
 				return err
 			}
@@ -47,6 +52,7 @@ func runCommand(registry *catalog.Registry) *cobra.Command {
 	}
 	f.addTo(command)
 	f.recovery.addTo(command, "")
+	f.ui.addTo(command)
 	command.Flags().IntVarP(&f.nodes, "nodes", "n", 1, "run on this many node processes")
 	return command
 }
@@ -73,6 +79,13 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 	if err := f.check(g); err != nil {
 		return err
 	}
+	site, err := f.ui.open()
+	if err != nil {
+		return err
+	}
+	if site != nil {
+		defer site.Close()
+	}
 	interrupted, impatient := interrupts()
 	screen := newScreen()
 	// A progress line would garble what is being typed.
@@ -82,6 +95,8 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 		Name: "main", Version: version(), Coordinator: true, Worker: f.nodes == 1,
 		Checkpoints: f.recovery.checkpoints, FailureTimeout: f.recovery.failureTimeout,
 		Registry: registry, OpenStore: storage.Open, Log: slog.New(slog.DiscardHandler),
+		// Jobs submitted from the dashboard show their results there, and leave stdout to this one.
+		Terminal: operator.Console{Out: io.Discard, Err: io.Discard},
 	}
 	if f.nodes > 1 {
 		config.Network = &node.Network{Bind: node.Loopback}
@@ -107,46 +122,80 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 
 	console := operator.Console{In: os.Stdin, Out: screen.out(), Err: screen.err()}
 	job, err := self.Coordinator.Submit(interrupted, coordinator.Submission{Request: request, Home: f.recovery.state, Console: console})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	r := &running{flags: f, coordinator: self.Coordinator, screen: screen, id: job.GetId(), interrupted: interrupted, impatient: impatient, deserted: deserted}
+	if site != nil {
+		return r.followWithDashboard(site, self, job)
+	}
+	return r.follow(job)
+}
+
+// running is the job of a run, with all that may stop it.
+type running struct {
+	flags                  *runFlags
+	coordinator            *coordinator.Coordinator
+	screen                 *screen
+	id                     string
+	interrupted, impatient context.Context
+	deserted               <-chan struct{}
+}
+
+// follow tells the story of a job that has just been submitted.
+func (r *running) follow(job *pb.Job) error {
+	switch {
 	case coordinator.State(job.GetState()) == coordinator.Finished:
-		fmt.Fprintf(os.Stderr, "%s has already finished, as %s records; to run it again, remove that folder\n", job.GetName(), f.recovery.state)
+		fmt.Fprintf(os.Stderr, "%s has already finished, as %s records; to run it again, remove that folder\n", job.GetName(), r.flags.recovery.state)
 		return nil
 	case job.GetCheckpoint() != nil:
 		fmt.Fprintf(os.Stderr, "%s resumes from %s\n", job.GetName(), job.GetCheckpoint().GetLocation())
 	}
-	go stopWhenAsked(self.Coordinator, job.GetId(), interrupted, impatient, deserted)
-	if job, err = self.Coordinator.Follow(context.Background(), job.GetId(), screen.progress); err != nil {
+	return r.followToEnd()
+}
+
+func (r *running) followToEnd() error {
+	ended := make(chan struct{})
+	defer close(ended)
+	go r.stopWhenAsked(ended)
+	job, err := r.coordinator.Follow(context.Background(), r.id, r.screen.progress)
+	if err != nil {
 		return err
 	}
-	return f.conclude(screen, job, interrupted.Err() != nil)
+	return r.conclude(job)
 }
 
 // stopWhenAsked ignores errors, which only say that the job has ended by itself.
-func stopWhenAsked(c *coordinator.Coordinator, id string, interrupted, impatient context.Context, deserted <-chan struct{}) {
+func (r *running) stopWhenAsked(ended <-chan struct{}) {
 	select {
-	case <-deserted:
-	case <-interrupted.Done():
-		ctx, cancel := context.WithTimeout(impatient, suspendTimeout)
+	case <-ended:
+		return
+	case <-r.deserted:
+	case <-r.interrupted.Done():
+		ctx, cancel := context.WithTimeout(r.impatient, suspendTimeout)
 		defer cancel()
-		_, _ = c.Suspend(ctx, id)
+		_, _ = r.coordinator.Suspend(ctx, r.id)
 	}
-	_, _ = c.Cancel(context.Background(), id)
+	_, _ = r.coordinator.Cancel(context.Background(), r.id)
 }
 
-func (f *runFlags) conclude(screen *screen, job *pb.Job, interrupted bool) error {
+func (r *running) conclude(job *pb.Job) error {
 	state := coordinator.State(job.GetState())
 	if !slices.Contains([]coordinator.State{coordinator.Suspended, coordinator.Cancelled}, state) {
-		return screen.summary(job)
+		return r.screen.summary(job)
 	}
 	remedy := "the results so far are incomplete, and open windows are lost; with --state DIR, a run can be resumed"
-	if f.recovery.state != "" {
+	if r.flags.recovery.state != "" {
 		remedy = "run the same command to carry on"
 	}
-	screen.counts(job)
-	if !interrupted {
-		return fmt.Errorf("every node process, node-1 to node-%d, has died; %s", f.nodes, remedy)
+	r.screen.counts(job)
+	if r.interrupted.Err() != nil {
+		return exit{exitInterrupted, errors.New("interrupted; " + remedy)}
 	}
-	return exit{exitInterrupted, errors.New("interrupted; " + remedy)}
+	select {
+	case <-r.deserted:
+		return fmt.Errorf("every node process, node-1 to node-%d, has died; %s", r.flags.nodes, remedy)
+	default:
+		return exit{exitInterrupted, fmt.Errorf("%s from the dashboard; %s", state, remedy)}
+	}
 }

@@ -1,5 +1,8 @@
 // Calls the coordinator that served the page.
 
+// Not a relative URL, which fetch refuses if the page's own has a password in it.
+const root = location.origin + location.pathname.replace(/[^/]*$/, "");
+
 export class ApiError extends Error {
   /** The code is one of Connect's, or "unreachable" if nothing answered. */
   constructor(code, message) {
@@ -11,7 +14,7 @@ export class ApiError extends Error {
 async function post(procedure, request, signal) {
   let response, text;
   try {
-    response = await fetch(`tidemark.v1.${procedure}`, {
+    response = await fetch(`${root}tidemark.v1.${procedure}`, {
       method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal,
     });
     text = await response.text();

@@ -46,7 +46,8 @@ export class ClusterPage {
       message && notice({ tone: "bad", title: "There is no leader", kind: "leaderless" }, h("p.prose", message)),
       card({ title: "Nodes", note: nodes && plural(nodes.length, "node") },
         nodes ? table("Nodes", nodeColumns, nodes) : empty("The nodes are not known", this.nodes.reason.message)),
-      card({ title: "Coordinators", note: coordinators && plural(coordinators.length, "coordinator") },
+      // That of tidemark run belongs to no group.
+      coordinators?.length !== 0 && card({ title: "Coordinators", note: coordinators && plural(coordinators.length, "coordinator") },
         coordinators ? table("Coordinators", coordinatorColumns, coordinators) : empty(null, this.group.reason.message)),
     ];
   }

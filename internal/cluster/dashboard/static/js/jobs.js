@@ -67,7 +67,7 @@ export class JobsPage {
         { name: "Rate", number: true, cell: (job) => rate(this.#rateOf(job)) },
         { name: "Read", number: true, cell: (job) => tally(job.read) },
         { name: "Late", number: true, cell: (job) => tally(job.late, "warn") },
-        { name: "Bad", number: true, cell: (job) => tally(job.skipped, "warn") },
+        { name: "Skipped", number: true, cell: (job) => tally(job.skipped, "warn") },
         { name: "Written", number: true, cell: (job) => tally(job.written) },
         { name: "Submitted", cell: (job) => moment(job.submitted) },
         { name: "Ran for", number: true, cell: (job) => between(job.submitted, job.ended ?? Date.now()) },

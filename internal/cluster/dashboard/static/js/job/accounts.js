@@ -6,18 +6,18 @@ import { pressing } from "./graph.js";
 const counter = (name, field, tone) => ({ name, number: true, cell: (item) => tally(item[field] ?? 0, tone) });
 
 export function accounts({ job, operators }) {
-  return operators.length > 0 && card({ title: "Accounts", note: "in = filtered + bad + late + unassigned + duplicate + counted" }, table("Accounts", [
+  return operators.length > 0 && card({ title: "Accounts", note: "in = filtered + skipped + late + unassigned + duplicate + counted" }, table("Accounts", [
     { name: "Operator", cell: (operator) => h("a.name", { href: jobLink(job.id, operator.id) }, clip(operator.id)) },
     counter("In", "rows_in"),
     counter("Filtered", "filtered"),
-    counter("Bad", "skipped", "warn"),
+    counter("Skipped", "skipped", "warn"),
     counter("Late", "late", "warn"),
     counter("Unassigned", "unassigned"),
     counter("Duplicate", "duplicate"),
     counter("Counted", "counted"),
     counter("Out", "rows_out"),
     ...job.ended ? [] : [
-      { name: "State", number: true, cell: (operator) => (operator.state_bytes ? bytes(operator.state_bytes) : h("span.muted", none)) },
+      { name: "Memory", number: true, cell: (operator) => (operator.state_bytes ? bytes(operator.state_bytes) : h("span.muted", none)) },
       { name: "Busy", cell: (operator) => meter(operator.busy, "accent") },
       { name: "Backpressure", cell: (operator) => meter(operator.backpressure, operator.backpressure >= pressing ? "bad" : "plain") },
     ],

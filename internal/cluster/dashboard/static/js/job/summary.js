@@ -28,7 +28,7 @@ export function summary(seen) {
     flow("Read", "read", seen),
     flow("Written", "written", seen),
     loss("Late", job.late, job),
-    loss("Bad", job.skipped, job),
+    loss("Skipped", job.skipped, job),
     figure({ name: "Lowest watermark", value: clock(lowest), note: lowest != null ? `${day(lowest)} UTC` : job.ended ? "the job has ended" : "none yet" }),
     figure({
       name: "Last checkpoint", value: checkpoint ? `#${checkpoint.number}` : none,

@@ -40,21 +40,24 @@ export class SubmitPage {
     return { text, file: fileName, dir: dir.trim(), parallelism: Number(parallelism), env: parseVariables(variables) };
   }
 
+  async #validate() {
+    const { faults, name, operators } = await validate(this.#definition());
+    if (faults) return { title: "The job is not valid", faults: parseFaults(faults) };
+    return { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.` };
+  }
+
+  async #submit() {
+    const { overwrite, from } = this.#form;
+    const job = await command("Submit", { definition: this.#definition(), overwrite, from: from.trim(), request_id: this.#requestId });
+    location.hash = jobLink(job.id);
+  }
+
   async #send(action) {
     if (this.#busy) return;
     this.#busy = action;
     this.draw();
     try {
-      const definition = this.#definition(), { overwrite, from } = this.#form, id = this.#requestId;
-      const { faults, name, operators } = await validate(definition);
-      if (faults) {
-        this.#verdict = { title: "The job is not valid", faults: parseFaults(faults) };
-      } else if (action === "validate") {
-        this.#verdict = { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.` };
-      } else {
-        const job = await command("Submit", { definition, overwrite, from: from.trim(), request_id: id });
-        location.hash = jobLink(job.id);
-      }
+      this.#verdict = await (action === "validate" ? this.#validate() : this.#submit());
     } catch (error) {
       this.#verdict = { title: `Cannot ${action} the job`, faults: parseFaults(error.message) };
     }
