@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
+	browsernet "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -57,7 +57,7 @@ func openBrowser(t *testing.T, origin string) *browser {
 
 func (b *browser) note(event any) {
 	switch e := event.(type) {
-	case *network.EventRequestWillBeSent:
+	case *browsernet.EventRequestWillBeSent:
 		fmt.Fprintln(&b.requests, e.Request.URL)
 	case *runtime.EventExceptionThrown:
 		fmt.Fprintln(&b.faults, e.ExceptionDetails.Text, e.ExceptionDetails.Exception.Description)

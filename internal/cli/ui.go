@@ -55,8 +55,11 @@ func (f *uiFlags) withoutAddress(args []string) []string {
 
 // open returns nil without --ui.
 func (f *uiFlags) open() (*api.Site, error) {
-	if f.address == "" {
+	switch f.address {
+	case "", "false":
 		return nil, nil
+	case "true":
+		f.address = anyLoopbackPort
 	}
 	// Without the host's name, localhost is still of use.
 	host, _ := os.Hostname()
