@@ -88,12 +88,13 @@ func TestTheDashboardRunsAJobOnACluster(t *testing.T) {
 func wideJob() string {
 	long := strings.Repeat("long-", 8)
 	job := "name: " + long + "job\noperators:\n" +
-		"  - {id: rows, type: generator-source, partitions: 5000, rate: 0.1, step: 1ms}\n" +
-		"  - {id: " + long + "0, type: watermark, input: rows, time: ts}\n"
-	for i := 1; i <= 25; i++ {
+		"  - {id: rows, type: generator-source, partitions: 2500, rate: 0.1, step: 1ms}\n" +
+		"  - {id: more, type: generator-source, partitions: 2500, rate: 0.1, step: 1ms}\n" +
+		"  - {id: " + long + "0, type: watermark, input: [rows, more], time: ts}\n"
+	for i := 1; i <= 24; i++ {
 		job += fmt.Sprintf("  - {id: %s%d, type: filter, input: %[1]s%[3]d, where: value > 1}\n", long, i, max(i-3, 0))
 	}
-	return job + fmt.Sprintf(`  - {id: counts, type: window, input: [%[1]s3, %[1]s23, %[1]s24, %[1]s25], tumbling: 1s, aggregate: {n: count()}}
+	return job + fmt.Sprintf(`  - {id: counts, type: window, input: [%[1]s3, %[1]s22, %[1]s23, %[1]s24], tumbling: 1s, aggregate: {n: count()}}
   - {id: results, type: discard-sink, input: counts}
   - {id: stragglers, type: discard-sink, input: counts.late}
 `, long)

@@ -16,7 +16,7 @@ function flow(name, total, { job, rates }) {
 
 function loss(name, rows, job) {
   const share = rows / job.read * 100;
-  const note = rows && job.read ? `${share < 0.01 ? "under 0.01" : Number(share.toPrecision(3))}% of rows read` : "none so far";
+  const note = rows && job.read ? `${share < 0.01 ? "under 0.01" : Number(share.toPrecision(2))}% of rows read` : "none so far";
   return figure({ name, value: rows < 1e7 ? count(rows) : compact(rows), note: rows || !job.ended ? note : "none", tone: rows ? "warn" : "plain" });
 }
 

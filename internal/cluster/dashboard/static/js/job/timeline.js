@@ -14,10 +14,12 @@ export class Timeline {
     this.draw = draw;
   }
 
-  view({ job, operators, partitions, partition_count: total }) {
+  view({ job, operators, edges, partitions, partition_count: total }) {
     const windows = operators.filter((operator) => operator.buckets.length > 0);
+    const holding = holdingBack(operators, edges);
     // They come most telling first. Those shown go by name, so that they keep their places.
     const shown = partitions.slice(0, this.#all ? Infinity : firstFew)
+      .map((partition) => ({ ...partition, limiting: partition.limiting && holding.has(partition.assigner) }))
       .sort((a, b) => a.source.localeCompare(b.source) || a.name.localeCompare(b.name, "en", { numeric: true }));
     const times = [
       ...shown.flatMap((partition) => [partition.watermark, partition.highest]),
@@ -47,6 +49,16 @@ export class Timeline {
     return h("footer", shown < total ? `The ${count(shown)} of ${count(total)} partitions that matter most to the watermark. ` : `All ${count(total)} partitions. `,
       known > firstFew && h("button.button.quiet", { id: "partitions", onclick }, this.#all ? "Show fewer" : `Show ${count(known)}`));
   }
+}
+
+/** The operators whose watermark reaches the end of the graph, without a lower one joining it on the way. */
+function holdingBack(operators, edges) {
+  const holding = new Set(), limited = new Set(edges.filter((edge) => edge.limiting).map((edge) => edge.to));
+  for (const { id } of operators.toReversed()) {
+    const outputs = edges.filter((edge) => edge.from === id);
+    if (!outputs.length || outputs.some((edge) => holding.has(edge.to) && (edge.limiting || !limited.has(edge.to)))) holding.add(id);
+  }
+  return holding;
 }
 
 function bucketEnds(operator, scale) {
