@@ -30,7 +30,7 @@ function toneFor(job, finding) {
 export function explanation({ job, explanation }) {
   const [first, ...others] = explanation.findings;
   const title = titles[first.cause] ?? (job.state === "failed" ? "The job has failed" : `The job is ${job.state}`);
-  return notice({ tone: toneFor(job, first), title, kind: "explanation" }, words(first),
+  return notice({ tone: toneFor(job, first), title, kind: job.ended ? "explanation" : "explanation changing" }, words(first),
     others.length > 0 && h("details", h("summary", plural(others.length, "more finding")), h("ul", others.map((finding) => h("li", words(finding))))));
 }
 

@@ -96,14 +96,18 @@ function operatorState({ instances }, job) {
   return ["running", "blocked", "idle", "finished"].find((state) => instances.some((instance) => instance.state === state));
 }
 
+/** Long ids often differ only at the end, so it is the middle that gives way. */
+const name = (id) => h("span.name", { title: id }, h("span.clip", id.slice(0, -4)), id.slice(-4));
+
 function operatorBox(operator, box, { job, explanation, selected }) {
   const state = operator.backpressure >= 0.5 ? "blocked" : operatorState(operator, job), chosen = operator === selected;
   const culprit = explanation.findings.some((finding) => finding.culprit === operator.id && (finding.stuck || finding.cause === "backpressure"));
   const load = job.ended ? `${compact(operator.rows_in ?? 0)} in` : `${percent(operator.busy)} busy`;
   return h("a.operator", {
-    key: operator.id, href: jobLink(job.id, !chosen && operator.id), class: culprit && "culprit", "aria-current": chosen && "true", vars: position(box),
+    key: operator.id, href: jobLink(job.id, !chosen && operator.id), class: culprit && "culprit", vars: position(box),
+    "aria-current": chosen && "true", "aria-label": `${operator.id}, ${operator.type}, ${state}`,
   },
-  h("span.row", h("span.dot", { class: toneOf(state), title: state }), clip(operator.id, "name")),
+  h("span.row", h("span.dot", { class: toneOf(state), title: state }), name(operator.id)),
   clip(`${operator.type}${operator.instances.length > 1 ? ` ×${operator.instances.length}` : ""}`, "muted"),
   h("span.clip.muted", load, operator.late > 0 && [" · ", h("span.toned.warn", `${compact(operator.late)} late`)]));
 }

@@ -42,7 +42,7 @@ export function recentRows({ job, operators, edges, selected }) {
   // A sink of late rows would only repeat them, unless it is asked for.
   const worthShowing = (sink) => sink === selected || onMainLine(sink) || sink.results.length > 0 && edges.some((edge) => edge.to === sink.id && !edge.output.endsWith("late"));
   const results = sinks.filter(worthShowing).map((sink) => card(
-    { title: "Recent results", key: `results ${sink.id}`, note: `${sink.id} · ${compact(sink.rows_in ?? 0)} in all, newest first` },
+    { title: "Recent results", key: `results ${sink.id}`, note: sink.rows_in ? `${sink.id} · ${compact(sink.rows_in)} in all, newest first` : sink.id },
     sink.results.length ? rowTable(`Results of ${sink.id}`, sink.results)
       : empty(null, sink.rows_in ? "None of its rows is at hand." : job.ended ? "It took no rows." : "No results yet. The explanation above says what they wait for.")));
   const late = operators.filter((operator) => operator.late_rows.length > 0).map((operator) => card(

@@ -10,7 +10,7 @@ function spark(values) {
 }
 
 function flow(name, total, { job, rates }) {
-  if (job.ended) return figure({ name, value: compact(job[total]), note: plural(job[total], "row") });
+  if (job.ended) return figure({ name, value: compact(job[total]), note: job[total] < 10_000 ? "in all" : plural(job[total], "row") });
   return figure({ name, value: rate(rates.of(total)), note: plural(job[total], "row"), chart: spark(rates.history(total)) });
 }
 
@@ -32,6 +32,6 @@ export function summary(seen) {
     figure({ name: "Lowest watermark", value: clock(lowest), note: lowest != null ? `${day(lowest)} UTC` : job.ended ? "the job has ended" : "none yet" }),
     figure({
       name: "Last checkpoint", value: checkpoint ? `#${checkpoint.number}` : none,
-      note: checkpoint?.taken ? `${between(checkpoint.taken, time)} ago · ${bytes(checkpoint.bytes)}` : checkpoint ? "" : "none kept",
+      note: checkpoint?.taken ? `${between(checkpoint.taken, time)} ago · ${bytes(checkpoint.bytes)}` : checkpoint ? "" : job.ended ? "none kept" : "none yet",
     }));
 }

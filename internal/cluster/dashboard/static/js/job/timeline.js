@@ -87,7 +87,7 @@ function partitionLane(partition, scale, ends, withSource) {
   const about = `${source}: ${name}\n${plural(partition.rows, "row")}${partition.node && ` on ${partition.node}`}`;
   return h("div.lane.partition", { key: `${source} ${name}`, class: tone },
     h("div.row", { title: about }, withSource && h("span.clip.muted", source), h("span.clip.tail", h("bdi", name))),
-    h("div.track", ends, watermark && [
+    h("div.track", ends, !watermark && partition.assigner && state !== "ended" && h("span.absent", "no watermark yet"), watermark && [
       h("span.passed", { vars: stretch(scale, scale.start, millis(watermark)) }),
       millis(highest ?? watermark) > millis(watermark) && h("span.ahead", { title: `highest time ${highest}`, vars: stretch(scale, millis(watermark), millis(highest)) }),
       mark(scale, watermark),
