@@ -88,8 +88,8 @@ func TestTheDashboardRunsAJobOnACluster(t *testing.T) {
 func wideJob() string {
 	long := strings.Repeat("long-", 8)
 	job := "name: " + long + "job\noperators:\n" +
-		"  - {id: rows, type: generator-source, partitions: 2500, rate: 0.1, step: 1ms}\n" +
-		"  - {id: more, type: generator-source, partitions: 2500, rate: 0.1, step: 1ms}\n" +
+		"  - {id: rows, type: generator-source, partitions: 2500, rate: 0.001, step: 1ms}\n" +
+		"  - {id: more, type: generator-source, partitions: 2500, rate: 0.001, step: 1ms}\n" +
 		"  - {id: " + long + "0, type: watermark, input: [rows, more], time: ts}\n"
 	for i := 1; i <= 24; i++ {
 		job += fmt.Sprintf("  - {id: %s%d, type: filter, input: %[1]s%[3]d, where: value > 1}\n", long, i, max(i-3, 0))
