@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -80,9 +81,25 @@ func (p *csvParser) takeRecord() error {
 	if p.format.header && len(p.fields) > p.headerFields && !p.warned["surplus"] {
 		p.warn("surplus", "line %d has more delimiters than the header, with nothing after them; check that no value in it holds a %q outside quotes", p.in.line, p.delimiter)
 	}
+	p.warnOfSwallowedRows()
 	p.noteLastRow(p.fields[0])
 	p.commit(p.in.line, 1)
 	return nil
+}
+
+// warnOfSwallowedRows notices two stray quotes, which make one field of the rows between them.
+func (p *csvParser) warnOfSwallowedRows() {
+	text := p.in.unread()[:p.size]
+	if len(p.fields) < 2 || bytes.IndexByte(text, '\n') < 0 || p.warned["swallowed"] {
+		return
+	}
+	lines := 0
+	for line := range bytes.Lines(text) {
+		if lines++; bytes.Count(line, []byte{p.delimiter}) != len(p.fields)-1 {
+			return
+		}
+	}
+	p.warn("swallowed", `quotes make one row of the %d lines from line %d, though each looks like a row; if they are rows, put each value that has a quote in quotes, and write that quote as ""`, lines, p.in.line)
 }
 
 func (p *csvParser) store() error {

@@ -152,3 +152,11 @@ func FuzzCSV(f *testing.F) {
 		}
 	})
 }
+
+func TestStrayQuotesDoNotSwallowRowsInSilence(t *testing.T) {
+	s, rows := settings("csv", "n int", "note string"), strings.Repeat("1\tx\n", 500)
+	wantText(t, decodeWhole(t, s, "n\tnote\n"+rows+"2\t\"tall\n3\tx\n4\t5\"\n"+rows).warnings, "3 lines from line 502")
+	if got := decodeWhole(t, s, "n,note\n1,\"two\nlines\"\n").warnings; got != "" {
+		t.Errorf("warned %q", got)
+	}
+}

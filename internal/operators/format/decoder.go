@@ -41,6 +41,8 @@ type Decoder struct {
 	// unconsumedBytes is what the chunk holds beyond the input consumed for it: the
 	// places and causes of bad rows, and the values of exploded ones.
 	unconsumedBytes int
+	// large is set within a JSON object that is exploded as it is read.
+	large *largeObject
 	// failure is returned once the rows before it have been.
 	failure error
 }

@@ -86,7 +86,9 @@ func TestAnEndlessRowIsRefusedInBoundedMemory(t *testing.T) {
 		{readings, "device_id,temp,n\n\"", "\n", "4 MiB"},
 		{events, `{"id":`, "[", "200 levels"},
 		{events, `[{"id":"`, "x", "4 MiB"},
-		{exploding("v", "v int"), `{"v":[`, "1,", "4 MiB"},
+		{events, `{"v":[`, "1,", "4 MiB"},
+		{exploding("v", "v int"), `{"w":[`, "1,", "4 MiB"},
+		{exploding("v", "v int"), `{"v":[1,[`, "1,", "4 MiB"},
 		{withPreset("nginx"), "", "x", "4 MiB"},
 	} {
 		filler, read := strings.Repeat(c.repeat, 32<<10), 0

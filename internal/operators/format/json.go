@@ -50,6 +50,8 @@ func newJSONParser(d *Decoder) *jsonParser {
 func (p *jsonParser) step() error {
 	in := &p.in
 	switch c := in.buf[in.pos]; {
+	case p.large != nil:
+		return p.stepLarge()
 	case c == '{' && p.flat && p.readFlatLines():
 		return nil
 	case p.explosion != nil && p.explosion.next > 0:
@@ -108,7 +110,7 @@ func (p *jsonParser) store(object []byte) error {
 		return fmt.Errorf("the object has none of the schema's fields, but an array inside it does; read that array's objects as the rows, with explode: %s", key)
 	}
 	for i := range p.columns {
-		if err := p.storeValue(i, p.picked(i)); err != nil {
+		if err := p.storeValue(i, p.text, p.picked(i)); err != nil {
 			return err
 		}
 	}
@@ -116,8 +118,8 @@ func (p *jsonParser) store(object []byte) error {
 	return nil
 }
 
-func (p *jsonParser) storeValue(position int, value *jsonValue) error {
-	c, text, row := &p.columns[position], p.text, p.rows
+func (p *jsonParser) storeValue(position int, text []byte, value *jsonValue) error {
+	c, row := &p.columns[position], p.rows
 	if value.match == absent {
 		c.setNull(row)
 		return nil
@@ -181,6 +183,9 @@ func (p *jsonParser) setValue(c *column, row int, value []byte) error {
 }
 
 func (p *jsonParser) finish() error {
+	if p.large != nil {
+		return p.fail(errors.New("the JSON is cut off before the object ends; check that the input is complete"))
+	}
 	if p.inArray {
 		return p.fail(errors.New("the JSON array is never closed; check that the input is complete"))
 	}

@@ -17,7 +17,13 @@ type explosion struct {
 	// line is the number of the line at linedTo.
 	line    int64
 	linedTo int
+	// inRecords is set if a chunk cannot end among a record's rows. Then copied, the
+	// bytes of outer values that they hold, has a limit.
+	inRecords bool
+	copied    int
 }
+
+const mostCopiedBytes = 64 << 20
 
 // planExplosion returns the paths to find in the outer object: one for each field, then the array's.
 func planExplosion(fields []field, array string) (*explosion, []string) {
@@ -42,6 +48,9 @@ func (p *jsonParser) openArray(end int) error {
 	in, e, path := &p.in, p.explosion, p.format.explode
 	array, cause := p.picked(len(p.columns)), p.checkRepeats()
 	e.end, e.line, e.linedTo = end, in.line, in.pos
+	if cause == nil && e.inRecords && array.match != absent && p.text[array.from] == '[' {
+		cause = p.checkCopies(array)
+	}
 	switch {
 	case cause != nil:
 	case array.match == absent:
@@ -77,15 +86,45 @@ func (p *jsonParser) readElement() error {
 		e.line += int64(bytes.Count(passed, []byte("\n")) + bytes.Count(passed, []byte("\r")) - bytes.Count(passed, []byte("\r\n")))
 		e.linedTo = start
 	}
-	if cause := p.storeElement(); cause == nil {
-		p.commit(e.line, 1)
-	} else if err := p.rejectAt(e.line, p.text[start:end], fmt.Errorf("element %d of %q: %w", p.elementsRead+1, p.format.explode, cause)); err != nil {
+	if err := p.takeElement(e.line, p.text[start:end]); err != nil {
 		return err
 	}
-	p.elementsRead++
 	p.unconsumedBytes += end - start
 	if e.passElement(end); p.text[e.next] == ']' {
 		p.closeArray()
+	}
+	return nil
+}
+
+// takeElement makes a row, good or bad, of the element that has just been picked.
+func (p *jsonParser) takeElement(line int64, raw []byte) error {
+	if cause := p.storeElement(); cause == nil {
+		p.commit(line, 1)
+	} else if err := p.rejectAt(line, raw, fmt.Errorf("element %d of %q: %w", p.elementsRead+1, p.format.explode, cause)); err != nil {
+		return err
+	}
+	p.elementsRead++
+	return nil
+}
+
+// checkCopies refuses an array whose rows would hold more copies of the outer values than a record has room for.
+func (p *jsonParser) checkCopies(array *jsonValue) error {
+	e, each := p.explosion, 0
+	for i := range p.columns {
+		if outer := p.picked(i); outer.match != absent {
+			each += outer.to - outer.from
+		}
+	}
+	// An element takes at least two bytes.
+	elements := (array.to - array.from) / 2
+	if e.copied+each*elements > mostCopiedBytes {
+		elements = 0
+		for e.next = p.space(array.from + 1); p.text[e.next] != ']'; elements++ {
+			e.passElement(e.element.pick(p.text, e.next))
+		}
+	}
+	if e.copied+each*elements > mostCopiedBytes {
+		return fmt.Errorf("the record's rows would repeat over %d MiB of the values around %q; write smaller records, or leave the long column out", mostCopiedBytes>>20, p.format.explode)
 	}
 	return nil
 }
@@ -107,18 +146,19 @@ func (p *jsonParser) storeElement() error {
 		return err
 	}
 	for i := range p.columns {
-		value, outer := e.element.picked(i), p.picked(i)
+		text, value, outer := e.element.text, e.element.picked(i), p.picked(i)
 		switch c := &p.columns[i]; {
 		case outer.match == absent:
 		case value.match == absent || e.outerFirst:
-			value = outer
+			text, value = p.text, outer
+			e.copied += outer.to - outer.from
 			p.unconsumedBytes += outer.to - outer.from
 		case !c.warnedShadow:
 			c.warnedShadow = true
 			p.warn("source of "+c.Name, "column %q: both the elements and the object around them have %q, and the element's is read; choose with from: %s.%[2]s or from: $.%[2]s",
 				c.Name, c.from, p.format.explode)
 		}
-		if err := p.storeValue(i, value); err != nil {
+		if err := p.storeValue(i, text, value); err != nil {
 			return err
 		}
 	}

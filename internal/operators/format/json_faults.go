@@ -73,7 +73,3 @@ func (p *jsonParser) rejectBroken(cause error) error {
 	}
 	return p.rejectLine(cause)
 }
-
-func (p *jsonParser) overlong() error {
-	return p.rejectBroken(errOverlong("write one object for each row, on its own line or in an array at the top level, as jq -c '.KEY[]' does"))
-}

@@ -20,6 +20,11 @@ type Position struct {
 
 // Position returns the point after the rows read so far.
 func (d *Decoder) Position() Position {
+	if d.large != nil {
+		at := d.large.start
+		at.dialect, at.marksSeen = d.dialect, d.marksSeen
+		return at
+	}
 	return Position{d.in.offset(), d.in.line, d.in.encoding, d.dialect, d.marksSeen, d.in.afterCR}
 }
 
@@ -58,7 +63,7 @@ func ParsePosition(stored []byte) (Position, error) {
 		numbers[i], stored = int64(number), stored[size:]
 	}
 	elements, size := binary.Uvarint(stored)
-	if size != len(stored) || size > 0 && (elements == 0 || elements > maxRowBytes) {
+	if size != len(stored) || size > 0 && (elements == 0 || elements > 1<<62) {
 		return Position{}, damaged
 	}
 	p := Position{Offset: numbers[0], line: numbers[1], encoding: encoding(numbers[2])}

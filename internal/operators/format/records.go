@@ -77,6 +77,9 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 	}
 	*in = input{buf: in.buf, encoding: utf8Text, end: copy(in.buf, record) + 1, ended: true}
 	in.buf[in.end-1], in.buf[in.end] = '\n', 0
+	if json, ok := d.parser.(*jsonParser); ok && json.explosion != nil {
+		json.explosion.inRecords, json.explosion.copied = true, 0
+	}
 	var err error
 	for err == nil && in.pos < in.end {
 		r.makeRoom()
@@ -98,6 +101,9 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 	}
 	return err
 }
+
+// IsFull reports whether exploded or bad rows have made it time to Take.
+func (r *RecordDecoder) IsFull() bool { return r.d.unconsumedBytes >= maxBatchBytes }
 
 // isHeader recognises the first line of a CSV file that was sent line by line.
 func (r *RecordDecoder) isHeader(record []byte) bool {

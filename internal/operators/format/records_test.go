@@ -78,3 +78,26 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExplodedRecordHasBoundedRows(t *testing.T) {
+	f, err := exploding("v", "k string").skipping().CompileRecords()
+	if err != nil {
+		t.Fatal(err)
+	}
+	record := func(elements int) string {
+		return `{"k":"` + strings.Repeat("x", 100_000) + `","v":["` + strings.Repeat("y", 5000) + `"` + strings.Repeat(",0", elements-1) + `]}`
+	}
+	chunk, _ := decodeRecords(t, f, nil, record(100_000), record(3))
+	if chunk.Rows.Len != 3 || chunk.Errors.Len != 1 {
+		t.Fatalf("%d rows and %d bad ones", chunk.Rows.Len, chunk.Errors.Len)
+	}
+	wantText(t, string(chunk.Errors.Columns[2].Text(0)), "over 64 MiB")
+
+	decoder, _ := f.NewRecordDecoder("topic/0", nil)
+	if err := decoder.Add([]byte(record(20)), 0); err != nil || !decoder.IsFull() {
+		t.Errorf("2 MB of rows do not fill a chunk, or %v", err)
+	}
+	if decoder.Take(); decoder.IsFull() {
+		t.Error("it is still full")
+	}
+}

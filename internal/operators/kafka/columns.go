@@ -79,14 +79,16 @@ func (l *layout) newDecoder(id partitionID, learned []byte) (*decoder, error) {
 	return &decoder{l, values}, err
 }
 
-func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (operator.Chunk, error) {
+// decode takes as many of the records as fit a chunk, and at least one if there are any.
+func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ operator.Chunk, taken int, _ error) {
 	d.Expect(len(records))
-	for _, record := range records {
+	for ; taken < len(records) && !d.IsFull(); taken++ {
+		record := records[taken]
 		tombstone := len(bytes.TrimSpace(record.Value)) == 0
 		if tombstone && !d.keepsTombstones {
 			warnings["tombstones"] = "left out records that have no value; to get a row of nulls for each, set tombstones: keep"
 		} else if err := d.add(record, tombstone); err != nil {
-			return operator.Chunk{}, err
+			return operator.Chunk{}, 0, err
 		}
 	}
 	chunk := d.Take()
@@ -101,7 +103,7 @@ func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (ope
 			}
 		}
 	}
-	return chunk, nil
+	return chunk, taken, nil
 }
 
 func (d *decoder) add(record *kgo.Record, tombstone bool) error {

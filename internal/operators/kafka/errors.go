@@ -95,12 +95,3 @@ func (k *cluster) try(ctx context.Context, work func(context.Context) error) err
 	defer cancel()
 	return k.explain(work(ctx))
 }
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
-}

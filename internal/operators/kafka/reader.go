@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/tidemark/tidemark/internal/operators/outage"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -120,7 +121,7 @@ func (r *reader) run(ctx context.Context) {
 		if err != nil || chunk.Ended {
 			return
 		}
-		if pause > 0 && sleep(ctx, pause) != nil {
+		if pause > 0 && outage.Sleep(ctx, pause) != nil {
 			return
 		}
 	}
@@ -136,7 +137,7 @@ func (r *reader) nextChunk(ctx context.Context) (operator.Chunk, error) {
 	for size := 0; count < min(len(r.fetched), r.request.Instance.BatchRows) && size < chunkBytes; count++ {
 		size += len(r.fetched[count].Value)
 	}
-	chunk, err := r.decoder.decode(r.fetched[:count], r.warnings)
+	chunk, count, err := r.decoder.decode(r.fetched[:count], r.warnings)
 	if err != nil {
 		return chunk, err
 	}

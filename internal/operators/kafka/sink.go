@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/encode"
+	"github.com/tidemark/tidemark/internal/operators/outage"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -73,19 +74,7 @@ func startSink(s *sink) (_ operator.Operator, err error) {
 
 // await repeats work until it succeeds or cannot, and says meanwhile what it waits for.
 func (s *sink) await(work func(context.Context) error) error {
-	for pause := time.Duration(0); ; pause = retryPause {
-		err := s.ctx.Await(func(ctx context.Context) error {
-			if err := sleep(ctx, pause); err != nil {
-				return err
-			}
-			return s.try(ctx, work)
-		})
-		if !operator.IsTransient(err) {
-			s.ctx.Warn(waitingTopic, "")
-			return err
-		}
-		s.ctx.Warn(waitingTopic, err.Error())
-	}
+	return outage.Await(s.ctx, "", func(ctx context.Context) error { return s.try(ctx, work) })
 }
 
 func (s *sink) Process(_ int, rows *batch.Batch) error {

@@ -9,6 +9,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/tidemark/tidemark/internal/operators/outage"
 )
 
 // transaction is all that another process needs to finish one.
@@ -60,7 +62,7 @@ func whileConcurrent(ctx context.Context, request func() error) error {
 		if err := request(); !errors.Is(err, kerr.ConcurrentTransactions) {
 			return err
 		}
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
+		if err := outage.Sleep(ctx, 20*time.Millisecond); err != nil {
 			return err
 		}
 	}

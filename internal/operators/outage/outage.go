@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -13,8 +12,7 @@ import (
 )
 
 const (
-	topic                   = "outage"
-	firstPause, longerPause = 100 * time.Millisecond, 5 * time.Second
+	topic = "outage"
 	// slow is how long a call may go unanswered before users are told.
 	slow = 5 * time.Second
 )
@@ -48,7 +46,7 @@ func NewCaller(ctx operator.Context, service string) *Caller {
 
 // Do repeats a call until it returns anything but an *Error.
 func (c *Caller) Do(call func(context.Context) error) error {
-	for pause := firstPause; ; pause = min(2*pause, longerPause) {
+	for failures := 0; ; failures++ {
 		err := c.try(call)
 		failure, passing := errors.AsType[*Error](err)
 		if !passing {
@@ -56,8 +54,7 @@ func (c *Caller) Do(call func(context.Context) error) error {
 			return err
 		}
 		c.operator.Warn(topic, fmt.Sprintf("waiting for %s, and trying again until it is back: %v", c.service, failure.Cause))
-		// The jitter keeps instances from all coming back at once.
-		if _, err := c.await(nil, time.After(max(failure.Wait, pause/2+rand.N(pause/2)))); err != nil {
+		if _, err := c.await(nil, time.After(max(failure.Wait, Backoff(failures)))); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/objects"
+	"github.com/tidemark/tidemark/internal/operators/outage"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -40,21 +40,7 @@ type preparedPart struct {
 
 // await runs work on the store beside the actor, for as long as an outage lasts.
 func (s *fileSink) await(work func(context.Context) error) error {
-	const topic = "outage"
-	err := s.ctx.Await(work)
-	for failures := 0; operator.IsTransient(err); failures++ {
-		s.ctx.Warn(topic, "waiting for S3: "+err.Error())
-		err = s.ctx.Await(func(ctx context.Context) error {
-			if err := objects.Sleep(ctx, objects.Backoff(failures)); err != nil {
-				return err
-			}
-			return work(ctx)
-		})
-		if err == nil {
-			s.ctx.Warn(topic, "")
-		}
-	}
-	return err
+	return outage.Await(s.ctx, "waiting for S3: ", work)
 }
 
 func (s *fileSink) rename(files store, from, to string) (found bool, _ error) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/tidemark/tidemark/internal/operators/outage"
 	"github.com/tidemark/tidemark/internal/operators/parquet"
-	"github.com/tidemark/tidemark/internal/runtime/objects"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -93,7 +93,7 @@ func (r *fileReader) beginParquet(file *openFile, at filePosition) error {
 // the watermark pass rows that are only out of reach.
 func (r *fileReader) Read(ctx context.Context) (operator.Chunk, error) {
 	if r.failures > 0 {
-		if err := objects.Sleep(ctx, objects.Backoff(r.failures)); err != nil {
+		if err := outage.Sleep(ctx, outage.Backoff(r.failures)); err != nil {
 			return operator.Chunk{}, err
 		}
 	}

@@ -44,18 +44,3 @@ func (o Object) Read(ctx context.Context, into []byte, offset int64) error {
 	}
 	return o.bucket.explain("read", o.key, err)
 }
-
-// Backoff returns how long to wait after this many tries in a row have met an outage.
-func Backoff(failures int) time.Duration {
-	return min(100*time.Millisecond<<min(failures, 10), 5*time.Second)
-}
-
-// Sleep waits, unless ctx is cancelled first.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
