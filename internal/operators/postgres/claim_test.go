@@ -16,6 +16,7 @@ func TestATableThatDoesNotFitIsRefused(t *testing.T) {
 	fails(t, check(settings{}), `no column "name"`, `"n" is boolean where the rows need bigint`, `"owner" needs a value`)
 	fails(t, check(settings{Table: "unkeyed", Key: []string{"name"}}), "CREATE UNIQUE INDEX")
 	must(t, check(settings{Table: "unkeyed", Key: []string{"n"}}))
+	fails(t, check(settings{Table: "Unkeyed"}), ".unkeyed", "case matters")
 	fails(t, check(settings{Table: "seen"}), "not a table")
 	fails(t, check(settings{Table: "nowhere.results"}), `schema "nowhere" does not exist`)
 	must(t, check(settings{Table: "fresh"}))

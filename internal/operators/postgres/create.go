@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -26,6 +27,20 @@ func locate(ctx context.Context, tx pgx.Tx, l layout) (layout, error) {
 func exists(ctx context.Context, tx pgx.Tx, quoted string) (found bool, err error) {
 	err = tx.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, quoted).Scan(&found)
 	return found, err
+}
+
+// checkCase keeps rows out of a new table when the user means one whose name CREATE TABLE has folded.
+func checkCase(ctx context.Context, tx pgx.Tx, l layout) error {
+	folded := strings.ToLower(l.Table)
+	if folded == l.Table {
+		return nil
+	}
+	var mistaken bool
+	err := tx.QueryRow(ctx, `SELECT to_regclass($1) IS NULL AND to_regclass($2) IS NOT NULL`, l.target(), l.inSchema(folded)).Scan(&mistaken)
+	if mistaken {
+		return fmt.Errorf("there is no table %v, but there is %s.%s, and case matters; write that name, or create the other table beforehand", l, l.Schema, folded)
+	}
+	return err
 }
 
 // ensure runs a definition if its table is missing, so that a user who may not create tables can use ones made for them.
@@ -73,6 +88,9 @@ func (l layout) definition(version int) string {
 func (d *destination) prepare(ctx context.Context, tx pgx.Tx) (*table, error) {
 	l, err := locate(ctx, tx, d.layout)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkCase(ctx, tx, l); err != nil {
 		return nil, err
 	}
 	if d.create {

@@ -110,7 +110,9 @@ func (s *fileSource) leadAfter(copied *pass, c *cursor, next *pass) (lead []byte
 		if first == nil {
 			return nil, false, err
 		}
-		if lead, err = copied.firstLine(); lead == nil || s.faultIn("", first) == nil || s.faultIn("", lead) != nil {
+		// A blank line is what is left of one that was cut just before its newline.
+		isHeader := len(bytes.TrimSpace(first)) > 0 && s.faultIn("", first) == nil
+		if lead, err = copied.firstLine(); lead == nil || isHeader || s.faultIn("", lead) != nil {
 			return nil, true, err
 		}
 	}

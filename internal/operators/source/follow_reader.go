@@ -69,14 +69,24 @@ func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 		case c.state == behind:
 			return r.read(c, c.packed && !c.copied)
 		case c.copied && next != nil:
+			wasMidLine := c.state == midLine
 			if joined, err := r.join(c, next); !joined {
 				return wait, err
 			}
-			return operator.Chunk{}, nil
+			var chunk operator.Chunk
+			if wasMidLine && c.state == finished {
+				r.warnOfSeam(&chunk, c, "joined to the first line of the next file, as after a copy and truncation")
+			}
+			return chunk, nil
 		case c.state == finished:
 			isDone = isDone && c.file != nil
 		case isOver && (c.state == caughtUp || now.Sub(c.lastGrew) >= quietPatience):
-			return r.read(c, true)
+			isSeam := c.state == midLine && next != nil
+			chunk, err := r.read(c, true)
+			if isSeam {
+				r.warnOfSeam(&chunk, c, "read as a whole line, as after a renaming")
+			}
+			return chunk, err
 		case isOver:
 			return wait, nil
 		}

@@ -35,6 +35,12 @@ func (r *followReader) join(c, next *cursor) (joined bool, err error) {
 	return true, r.Close()
 }
 
+// warnOfSeam owns up to a guess: files do not always show how they were rotated.
+func (r *followReader) warnOfSeam(chunk *operator.Chunk, c *cursor, outcome string) {
+	addWarning(chunk, "seam", fmt.Sprintf("%s was rotated while its last line had no newline, and that was %s; if it was rotated the other way, check the rows there",
+		r.source.partitionName(cmp.Or(c.lastPath, r.log.path)), outcome))
+}
+
 // forget gives up on a file that has gone, and says what went with it.
 func (r *followReader) forget(c *cursor) (chunk operator.Chunk, err error) {
 	name := r.source.partitionName(cmp.Or(c.lastPath, r.log.path))

@@ -220,6 +220,30 @@ func TestRowsThatAreLostAreNeverLostInSilence(t *testing.T) {
 	})
 }
 
+func TestALineAtASeamIsReported(t *testing.T) {
+	for outcome, rotate := range map[string]func(*tail){
+		"read as a whole line": func(w *tail) {
+			w.rename("a.csv", "a.csv.1")
+			w.add("a.csv", "n\n"+w.lines(1))
+		},
+		"joined to the first line": func(w *tail) {
+			w.add("a.csv.1", w.text("a.csv"))
+			w.truncate("a.csv")
+			w.add("a.csv", "\n"+w.lines(1))
+		},
+	} {
+		tailing(t, outcome, "a.csv", func(t *testing.T, w *tail) {
+			w.add("a.csv", "n\n"+w.lines(2)[:13])
+			w.poll(10)
+			w.stop()
+			rotate(w)
+			w.settle()
+			w.wantAll()
+			wantError(t, errors.New(w.warnings["seam"]), "a.csv.1 was rotated while its last line had no newline, and that was "+outcome)
+		})
+	}
+}
+
 func TestFollowedPositions(t *testing.T) {
 	// Checkpoints hold these bytes, so a change to them needs a new version.
 	const stored = "03" + "0102080805000201" + "026e0a" + "060803013b0200"
