@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/jobs"
@@ -108,4 +110,19 @@ func (in *input) errNoRows(bad skipped) error {
 		return fmt.Errorf("%s: %s", bad.place, bad.cause)
 	}
 	return fmt.Errorf("%s has no rows to learn from; name a file that has some", in.Path)
+}
+
+// blameMixture adds to an error that the files differ in kind, if their names say so.
+func (in *input) blameMixture(err error) error {
+	_, partitions, _ := in.open(source{path: in.Path, format: "lines"}, nil) // The first error says more.
+	for _, name := range partitions {
+		if extensionOf(name) != extensionOf(partitions[0]) {
+			return fmt.Errorf("%w\n%s and %s may be of different kinds; name files of one kind with a quoted glob, such as 'FOLDER/*.csv'", err, partitions[0], name)
+		}
+	}
+	return err
+}
+
+func extensionOf(name string) string {
+	return path.Ext(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst"))
 }

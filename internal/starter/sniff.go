@@ -17,8 +17,9 @@ import (
 const sampleLines = 200
 
 var (
-	jsonStart = regexp.MustCompile("^(```\\w*)?\\s*(\\[\\s*)?\\{\\s*[\"}]")
-	tableName = regexp.MustCompile(`(?i)\.[ct]sv(\.\w+)?$`)
+	jsonStart  = regexp.MustCompile("^(```\\w*)?\\s*(\\[\\s*)?\\{\\s*[\"}]")
+	arrayStart = regexp.MustCompile(`^\s*\[\s*\[\s*["\d-][^\]]*,`)
+	tableName  = regexp.MustCompile(`(?i)\.[ct]sv(\.\w+)?$`)
 )
 
 // sniff finds the input's format and fields.
@@ -43,6 +44,8 @@ func (in *input) sniff() (*draft, error) {
 		return nil, err
 	case isJSON(sample) || jsonStart.MatchString(bad.raw):
 		return in.sniffJSON("")
+	case arrayStart.MatchString(strings.Join(sample[:min(len(sample), 4)], "") + bad.raw):
+		return nil, fmt.Errorf("%s holds JSON arrays, whose values have no names; write an object for each row, or CSV, as jq -r '.[] | @csv' does", in.Path)
 	case len(sample) == 0 || strings.Join(strings.Fields(strings.Join(sample, "")), "") == "[]":
 		return nil, in.errNoRows(bad)
 	}

@@ -86,7 +86,7 @@ func splitTable(sample []string, delimiter rune) table {
 func (t table) findHeader() (header []string) {
 	most := t.width / 2
 	for at, record := range t.records[:min(len(t.records), mostTitleLines+1)] {
-		if len(record) < t.width || t.width == 0 {
+		if len(record) < t.width || t.width == 0 || t.isComment(at) {
 			continue
 		}
 		record = record[:t.width]
@@ -107,6 +107,15 @@ func (t table) findHeader() (header []string) {
 		}
 	}
 	return header
+}
+
+// isComment tells a line that starts with # from a header that does, by the names below it.
+func (t table) isComment(at int) bool {
+	if !strings.HasPrefix(t.records[at][0], "# ") || at+2 >= len(t.records) {
+		return false
+	}
+	next := t.records[at+1]
+	return strings.HasPrefix(next[0], "#") || !slices.ContainsFunc(next, isValue) && slices.ContainsFunc(t.records[at+2], isValue)
 }
 
 func isValue(cell string) bool {

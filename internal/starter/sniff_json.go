@@ -2,6 +2,7 @@ package starter
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/operators/format"
 )
 
 const (
@@ -38,14 +40,27 @@ type keyFinder struct {
 
 func (in *input) sniffJSON(explode string) (*draft, error) {
 	finder, rows := keyFinder{explode: explode, known: map[string]bool{}, parents: map[string]bool{}}, 0
-	objects := source{path: in.Path, format: "json", nulls: bareWords}
-	bad, err := in.scan(objects, []column{{name: "object", from: "$", typeName: "string"}}, func(b *batch.Batch) bool {
-		for row := range b.Len {
-			finder.add(b.Columns[0].Text(row))
-		}
-		rows += b.Len
-		return rows < keyRows
-	})
+	search := func(array string) (skipped, error) {
+		objects := source{path: in.Path, format: "json", nulls: bareWords, explode: array}
+		return in.scan(objects, []column{{name: "object", from: cmp.Or(array, "$"), typeName: "string"}}, func(b *batch.Batch) bool {
+			for row := range b.Len {
+				finder.add(b.Columns[0].Text(row), array)
+			}
+			rows += b.Len
+			return rows < keyRows
+		})
+	}
+	bad, err := search("")
+	refusal := bad.cause
+	if err != nil {
+		refusal = err.Error()
+	}
+	// An object that is too long for a row can be read only through its array.
+	if array, tooLong := format.ArrayToExplode(refusal); tooLong {
+		explode, finder.explode = array, array
+		bad, err = search(array)
+		finder.arrays = nil
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -75,7 +90,7 @@ func (in *input) sniffJSON(explode string) (*draft, error) {
 	return d, nil
 }
 
-func (k *keyFinder) add(object []byte) {
+func (k *keyFinder) add(object []byte, path string) {
 	if !json.Valid(object) {
 		for _, match := range bareWord.FindAllSubmatch(object, -1) {
 			k.bareWords = appendNew(k.bareWords, string(match[2]))
@@ -84,7 +99,7 @@ func (k *keyFinder) add(object []byte) {
 	}
 	tokens := json.NewDecoder(bytes.NewReader(object))
 	tokens.UseNumber()
-	k.walk(tokens, "", true)
+	k.walk(tokens, path, true)
 }
 
 // walk reads one value, and notes the paths in it if it is wanted. It reports whether it was an object.

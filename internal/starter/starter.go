@@ -51,7 +51,7 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 		return nil, err
 	}
 	if d, err = in.learn(d); err != nil {
-		return nil, err
+		return nil, in.blameMixture(err)
 	}
 	if err := in.measure(d); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -54,14 +55,16 @@ func TestTables(t *testing.T) {
 		"no header": {"a\t1700000000\t1,5\nb\t1700000001\t2,5\n", "header: false", "delimiter: tab", "column_2: timestamp(unix_s)", "column_3: float", "only because"},
 		"R": {"\"\",\"t\",\"v\",\"land\"\n\"1\",1,NA,\"NA\"\n\"2\",2,3,\"DE\"\n",
 			"nulls: [NA]", "v: int", "t: timestamp(unix_s)", "do not show their unit", "Field 1 has no name", "text column land"},
-		"years as names": {"day,2025,2026\n2026-01-01,1,2\n2026-01-02,3,4\n", `column_2025: {type: int, from: "2025"}`},
-		"date and time":  {"Date,Time,v\n1/17/2026,9:00 PM,1\n1/17/2026,8:59 PM,2\n", "date_order: mdy", `date(Date.Format("%F ") + Time)`, "delay: 1m"},
-		"compact date":   {"date,v\n20260117,1\n", `"timestamp(%Y%m%d)"`},
-		"day counts":     {"time,v\n46095.4,1\n", "count of days", "time: float"},
-		"zone names":     {"ts\n2026-01-01 10:00 PST\n", "ts: string", "America/New_York"},
-		"no time":        {"name,city\nann,Rome\nbo,Rome\n", "time: ingestion", "city: string"},
-		"one column":     {"ts\n2026-01-01 10:00\n", "ts: timestamp", "!header"},
-		"bad times":      {"ts,v\n2026-01-01,1\nsoon,2\n,3\n2026-01-02,4\n2026-01-03,5\n", "ts: timestamp", "skips 1 row that", "1 row with no time"},
+		"years as names":   {"day,2025,2026\n2026-01-01,1,2\n2026-01-02,3,4\n", `column_2025: {type: int, from: "2025"}`},
+		"date and time":    {"Date,Time,v\n1/17/2026,9:00 PM,1\n1/17/2026,8:59 PM,2\n", "date_order: mdy", `date(Date.Format("%F ") + Time)`, "delay: 1m"},
+		"compact date":     {"date,v\n20260117,1\n", `"timestamp(%Y%m%d)"`},
+		"day counts":       {"time,v\n46095.4,1\n", "count of days", "time: float"},
+		"zone names":       {"ts\n2026-01-01 10:00 PST\n", "ts: string", "America/New_York"},
+		"no time":          {"name,city\nann,Rome\nbo,Rome\n", "time: ingestion", "city: string"},
+		"comments":         {"# made today, by a script\nid,ts\n1,2026-01-01\n2,2026-01-02\n", "ts: timestamp", "2 rows", "!on_error"},
+		"commented header": {"# id,ts\n1,2026-01-01\n2,2026-01-02\n", "ts: timestamp", "2 rows", "!header: false"},
+		"one column":       {"ts\n2026-01-01 10:00\n", "ts: timestamp", "!header"},
+		"bad times":        {"ts,v\n2026-01-01,1\nsoon,2\n,3\n2026-01-02,4\n2026-01-03,5\n", "ts: timestamp", "skips 1 row that", "1 row with no time"},
 		"odd names": {"in,a b,a_b,${X},x,x,\"q\"\"\",count\n1,2,3,4,5,6,7,8\n",
 			`in_: {type: int, from: in}`, `a_b_2: {type: int, from: "a b"}`, "a_b: int", `from: "$${X}"`, `from: "q\""`, `called "x"`},
 	} {
@@ -91,7 +94,9 @@ func TestJSON(t *testing.T) {
 			"m_n: {type: int, from: m.n}", "m_id: {type: string", "v: float", `nulls: ["NaN"]`, "add explode: tags", "! m: ", "!on_error"},
 		"wrapped": {"{\n \"count\": 2,\n \"data\": [\n  {\"ts\": 1700000000000, \"count\": 1},\n  {\"ts\": 1700000001000}\n ]\n}",
 			"\n    explode: data", "ts: {type: timestamp(unix_ms), from: data.ts}", "data_count: {type: int, from: data.count}", "2 rows"},
-		"readings":      {strings.Repeat(`{"device":"a","readings":[{"ts":"2026-01-01 10:00"}]}`+"\n", 2), "\n    explode: readings", "device: string", "time: ts"},
+		"readings": {strings.Repeat(`{"device":"a","readings":[{"ts":"2026-01-01 10:00"}]}`+"\n", 2), "\n    explode: readings", "device: string", "time: ts"},
+		"one long object": {`{"type":"all","features":[` + strings.Repeat(`{"at":{"ts":1700000000},"pad":"`+strings.Repeat("x", 1<<20)+`"},`, 5) + `{"at":{"ts":1700000001}}]}`,
+			"\n    explode: features", "from: features.at.ts", "6 rows", "!on_error"},
 		"one long line": {"[" + strings.Repeat(`{"ts":1700000000,"pad":"`+strings.Repeat("x", 1<<20)+`"},`, 5) + `{"ts":1700000001}]`, "format: json", "6 rows"},
 	} {
 		t.Run(name, func(t *testing.T) { wantJob(t, "in.txt", c[0], c[1:]...) })
@@ -126,9 +131,30 @@ func TestParquetKeepsItsTypes(t *testing.T) {
 	wantJob(t, "in.data", string(file), "format: parquet", "code: string", "seen: timestamp\n", "v: float", "sent_at: timestamp(unix_ms)")
 }
 
+func TestFoldersAndGlobs(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		"in/0.csv": "", "in/a.csv": "ts,v\n2026-01-01,1\n", "in/more/b.csv": "v,ts\n1.5,2026-01-02\n2,2026-01-03\n", "notes.md": "# Notes\nSee in.\n",
+	} {
+		path := filepath.Join(dir, "data", name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, path := range []string{"data/in", "data/**/*.csv"} {
+		job, err := Draft(t.Context(), Request{Path: path, Dir: dir, Registry: registry})
+		if err != nil || !strings.Contains(job.Summary, "3 rows") || !strings.Contains(job.Text, "v: float") {
+			t.Errorf("%s gave %+v, %v", path, job, err)
+		}
+	}
+	if _, err := Draft(t.Context(), Request{Path: "data", Dir: dir, Registry: registry}); err == nil || !strings.Contains(err.Error(), "quoted glob") {
+		t.Errorf("a folder of unlike files gave %v", err)
+	}
+}
+
 func TestWhatCannotBeDraftedIsExplained(t *testing.T) {
 	for content, want := range map[string]string{
-		"": "no rows", "a,b\n": "no rows", "[]": "no rows", "PK\x03\x04abc": "workbook", `{"a":{"0":1,"1":2}}`: "orient", `{"a":oops}`: "in.csv:1",
+		"": "no rows", "a,b\n": "no rows", "[]": "no rows", "[[1,2],[3,4]]": "JSON arrays", "PK\x03\x04abc": "workbook", `{"a":{"0":1,"1":2}}`: "orient", `{"a":oops}`: "in.csv:1",
 	} {
 		if _, err := draftFor(t, "in.csv", content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", content, err, want)
