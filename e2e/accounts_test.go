@@ -17,11 +17,12 @@ type account struct {
 	Filtered, Skipped, Late, Unassigned, Duplicate, Counted int
 }
 
+// accountedJob reads fast enough for rows to be folded together before the shuffle.
 const accountedJob = `
 checkpoint: 100ms
 parallelism: 2
 operators:
-  - {id: in, type: file-source, paths: [in.csv], rate: 20000, on_error: skip, schema: {k: int, ts: timestamp(unix_s), v: int}}
+  - {id: in, type: file-source, paths: [in.csv], rate: 70000, follow: true, on_error: skip, schema: {k: int, ts: timestamp(unix_s), v: int}}
   - {id: timed, type: watermark, input: in, time: ts}
   - {id: wanted, type: filter, input: timed, where: v != 0}
   - {id: stats, type: window, input: wanted, key: [k], sliding: {size: 80s, slide: 100s}, aggregate: {n: count()}}
@@ -39,7 +40,7 @@ func writeAccounted(w *workspace) map[string]account {
 	in, wanted, stats, unique, pairs := account{ID: "in"}, account{ID: "wanted"}, account{ID: "stats"}, account{ID: "unique"}, account{ID: "pairs"}
 	kept, results := map[string]bool{}, map[string]bool{}
 	tally := func(a *account, fate *int) { a.In, *fate = a.In+1, *fate+1 }
-	for i := range 80000 {
+	for i := range 200000 {
 		key, at, late := strings.TrimPrefix(fmt.Sprint(i%3), "0"), 1000+i/50, i%101 == 100
 		if late {
 			at = 5
@@ -96,9 +97,8 @@ func TestAccountsAddUpThroughAKillAndARescale(t *testing.T) {
 	c.workers[0].kill()
 	c.untilProcessing(id, status.Attempt)
 	c.run(0, "rescale", id, "3")
-	if status := c.untilState(id, "finished"); status.Attempt < 3 {
-		t.Errorf("the job finished in attempt %d", status.Attempt)
-	}
+	c.until(id, "the last row", func(s jobStatus) bool { return int(s.Read) >= want["in"].In })
+	c.run(0, "drain", id)
 
 	var got struct{ Operators []account }
 	must(t, json.Unmarshal([]byte(c.run(0, "status", id, "--json").stdout.String()), &got))
@@ -127,8 +127,7 @@ func TestAccountsAddUpThroughAKillAndARescale(t *testing.T) {
 	plain := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, ",", "")), " ") }
 	contains(t, plain(c.run(0, "status", id).stdout.String()), fmt.Sprintf("stats %d 0 0 %d %d 0 %d", stats.In, stats.Late, stats.Unassigned, stats.Counted))
 
-	// At full speed, rows are folded together before the shuffle.
-	w.write("job.yaml", strings.Replace(accountedJob, "rate: 20000, ", "", 1))
+	w.write("job.yaml", strings.Replace(accountedJob, "rate: 70000, follow: true, ", "", 1))
 	contains(t, plain(w.run(0, "run", "job.yaml", "--overwrite").stderr.String()),
 		fmt.Sprintf("stats: %d late + %d in no window + %d counted = %d in", stats.Late, stats.Unassigned, stats.Counted, stats.In))
 }

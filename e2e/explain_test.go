@@ -173,7 +173,7 @@ func TestExplainAndObserveAcrossThreeNodes(t *testing.T) {
 		contains(t, c.run(0, "explain", "spread", "--address", address).stdout.String(), "c.csv, silent for", "Set idle_after on timed.")
 	}
 	contains(t, c.run(0, "explain", id, "--json").stdout.String(), `"cause":"silent-partition"`, `"waits_for":"1970-01-01T00:00:20Z"`)
-	contains(t, c.run(2, "explain", "spred").stderr.String(), "no job", `"spread"`)
+	contains(t, c.run(2, "explain", "spreads").stderr.String(), "no job", `"spread"`)
 
 	var seen struct {
 		Operators []struct {

@@ -109,9 +109,9 @@ func (j *randomJob) window() {
 
 // joined is what the model makes of a join's inputs.
 type joined struct {
-	pairs               []pair
-	leftLate, rightLate []row
-	unassigned          int
+	pairs                []pair
+	leftLate, rightLate  []row
+	unassigned, filtered int
 }
 
 func (j *randomJob) join(operatorType, settings string, model func(kind string, left, right []row) joined) {
@@ -137,7 +137,7 @@ func (j *randomJob) join(operatorType, settings string, model func(kind string, 
 			a.rows[id] = append(a.rows[id], r)
 		}
 		a.count(id, len(a.union(left))+len(a.union(right)), len(result.pairs),
-			map[operator.Counter]int{operator.Late: len(result.leftLate) + len(result.rightLate), operator.Unassigned: result.unassigned})
+			map[operator.Counter]int{operator.Late: len(result.leftLate) + len(result.rightLate), operator.Unassigned: result.unassigned, operator.Filtered: result.filtered})
 	})
 	j.exposeLate(id + pick(j.random, ".left_late", ".right_late"))
 	// A join of a join would have too many rows.
@@ -155,6 +155,9 @@ func (j *randomJob) windowJoin() {
 			both[i].isLeft = i < len(left)
 		}
 		isLeft := func(r row) bool { return r.isLeft }
+		useless, _ := split(both, func(r row) bool { return r.k == "" && !keepsUnmatched(kind, r.isLeft) })
+		_, uselessLate, uselessUnassigned := w.fill(useless)
+		result.filtered = len(useless) - len(uselessLate) - uselessUnassigned
 		// A row that can be in no result extends no session.
 		both = slices.DeleteFunc(both, func(r row) bool {
 			return w.gap > 0 && r.k == "" && !behindMarkBy(0)(r) && !keepsUnmatched(kind, r.isLeft)
@@ -180,6 +183,11 @@ func (j *randomJob) intervalJoin() {
 	j.join("interval-join", settings, func(kind string, left, right []row) (result joined) {
 		result.leftLate, left = split(left, behindMarkBy(lateness))
 		result.rightLate, right = split(right, behindMarkBy(lateness))
+		for i, r := range slices.Concat(left, right) {
+			if r.k == "" && !keepsUnmatched(kind, i < len(left)) {
+				result.filtered++
+			}
+		}
 		result.pairs = join(kind, left, right, func(l, r row) bool { return r.at-l.at >= lower && r.at-l.at <= upper }, func(l, r *row) int64 {
 			switch {
 			case r == nil:
