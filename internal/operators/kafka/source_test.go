@@ -44,6 +44,19 @@ func TestAttributesTombstonesAndBadRecords(t *testing.T) {
 	}
 }
 
+func TestAChunkEndsEarlyWhenExplodedRowsFillIt(t *testing.T) {
+	b := startBroker(t)
+	for range 3 {
+		b.write(&kgo.Record{Value: []byte(`{"k":"` + strings.Repeat("x", 100_000) + `","v":[0` + strings.Repeat(",0", 11) + `]}`)})
+	}
+	s := b.source()
+	s.Explode, s.Schema = "v", append(s.Schema[:0], column("k", "string", ""))
+	first := open(t, s, fresh).toRows(1)
+	if rest := open(t, s, from(first.position)).toEnd(); len(first.rows) != 12 || len(rest.rows) != 24 {
+		t.Errorf("read %d rows, and then %d", len(first.rows), len(rest.rows))
+	}
+}
+
 func TestOnlyCommittedRecordsAreReadAndTheStopIsReachedPastOthers(t *testing.T) {
 	b := startBroker(t)
 	b.transact("a", numbered(1, 2, 3)...)(kgo.TryCommit)
