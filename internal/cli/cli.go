@@ -55,6 +55,7 @@ func rootCommand(registry *catalog.Registry) *cobra.Command {
 	root.AddCommand(clientCommands()...)
 	root.AddCommand(initCommands(registry)...)
 	root.AddCommand(profileCommands(registry)...)
+	root.AddCommand(explainCommands()...)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	eachCommand(root, addExample)
