@@ -41,7 +41,14 @@ func TestTheDashboardRunsAJobOnACluster(t *testing.T) {
 
 	b.click(`nav a[href="#/submit"]`)
 	b.paste("#job-file", watchedJob)
+	b.click("#validate")
+	b.see(".verdict", `not valid.*Line 9, column \d+.*KEY`)
 	b.paste("#variables", "KEY="+markup)
+	b.click("#validate")
+	b.see(".verdict", "is valid.*watched has 8 operators")
+	if jobs := c.run(0, "jobs").stdout.String(); strings.Contains(jobs, "watched") {
+		t.Errorf("validating made a job:\n%s", jobs)
+	}
 	b.click("#submit")
 	b.see(".heading", "watched.*running")
 	b.see(".edge-label .rate", `[1-9]\d*/s`)

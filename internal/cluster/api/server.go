@@ -4,8 +4,6 @@ package api
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -24,56 +22,31 @@ const (
 	closeTimeout    = time.Second
 )
 
-// Server is a coordinator's listening API.
-type Server struct {
-	// public takes clients' requests, and forwarded those that other coordinators pass on.
-	public, forwarded *http.Server
-	listener          net.Listener
-}
-
-// Listen reserves an address, so that a busy one is reported before anything else starts.
-func Listen(address string) (*Server, error) {
-	hostPort, err := parseAddress(address)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("tcp", hostPort)
-	if err != nil {
-		return nil, fmt.Errorf("cannot serve the API (%w); stop what is using that address, or choose another with --address", err)
-	}
-	return &Server{newHTTPServer(), newHTTPServer(), listener}, nil
-}
-
-// Address is the host and port that clients connect to.
-func (s *Server) Address() string { return s.listener.Addr().String() }
-
-// Serve answers requests in the background.
-func (s *Server) Serve(c *coordinator.Coordinator) {
+// coordinatorHandler also answers what other coordinators pass on, until stop is called.
+func coordinatorHandler(c *coordinator.Coordinator) (handler http.Handler, stop func()) {
 	mux := http.NewServeMux()
-	mux.Handle(pbconnect.NewCoordinatorHandler(service{c},
+	options := connect.WithHandlerOptions(
 		connect.WithCodec(jsonCodec("json")), connect.WithCodec(jsonCodec("json; charset=utf-8")),
 		connect.WithReadMaxBytes(maxRequestBytes), connect.WithCompression("gzip", nil, nil),
-	))
-	var handler http.Handler = mux
-	// Serve returns only when its server is closed.
+	)
+	mux.Handle(pbconnect.NewCoordinatorHandler(service{c}, options))
+	mux.Handle(pbconnect.NewValidatorHandler(service{c}, options))
+	handler, forwarded := mux, newHTTPServer()
 	if c.Replica != nil {
-		handler, s.forwarded.Handler = newRouter(c, mux, true), newRouter(c, mux, false)
-		go func() { _ = s.forwarded.Serve(c.Replica.Forwarded()) }()
+		handler, forwarded.Handler = newRouter(c, mux, true), newRouter(c, mux, false)
+		// It returns only when the server is closed.
+		go func() { _ = forwarded.Serve(c.Replica.Forwarded()) }()
 	}
 	// A job reads and writes files, so no web page that a user visits may submit one.
-	s.public.Handler = http.NewCrossOriginProtection().Handler(handler)
-	go func() { _ = s.public.Serve(s.listener) }()
+	return http.NewCrossOriginProtection().Handler(handler), func() { shutDown(forwarded) }
 }
 
-// Close lets answers that are under way finish, briefly.
-func (s *Server) Close() {
+// shutDown lets answers that are under way finish, briefly.
+func shutDown(server *http.Server) {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	// These can only report that something was closed already.
-	for _, server := range []*http.Server{s.public, s.forwarded} {
-		_, _ = server.Shutdown(ctx), server.Close()
-	}
-	_ = s.listener.Close()
+	_, _ = server.Shutdown(ctx), server.Close()
 }
 
 type service struct{ coordinator *coordinator.Coordinator }

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"context"
 	"crypto/tls"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/cluster/secret"
+	"github.com/tidemark/tidemark/internal/proto/pb/pbconnect"
 )
 
 // SiteConfig describes one of a node's HTTP ports.
@@ -127,6 +126,7 @@ func (s *Site) Serve(pages Pages) {
 		var calls http.Handler
 		calls, s.closeAPI = coordinatorHandler(pages.Coordinator)
 		private.Handle(callPrefix, calls)
+		private.Handle(pbconnect.ValidatorValidateProcedure, calls)
 	}
 	if pages.Dashboard != nil {
 		private.Handle("/", pages.Dashboard)
@@ -168,23 +168,7 @@ func (s *Site) answerReady(w http.ResponseWriter, r *http.Request, ready func() 
 
 // Close lets answers that are under way finish, briefly.
 func (s *Site) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-	defer cancel()
-	// These can only report that something was closed already.
-	_, _, _ = s.server.Shutdown(ctx), s.server.Close(), s.listener.Close()
+	shutDown(s.server)
+	_ = s.listener.Close() // The server has closed it, if it ever served.
 	s.closeAPI()
 }
-
-// coordinatorHandler also answers what other coordinators pass on, until stop is called.
-func coordinatorHandler(c *coordinator.Coordinator) (handler http.Handler, stop func()) {
-	s := &Server{newHTTPServer(), newHTTPServer(), noListener{}}
-	s.Serve(c)
-	return s.public.Handler, s.Close
-}
-
-// noListener leaves a Server's public side to a Site.
-type noListener struct{}
-
-func (noListener) Accept() (net.Conn, error) { return nil, io.EOF }
-func (noListener) Close() error              { return nil }
-func (noListener) Addr() net.Addr            { return &net.TCPAddr{} }
