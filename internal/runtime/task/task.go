@@ -7,7 +7,6 @@ package task
 import (
 	"context"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -55,34 +54,6 @@ type Spec struct {
 	Store checkpoint.Store
 	// Memory, unless nil, is charged with the operator's state.
 	Memory *memory.Account
-}
-
-// Status is what a Task has done in this attempt.
-type Status struct {
-	Counts Counts
-	// Progress is that of its output.
-	Progress eventtime.Progress
-	// Blocked is set while it waits for a reader to make room.
-	Blocked bool
-	// Warnings holds an empty message for a topic that has been withdrawn.
-	Warnings map[string]string
-	// StateBytes is an estimate.
-	StateBytes int64
-	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
-	Saved     Saved
-	Committed uint64
-	// Err is why it stopped, if it has.
-	Err error
-}
-
-// Counts holds a number for each operator.Counter.
-type Counts [operator.Counters]int64
-
-// Saved is one instance's part of a checkpoint.
-type Saved struct {
-	Checkpoint uint64
-	Counts     Counts
-	State      *pb.InstanceState
 }
 
 // driver is the part of a task that differs between sources and other operators.
@@ -188,13 +159,6 @@ func (t *Task) handle(message Message) error {
 	return nil
 }
 
-// Status may be called from any goroutine.
-func (t *Task) Status() Status {
-	t.publishedLock.Lock()
-	defer t.publishedLock.Unlock()
-	return t.published
-}
-
 // Stop abandons the task's work. It must not overlap a Deliver.
 func (t *Task) Stop() {
 	t.cancel()
@@ -203,35 +167,6 @@ func (t *Task) Stop() {
 
 // Close frees what the operator holds. Call it after Stop, once all of Host.Go's work has returned.
 func (t *Task) Close() error { return guard(t.driver.close) }
-
-func (t *Task) publish() {
-	t.status.Blocked = t.outputs.blocked()
-	t.publishedLock.Lock()
-	t.published = t.status
-	t.publishedLock.Unlock()
-	t.inspectIfAsked()
-	if t.news {
-		t.news = false
-		t.host.Changed()
-	}
-}
-
-func (t *Task) fail(err error) {
-	if err != nil && t.status.Err == nil {
-		t.status.Err, t.news = fmt.Errorf("operator %q: %w", t.node.ID, err), true
-	}
-}
-
-func (t *Task) warn(topic, message string) {
-	if before, known := t.status.Warnings[topic]; known && before == message {
-		return
-	}
-	// The published status shares the old map.
-	warnings := map[string]string{}
-	maps.Copy(warnings, t.status.Warnings)
-	warnings[topic] = message
-	t.status.Warnings, t.news = warnings, true
-}
 
 // beside runs work outside the task, and then done inside it.
 func (t *Task) beside(work func(context.Context) error, done func(error)) {
