@@ -116,6 +116,8 @@ func TestExplainTellsTheCausesApart(t *testing.T) {
 			"all-filtered", "picky", []string{"stats waits", "b.csv, whose rows are all being dropped by picky", "Move picky after timed"}},
 		"backpressure": {"\n  - {id: in, type: generator-source, rows: 100000000, step: 1us}" + timed + hourly + "\n  - {id: hook, type: http-sink, input: timed, url: " + stalled.URL + "}",
 			"backpressure", "hook", []string{"stats waits", "hook on node worker-", "cannot keep up"}},
+		"blocked-while-firing": {"\n  - {id: in, type: generator-source, rows: 100000000}" + timed + strings.NewReplacer("1h", "1s", "discard-sink", "http-sink, url: "+stalled.URL).Replace(hourly),
+			"backpressure", "out", []string{"stats has yet to send its results for 2026-01-0", "out on node worker-"}},
 		"service": {"\n  - {id: in, type: generator-source, rows: 5}\n  - {id: hook, type: http-sink, input: in, url: " + down.URL + "}", "waiting-for-service", "hook", []string{"hook is waiting for", "503"}},
 		"loading": {followed("ahead", "") + `
   - {id: names, type: generator-source, rows: 1000, rate: 2}

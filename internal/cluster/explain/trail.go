@@ -30,6 +30,9 @@ func (q *inquiry) follow(waiter *Instance) *pb.Finding {
 		t.needed, opening = waiter.GetAwaited(), fmt.Sprintf("%s waits for %s.", id, moment(waiter.GetAwaited()))
 	}
 	awaited := t.needed
+	if awaited != eventtime.None && awaited <= watermark {
+		opening = fmt.Sprintf("%s has yet to send its results for %s.", id, moment(awaited))
+	}
 	if t.needed == eventtime.None {
 		t.needed = max(eventtime.Add(watermark, 1), eventtime.Earliest)
 	}

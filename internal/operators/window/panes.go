@@ -66,6 +66,7 @@ func (p *panes) nextEnd() int64 {
 
 // open returns the bucket that ends at nextEnd.
 func (p *panes) open(end int64) view {
+	p.upcoming = end
 	for next, ok := p.waiting.Min(); ok && next.first <= end; next, ok = p.waiting.Min() {
 		p.waiting.DeleteMin()
 		p.enter(next)
