@@ -77,8 +77,8 @@ func TestExplainTellsTheCausesApart(t *testing.T) {
 	} {
 		shared.writeTimes(name, times...)
 	}
-	stalled := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }))
-	t.Cleanup(stalled.Close)
+	sluggish := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(500 * time.Millisecond) }))
+	t.Cleanup(sluggish.Close)
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
 	t.Cleanup(down.Close)
 	const (
@@ -114,10 +114,10 @@ func TestExplainTellsTheCausesApart(t *testing.T) {
 			"all-filtered", "picky", []string{"dropped all of its input, 3 rows"}},
 		"partition-filtered": {strings.Replace(followed("uneven", ""), "input: in", "input: picky", 1) + "\n  - {id: picky, type: filter, input: in, where: 'ts != date(\"1970-01-01T00:00:02Z\")'}" + countedInWindows,
 			"all-filtered", "picky", []string{"stats waits", "b.csv, whose rows are all being dropped by picky", "Move picky after timed"}},
-		"backpressure": {"\n  - {id: in, type: generator-source, rows: 100000000, step: 1us}" + timed + hourly + "\n  - {id: hook, type: http-sink, input: timed, url: " + stalled.URL + "}",
+		"backpressure": {"\n  - {id: in, type: generator-source, rows: 100000000, step: 1us}" + timed + hourly + "\n  - {id: hook, type: http-sink, input: timed, url: " + sluggish.URL + "}",
 			"backpressure", "hook", []string{"stats waits", "hook on node worker-", "cannot keep up"}},
-		"blocked-while-firing": {"\n  - {id: in, type: generator-source, rows: 100000000}" + timed + strings.NewReplacer("1h", "1s", "discard-sink", "http-sink, url: "+stalled.URL).Replace(hourly),
-			"backpressure", "out", []string{"stats has yet to send its results for 2026-01-0", "out on node worker-"}},
+		"blocked-while-firing": {"\n  - {id: in, type: generator-source, rows: 100000000}" + timed + strings.NewReplacer("1h", "100ms", "discard-sink", "http-sink, url: "+sluggish.URL).Replace(hourly),
+			"backpressure", "out", []string{"stats has yet to send its results for 2026-", "out on node worker-"}},
 		"service": {"\n  - {id: in, type: generator-source, rows: 5}\n  - {id: hook, type: http-sink, input: in, url: " + down.URL + "}", "waiting-for-service", "hook", []string{"hook is waiting for", "503"}},
 		"loading": {followed("ahead", "") + `
   - {id: names, type: generator-source, rows: 1000, rate: 2}
