@@ -174,7 +174,9 @@ func (g *Reign) regroup(seats []seat) error {
 	r := g.replica
 	for _, s := range seats {
 		id, address := raft.ServerID(s.id), raft.ServerAddress(s.id)
-		replaced := !s.present && slices.ContainsFunc(seats, func(other seat) bool { return other.present && other.voting && other.name() == s.name() })
+		replaced := !s.present && slices.ContainsFunc(seats, func(other seat) bool { return other.present && other.seated && other.name() == s.name() })
+		// With both voting, the loss of the newcomer too would cost the quorum for good.
+		awaitsSeat := slices.ContainsFunc(seats, func(other seat) bool { return other.voting && other.name() == s.name() })
 		var err error
 		switch {
 		case s.seated && (s.stored.GetRemoved() || replaced):
@@ -187,7 +189,7 @@ func (g *Reign) regroup(seats []seat) error {
 		case !s.seated:
 			err = r.await(r.raft.AddNonvoter(id, address, 0, 0))
 		// It names the cluster once Raft has reached it. A vote before that could cost the quorum.
-		case !s.voting && s.member.Meta.GetCluster() == r.Cluster():
+		case !s.voting && !awaitsSeat && s.member.Meta.GetCluster() == r.Cluster():
 			r.config.Log.Info("adding a coordinator", "coordinator", s.name(), "id", s.id)
 			err = r.await(r.raft.AddVoter(id, address, 0, 0))
 		default:

@@ -179,9 +179,18 @@ func TestANewCoordinatorReplacesALostOneOfItsName(t *testing.T) {
 		lost = filepath.Join(dir, "b")
 	}
 	eventually(t, "their names to be logged", func() bool { return len(leader.table.read().GetCoordinators()) == 3 })
+	// Gossip takes a while to miss the old one, which this stands in for.
+	old := g.replicas[lost]
+	newcomer := g.start(filepath.Join(t.TempDir(), filepath.Base(lost)), 3)
+	eventually(t, "it to be reached", func() bool { return newcomer.Cluster() == leader.Cluster() })
+	for range 20 {
+		g.gossip(func() {})
+		time.Sleep(10 * time.Millisecond)
+		if slices.ContainsFunc(leader.seats(), func(s seat) bool { return s.id == newcomer.ID() && s.voting }) {
+			t.Fatalf("it votes beside %s", old.ID())
+		}
+	}
 	g.stop(lost)
-	must(t, os.RemoveAll(lost))
-	newcomer := g.start(lost, 3)
 	eventually(t, "it to take the old one's seat", func() bool {
 		listed := leader.Coordinators().GetCoordinators()
 		return len(listed) == 3 && slices.ContainsFunc(listed, func(c *pb.CoordinatorStatus) bool { return c.GetId() == newcomer.ID() && c.GetVoter() })
