@@ -69,3 +69,11 @@ func TestInitAsksWhatItCannotTellAndNeverOverwrites(t *testing.T) {
 		t.Errorf("wrote %v", jobs)
 	}
 }
+
+func TestInitSaysToQuoteAPattern(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.write("in/a.csv", "n\n1\n")
+	w.write("in/b.csv", "n\n2\n")
+	contains(t, w.run(2, "init", "in/a.csv", "in/b.csv").stderr.String(), "quote", "tidemark init 'in/*.csv'")
+}

@@ -21,7 +21,7 @@ const toStdout = "-"
 func initCommands(registry *catalog.Registry) []*cobra.Command {
 	var output string
 	command := &cobra.Command{
-		Use: "init FILE", Short: "Look at a file, and write a job that runs on it", Args: needs("a file of CSV, JSON, logs or Parquet", 0),
+		Use: "init FILE", Short: "Look at a file, and write a job that runs on it", Args: oneInput,
 		Long: "Read a file of CSV, JSON, logs or Parquet, and write a commented job with its schema, time column, delay, key and window.\n" +
 			"The job is printed, and saved in the current folder under the file's name, with .yaml. No file is ever overwritten.",
 		Example: "  tidemark init readings.csv && tidemark run readings.yaml\n  tidemark init logs/access.log.gz -o jobs/traffic.yaml",
@@ -48,6 +48,17 @@ func initCommands(registry *catalog.Registry) []*cobra.Command {
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "save the job in this new `file` and do not print it, or with -, only print it")
 	return []*cobra.Command{command}
+}
+
+// oneInput takes several files for a pattern that the shell has expanded.
+func oneInput(command *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		if _, err := os.Stat(args[1]); err == nil {
+			pattern := filepath.Join(filepath.Dir(args[0]), "*"+filepath.Ext(args[0]))
+			return fmt.Errorf("init takes one file or pattern, and was given %d files; quote a pattern so that the shell leaves it alone: tidemark init %s", len(args), shellWord(pattern))
+		}
+	}
+	return needs("a file of CSV, JSON, logs or Parquet", 0)(command, args)
 }
 
 func isStdout(path string) bool {
