@@ -72,9 +72,19 @@ func (c *Coordinator) Suspend(ctx context.Context, name string) (*pb.Job, error)
 func (c *Coordinator) Drain(ctx context.Context, name string) (*pb.Job, error) {
 	status, err := c.Job(ctx, name)
 	if err == nil && State(status.GetState()) == Suspended {
-		return c.resume(ctx, status.GetId(), drain, nil)
+		status, err = c.resume(ctx, status.GetId(), drain, func(j *job) bool { return j.state == Waiting })
+		if State(status.GetState()) == Waiting {
+			return nil, refuse("the job %s has been resumed, and will drain once it can run, but is waiting: %s", status.GetId(), status.GetMessage())
+		}
+		return status, err
 	}
-	return c.command(ctx, name, func(j *job) error { return j.aimAt(drain, Finished) }, nil)
+	return c.command(ctx, name, func(j *job) error {
+		// A drain that is asked again, as after an election, is under way already.
+		if j.state == Waiting && j.goal != drain {
+			return refuse("the job %s cannot be drained while it is waiting: %s", j.id(), j.message)
+		}
+		return j.aimAt(drain, Finished)
+	}, nil)
 }
 
 func (j *job) aimAt(g goal, reached State) error {
