@@ -84,6 +84,15 @@ func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission
 	if err := r.confirm(); err != nil {
 		return nil, err
 	}
+	if j.isResumed() {
+		if err := j.reclaim(ctx); err != nil {
+			return nil, Refusal{err}
+		}
+		return j, nil
+	}
+	if j.home != nil && submission.Home == "" {
+		j.claims.holdHome(j.home.Location(""))
+	}
 	return j, j.claim(ctx, false)
 }
 

@@ -37,6 +37,7 @@ func (j *job) findHome(ctx context.Context) (err error) {
 	case c.State == "":
 		return nil
 	}
+	j.record.Clustered = true
 	if j.home, err = j.sharedStore(ctx); j.home == nil && err == nil {
 		j.keeper = c.lastingID()
 		j.home, err = c.OpenStore(c.folderOf(j.id()))
@@ -72,6 +73,8 @@ func (j *job) sharedStore(ctx context.Context) (checkpoint.Store, error) {
 func (j *job) openStored(stored *pb.StoredJob) (err error) {
 	c, home := j.coordinator, stored.GetHome()
 	j.record, j.keeper = proto.CloneOf(stored.GetRecord()), stored.GetKeeper()
+	// Earlier releases did not record this.
+	j.record.Clustered = true
 	// A state folder may have been moved.
 	if j.keeper != "" && j.keeper == c.lastingID() {
 		home = c.folderOf(j.id())
@@ -88,11 +91,12 @@ func (j *job) openOwnHome(ctx context.Context) (err error) {
 	if j.home, err = c.OpenStore(home); err != nil {
 		return Refusal{err}
 	}
-	if err := j.lockHome(); err != nil {
-		return err
-	}
+	lockErr := j.lockHome()
 	earlier, err := checkpoint.ReadRecord(ctx, j.home)
-	if err != nil {
+	if earlier.GetClustered() {
+		return refuse("%s holds the checkpoints of %s, a job that belongs to a cluster; resume it there, or stop it there and start from it with --from %[1]s and another --state", home, earlier.GetJob())
+	}
+	if err = cmp.Or(lockErr, err); err != nil {
 		return err
 	}
 	if earlier = cmp.Or(earlier, j.submission.earlier.GetRecord()); earlier != nil {

@@ -79,6 +79,9 @@ func (j *job) changeRecord(first func(context.Context) error, change func(*pb.Jo
 		if j.home == nil {
 			return nil
 		}
+		if err := j.claims.checkRivals(ctx); err != nil {
+			return err
+		}
 		if first != nil {
 			if err := first(ctx); err != nil {
 				return err
@@ -130,7 +133,7 @@ func (j *job) revive() {
 		return
 	}
 	j.graph = g
-	opened := &job{coordinator: c, graph: g, claims: j.claims}
+	opened := &job{coordinator: c, reign: j.reign, graph: g, claims: j.claims}
 	j.chore(func(ctx context.Context) error {
 		if err := opened.openStored(j.inherited); err != nil {
 			return err

@@ -44,10 +44,19 @@ func (s diskStore) reserve(dryRun bool) (release func(), err error) {
 	}
 	release, err = disk.LockFolder(s.folder)
 	if errors.Is(err, disk.ErrLocked) {
-		return nil, fmt.Errorf("another running job is writing to %s; stop that job, or choose another path", s.folder)
+		return nil, heldError(s.folder)
 	}
 	return release, err
 }
+
+// heldError is a folder that another process has locked.
+type heldError string
+
+func (e heldError) Error() string {
+	return fmt.Sprintf("another running job is writing to %s; stop that job, or choose another path", string(e))
+}
+
+func (heldError) Unwrap() error { return disk.ErrLocked }
 
 // checkWritable looks at the folder, or else at the nearest one above it that exists.
 func checkWritable(folder string) (exists bool, err error) {

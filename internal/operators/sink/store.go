@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/internal/runtime/objects"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -44,6 +45,10 @@ func openStore(folder string, nested bool, allowed guard) (store, error) {
 // claim reserves a store for one job.
 func claim(ctx context.Context, files store, request operator.ClaimRequest) (release func(), err error) {
 	if release, err = files.reserve(request.DryRun); err != nil {
+		// A stalled leader's lock can be waited out, but not that of a job whose results are there.
+		if errors.Is(err, disk.ErrLocked) && settleEarlierOutput(ctx, files, operator.ClaimRequest{History: request.History}) != nil {
+			err = errors.New(err.Error())
+		}
 		return nil, err
 	}
 	if err = settleEarlierOutput(ctx, files, request); err != nil || request.DryRun {

@@ -38,8 +38,10 @@ type JobRecord struct {
 	// The savepoint that it starts from until it has a checkpoint.
 	From string `protobuf:"bytes,6,opt,name=from,proto3" json:"from,omitempty"`
 	// Operators whose state in that savepoint it leaves out.
-	Discard       []string `protobuf:"bytes,7,rep,name=discard,proto3" json:"discard,omitempty"`
-	Finished      bool     `protobuf:"varint,8,opt,name=finished,proto3" json:"finished,omitempty"`
+	Discard  []string `protobuf:"bytes,7,rep,name=discard,proto3" json:"discard,omitempty"`
+	Finished bool     `protobuf:"varint,8,opt,name=finished,proto3" json:"finished,omitempty"`
+	// A cluster owns the job, and this record is only a copy of the one in its log.
+	Clustered     bool `protobuf:"varint,9,opt,name=clustered,proto3" json:"clustered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -126,6 +128,13 @@ func (x *JobRecord) GetDiscard() []string {
 func (x *JobRecord) GetFinished() bool {
 	if x != nil {
 		return x.Finished
+	}
+	return false
+}
+
+func (x *JobRecord) GetClustered() bool {
+	if x != nil {
+		return x.Clustered
 	}
 	return false
 }
@@ -492,7 +501,7 @@ var File_tidemark_v1_checkpoint_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\x1ctidemark/v1/checkpoint.proto\x12\vtidemark.v1\x1a\x17tidemark/v1/batch.proto\"\xd1\x01\n" +
+	"\x1ctidemark/v1/checkpoint.proto\x12\vtidemark.v1\x1a\x17tidemark/v1/batch.proto\"\xef\x01\n" +
 	"\tJobRecord\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -503,7 +512,8 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\blocation\x18\x05 \x01(\tR\blocation\x12\x12\n" +
 	"\x04from\x18\x06 \x01(\tR\x04from\x12\x18\n" +
 	"\adiscard\x18\a \x03(\tR\adiscard\x12\x1a\n" +
-	"\bfinished\x18\b \x01(\bR\bfinished\"\xb8\x02\n" +
+	"\bfinished\x18\b \x01(\bR\bfinished\x12\x1c\n" +
+	"\tclustered\x18\t \x01(\bR\tclustered\"\xb8\x02\n" +
 	"\bManifest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1e\n" +
