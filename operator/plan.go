@@ -149,6 +149,9 @@ type SourcePlan struct {
 	// Stored sources never wait for rows inside Read. The runtime reads a few of
 	// their partitions at a time, and may close a reader and open it again later.
 	Stored bool
+	// Spooled sources may hold rows that they have already told their senders are safe.
+	// A drain waits until each partition has returned a Chunk that is CaughtUp.
+	Spooled bool
 	// Rescan, if set, is how often each instance calls Partitions again. One instance
 	// opens each new name, and a name that has ended is never opened again. The source
 	// may start with no partitions and never ends by itself, so it is not Stream.Bounded.

@@ -60,6 +60,9 @@ type Chunk struct {
 	Position []byte
 	// Ended is set when no rows follow these.
 	Ended bool
+	// CaughtUp, for a SourcePlan.Spooled, means that every row which the source
+	// accepted before it was opened has now been returned.
+	CaughtUp bool
 	// Pause asks the runtime to wait this long before the next read.
 	Pause time.Duration
 	// Stalled, in a chunk with no rows, means that the reader could not find out whether

@@ -108,7 +108,9 @@ func (r *reader) replay() (chunk operator.Chunk, err error) {
 		case err != nil:
 			return chunk, fmt.Errorf("cannot read requests again from %s: %w; restore the file, %s", r.path(), err, r.afresh())
 		case !found && number == r.at.number:
-			return r.listen()
+			chunk, err = r.listen()
+			chunk.CaughtUp = true
+			return chunk, err
 		case !found || r.isFull(chunk):
 			r.at.number = number
 			return chunk, nil

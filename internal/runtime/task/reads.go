@@ -152,6 +152,7 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 	if err := errors.Join(d.emit(0, chunk.Rows), d.emit(errorsOutput, chunk.Errors)); err != nil {
 		return err
 	}
+	p.caughtUp = p.caughtUp || chunk.CaughtUp
 	if chunk.Position != nil {
 		p.position = chunk.Position
 	}

@@ -47,6 +47,7 @@ type partition struct {
 	batch.Partition
 	position, atBarrier []byte
 	ended, later        bool
+	caughtUp            bool
 	// reader belongs to the read in progress, if there is one.
 	reader          operator.Reader
 	acknowledger    operator.Acknowledger
@@ -147,6 +148,9 @@ func (d *sourceDriver) notify(kind operator.PartitionEventKind, p *partition) {
 
 // drain ends every partition, after the rows that reads in progress have taken.
 func (d *sourceDriver) drain() {
+	if d.plan.Spooled && slices.ContainsFunc(d.live, func(p *partition) bool { return !p.caughtUp }) {
+		return
+	}
 	d.cancelReads()
 	if d.reading == 0 {
 		for len(d.live) > 0 {
