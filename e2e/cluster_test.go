@@ -142,6 +142,8 @@ func TestAJobWaitsForAWorker(t *testing.T) {
 	c := startCluster(copyOf(t, "../examples/watermarks"), 0)
 	id := c.submit("job.yaml")
 	contains(t, c.untilState(id, "waiting").Message, "--join")
+	contains(t, c.run(2, "drain", id).stderr.String(), "while it is waiting", "--join")
+	contains(t, c.run(2, "savepoint", id).stderr.String(), "is waiting, and has no checkpoint")
 	c.replenish(1)
 	c.untilState(id, "finished")
 }

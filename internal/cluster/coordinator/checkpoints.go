@@ -167,7 +167,7 @@ func (j *job) serveSavepoints() {
 		return
 	}
 	request, snapshot, number := j.savepoints[0], j.latest, j.record.GetCheckpoint()
-	if !j.state.Ended() && number <= request.after {
+	if !j.state.Ended() && j.state != Waiting && number <= request.after {
 		return
 	}
 	j.savepoints = j.savepoints[1:]
