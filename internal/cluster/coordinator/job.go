@@ -85,6 +85,8 @@ type job struct {
 	resuming      bool
 	message       string
 	goal          goal
+	// owesCommit is set if a suspension's checkpoint may be complete but not yet published, which takes another attempt.
+	owesCommit bool
 	// attempt is the current one, and shown the last that there was.
 	attempt, shown *attempt
 	// busy is set during a chore. A job has one at a time, so its files never race.
@@ -150,7 +152,7 @@ func (j *job) proceed() {
 		j.end(Finished)
 	case j.goal == cancel:
 		j.end(Cancelled)
-	case j.goal == suspend:
+	case j.goal == suspend && !j.owesCommit:
 		j.end(Suspended)
 	case j.backingOff:
 	case j.dormant:
@@ -171,7 +173,7 @@ func (j *job) begin(err error) {
 		j.recoverFrom(err)
 		return
 	}
-	if placement, _ := j.coordinator.place(j); placement != nil && j.goal < suspend {
+	if placement, _ := j.coordinator.place(j); placement != nil && (j.goal < suspend || j.goal == suspend && j.owesCommit) {
 		if j.state == Waiting {
 			j.state, j.message = Starting, ""
 		}
@@ -183,9 +185,12 @@ func (j *job) begin(err error) {
 // attemptEnded is called once an attempt's nodes have stopped it, or have been given up on.
 func (j *job) attemptEnded(a *attempt) {
 	j.attempt = nil
-	switch {
+	switch closing := a.closeFailure(); {
 	case a.failure != nil && a.outcome != Finished && a.outcome != Cancelled:
+		j.owesCommit = j.owesCommit || j.goal == suspend && a.commit > 0
 		j.recoverFrom(a.failure)
+	case (a.outcome == Finished || a.outcome == Suspended) && closing != nil:
+		j.recoverFrom(closing)
 	case a.outcome.Ended():
 		j.end(a.outcome)
 	}

@@ -114,6 +114,7 @@ func (c *Coordinator) inherit(r *reign, stored *pb.StoredJob) *job {
 	// Reviving or resuming the job opens its stores again, and reports any error.
 	_ = j.openStored(stored)
 	if !j.state.Ended() {
+		j.owesCommit = j.goal == suspend && j.record.GetCheckpoint() > 0
 		j.state, j.message = Restarting, fmt.Sprintf("the coordinator %s has taken the job over", membership.NameOf(c.ID))
 		if j.record.GetAttempt() > 0 {
 			j.noteRestart(j.message)

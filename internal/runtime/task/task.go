@@ -165,8 +165,26 @@ func (t *Task) Stop() {
 	t.driver.stop()
 }
 
+// CloseFailed is the topic of a warning that fails a job that was ending in good order.
+const CloseFailed = "close failed"
+
 // Close frees what the operator holds. Call it after Stop, once all of Host.Go's work has returned.
-func (t *Task) Close() error { return guard(t.driver.close) }
+// After the last barrier, an error is also put among the status's warnings.
+func (t *Task) Close() error {
+	err := guard(t.driver.close)
+	if err != nil && t.halted {
+		topic := CloseFailed
+		if operator.IsTransient(err) {
+			topic = "close interrupted"
+		}
+		t.warn(topic, "did not close cleanly: "+err.Error())
+		// Not publish, which might inspect the closed operator.
+		t.publishedLock.Lock()
+		defer t.publishedLock.Unlock()
+		t.published.Warnings = t.status.Warnings
+	}
+	return err
+}
 
 // beside runs work outside the task, and then done inside it.
 func (t *Task) beside(work func(context.Context) error, done func(error)) {
