@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidemark/tidemark"
 	"github.com/tidemark/tidemark/operator"
-	. "github.com/tidemark/tidemark/operatortest" //nolint:staticcheck // Steps read as a script.
+	. "github.com/tidemark/tidemark/operatortest"
 	"github.com/tidemark/tidemark/typed"
 )
 

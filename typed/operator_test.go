@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/operator"
-	. "github.com/tidemark/tidemark/operatortest" //nolint:staticcheck // Steps read as a script.
+	. "github.com/tidemark/tidemark/operatortest"
 	"github.com/tidemark/tidemark/typed"
 )
 
@@ -171,9 +171,8 @@ func TestTimersThatWouldNeverStop(t *testing.T) {
 	for step, cause := range map[time.Duration]string{0: "would fire for ever", time.Second: "should stop at Context.Ended"} {
 		Run(t, Case{Operator: define(func(b *typed.Builder, _ sayer) {
 			var again *typed.Timer
-			set := func(c *typed.Context) error { again.Set(c, c.Time().Add(step)); return nil }
-			again = typed.NewTimer(b, "again", set)
-			typed.Handle(b, "input", func(c *typed.Context, _ event) error { return set(c) })
+			again = typed.NewTimer(b, "again", func(c *typed.Context) error { again.Set(c, c.Time().Add(step)); return nil })
+			typed.Handle(b, "input", func(c *typed.Context, _ event) error { again.Set(c, c.Time()); return nil })
 		}), Steps: []Step{row("a", 0, 1), End(), WantError(cause)}})
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // leastHeadroom keeps a small job from collecting after every few batches.
-const leastHeadroom = 24 << 20
+const leastHeadroom = 20 << 20
 
 // paceCollector sets, after each collection, how far the heap may grow before the next,
 // unless GOGC does. State is mostly arrays with no pointers, which cost a collection
@@ -19,9 +19,9 @@ func paceCollector() {
 	}
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(heap)
-	// The percentage also scales Go's smallest heap, which is 4 MiB.
-	live := max(heap[0].Value.Uint64(), 4<<20)
-	headroom := max(leastHeadroom, live*2/5, min(live, heap[1].Value.Uint64()))
+	live := max(heap[0].Value.Uint64(), 1)
+	// This may run late, when far more is live, so it never asks for more than Go's default.
+	headroom := min(max(leastHeadroom, live*2/5, heap[1].Value.Uint64()), live)
 	debug.SetGCPercent(int(100 * headroom / live))
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

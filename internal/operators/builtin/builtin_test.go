@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark"
-	. "github.com/tidemark/tidemark/operatortest" //nolint:staticcheck // Steps read as a script.
+	. "github.com/tidemark/tidemark/operatortest"
 )
 
 type reading struct {

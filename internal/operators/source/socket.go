@@ -71,6 +71,9 @@ func (r *socketReader) Read(ctx context.Context) (operator.Chunk, error) {
 	switch {
 	case err == nil:
 		r.connection, r.stream = connection, newStreamReader(source.format, transientReader{connection}, r.request)
+		if !first {
+			return operator.Chunk{Warnings: map[string]string{"connect": ""}}, nil
+		}
 		return r.stream.Read(ctx)
 	case ctx.Err() != nil:
 		return operator.Chunk{}, ctx.Err()

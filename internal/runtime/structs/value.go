@@ -117,11 +117,12 @@ func write(column *batch.Column, from reflect.Value) error {
 		}
 		column.AppendInt(at.UnixMicro())
 	case batch.Int:
-		if from.CanInt() {
+		switch {
+		case from.CanInt():
 			column.AppendInt(from.Int())
-		} else if from.Uint() <= math.MaxInt64 {
+		case from.Uint() <= math.MaxInt64:
 			column.AppendInt(int64(from.Uint()))
-		} else {
+		default:
 			return fmt.Errorf("is %d, which does not fit an int; make it a float or a string", from.Uint())
 		}
 	default:
