@@ -85,7 +85,7 @@ func disorderedJob(w *workspace, random *rand.Rand) (sources, rest string) {
 	return "operators:\n" + sources, rest
 }
 
-var lateNote = regexp.MustCompile(`(?m)^  (\w+)-(\d+): ([\d,]+) late$`)
+var lateNote = regexp.MustCompile(`(?m)^  (\w+)-(\d+): (?:.* )?([\d,]+) late \+`)
 
 func TestProfilePredictsTheLateRowsOfARunAtEveryDelay(t *testing.T) {
 	for seed := range uint64(8) {

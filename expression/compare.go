@@ -74,6 +74,9 @@ func matchFloat(v, other *vector) *vector {
 }
 
 func compareNumbers[T int64 | float64](out []int64, a []T, aMask int, b []T, bMask int, accepted outcomes) {
+	if aMask == columnMask && bMask == constantMask && compareWithConstant(out, a[:len(out)], b[0], accepted) {
+		return
+	}
 	for row := range out {
 		out[row] = bit(order(a[row&aMask], b[row&bMask])&accepted != 0)
 	}

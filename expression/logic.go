@@ -24,9 +24,10 @@ func connective(decisive bool) kernel {
 	return func(c *call) {
 		out, left, right := c.makeInts(), c.args[0], c.args[1]
 		settled := bit(decisive)
-		if left.Nulls == nil && right.Nulls == nil {
+		if left.Nulls == nil && right.Nulls == nil && left.mask&right.mask == columnMask {
+			a, b := left.Ints[:len(out)], right.Ints[:len(out)]
 			for row := range out {
-				out[row] = bit(left.int(row)+right.int(row)+settled > 1)
+				out[row] = (a[row] + b[row] + settled) >> 1
 			}
 			return
 		}

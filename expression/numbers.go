@@ -15,16 +15,16 @@ var (
 )
 
 func defineArithmetic() {
-	operators.add("+", twoInts, batch.Int, checked(add, errOverflow))
-	operators.add("-", twoInts, batch.Int, checked(subtract, errOverflow))
-	operators.add("*", twoInts, batch.Int, checked(multiply, errOverflow))
+	operators.add("+", twoInts, batch.Int, scaledInts('+', checked(add, errOverflow)))
+	operators.add("-", twoInts, batch.Int, scaledInts('-', checked(subtract, errOverflow)))
+	operators.add("*", twoInts, batch.Int, scaledInts('*', checked(multiply, errOverflow)))
 	operators.add("%", twoInts, batch.Int, remainder)
 	operators.add("+", oneInt, batch.Int, identity)
 	operators.add("-", oneInt, batch.Int, negate(func(int64) bool { return true }))
 
-	operators.add("+", twoFloats, batch.Float, binaryFloat(func(a, b float64) float64 { return a + b }))
-	operators.add("-", twoFloats, batch.Float, binaryFloat(func(a, b float64) float64 { return a - b }))
-	operators.add("*", twoFloats, batch.Float, binaryFloat(func(a, b float64) float64 { return a * b }))
+	operators.add("+", twoFloats, batch.Float, scaledFloats('+', binaryFloat(func(a, b float64) float64 { return a + b })))
+	operators.add("-", twoFloats, batch.Float, scaledFloats('-', binaryFloat(func(a, b float64) float64 { return a - b })))
+	operators.add("*", twoFloats, batch.Float, scaledFloats('*', binaryFloat(func(a, b float64) float64 { return a * b })))
 	operators.add("/", twoFloats, batch.Float, division(func(a, b float64) float64 { return a / b }))
 	operators.add("%", twoFloats, batch.Float, division(math.Mod))
 	operators.add("**", twoFloats, batch.Float, binaryFloat(math.Pow))

@@ -40,10 +40,10 @@ func (f *filter) Process(_ int, rows *batch.Batch) error {
 	}
 	// Writing every position and advancing by the verdict leaves no branch to guess.
 	f.kept = slices.Grow(f.kept[:0], rows.Len)[:rows.Len]
-	count := 0
+	count, kept, nulls := 0, f.kept, verdicts.Nulls
 	for row, verdict := range verdicts.Ints {
-		f.kept[count] = int32(row)
-		if !verdicts.IsNull(row) {
+		kept[count] = int32(row)
+		if nulls == nil || !nulls[row] {
 			count += int(verdict)
 		}
 	}
