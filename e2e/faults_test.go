@@ -40,6 +40,7 @@ var faults = []fault{
 }
 
 func TestFaults(t *testing.T) {
+	t.Parallel()
 	endure(t, *faultSeeds, faults, func(w *workspace) *cluster { return startCluster(w, faultWorkers, "--failure-timeout", "2s") })
 }
 

@@ -140,6 +140,7 @@ func (c *cluster) untilWaitingForKafka(id string, waiting bool) {
 }
 
 func TestKafkaToWindowToKafkaIsExactThroughFaults(t *testing.T) {
+	t.Parallel()
 	k, w := startKafka(t)
 	seed := uint64(*firstSeed)
 	w.write("job.yaml", fmt.Sprintf(windowsJob, `type: kafka-source, brokers: "${KAFKA}", topics: in, group: lag`, "out/pairs")+kafkaSink)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -21,6 +23,12 @@ const patience = 60 * time.Second
 var binary string
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait, so more can run at once than there are cores. A -parallel flag, read later, still wins.
+	if !raceDetector {
+		if err := flag.Set("test.parallel", fmt.Sprint(max(4, runtime.GOMAXPROCS(0)))); err != nil {
+			panic(err)
+		}
+	}
 	folder, err := os.MkdirTemp("", "tidemark-e2e")
 	if err != nil {
 		panic(err)
