@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 
 	"github.com/zeebo/xxh3"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -50,14 +51,21 @@ func seal[M proto.Message](k kind, messages ...M) ([]byte, error) {
 	}
 	data := append(make([]byte, 0, size), magic...)
 	data = binary.LittleEndian.AppendUint32(append(data, byte(k)), Version)
+	var sum xxh3.Hasher
+	summed := 0
 	for _, message := range messages {
 		var err error
 		data = protowire.AppendVarint(data, uint64(proto.Size(message)))
 		if data, err = (proto.MarshalOptions{Deterministic: true}).MarshalAppend(data, message); err != nil {
 			return nil, err
 		}
+		// Hashing cannot be preempted, and writers would otherwise keep every core from the rows.
+		_, _ = sum.Write(data[summed:])
+		summed = len(data)
+		runtime.Gosched()
 	}
-	return binary.LittleEndian.AppendUint64(data, xxh3.Hash(data)), nil
+	_, _ = sum.Write(data[summed:])
+	return binary.LittleEndian.AppendUint64(data, sum.Sum64()), nil
 }
 
 func checksumOf(data []byte) uint64 { return binary.LittleEndian.Uint64(data[len(data)-checksumSize:]) }
