@@ -186,9 +186,9 @@ func TestRunFollowsWhatItsDashboardDoesToTheJob(t *testing.T) {
 	contains(t, p.wait(130).stderr.String(), "interrupted")
 }
 
-// BenchmarkDashboardCost runs csv-tumbling by turns with no dashboard, and with the request that an open job page makes.
+// BenchmarkDashboardCost runs csv-tumbling by turns with no dashboard, and with the requests that open job pages make.
 func BenchmarkDashboardCost(b *testing.B) {
-	const rows = 60_000_000
+	const rows = 20_000_000
 	w := newWorkspace(b)
 	must(b, workload.Input{Format: "csv", Rows: rows, Files: 2}.Write(w.path("in")))
 	w.write("job.yaml", workload.CSVTumbling.Job("in", "out"))
@@ -198,7 +198,7 @@ func BenchmarkDashboardCost(b *testing.B) {
 		defer p.kill()
 		if len(flags) > 0 {
 			address := p.await(&p.stderr, `dashboard: http://([^/]+)/`)
-			for ; !strings.Contains(p.stderr.String(), " after "); time.Sleep(time.Second) {
+			for ; !strings.Contains(p.stderr.String(), " after "); time.Sleep(10 * time.Millisecond) {
 				if code, answer, err := post(address, "Observe", `{"job": "csv-tumbling"}`); err != nil || code != http.StatusOK {
 					b.Fatalf("Observe answered %d (%v): %s", code, err, answer)
 				}
@@ -222,6 +222,9 @@ func BenchmarkDashboardCost(b *testing.B) {
 	runs := float64(2 * b.N)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(runs*rows/without.Seconds()/1e6, "Mrows/s")
-	b.ReportMetric(float64(polls)/runs, "polls/run")
-	b.ReportMetric(100*(1-without.Seconds()/with.Seconds()), "%-lost")
+	// A page polls once a second, which noise would hide. So this polls as dozens would, and divides.
+	pages, lost := float64(polls)/with.Seconds(), 100*(1-without.Seconds()/with.Seconds())
+	b.ReportMetric(pages, "pages")
+	b.ReportMetric(lost, "%-lost")
+	b.ReportMetric(lost/pages, "%-lost/page")
 }
