@@ -131,6 +131,16 @@ func TestAwkwardFloats(t *testing.T) {
 	}
 }
 
+func TestExtremesAtTheEndsOfTheirRange(t *testing.T) {
+	const lowest, highest = "-9223372036854775808", "9223372036854775807"
+	expectInAnyOrder(t, ints(math.MinInt64, math.MinInt64), map[string]string{"min(x)": lowest, "max(x)": lowest})
+	expectInAnyOrder(t, ints(math.MaxInt64, math.MaxInt64), map[string]string{"min(x)": highest, "max(x)": highest})
+	expectInAnyOrder(t, ints(math.MinInt64, 0, math.MaxInt64), map[string]string{"min(x)": lowest, "max(x)": highest})
+	expectInAnyOrder(t, floats(math.Inf(-1), math.Inf(-1)), map[string]string{"min(x)": `"-Inf"`, "max(x)": `"-Inf"`})
+	expectInAnyOrder(t, floats(math.Inf(1), math.Inf(1)), map[string]string{"min(x)": `"+Inf"`, "max(x)": `"+Inf"`})
+	expectInAnyOrder(t, floats(-2.5, -1, -7), map[string]string{"min(x)": "-7", "max(x)": "-1"})
+}
+
 func TestStddevKeepsItsDigits(t *testing.T) {
 	for seed := range uint64(30) {
 		got := must(scattered("stddev(x)", ints(1e15+4, 1e15+7, 1e15+13, 1e15+16), seed)).Floats[0]

@@ -62,7 +62,7 @@ func (b *bags) Add(cells []int32, in *Input, rows []int32) error {
 // change adds to the number of times that each owner's bag holds an item.
 func (b *bags) change(owners []int64, items []batch.Column, by func(item int) int64) {
 	key := slices.Concat([]batch.Column{{Type: batch.Int, Ints: owners}}, items)
-	for i, id := range b.table.Insert(nil, key, keys.Hash(nil, key, len(owners))) {
+	for i, id := range b.table.Insert(nil, key, keys.Encode(nil, key, len(owners))) {
 		owner := &b.cells[owners[i]]
 		if int(id) == len(b.entries) {
 			b.entries = append(b.entries, entry{next: owner.first})

@@ -87,6 +87,23 @@ func (f *flat[T]) Grow(cells int) {
 	}
 }
 
+// sparse keeps a T for each cell, and takes no memory while all are zero.
+type sparse[T any] []T
+
+func (s sparse[T]) get(cell int32) (value T) {
+	if int(cell) < len(s) {
+		value = s[cell]
+	}
+	return value
+}
+
+func (s *sparse[T]) at(cell int32) *T {
+	if missing := int(cell) + 1 - len(*s); missing > 0 {
+		*s = append(*s, make([]T, missing)...)
+	}
+	return &(*s)[cell]
+}
+
 // numbers builds a column from one number for each cell, which is null unless present.
 func numbers[T any, N int64 | float64](t batch.Type, states []T, cells []int32, read func(*T) (value N, present bool)) batch.Column {
 	column, values := batch.Column{Type: t}, make([]N, len(cells))

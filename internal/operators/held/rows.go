@@ -69,8 +69,8 @@ func Extend[T any](values []T, length int, blank T) []T {
 // valid until the next call.
 type Keys struct {
 	*keys.Table
-	hashes []uint64
-	ids    []int32
+	codes []keys.Code
+	ids   []int32
 }
 
 // NewKeys returns an empty table for keys of these types.
@@ -78,14 +78,14 @@ func NewKeys(key batch.Schema) Keys { return Keys{Table: keys.NewTable(key)} }
 
 // Add returns an id for each of rows, which are some of the total rows of key.
 func (k *Keys) Add(key []batch.Column, total int, rows []int32) []int32 {
-	k.hashes = keys.Hash(k.hashes, key, total)
-	k.ids = k.InsertRows(k.ids, key, k.hashes, rows)
+	k.codes = keys.Encode(k.codes, key, total)
+	k.ids = k.InsertRows(k.ids, key, k.codes, rows)
 	return k.ids
 }
 
 // Find returns the id of each of the total rows of key, or keys.Absent.
 func (k *Keys) Find(key []batch.Column, total int) []int32 {
-	k.hashes = keys.Hash(k.hashes, key, total)
-	k.ids = k.Lookup(k.ids, key, k.hashes)
+	k.codes = keys.Encode(k.codes, key, total)
+	k.ids = k.Lookup(k.ids, key, k.codes)
 	return k.ids
 }

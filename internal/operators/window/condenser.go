@@ -119,5 +119,5 @@ func (f *fixed) Merge(_ int, partial *batch.Batch) error {
 		return err
 	}
 	target, rows := f.panes.between(saved.own[0].Ints[0], saved.own[1].Ints[0]), f.counting.upTo(partial.Len)
-	return target.states.Load(f.cellsFor(target.group, saved.key, saved.hashes, rows), saved.states, rows)
+	return target.states.Load(f.cellsFor(target.group, saved.key, saved.codes, rows), saved.states, rows)
 }

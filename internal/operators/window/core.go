@@ -26,7 +26,7 @@ type core struct {
 	// The batch being processed.
 	rows      *batch.Batch
 	rowKeys   []batch.Column
-	hashes    []uint64
+	codes     []keys.Code
 	arguments []aggregate.Input
 }
 
@@ -39,10 +39,10 @@ func (s *spec) newCore(ctx operator.Context) (*core, error) {
 	return c, c.late.restore()
 }
 
-// begin hashes a batch's keys and evaluates the aggregates' arguments.
+// begin encodes a batch's keys and evaluates the aggregates' arguments.
 func (c *core) begin(rows *batch.Batch) error {
 	c.rows, c.rowKeys = rows, rows.Pick(c.key)
-	c.hashes = keys.Hash(c.hashes, c.rowKeys, rows.Len)
+	c.codes = keys.Encode(c.codes, c.rowKeys, rows.Len)
 	for i, call := range c.calls {
 		if failed := call.Evaluate(&c.arguments[i], rows); failed != nil {
 			row := batch.NewJSONWriter(c.input.Pick(c.reads)).AppendRow(nil, &batch.Batch{Columns: rows.Pick(c.reads)}, failed.Row)

@@ -119,7 +119,7 @@ func (f *fixed) Wake(time.Time) error {
 // revise adds a row of the current batch to a bucket that has fired.
 func (f *fixed) revise(row int, end int64) error {
 	whole, rows := f.bucketIn(f.fired, end), []int32{int32(row)}
-	cells := f.cellsFor(whole.group, f.rowKeys, f.hashes, rows)
+	cells := f.cellsFor(whole.group, f.rowKeys, f.codes, rows)
 	if err := f.add(whole.states, cells, rows); err != nil {
 		return err
 	}

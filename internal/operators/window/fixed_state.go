@@ -120,7 +120,7 @@ func (f *fixed) restore() error {
 func (f *fixed) restorePanes(saved savedRows) error {
 	f.wakeSoon()
 	for target, rows := range rowsBy(saved, func(row int) *pane { return f.panes.between(saved.own[0].Ints[row], saved.own[1].Ints[row]) }) {
-		if err := target.states.Load(f.cellsFor(target.group, saved.key, saved.hashes, rows), saved.states, rows); err != nil {
+		if err := target.states.Load(f.cellsFor(target.group, saved.key, saved.codes, rows), saved.states, rows); err != nil {
 			return err
 		}
 	}
@@ -131,7 +131,7 @@ func (f *fixed) restoreBuckets(buckets *btree.BTreeG[*bucket]) func(savedRows) e
 	return func(saved savedRows) error {
 		for end, rows := range rowsBy(saved, func(row int) int64 { return saved.own[0].Ints[row] }) {
 			whole := f.bucketIn(buckets, end)
-			cells := f.cellsFor(whole.group, saved.key, saved.hashes, rows)
+			cells := f.cellsFor(whole.group, saved.key, saved.codes, rows)
 			whole.revisions = extend(whole.revisions, whole.keys.Len(), 0)
 			for i, row := range rows {
 				whole.revisions[cells[i]] = saved.own[1].Ints[row]
@@ -146,7 +146,7 @@ func (f *fixed) restoreBuckets(buckets *btree.BTreeG[*bucket]) func(savedRows) e
 
 func rowsBy[K comparable](saved savedRows, classify func(row int) K) map[K][]int32 {
 	classes := map[K][]int32{}
-	for row := range saved.hashes {
+	for row := range saved.codes {
 		class := classify(row)
 		classes[class] = append(classes[class], int32(row))
 	}

@@ -24,9 +24,8 @@ type view struct {
 // groups makes and merges the groups of one instance.
 type groups struct {
 	*core
-	spare     []*group
-	keyHashes []uint64
-	ids       []int32
+	spare []*group
+	ids   []int32
 	snapshot
 	// unsaved lists the groups that the snapshot has yet to finish.
 	unsaved []*group
@@ -59,8 +58,7 @@ func (g *groups) whole(of *group) view { return view{of, g.counting.upTo(of.keys
 // insertKeys adds a view's keys to a table. It returns their ids there, as the
 // next two methods do, in a list that lasts until the next such call.
 func (g *groups) insertKeys(into *keys.Table, from view) []int32 {
-	g.keyHashes = keys.Hash(g.keyHashes, from.keys.Keys(), from.keys.Len())
-	g.ids = into.InsertRows(g.ids, from.keys.Keys(), g.keyHashes, from.cells)
+	g.ids = into.InsertRows(g.ids, from.keys.Keys(), from.keys.Codes(), from.cells)
 	return g.ids
 }
 
@@ -73,8 +71,8 @@ func (g *groups) merge(into *group, from view) []int32 {
 }
 
 // cellsFor gives each of rows a cell in a group, which may then be changed.
-func (g *groups) cellsFor(into *group, key []batch.Column, hashes []uint64, rows []int32) []int32 {
-	g.ids = into.keys.InsertRows(g.ids, key, hashes, rows)
+func (g *groups) cellsFor(into *group, key []batch.Column, codes []keys.Code, rows []int32) []int32 {
+	g.ids = into.keys.InsertRows(g.ids, key, codes, rows)
 	g.saveCells(into, g.ids)
 	into.states.Grow(into.keys.Len())
 	return g.ids

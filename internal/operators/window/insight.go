@@ -79,7 +79,7 @@ func (f *fixed) StateBytes() int64 {
 		tally.Bytes += 8 * int64(keys)
 	}
 	tally.Skip(f.groups)
-	tally.Add(large, usual, f.spare, f.panes.overlap, f.panes.spareOverlap, f.keyHashes, f.ids, f.counting)
+	tally.Add(large, usual, f.spare, f.panes.overlap, f.panes.spareOverlap, f.ids, f.counting)
 	return tally.Bytes
 }
 

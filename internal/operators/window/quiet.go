@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/keys"
 )
 
 // mostQuiet bounds a run of empty windows, which one bad clock could make endless.
@@ -79,7 +80,7 @@ func (f *fixed) quietUntil(watermark int64) (int64, error) {
 func (f *fixed) emptyWindow() view {
 	if f.empty == nil {
 		f.empty = f.take()
-		f.cellsFor(f.empty, nil, []uint64{0}, []int32{0})
+		f.cellsFor(f.empty, nil, keys.Encode(nil, nil, 1), []int32{0})
 	}
 	return f.whole(f.empty)
 }

@@ -44,7 +44,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 	if err := s.begin(rows); err != nil {
 		return err
 	}
-	s.insertKeys(s.rowKeys, s.hashes)
+	s.insertKeys(s.rowKeys, s.codes)
 	s.saveKeys(s.keyIDs)
 	s.prefetch(s.keyIDs)
 	s.cells, s.joining = s.cells[:0], s.joining[:0]
@@ -79,8 +79,8 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 	return nil
 }
 
-func (s *sessions) insertKeys(key []batch.Column, hashes []uint64) {
-	s.keyIDs = s.keys.Insert(s.keyIDs, key, hashes)
+func (s *sessions) insertKeys(key []batch.Column, codes []keys.Code) {
+	s.keyIDs = s.keys.Insert(s.keyIDs, key, codes)
 	s.roots = extend(s.roots, s.keys.Len(), none)
 }
 

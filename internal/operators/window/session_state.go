@@ -99,7 +99,7 @@ func (s *sessions) saveHistories(numbers []int32) []batch.Column {
 
 func (s *sessions) restore(saved savedRows) error {
 	s.wakeSoon()
-	s.insertKeys(saved.key, saved.hashes)
+	s.insertKeys(saved.key, saved.codes)
 	cells := make([]int32, len(s.keyIDs))
 	for row, key := range s.keyIDs {
 		cells[row] = s.open(key, saved.own[0].Ints[row], saved.own[1].Ints[row])

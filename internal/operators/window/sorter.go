@@ -62,7 +62,7 @@ func (s *sorter) startFilling(target *pane) {
 func (s *sorter) fill(g *groups) (made int, err error) {
 	for _, target := range s.filling {
 		before := target.keys.Len()
-		if err := g.add(target.states, g.cellsFor(target.group, g.rowKeys, g.hashes, target.rows), target.rows); err != nil {
+		if err := g.add(target.states, g.cellsFor(target.group, g.rowKeys, g.codes, target.rows), target.rows); err != nil {
 			return 0, err
 		}
 		made += target.keys.Len() - before

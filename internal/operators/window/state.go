@@ -18,7 +18,7 @@ type keyedTable struct {
 // savedRows is one restored batch of a keyedTable.
 type savedRows struct {
 	key, own, states []batch.Column
-	hashes           []uint64
+	codes            []keys.Code
 }
 
 func (k keyedTable) restore(c *core, load func(savedRows) error) error {
@@ -43,7 +43,7 @@ func (k keyedTable) split(s *spec, rows *batch.Batch) (savedRows, error) {
 		return savedRows{}, errSavedTable(k.name)
 	}
 	key := rows.Columns[:len(s.key)]
-	return savedRows{key, rows.Columns[len(key):len(want)], rows.Columns[len(want):], keys.Hash(nil, key, rows.Len)}, nil
+	return savedRows{key, rows.Columns[len(key):len(want)], rows.Columns[len(want):], keys.Encode(nil, key, rows.Len)}, nil
 }
 
 // numbersTable is one row of ints, which every instance gets back.

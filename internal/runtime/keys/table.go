@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -11,62 +10,64 @@ import (
 // Absent is the id that Lookup gives a key that is not in the table.
 const Absent int32 = -1
 
-const fewestSlots = 8
+const (
+	fewestSlots = 8
+	// slotsPerKey is the least room, at which nearly all keys are in their first or second slot.
+	slotsPerKey = 3
+)
 
 // Table numbers distinct keys 0, 1, 2... in the order that they are inserted, so
 // that their state can live in flat arrays. Keys are the same if batch.Compare
 // finds them equal, so a null is a key like any other.
 //
-// Methods that take hashes want those of Hash, one for each row of key. Those
+// Methods that take codes want those of Encode, one for each row of key. Those
 // that take ids reuse its memory for their result.
 type Table struct {
-	// A slot holds the low half of a hash above an id plus one, or is zero.
-	slots []uint64
+	// A slot is zero, or holds an id plus one in the bits that index slots, and a tag above them.
+	slots []uint32
+	// codes is indexed by id plus one, so that an empty slot leads to a code that matches nothing.
+	codes []Code
 	keys  []batch.Column
-	count int
 }
 
 // NewTable returns an empty table for keys of these types. With none, all rows share one key.
 func NewTable(key batch.Schema) *Table {
-	return &Table{slots: make([]uint64, fewestSlots), keys: batch.New(key).Columns}
+	return &Table{slots: make([]uint32, fewestSlots), codes: []Code{{high: unused}}, keys: batch.New(key).Columns}
 }
 
 // Len returns the number of keys.
-func (t *Table) Len() int { return t.count }
+func (t *Table) Len() int { return len(t.codes) - 1 }
 
 // Keys returns the keys, each in the row of its id. They belong to the table,
 // and are valid until it changes.
 func (t *Table) Keys() []batch.Column { return t.keys }
 
+// Codes returns the codes of Keys, on the same terms.
+func (t *Table) Codes() []Code { return t.codes[1:] }
+
 // Insert returns the id of every row's key, adding the keys that are new.
-func (t *Table) Insert(ids []int32, key []batch.Column, hashes []uint64) []int32 {
-	return t.resolve(resize(ids, len(hashes)), key, hashes, nil, true)
+func (t *Table) Insert(ids []int32, key []batch.Column, codes []Code) []int32 {
+	return t.resolve(resize(ids, len(codes)), key, codes, nil, true)
 }
 
 // InsertRows is Insert for some of the rows: the result has one id for each of rows.
-func (t *Table) InsertRows(ids []int32, key []batch.Column, hashes []uint64, rows []int32) []int32 {
-	return t.resolve(resize(ids, len(rows)), key, hashes, rows, true)
+func (t *Table) InsertRows(ids []int32, key []batch.Column, codes []Code, rows []int32) []int32 {
+	return t.resolve(resize(ids, len(rows)), key, codes, rows, true)
 }
 
 // Lookup returns the id of every row's key, or Absent.
-func (t *Table) Lookup(ids []int32, key []batch.Column, hashes []uint64) []int32 {
-	return t.resolve(resize(ids, len(hashes)), key, hashes, nil, false)
+func (t *Table) Lookup(ids []int32, key []batch.Column, codes []Code) []int32 {
+	return t.resolve(resize(ids, len(codes)), key, codes, nil, false)
 }
 
-// Compact frees all keys but those in keep, and gives keep[i] the id i. It takes
-// time in proportion to the table, so call it once a good share of it is dead.
+// Compact frees all keys but those in keep, and gives keep[i] the id i.
 func (t *Table) Compact(keep []int32) {
-	renumbered := make([]uint32, t.count)
-	for id, old := range keep {
-		renumbered[old] = uint32(id) + 1
+	codes := append(make([]Code, 0, len(keep)+1), t.codes[0])
+	for _, id := range keep {
+		codes = append(codes, t.codes[id+1])
 	}
-	old := t.slots
-	t.slots, t.count = make([]uint64, slotsFor(len(keep))), len(keep)
-	for _, slot := range old {
-		if slot != 0 && renumbered[idIn(slot)] != 0 {
-			t.place(slot>>32<<32 | uint64(renumbered[idIn(slot)]))
-		}
-	}
+	t.codes = codes
+	t.rebuild()
 	for i := range t.keys {
 		t.keys[i] = t.keys[i].Take(keep)
 	}
@@ -74,31 +75,25 @@ func (t *Table) Compact(keep []int32) {
 
 // Reset empties the table. It keeps its memory, unless little of that was in use.
 func (t *Table) Reset() {
-	if len(t.slots) > 8*slotsFor(t.count) {
+	if len(t.slots) > 8*slotsFor(t.Len()) {
 		t.Compact(nil)
 		return
 	}
 	clear(t.slots)
-	t.count = 0
+	t.codes = t.codes[:1]
 	for i := range t.keys {
 		t.keys[i].Truncate(0)
 		t.keys[i].Nulls = nil
 	}
 }
 
-// resolve guesses every id from its hash alone before it compares any key, so
-// that the cache misses of many rows overlap.
-func (t *Table) resolve(ids []int32, key []batch.Column, hashes []uint64, rows []int32, insert bool) []int32 {
-	t.guess(ids, hashes, rows)
-	switch plain := len(key) == 1 && key[0].Nulls == nil && t.keys[0].Nulls == nil; {
-	case t.count == 0:
-	case plain && key[0].Type == batch.String:
-		t.confirmText(ids, &key[0], rows)
-	case plain && key[0].Ints != nil:
-		confirmInts(ids, key[0].Ints, t.keys[0].Ints, rows)
-	default:
+// resolve works in passes with no branch that depends on what the table holds, so that
+// the cache misses of many rows overlap. Only the rows that those leave are searched for.
+func (t *Table) resolve(ids []int32, key []batch.Column, codes []Code, rows []int32, insert bool) []int32 {
+	t.guess(ids, codes, rows)
+	if settled := t.confirm(ids, codes, rows); !settled {
 		for i, id := range ids {
-			if id != Absent && !t.holds(int(id), key, rowAt(rows, i)) {
+			if row := rowAt(rows, i); id != Absent && !codes[row].settles() && !t.holds(int(id), key, row) {
 				ids[i] = Absent
 			}
 		}
@@ -106,92 +101,69 @@ func (t *Table) resolve(ids []int32, key []batch.Column, hashes []uint64, rows [
 	for i, id := range ids {
 		if id == Absent {
 			row := rowAt(rows, i)
-			ids[i] = t.find(key, row, hashes[row], insert)
+			ids[i] = t.find(key, row, codes[row], insert)
 		}
 	}
 	return ids
 }
 
-// The confirm functions take back the guesses that are wrong.
-
-func confirmInts(ids []int32, wanted, stored []int64, rows []int32) {
-	for i, id := range ids {
-		if id != Absent && wanted[rowAt(rows, i)] != stored[id] {
-			ids[i] = Absent
-		}
-	}
+// home returns the first slot for a code, and its tag.
+func home(code Code, mask uint32) (at, tag uint32) {
+	scattered := code.scatter()
+	return uint32(scattered) & mask, uint32(scattered>>32) &^ mask
 }
 
-// shortText is the longest key that is compared as two words.
-const shortText = 16
-
-// shortMasks keeps the first n bytes of two words.
-var shortMasks = func() (masks [shortText + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
-// confirmText has no branch that depends on a short key's length or bytes unless the
-// guess is wrong, so the processor runs ahead to the next rows' cache misses.
-func (t *Table) confirmText(ids []int32, key *batch.Column, rows []int32) {
-	offsets, text, storedOffsets, stored := key.Offsets, key.Bytes, t.keys[0].Offsets, t.keys[0].Bytes
-	for i, id := range ids {
-		if id == Absent {
-			continue
-		}
-		row := rowAt(rows, i)
-		from, to, storedFrom, storedTo := int(offsets[row]), int(offsets[row+1]), int(storedOffsets[id]), int(storedOffsets[id+1])
-		if length := uint(to - from); length <= shortText && from+shortText <= len(text) && storedFrom+shortText <= len(stored) {
-			a, b, mask := (*[shortText]byte)(text[from:]), (*[shortText]byte)(stored[storedFrom:]), &shortMasks[length]
-			low := binary.LittleEndian.Uint64(a[:8]) ^ binary.LittleEndian.Uint64(b[:8])
-			high := binary.LittleEndian.Uint64(a[8:]) ^ binary.LittleEndian.Uint64(b[8:])
-			if low&mask[0]|high&mask[1]|uint64(length^uint(storedTo-storedFrom)) != 0 {
-				ids[i] = Absent
-			}
-		} else if string(text[from:to]) != string(stored[storedFrom:storedTo]) {
-			ids[i] = Absent
-		}
-	}
-}
-
-func (t *Table) guess(ids []int32, hashes []uint64, rows []int32) {
+// guess takes each row's first slot if its tag fits, and otherwise its second.
+func (t *Table) guess(ids []int32, codes []Code, rows []int32) {
 	slots, mask := t.slots, uint32(len(t.slots)-1)
 	for i := range ids {
-		tag := uint32(hashes[rowAt(rows, i)])
-		at := tag & mask
-		for uint32(slots[at]>>32) != tag && slots[at] != 0 {
-			at = (at + 1) & mask
+		at, tag := home(codes[rowAt(rows, i)], mask)
+		first, second := slots[at], slots[(at+1)&mask]
+		if first^tag > mask {
+			first = second
 		}
-		ids[i] = idIn(slots[at])
+		ids[i] = int32(first & mask)
 	}
 }
 
-func (t *Table) find(key []batch.Column, row int, hash uint64, insert bool) int32 {
-	tag, mask := uint32(hash), uint32(len(t.slots)-1)
-	at := tag & mask
+// confirm turns guesses into ids, or Absent. It reports whether the codes settle them all.
+func (t *Table) confirm(ids []int32, codes []Code, rows []int32) bool {
+	var marks uint64
+	stored := t.codes
+	for i, guess := range ids {
+		wanted, found := codes[rowAt(rows, i)], stored[guess]
+		if (wanted.low^found.low)|(wanted.high^found.high) != 0 {
+			guess = 0
+		}
+		ids[i], marks = guess-1, marks|wanted.high
+	}
+	return Code{high: marks}.settles()
+}
+
+func (t *Table) find(key []batch.Column, row int, code Code, insert bool) int32 {
+	mask := uint32(len(t.slots) - 1)
+	at, tag := home(code, mask)
 	for ; t.slots[at] != 0; at = (at + 1) & mask {
-		if slot := t.slots[at]; uint32(slot>>32) == tag && t.holds(int(idIn(slot)), key, row) {
-			return idIn(slot)
+		if number := t.slots[at] ^ tag; number <= mask && t.codes[number] == code && (code.settles() || t.holds(int(number-1), key, row)) {
+			return int32(number - 1)
 		}
 	}
 	if !insert {
 		return Absent
 	}
+	id := t.Len()
 	for i := range key {
 		t.keys[i].AppendFrom(&key[i], row)
 		// Of 0 and -0, the key shown must not depend on which came first.
-		if floats := t.keys[i].Floats; len(floats) > 0 && floats[t.count] == 0 {
-			floats[t.count] = 0
+		if floats := t.keys[i].Floats; len(floats) > 0 && floats[id] == 0 {
+			floats[id] = 0
 		}
 	}
-	t.count++
-	t.slots[at] = hash<<32 | uint64(t.count)
-	if 2*t.count > len(t.slots) {
-		t.grow()
+	t.codes, t.slots[at] = append(t.codes, code), tag|uint32(id+1)
+	if slotsPerKey*t.Len() > len(t.slots) {
+		t.rebuild()
 	}
-	return int32(t.count - 1)
+	return int32(id)
 }
 
 func (t *Table) holds(id int, key []batch.Column, row int) bool {
@@ -201,29 +173,21 @@ func (t *Table) holds(id int, key []batch.Column, row int) bool {
 	return batch.CompareRows(key, row, t.keys, id) == 0
 }
 
-func (t *Table) grow() {
-	old := t.slots
-	t.slots = make([]uint64, 2*len(old))
-	for _, slot := range old {
-		if slot != 0 {
-			t.place(slot)
+// rebuild makes slots that fit the codes.
+func (t *Table) rebuild() {
+	slots := make([]uint32, slotsFor(t.Len()))
+	mask := uint32(len(slots) - 1)
+	for id, code := range t.Codes() {
+		at, tag := home(code, mask)
+		for slots[at] != 0 {
+			at = (at + 1) & mask
 		}
+		slots[at] = tag | uint32(id+1)
 	}
+	t.slots = slots
 }
 
-func (t *Table) place(slot uint64) {
-	mask := uint32(len(t.slots) - 1)
-	at := uint32(slot>>32) & mask
-	for t.slots[at] != 0 {
-		at = (at + 1) & mask
-	}
-	t.slots[at] = slot
-}
-
-// idIn gives Absent for an empty slot.
-func idIn(slot uint64) int32 { return int32(uint32(slot)) - 1 }
-
-func slotsFor(keys int) int { return max(fewestSlots, 1<<bits.Len(uint(2*keys))) }
+func slotsFor(keys int) int { return max(fewestSlots, 1<<bits.Len(uint(slotsPerKey*keys))) }
 
 func rowAt(rows []int32, i int) int {
 	if rows == nil {

@@ -15,7 +15,7 @@ import (
 
 func TestTableNumbersKeysAsAListWould(t *testing.T) {
 	values := map[batch.Type]*rapid.Generator[string]{
-		batch.String:            rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`"(aaaaaa|aaaaaaaaaaaaaa)?[ab]{0,4}"`)),
+		batch.String:            rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`"(aaaaaa|aaaaaaaaaaaaaa)?([ab]|\\u0000){0,4}"`)),
 		batch.Int:               rapid.OneOf(rapid.Just("null"), rapid.StringMatching(`[1-4]?[0-9]`)),
 		batch.ListOf(batch.Int): rapid.SampledFrom([]string{"null", "[]", "[1]", "[1,2]"}),
 	}
@@ -24,8 +24,8 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 		for _, column := range rapid.SliceOfN(rapid.SampledFrom([]batch.Type{batch.String, batch.Int, batch.ListOf(batch.Int)}), 0, 2).Draw(t, "types") {
 			schema = append(schema, batch.Field{Type: column})
 		}
-		hashMask := rapid.SampledFrom([]uint64{math.MaxUint64, 3}).Draw(t, "bits of the hash in use")
-		draw := func(t *rapid.T) (rows *batch.Batch, hashes []uint64) {
+		collide := rapid.Bool().Draw(t, "codes collide")
+		draw := func(t *rapid.T) (rows *batch.Batch, codes []keys.Code) {
 			rows = harness.Rows(schema, rapid.SliceOf(rapid.Custom(func(t *rapid.T) string {
 				rapid.Bool().Draw(t, "a generator must draw something")
 				var cells []string
@@ -34,11 +34,11 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 				}
 				return "[" + strings.Join(cells, ",") + "]"
 			})).Draw(t, "rows")...)
-			hashes = keys.Hash(nil, rows.Columns, rows.Len)
-			for i := range hashes {
-				hashes[i] &= hashMask
+			codes = keys.Encode(nil, rows.Columns, rows.Len)
+			if collide {
+				keys.Collide(codes)
 			}
-			return rows, hashes
+			return rows, codes
 		}
 		table := keys.NewTable(schema)
 		var model []string
@@ -54,20 +54,20 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"insert": func(t *rapid.T) {
-				rows, hashes := draw(t)
-				expect(t, rows, table.Insert(nil, rows.Columns, hashes), true)
+				rows, codes := draw(t)
+				expect(t, rows, table.Insert(nil, rows.Columns, codes), true)
 			},
 			"insert odd rows": func(t *rapid.T) {
-				rows, hashes := draw(t)
+				rows, codes := draw(t)
 				var odd []int32
 				for row := 1; row < rows.Len; row += 2 {
 					odd = append(odd, int32(row))
 				}
-				expect(t, rows.Take(odd), table.InsertRows(nil, rows.Columns, hashes, odd), true)
+				expect(t, rows.Take(odd), table.InsertRows(nil, rows.Columns, codes, odd), true)
 			},
 			"look up": func(t *rapid.T) {
-				rows, hashes := draw(t)
-				expect(t, rows, table.Lookup(make([]int32, 3), rows.Columns, hashes), false)
+				rows, codes := draw(t)
+				expect(t, rows, table.Lookup(make([]int32, 3), rows.Columns, codes), false)
 			},
 			"compact": func(*rapid.T) {
 				var keep []int32
@@ -94,7 +94,7 @@ func TestTableNumbersKeysAsAListWould(t *testing.T) {
 func TestTableShowsMinusZeroAsZero(t *testing.T) {
 	key := []batch.Column{{Type: batch.Float, Floats: []float64{math.Copysign(0, -1), 0, math.NaN(), math.NaN()}}}
 	table := keys.NewTable(batch.Schema{{Type: batch.Float}})
-	ids := table.Insert(nil, key, keys.Hash(nil, key, 4))
+	ids := table.Insert(nil, key, keys.Encode(nil, key, 4))
 	if !slices.Equal(ids, []int32{0, 0, 1, 1}) || math.Signbit(table.Keys()[0].Floats[0]) {
 		t.Errorf("got the ids %v for the keys %v", ids, table.Keys()[0].Floats)
 	}
