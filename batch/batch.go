@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 )
 
 // Partition is one ordered part of a source, such as a file.
@@ -35,6 +36,8 @@ type Batch struct {
 	// eventtime.None if the row was not behind it. It is nil if no row was.
 	Marks  []int64
 	Origin Origin
+	// Arena is the runtime's own, and nil in every batch that it hands to users' code.
+	Arena *arena.Arena
 }
 
 // New returns a batch with no rows, ready to append to.
@@ -87,6 +90,7 @@ func (b *Batch) Slice(from, to int) *Batch {
 		Times:   window(b.Times, from, to),
 		Marks:   window(b.Marks, from, to),
 		Origin:  Origin{b.Origin.Partition, b.Origin.FirstLine + int64(from), window(b.Origin.Lines, from, to)},
+		Arena:   b.Arena,
 	}
 	for i := range b.Columns {
 		part.Columns[i] = b.Columns[i].Slice(from, to)
@@ -96,17 +100,19 @@ func (b *Batch) Slice(from, to int) *Batch {
 
 // Take returns a copy of these rows, in this order, with their times, marks and origin.
 func (b *Batch) Take(rows []int32) *Batch {
+	memory := b.Arena.ForCopy()
 	taken := &Batch{
 		Len:     len(rows),
 		Columns: make([]Column, len(b.Columns)),
-		Times:   gather(b.Times, rows),
-		Marks:   gather(b.Marks, rows),
+		Times:   gather(memory, b.Times, rows),
+		Marks:   gather(memory, b.Marks, rows),
+		Arena:   memory,
 	}
 	for i := range b.Columns {
-		taken.Columns[i] = b.Columns[i].Take(rows)
+		taken.Columns[i] = b.Columns[i].take(memory, rows)
 	}
 	if b.Origin.Partition.Name != "" {
-		taken.Origin = Origin{Partition: b.Origin.Partition, Lines: make([]int64, len(rows))}
+		taken.Origin = Origin{Partition: b.Origin.Partition, Lines: arena.Make[int64](memory, len(rows))}
 		for i, row := range rows {
 			taken.Origin.Lines[i] = b.Line(int(row))
 		}

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 )
 
 // Column holds one value for each row. Its zero value with a Type is empty and
@@ -175,7 +177,9 @@ func (c *Column) Slice(from, to int) Column {
 }
 
 // Take returns a copy of these rows, in this order.
-func (c *Column) Take(rows []int32) Column {
+func (c *Column) Take(rows []int32) Column { return c.take(nil, rows) }
+
+func (c *Column) take(memory *arena.Arena, rows []int32) Column {
 	taken := Column{Type: c.Type}
 	switch {
 	case len(rows) == 0:
@@ -186,18 +190,19 @@ func (c *Column) Take(rows []int32) Column {
 		}
 		return taken
 	case c.Type == String:
-		taken.Offsets, taken.Bytes = c.takeText(rows)
+		taken.Offsets, taken.Bytes = c.takeText(memory, rows)
 	default:
-		taken.Ints, taken.Floats = gather(c.Ints, rows), gather(c.Floats, rows)
+		taken.Ints, taken.Floats = gather(memory, c.Ints, rows), gather(memory, c.Floats, rows)
 	}
-	if nulls := gather(c.Nulls, rows); slices.Contains(nulls, true) {
-		taken.Nulls = nulls
+	if c.Nulls != nil && slices.ContainsFunc(rows, func(row int32) bool { return c.Nulls[row] }) {
+		taken.Nulls = gatherInto(make([]bool, len(rows)), c.Nulls, rows)
 	}
 	return taken
 }
 
-func (c *Column) takeText(rows []int32) ([]uint32, []byte) {
-	offsets := make([]uint32, len(rows)+1)
+func (c *Column) takeText(memory *arena.Arena, rows []int32) ([]uint32, []byte) {
+	offsets := arena.Make[uint32](memory, len(rows)+1)
+	offsets[0] = 0
 	var size uint64
 	for i, row := range rows {
 		size += uint64(c.Offsets[row+1] - c.Offsets[row])
@@ -208,7 +213,7 @@ func (c *Column) takeText(rows []int32) ([]uint32, []byte) {
 	}
 	// Short strings move as one fixed-size block, which spares a call to memmove.
 	const block = 16
-	text := make([]byte, size+block)
+	text := arena.Make[byte](memory, int(size)+block)
 	for i, row := range rows {
 		from, to := int(c.Offsets[row]), int(c.Offsets[row+1])
 		if to-from <= block && from+block <= len(c.Bytes) {
@@ -268,11 +273,14 @@ func window[T any](values []T, from, to int) []T {
 	return values[from:to:to]
 }
 
-func gather[T any](values []T, rows []int32) []T {
+func gather[T arena.Element](memory *arena.Arena, values []T, rows []int32) []T {
 	if len(values) == 0 {
 		return nil
 	}
-	gathered := make([]T, len(rows))
+	return gatherInto(arena.Make[T](memory, len(rows)), values, rows)
+}
+
+func gatherInto[T any](gathered, values []T, rows []int32) []T {
 	for i, row := range rows {
 		gathered[i] = values[row]
 	}

@@ -46,7 +46,12 @@ func (f Function) apply(text string, c *compiler, args []node) (node, error) {
 			columns[i] = c.args[i].spread(c.rows)
 			c.inherit(c.args[i], nil)
 		}
-		result, failed := run(at.rows, columns)
+		// The kernel may keep what it is given.
+		at.scratch.Hold()
+		at.rows.Arena.Hold()
+		rows := *at.rows
+		rows.Arena = nil
+		result, failed := run(&rows, columns)
 		if result.Type != f.Result || result.Len() != c.rows {
 			panic(fmt.Sprintf("the function %s gave %d values of type %s for %d rows", f.Name, result.Len(), result.Type, c.rows))
 		}

@@ -36,6 +36,7 @@ func connective(decisive bool) kernel {
 			case left.is(row, decisive) || right.is(row, decisive):
 				out[row] = settled
 			case left.null(row) || right.null(row):
+				out[row] = 0
 				c.setNull(row)
 			default:
 				out[row] = 1 - settled

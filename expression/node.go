@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 )
 
 // node is a compiled part of an expression.
@@ -19,6 +20,8 @@ type node struct {
 type frame struct {
 	rows   *batch.Batch
 	shared []*vector
+	// scratch holds the numbers on the way to the result.
+	scratch *arena.Arena
 }
 
 func constant(value batch.Column) node {
@@ -48,7 +51,7 @@ func (n node) literalText() (string, bool) {
 // name it by text.
 func apply(text string, result batch.Type, run kernel, args ...node) node {
 	eval := func(f *frame) *vector {
-		c := &call{text: text, rows: f.rows.Len, args: make([]*vector, len(args)), out: batch.Column{Type: result}}
+		c := &call{text: text, rows: f.rows.Len, scratch: f.scratch, args: make([]*vector, len(args)), out: batch.Column{Type: result}}
 		for i, arg := range args {
 			c.args[i] = arg.eval(f)
 		}

@@ -85,6 +85,7 @@ func remainder(c *call) {
 	out, a, b := c.makeInts(), c.args[0], c.args[1]
 	for row := range out {
 		if divisor := b.int(row); divisor == 0 {
+			out[row] = 0
 			c.setNull(row)
 		} else {
 			out[row] = a.int(row) % divisor

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -81,8 +82,17 @@ func (p *Program) Eval(rows *batch.Batch) (batch.Column, []RowError) {
 	if rows.Len == 0 {
 		return batch.Column{Type: p.Type()}, nil
 	}
-	result := p.root.eval(&frame{rows: rows, shared: make([]*vector, p.slots)})
+	f := &frame{rows: rows, shared: make([]*vector, p.slots)}
+	// A list's items could be anywhere in the scratch memory.
+	if !p.Type().IsList() {
+		f.scratch = new(arena.Arena)
+	}
+	f.scratch.Hold()
+	defer f.scratch.Release()
+	result := p.root.eval(f)
 	column := result.spread(rows.Len)
+	arena.Move(column.Ints, f.scratch, rows.Arena)
+	arena.Move(column.Floats, f.scratch, rows.Arena)
 	if !slices.Contains(column.Nulls, true) {
 		column.Nulls = nil
 	}

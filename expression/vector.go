@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 )
 
 // Types that exist only inside an expression. Both are held in Column.Ints.
@@ -54,7 +55,7 @@ func (v *vector) spread(rows int) batch.Column {
 // is reports whether a bool is known to have this value.
 func (v *vector) is(row int, value bool) bool { return !v.null(row) && (v.int(row) != 0) == value }
 
-// text does not copy, which is safe because columns never change.
+// text does not copy, which is safe as long as the string does not outlast the Eval.
 func (v *vector) text(row int) string { return view(v.Text(row & v.mask)) }
 
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
@@ -88,9 +89,10 @@ func (f failure) explain() error {
 
 // call is one run of a kernel over a batch.
 type call struct {
-	text string
-	rows int
-	args []*vector
+	text    string
+	rows    int
+	args    []*vector
+	scratch *arena.Arena
 	// out takes a value for every row; what it holds for a null one does not matter.
 	out      batch.Column
 	nulls    []bool
@@ -139,13 +141,14 @@ func (c *call) inherit(arg *vector, needed func(row int) bool) {
 	c.failures = append(c.failures, earlier...)
 }
 
+// makeInts and makeFloats give memory that is not cleared.
 func (c *call) makeInts() []int64 {
-	c.out.Ints = make([]int64, c.rows)
+	c.out.Ints = arena.Make[int64](c.scratch, c.rows)
 	return c.out.Ints
 }
 
 func (c *call) makeFloats() []float64 {
-	c.out.Floats = make([]float64, c.rows)
+	c.out.Floats = arena.Make[float64](c.scratch, c.rows)
 	return c.out.Floats
 }
 

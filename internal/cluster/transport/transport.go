@@ -141,7 +141,7 @@ func (t *Transport) Spawn(name string, receive func(message any)) error {
 		default:
 			receive(message)
 		}
-	}), name)
+	}, actor.WithDispatcher(dispatcher{})), name)
 	return err
 }
 

@@ -49,7 +49,13 @@ func (h *host) Send(to graph.Instance, message task.Message) {
 
 func (h *host) NodeOf(peer graph.Instance) string { return h.attempt.places[peer].node }
 
-func (h *host) Go(work func() task.Callback) { h.beside.Go(func() { h.self.Send(work()) }) }
+func (h *host) Go(work func() task.Callback) {
+	h.beside.Add(1)
+	transport.Go(func() {
+		defer h.beside.Done()
+		h.self.Send(work())
+	})
+}
 
 func (h *host) After(delay time.Duration, callback task.Callback) {
 	self := h.self

@@ -108,6 +108,8 @@ func builtin() map[string]Function {
 // Call is one aggregate of a job, with its arguments compiled.
 type Call struct {
 	Binding
+	// Added is set unless the function is built in.
+	Added    bool
 	function string
 	args     []*expression.Program
 }
@@ -129,7 +131,7 @@ func Compile(p *operator.Planner, text operator.Expression, input batch.Schema) 
 	if len(arguments) < function.MinArgs || len(arguments) > function.MaxArgs {
 		return nil, fmt.Errorf("%s has the wrong number of arguments; write %s", text, function.Usage)
 	}
-	call := &Call{function: name, args: make([]*expression.Program, len(arguments))}
+	call := &Call{Added: p.Extension(operator.AggregateKind, name) != nil, function: name, args: make([]*expression.Program, len(arguments))}
 	for i, argument := range arguments {
 		if call.args[i], err = expression.Compile(p, argument, input); err != nil {
 			return nil, err

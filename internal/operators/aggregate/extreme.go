@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/runtime/prefetch"
 )
 
 // direction is the sign of a comparison that the winner has against the loser.
@@ -85,6 +86,7 @@ func (e *extremes) Save(cells []int32) []batch.Column {
 }
 
 func (e *extremes) Load(cells []int32, saved []batch.Column, rows []int32) error {
+	prefetch.Elements(e.cells, cells)
 	if e.result == batch.Float {
 		e.offerFloats(cells, &saved[0], rows)
 	} else {

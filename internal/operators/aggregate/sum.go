@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/runtime/prefetch"
 )
 
 func bindTotal(mean bool) func([]*expression.Program, batch.Schema) (Binding, error) {
@@ -60,6 +61,7 @@ func (s *intSums) wide(cell int32) *big.Int {
 
 func (s *intSums) Add(cells []int32, in *Input, rows []int32) error {
 	sums, values, nulls := s.cells, in.Args[0].Ints, in.Args[0].Nulls
+	prefetch.Elements(sums, cells)
 	for i, row := range rows {
 		if (nulls == nil || !nulls[row]) && sums[cells[i]].add(1, values[row]) {
 			s.noteWrap(cells[i], values[row])

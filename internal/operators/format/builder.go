@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 )
 
 // column is a batch.Column under construction. Its slices have their full length
@@ -25,6 +26,9 @@ type builder struct {
 	// room is how many rows the batch may reach, which bad rows reduce.
 	room   int
 	origin batch.Origin
+	// lends puts each batch in an arena of its own, which is memory.
+	lends  bool
+	memory *arena.Arena
 }
 
 func newBuilder(fields []field) builder {
@@ -38,17 +42,21 @@ func newBuilder(fields []field) builder {
 // start gives the columns new memory.
 func (b *builder) start(capacity int) {
 	b.rows, b.capacity, b.origin = 0, capacity, batch.Origin{}
+	if b.lends {
+		b.memory = new(arena.Arena)
+	}
 	for i := range b.columns {
 		c := &b.columns[i]
 		c.capacity, c.Column = capacity, batch.Column{Type: c.field.Type}
 		switch c.kind {
 		case kindString:
-			c.Offsets = make([]uint32, capacity+1)
-			c.Bytes = make([]byte, min(capacity*c.textPerRow, maxBatchBytes)+min(capacity*shortText, maxBlockBytes)+shortText)
+			c.Offsets = arena.Make[uint32](b.memory, capacity+1)
+			c.Offsets[0] = 0
+			c.Bytes = arena.Make[byte](b.memory, min(capacity*c.textPerRow, maxBatchBytes)+min(capacity*shortText, maxBlockBytes)+shortText)
 		case kindFloat:
-			c.Floats = make([]float64, capacity)
+			c.Floats = arena.Make[float64](b.memory, capacity)
 		default:
-			c.Ints = make([]int64, capacity)
+			c.Ints = arena.Make[int64](b.memory, capacity)
 		}
 	}
 }
@@ -58,8 +66,13 @@ func (c *column) setNull(row int) {
 		c.Nulls = make([]bool, c.capacity)
 	}
 	c.Nulls[row] = true
-	if c.kind == kindString {
+	switch c.kind {
+	case kindString:
 		c.Offsets[row+1] = c.Offsets[row]
+	case kindFloat:
+		c.Floats[row] = 0
+	default:
+		c.Ints[row] = 0
 	}
 }
 
@@ -128,7 +141,7 @@ func (b *builder) take() *batch.Batch {
 	if rows == 0 {
 		return nil
 	}
-	built := &batch.Batch{Len: rows, Columns: make([]batch.Column, len(b.columns)), Origin: b.origin}
+	built := &batch.Batch{Len: rows, Columns: make([]batch.Column, len(b.columns)), Origin: b.origin, Arena: b.memory}
 	for i := range b.columns {
 		c := &b.columns[i]
 		if c.kind == kindString {

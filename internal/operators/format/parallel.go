@@ -61,8 +61,16 @@ type span struct {
 func (f *Format) OpenParallel(name string, file io.ReaderAt, size int64, at Position, cores func() int) (*Parallel, error) {
 	p := &Parallel{file: file, size: size, spanBytes: usualSpanBytes, cores: cores, at: at, guessFrom: at.Offset + usualSpanBytes, rest: 2}
 	var err error
-	p.inOrder, err = f.OpenDecoder(name, p.from(0), at)
+	p.inOrder, err = p.openDecoder(f, name)
 	return p, err
+}
+
+func (p *Parallel) openDecoder(f *Format, name string) (*Decoder, error) {
+	d, err := f.OpenDecoder(name, p.from(0), p.at)
+	if err == nil {
+		d.lends = true
+	}
+	return d, err
 }
 
 func (p *Parallel) from(offset int64) io.ReadSeeker {
@@ -164,7 +172,7 @@ func (p *Parallel) helper() *Decoder {
 		p.idle = p.idle[:last]
 		return d
 	}
-	d, err := p.inOrder.format.OpenDecoder(p.inOrder.name, p.from(0), p.at)
+	d, err := p.openDecoder(p.inOrder.format, p.inOrder.name)
 	if err != nil {
 		return nil
 	}

@@ -31,12 +31,21 @@ type filter struct {
 	rejecter
 	where *expression.Program
 	kept  []int32
+	runs  []stretch
 }
 
 func (f *filter) Process(_ int, rows *batch.Batch) error {
 	verdicts, failed := f.where.Eval(rows)
 	if err := f.reject(rows, failed); err != nil {
 		return err
+	}
+	if verdicts.Nulls == nil {
+		var kept int
+		if f.runs, kept = findRuns(f.runs[:0], verdicts.Ints); kept > 0 {
+			f.ctx.Count(operator.Filtered, rows.Len-kept)
+			f.ctx.Emit(mainOutput, takeRuns(rows, f.runs, kept))
+			return nil
+		}
 	}
 	// Writing every position and advancing by the verdict leaves no branch to guess.
 	f.kept = slices.Grow(f.kept[:0], rows.Len)[:rows.Len]

@@ -1,6 +1,9 @@
 package transform
 
-import "github.com/tidemark/tidemark/batch"
+import (
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
+)
 
 // stretch is a run of rows, [from, to).
 type stretch struct{ from, to int32 }
@@ -8,57 +11,98 @@ type stretch struct{ from, to int32 }
 // shortestRuns is the mean length from which copying runs beats copying rows.
 const shortestRuns = 8
 
-// takeRising is Batch.Take for rising positions, which a filter that keeps most rows leaves in long runs.
-func takeRising(rows *batch.Batch, kept []int32) *batch.Batch {
-	if (rows.Len-len(kept))*shortestRuns > len(kept) {
-		return rows.Take(kept)
-	}
-	runs, from := make([]stretch, 0, rows.Len-len(kept)+1), kept[0]
-	for i, row := range kept[1:] {
-		if row != kept[i]+1 {
-			runs, from = append(runs, stretch{from, kept[i] + 1}), row
+// findRuns lists the stretches of rows whose verdict is 1, and counts those rows.
+// It gives up, with a count of 0, once they prove short.
+func findRuns(runs []stretch, verdicts []int64) (_ []stretch, kept int) {
+	const trial = 16
+	for from, dropped := 0, 0; from < len(verdicts); dropped++ {
+		if (dropped-trial)*shortestRuns > kept {
+			return runs, 0
 		}
+		length := leadingOnes(verdicts[from:])
+		if length > 0 {
+			runs = append(runs, stretch{int32(from), int32(from + length)})
+		}
+		from, kept = from+length+1, kept+length
 	}
-	runs = append(runs, stretch{from, kept[len(kept)-1] + 1})
+	return runs, kept
+}
 
-	count := len(kept)
-	taken := &batch.Batch{Len: count, Columns: make([]batch.Column, len(rows.Columns)), Times: copyRuns(rows.Times, runs, count), Marks: copyRuns(rows.Marks, runs, count)}
+func leadingOnes(verdicts []int64) int {
+	rest := verdicts
+	for len(rest) >= 4 && rest[0]&rest[1]&rest[2]&rest[3] != 0 {
+		rest = rest[4:]
+	}
+	for len(rest) > 0 && rest[0] != 0 {
+		rest = rest[1:]
+	}
+	return len(verdicts) - len(rest)
+}
+
+// takeRuns is Batch.Take for the count rows of some stretches.
+func takeRuns(rows *batch.Batch, runs []stretch, count int) *batch.Batch {
+	if count == rows.Len {
+		return rows
+	}
+	memory := rows.Arena.ForCopy()
+	taken := &batch.Batch{Len: count, Columns: make([]batch.Column, len(rows.Columns)), Marks: copyRuns(memory, rows.Marks, runs, count), Arena: memory}
 	for i := range rows.Columns {
-		switch column := &rows.Columns[i]; {
-		case column.Nulls != nil || column.Type.IsList():
-			taken.Columns[i] = column.Take(kept)
-		case column.Type == batch.String:
-			taken.Columns[i] = copyTextRuns(column, runs, count)
-		default:
-			taken.Columns[i] = batch.Column{Type: column.Type, Ints: copyRuns(column.Ints, runs, count), Floats: copyRuns(column.Floats, runs, count)}
+		column := &rows.Columns[i]
+		taken.Columns[i] = copyColumnRuns(memory, column, runs, count)
+		if len(rows.Times) > 0 && len(column.Ints) > 0 && &rows.Times[0] == &column.Ints[0] {
+			taken.Times = taken.Columns[i].Ints
 		}
+	}
+	if taken.Times == nil {
+		taken.Times = copyRuns(memory, rows.Times, runs, count)
 	}
 	if origin := rows.Origin; origin.Partition.Name != "" {
-		taken.Origin = batch.Origin{Partition: origin.Partition, Lines: copyRuns(origin.Lines, runs, count)}
+		taken.Origin = batch.Origin{Partition: origin.Partition, Lines: copyRuns(memory, origin.Lines, runs, count)}
 		if origin.Lines == nil {
-			taken.Origin.Lines = make([]int64, count)
-			for i, row := range kept {
-				taken.Origin.Lines[i] = origin.FirstLine + int64(row)
-			}
+			taken.Origin.Lines = numberRuns(arena.Make[int64](memory, count), origin.FirstLine, runs)
 		}
 	}
 	return taken
 }
 
-func copyRuns[T int64 | float64](values []T, runs []stretch, count int) []T {
+// numberRuns fills numbers with first plus the position of each row.
+func numberRuns[T int32 | int64](numbers []T, first T, runs []stretch) []T {
+	rest := numbers
+	for _, r := range runs {
+		run, from := rest[:r.to-r.from], first+T(r.from)
+		for i := range run {
+			run[i] = from + T(i)
+		}
+		rest = rest[len(run):]
+	}
+	return numbers
+}
+
+func copyColumnRuns(memory *arena.Arena, column *batch.Column, runs []stretch, count int) batch.Column {
+	switch {
+	case column.Nulls != nil || column.Type.IsList():
+		return column.Take(numberRuns(make([]int32, count), 0, runs))
+	case column.Type == batch.String:
+		return copyTextRuns(memory, column, runs, count)
+	}
+	return batch.Column{Type: column.Type, Ints: copyRuns(memory, column.Ints, runs, count), Floats: copyRuns(memory, column.Floats, runs, count)}
+}
+
+func copyRuns[T int64 | float64](memory *arena.Arena, values []T, runs []stretch, count int) []T {
 	if len(values) == 0 {
 		return nil
 	}
-	copied := make([]T, 0, count)
+	copied := arena.Make[T](memory, count)[:0]
 	for _, r := range runs {
 		copied = append(copied, values[r.from:r.to]...)
 	}
 	return copied
 }
 
-func copyTextRuns(column *batch.Column, runs []stretch, count int) batch.Column {
+func copyTextRuns(memory *arena.Arena, column *batch.Column, runs []stretch, count int) batch.Column {
 	size := column.Offsets[runs[len(runs)-1].to] - column.Offsets[runs[0].from]
-	text, offsets, filled := make([]byte, 0, size), make([]uint32, count+1), 1
+	text, offsets, filled := arena.Make[byte](memory, int(size))[:0], arena.Make[uint32](memory, count+1), 1
+	offsets[0] = 0
 	for _, r := range runs {
 		start, ends := column.Offsets[r.from], column.Offsets[r.from+1:r.to+1]
 		shift, shifted := uint32(len(text))-start, offsets[filled:][:len(ends)]

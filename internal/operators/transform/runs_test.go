@@ -23,16 +23,19 @@ func TestTakingRunsEqualsTakingRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for rows.Len > 50 {
 		var kept []int32
+		verdicts := make([]int64, rows.Len)
 		for row := range rows.Len {
 			if random.IntN(20) > 0 {
-				kept = append(kept, int32(row))
+				kept, verdicts[row] = append(kept, int32(row)), 1
 			}
 		}
-		got, want := takeRising(rows, kept), rows.Take(kept)
+		runs, count := findRuns(nil, verdicts)
+		got, want := takeRuns(rows, runs, count), rows.Take(kept)
 		if !slices.Equal(harness.Lines(schema, got), harness.Lines(schema, want)) || !slices.Equal(got.Times, want.Times) ||
 			!slices.Equal(got.Marks, want.Marks) || !slices.Equal(got.Origin.Lines, want.Origin.Lines) {
 			t.Fatalf("they differ for %v", kept)
 		}
-		rows = got
+		// From the second round on, the times are a column's.
+		rows, got.Times = got, got.Columns[1].Ints
 	}
 }

@@ -39,6 +39,9 @@ func newRejecter(ctx operator.Context, onError operator.OnError, input batch.Sch
 	return rejecter{ctx, onError.BadRows(), batch.NewJSONWriter(input)}
 }
 
+// Borrows holds for both operators, which keep nothing between batches.
+func (*rejecter) Borrows() bool { return true }
+
 func (r *rejecter) reject(rows *batch.Batch, failed []expression.RowError) error {
 	if len(failed) == 0 {
 		return nil
@@ -61,6 +64,6 @@ func emitRows(ctx operator.Context, rows *batch.Batch, kept []int32) {
 	case rows.Len:
 		ctx.Emit(mainOutput, rows)
 	default:
-		ctx.Emit(mainOutput, takeRising(rows, kept))
+		ctx.Emit(mainOutput, rows.Take(kept))
 	}
 }

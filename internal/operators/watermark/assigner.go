@@ -127,6 +127,9 @@ func (a *assigner) Process(_ int, rows *batch.Batch) error {
 	return nil
 }
 
+// Borrows is false where a row may be held back, or shown to a user's generator.
+func (a *assigner) Borrows() bool { return a.maxJump == 0 && a.generators == nil }
+
 func (a *assigner) Wake(time.Time) error {
 	a.runPeriodic()
 	a.announce()

@@ -53,6 +53,11 @@ func (c *core) begin(rows *batch.Batch) error {
 	return nil
 }
 
+// Borrows holds unless a user's aggregate sees the rows. The built-in ones copy what they keep.
+func (c *core) Borrows() bool {
+	return !slices.ContainsFunc(c.calls, func(call *aggregate.Call) bool { return call.Added })
+}
+
 // add folds rows of the current batch into cells.
 func (c *core) add(states aggregate.States, cells, rows []int32) error {
 	for i, state := range states {

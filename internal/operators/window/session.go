@@ -27,6 +27,8 @@ type history struct {
 	// shown lists results that stand: its own, or those of sessions that it replaces.
 	shown          []shown
 	fired, changed bool
+	// timer is the time of the one timer that counts. Without revisions, a session has no other.
+	timer int64
 }
 
 type shown struct{ start, end, revision int64 }
@@ -46,7 +48,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 	}
 	s.insertKeys(s.rowKeys, s.codes)
 	s.saveKeys(s.keyIDs)
-	s.prefetch(s.keyIDs)
+	s.fetchTops(s.keyIDs)
 	s.cells, s.joining = s.cells[:0], s.joining[:0]
 	marks := s.marks()
 	for row, t := range rows.Times {
@@ -105,6 +107,12 @@ func (s *sessions) refuse(row int, key int32, mark int64) bool {
 // No session is shorter than the gap, so a row can bridge at most two.
 func (s *sessions) join(key int32, t int64) int32 {
 	start, end := t, t+s.gap
+	// Mostly the row joins its key's only session. One branch for that is seldom guessed wrong.
+	root := s.roots[key]
+	if top := &s.all[root]; int64(-(top.left|top.right))|int64(root-1)|(top.end-start)|(end-top.start) >= 0 {
+		top.start, top.end = min(top.start, start), max(top.end, end)
+		return root
+	}
 	found := s.touching(key, start, end)
 	if found == none {
 		found = s.open(key, start, end)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/prefetch"
 )
 
 // deadline returns the time that the watermark must pass for a session to fire
@@ -22,13 +23,15 @@ func (s *sessions) deadline(number int32) int64 {
 // has, and is scheduled again when that comes up.
 func (s *sessions) schedule(number int32) {
 	at := s.deadline(number)
-	s.all[number].timer = at
+	if s.revised() {
+		s.histories[number].timer = at
+	}
 	s.timers.add(timer{at, number})
 }
 
 // current reports whether a timer is still its session's deadline, and sets a later one if need be.
 func (s *sessions) current(t timer) bool {
-	if owner := &s.all[t.session]; !owner.alive() || owner.timer != t.at {
+	if !s.all[t.session].alive() || s.revised() && s.histories[t.session].timer != t.at {
 		return false
 	}
 	if s.deadline(t.session) > t.at {
@@ -38,12 +41,21 @@ func (s *sessions) current(t timer) bool {
 	return true
 }
 
+// fetchOwners brings the sessions of some timers into the cache.
+func (s *sessions) fetchOwners(timers []timer) {
+	s.wanted = s.wanted[:0]
+	for _, t := range timers {
+		s.wanted = append(s.wanted, t.session)
+	}
+	prefetch.Elements(s.all, s.wanted)
+}
+
 // Advance passes on a microsecond less than it gets: a session that ends at the
 // watermark is still open, and its result's time is just before that end.
 func (s *sessions) Advance(watermark int64) (int64, error) {
 	s.raiseWatermark(watermark)
 	s.firing = s.firing[:0]
-	for number := range s.timers.before(watermark, s.current) {
+	for number := range s.timers.before(watermark, s.fetchOwners, s.current) {
 		s.saveBeforeFiring(number)
 		if !s.revised() || !s.histories[number].fired {
 			s.firing = append(s.firing, number)

@@ -1,15 +1,19 @@
 package window
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/runtime/prefetch"
+)
 
 // none is the number of no session.
 const none int32 = 0
 
+// A session fills half of a cache line exactly.
 type session struct {
 	start, end int64
-	// timer is the time of the one timer that counts for it.
-	timer int64
-	key   int32
+	key        int32
 	// A dead session has priority 0, and left is the one that it merged into, if any.
 	left, right int32
 	priority    uint32
@@ -25,20 +29,24 @@ type forest struct {
 	roots   []int32
 	living  int
 	planted uint64
-	// fetched keeps the compiler from dropping the reads of prefetch.
-	fetched int64
+	// wanted lists sessions to bring into the cache.
+	wanted []int32
 }
 
 func newForest() forest { return forest{all: make([]session, 1)} }
 
-// prefetch reads the top session of each key. In a loop this plain, the cache misses overlap.
-func (f *forest) prefetch(keys []int32) {
-	var sum int64
-	for _, key := range keys {
-		top := &f.all[f.roots[key]]
-		sum += top.start + int64(top.priority)
+// fetchTops brings the top session of each key into the cache, and one below it.
+func (f *forest) fetchTops(keys []int32) {
+	f.wanted = slices.Grow(f.wanted[:0], len(keys))[:len(keys)]
+	all, roots, tops := f.all, f.roots, f.wanted
+	for i, key := range keys {
+		tops[i] = roots[key]
 	}
-	f.fetched = sum
+	prefetch.Elements(all, tops)
+	for i, top := range tops {
+		tops[i] = max(all[top].left, all[top].right)
+	}
+	prefetch.Elements(all, tops)
 }
 
 // touching returns one of a key's sessions that overlaps or touches [from, to].

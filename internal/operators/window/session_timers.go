@@ -17,14 +17,23 @@ type timer struct {
 type timers struct {
 	// A slot is the times that have the same bits above shift.
 	shift int
-	slots map[int64]*[]timer
+	slots map[int64]*timerSlot
+	// recent spares most timers the map. It is indexed by a slot's low bits.
+	recent [512]*timerSlot
+	// spare is the memory of the last slot to be opened.
+	spare []timer
 	// order holds the slots' numbers, and near the timers of slots up to opened.
 	order, near timerHeap
 	opened      int64
 }
 
+type timerSlot struct {
+	number int64
+	filed  []timer
+}
+
 func newTimers(gap int64) timers {
-	return timers{shift: bits.Len64(uint64(gap / 256)), slots: map[int64]*[]timer{}, opened: eventtime.None}
+	return timers{shift: bits.Len64(uint64(gap / 256)), slots: map[int64]*timerSlot{}, opened: eventtime.None}
 }
 
 func (t *timers) add(added timer) {
@@ -33,18 +42,27 @@ func (t *timers) add(added timer) {
 		t.near.push(added)
 		return
 	}
-	slot := t.slots[number]
-	if slot == nil {
-		slot = new([]timer)
-		t.slots[number] = slot
+	recent := &t.recent[uint64(number)%uint64(len(t.recent))]
+	if *recent == nil || (*recent).number != number {
+		*recent = t.slot(number)
+	}
+	(*recent).filed = append((*recent).filed, added)
+}
+
+func (t *timers) slot(number int64) *timerSlot {
+	found := t.slots[number]
+	if found == nil {
+		found, t.spare = &timerSlot{number, t.spare[:0]}, nil
+		t.slots[number] = found
 		t.order.push(timer{at: number})
 	}
-	*slot = append(*slot, added)
+	return found
 }
 
 // before takes out the timers below a watermark, in order, and yields the
-// sessions of those that are current. Timers may be added meanwhile.
-func (t *timers) before(watermark int64, current func(timer) bool) iter.Seq[int32] {
+// sessions of those that are current. Timers may be added meanwhile. A slot's
+// timers are shown to fetch before they are looked at.
+func (t *timers) before(watermark int64, fetch func([]timer), current func(timer) bool) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for {
 			for len(t.near) > 0 && t.near[0].at < watermark {
@@ -56,12 +74,15 @@ func (t *timers) before(watermark int64, current func(timer) bool) iter.Seq[int3
 				return
 			}
 			t.opened = t.order.pop().at
-			for _, filed := range *t.slots[t.opened] {
+			slot := t.slots[t.opened]
+			fetch(slot.filed)
+			for _, filed := range slot.filed {
 				if current(filed) {
 					t.near.push(filed)
 				}
 			}
 			delete(t.slots, t.opened)
+			t.spare, slot.filed = slot.filed, nil
 		}
 	}
 }
@@ -78,7 +99,7 @@ func (t *timers) renumber(renumbered []int32) {
 		return kept
 	}
 	for _, slot := range t.slots {
-		*slot = rewrite(*slot)
+		slot.filed = rewrite(slot.filed)
 	}
 	near := rewrite(t.near)
 	t.near = nil

@@ -39,10 +39,10 @@ var seed = Code{rand.Uint64(), rand.Uint64()}
 
 // scatter returns the bits that place a code in a table. One round leaves keys that
 // count upward in clumps under some seeds.
-func (c Code) scatter() uint64 {
+func (c Code) scatter() uint32 {
 	high, low := bits.Mul64(c.low^seed.low, c.high^seed.high)
 	high, low = bits.Mul64(high^low, 0x9e3779b97f4a7c15)
-	return high ^ low
+	return uint32(high ^ low)
 }
 
 // Encode returns the code of each of the first rows of key, reusing dst's memory.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/prefetch"
 )
 
 // Absent is the id that Lookup gives a key that is not in the table.
@@ -110,16 +111,19 @@ func (t *Table) resolve(ids []int32, key []batch.Column, codes []Code, rows []in
 // home returns the first slot for a code, and its tag.
 func home(code Code, mask uint32) (at, tag uint32) {
 	scattered := code.scatter()
-	return uint32(scattered) & mask, uint32(scattered>>32) &^ mask
+	return scattered & mask, scattered &^ mask
 }
 
 // guess takes each row's first slot if its tag fits, and otherwise its second.
 func (t *Table) guess(ids []int32, codes []Code, rows []int32) {
-	slots, mask := t.slots, uint32(len(t.slots)-1)
 	for i := range ids {
-		at, tag := home(codes[rowAt(rows, i)], mask)
-		first, second := slots[at], slots[(at+1)&mask]
-		if first^tag > mask {
+		ids[i] = int32(codes[rowAt(rows, i)].scatter())
+	}
+	slots, mask := t.slots, uint32(len(t.slots)-1)
+	prefetch.Masked(slots, ids, mask)
+	for i, scattered := range ids {
+		first, second := slots[uint32(scattered)&mask], slots[uint32(scattered+1)&mask]
+		if first^uint32(scattered) > mask {
 			first = second
 		}
 		ids[i] = int32(first & mask)
@@ -130,6 +134,7 @@ func (t *Table) guess(ids []int32, codes []Code, rows []int32) {
 func (t *Table) confirm(ids []int32, codes []Code, rows []int32) bool {
 	var marks uint64
 	stored := t.codes
+	prefetch.Elements(stored, ids)
 	for i, guess := range ids {
 		wanted, found := codes[rowAt(rows, i)], stored[guess]
 		if (wanted.low^found.low)|(wanted.high^found.high) != 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -38,6 +39,9 @@ func (o *outputs) condense(edge *outEdge, rows *batch.Batch) *batch.Batch {
 	c := edge.condensing
 	if c == nil {
 		return rows
+	}
+	if borrower, ok := c.Condenser.(arena.Borrower); !ok || !borrower.Borrows() {
+		rows = keepForGood(rows)
 	}
 	var rest *batch.Batch
 	o.actFor(c.reader, func() (err error) {

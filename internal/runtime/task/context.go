@@ -19,6 +19,7 @@ func (d *operatorDriver) Restored(name string) []*batch.Batch {
 }
 
 func (d *operatorDriver) Emit(output int, rows *batch.Batch) {
+	d.holdEmitted(output, rows)
 	if err := d.emit(output, rows); err != nil {
 		d.fail(err)
 		panic(unwind{})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -33,6 +34,8 @@ type operatorDriver struct {
 	// saving is set while a snapshot is being taken in steps.
 	saving *gradualSnapshot
 	sizing sizing
+	// emitted lists the arenas that are held until the operator returns.
+	emitted []*arena.Arena
 
 	// reading is the edge that the latest rows came on.
 	reading           *inEdge
@@ -169,7 +172,7 @@ func (d *operatorDriver) consume(from *receiver, item *Envelope) error {
 		if d.reading = from.edge; len(d.node.Plan.Outputs) == 0 {
 			d.results.keep(sampled{item.Rows, d.spec.Graph.Output(from.edge.Edge).Schema, from.edge.reads(), d.busy.at})
 		}
-		return d.operator.Process(from.edge.Input, item.Rows)
+		return d.process(from.edge.Input, item.Rows)
 	case item.Progress != nil:
 		return d.progress(d.inputs.advance(from, *item.Progress))
 	case item.Event != nil:

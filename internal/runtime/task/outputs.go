@@ -136,6 +136,10 @@ func (o *outputs) sendRows(output int, rows *batch.Batch) {
 }
 
 func (o *outputs) route(edge *outEdge, rows *batch.Batch) {
+	// A condenser's rest may be a copy, which the first of several readers must not free.
+	memory := rows.Arena
+	memory.Hold()
+	defer memory.Release()
 	key := rows.Pick(edge.key)
 	if edge.reads != nil {
 		rows = narrow(rows, edge.reads)
@@ -179,7 +183,11 @@ func (o *outputs) sendToAll(item Envelope) {
 	}
 }
 
+// send holds the rows' memory for the reader. One on another node never lets go of it.
 func (o *outputs) send(s *sender, item Envelope) {
+	if item.Rows != nil {
+		item.Rows.Arena.Hold()
+	}
 	switch {
 	case s.queued.len() == 0:
 		if !o.transmit(s, item) {

@@ -215,7 +215,10 @@ func (t *Task) emit(position int, rows *batch.Batch) error {
 				t.node.ID, rows.Columns[1].Text(0), rows.Columns[2].Text(0)))
 		}
 	}
+	memory := rows.Arena
+	memory.Hold()
 	t.outputs.sendRows(position, rows)
+	memory.Release()
 	return nil
 }
 
