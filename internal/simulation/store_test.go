@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 
@@ -33,10 +34,10 @@ func (d *disk) operate() error {
 	return nil
 }
 
-func (s memoryStore) Put(_ context.Context, name string, data []byte) error {
+func (s memoryStore) Put(_ context.Context, name string, content checkpoint.Content) error {
 	err := s.operate()
 	if err == nil {
-		s.files[s.Location(name)] = data
+		s.files[s.Location(name)], err = io.ReadAll(content)
 	}
 	return err
 }

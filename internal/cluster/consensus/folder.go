@@ -1,6 +1,7 @@
 package consensus
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -114,7 +115,7 @@ func (f *folder) writeIdentity(cluster string) error {
 	if err != nil {
 		return err
 	}
-	return store.Put(context.Background(), identityName, data)
+	return store.Put(context.Background(), identityName, bytes.NewReader(data))
 }
 
 // openLog reads every entry, so that damage is reported now and by name.

@@ -91,12 +91,12 @@ type stalling struct {
 	stalled chan struct{}
 }
 
-func (s stalling) Put(ctx context.Context, name string, data []byte) error {
+func (s stalling) Put(ctx context.Context, name string, content checkpoint.Content) error {
 	if name == "job" && s.armed.Swap(false) {
 		close(s.stalled)
 		<-ctx.Done()
 	}
-	return s.Store.Put(ctx, name, data)
+	return s.Store.Put(ctx, name, content)
 }
 
 func TestASuspensionThatLosesItsLeaderStillPublishes(t *testing.T) {

@@ -86,8 +86,8 @@ func (s sabotaged) Sub(folder string) checkpoint.Store {
 	return sabotaged{s.Store.Sub(folder), s.saboteur}
 }
 
-func (s sabotaged) Put(ctx context.Context, name string, data []byte) error {
-	return s.do("put", s.Location(name), func() error { return s.Store.Put(ctx, name, data) })
+func (s sabotaged) Put(ctx context.Context, name string, content checkpoint.Content) error {
+	return s.do("put", s.Location(name), func() error { return s.Store.Put(ctx, name, content) })
 }
 
 func (s sabotaged) Remove(ctx context.Context, name string) error {

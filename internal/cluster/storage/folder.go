@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,12 +21,12 @@ func (f folder) Location(name string) string { return filepath.Join(string(f), n
 
 func (f folder) Sub(name string) checkpoint.Store { return folder(f.Location(name)) }
 
-func (f folder) Put(_ context.Context, name string, data []byte) error {
+func (f folder) Put(_ context.Context, name string, content checkpoint.Content) error {
 	path := f.Location(name)
-	return disk.WriteError(path, replaceFile(path, data))
+	return disk.WriteError(path, replaceFile(path, content))
 }
 
-func replaceFile(path string, data []byte) error {
+func replaceFile(path string, content io.Reader) error {
 	dir := filepath.Dir(path)
 	if err := disk.MakeFolder(dir); err != nil {
 		return err
@@ -34,7 +35,7 @@ func replaceFile(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = draft.Write(data); err == nil {
+	if _, err = io.Copy(draft, content); err == nil {
 		err = draft.Sync()
 	}
 	if closeErr := draft.Close(); err == nil {

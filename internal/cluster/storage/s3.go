@@ -29,8 +29,8 @@ func (b bucket) Location(name string) string { return b.objects.URL(b.key(name))
 
 func (b bucket) Sub(name string) checkpoint.Store { return bucket{b.objects, b.key(name)} }
 
-func (b bucket) Put(ctx context.Context, name string, data []byte) error {
-	return b.objects.Put(ctx, b.key(name), data)
+func (b bucket) Put(ctx context.Context, name string, content checkpoint.Content) error {
+	return b.objects.Put(ctx, b.key(name), content, content.Size())
 }
 
 func (b bucket) Get(ctx context.Context, name string) ([]byte, error) {

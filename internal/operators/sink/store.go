@@ -1,6 +1,7 @@
 package sink
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -112,7 +113,7 @@ func (s bucketStore) write(ctx context.Context, name string, data []byte, _ bool
 	if err := s.allowed(s.location(name)); err != nil {
 		return err
 	}
-	return s.bucket.Put(ctx, s.prefix+name, data)
+	return s.bucket.Put(ctx, s.prefix+name, bytes.NewReader(data), int64(len(data)))
 }
 
 func (s bucketStore) rename(ctx context.Context, from, to string) (found bool, _ error) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 
 	"github.com/zeebo/xxh3"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -43,31 +42,6 @@ func (e *DamageError) Error() string {
 	return fmt.Sprintf("%s is damaged: %s; nothing was changed, so put back a copy of it, or start from an earlier checkpoint or savepoint with --from", e.File, e.Cause)
 }
 
-// seal lays messages out as a file: a header, each message after its length, and a checksum.
-func seal[M proto.Message](k kind, messages ...M) ([]byte, error) {
-	size := headerSize + checksumSize
-	for _, message := range messages {
-		size += protowire.SizeBytes(proto.Size(message))
-	}
-	data := append(make([]byte, 0, size), magic...)
-	data = binary.LittleEndian.AppendUint32(append(data, byte(k)), Version)
-	var sum xxh3.Hasher
-	summed := 0
-	for _, message := range messages {
-		var err error
-		data = protowire.AppendVarint(data, uint64(proto.Size(message)))
-		if data, err = (proto.MarshalOptions{Deterministic: true}).MarshalAppend(data, message); err != nil {
-			return nil, err
-		}
-		// Hashing cannot be preempted, and writers would otherwise keep every core from the rows.
-		_, _ = sum.Write(data[summed:])
-		summed = len(data)
-		runtime.Gosched()
-	}
-	_, _ = sum.Write(data[summed:])
-	return binary.LittleEndian.AppendUint64(data, sum.Sum64()), nil
-}
-
 func checksumOf(data []byte) uint64 { return binary.LittleEndian.Uint64(data[len(data)-checksumSize:]) }
 
 // unseal checks a file and returns its messages, still encoded.
@@ -95,11 +69,7 @@ func unseal(location string, k kind, data []byte) ([][]byte, error) {
 }
 
 func putMessage(ctx context.Context, store Store, name string, k kind, message proto.Message) error {
-	data, err := seal(k, message)
-	if err != nil {
-		return fmt.Errorf("%s: %w", store.Location(name), err)
-	}
-	return store.Put(ctx, name, data)
+	return store.Put(ctx, name, newSealing(k, message))
 }
 
 func getMessage(ctx context.Context, store Store, name string, k kind, message proto.Message) error {

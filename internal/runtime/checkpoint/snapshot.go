@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func (s Snapshot) CopyTo(ctx context.Context, folder Store) error {
 		if err != nil {
 			return err
 		}
-		if err := folder.Put(ctx, file.GetName(), data); err != nil {
+		if err := folder.Put(ctx, file.GetName(), bytes.NewReader(data)); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -113,7 +114,7 @@ func TestDamageToAnyByteOrFileIsNamed(t *testing.T) {
 			}
 		}
 		for _, data := range spoilt {
-			must(t, store.Put(t.Context(), name, data))
+			must(t, store.Put(t.Context(), name, bytes.NewReader(data)))
 			wantError(t, load(t, store), name+" is damaged")
 		}
 		delete(store.files, name)

@@ -5,6 +5,7 @@ package checkpoint
 import (
 	"context"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 )
@@ -13,7 +14,7 @@ import (
 // Its errors name the file, and are operator.Transient if trying again may help.
 type Store interface {
 	// Put writes a file durably. A reader sees all of it or none.
-	Put(ctx context.Context, name string, data []byte) error
+	Put(ctx context.Context, name string, content Content) error
 	// Get returns an error that wraps fs.ErrNotExist if there is no such file.
 	Get(ctx context.Context, name string) ([]byte, error)
 	// List returns the names of the files and folders at the top.
@@ -24,6 +25,12 @@ type Store interface {
 	Sub(folder string) Store
 	// Location returns the absolute path or URL of a name, or of the store if it is empty.
 	Location(name string) string
+}
+
+// Content is a file's bytes, which can be read once.
+type Content interface {
+	io.Reader
+	Size() int64
 }
 
 const folderPrefix = "checkpoint-"

@@ -2,6 +2,8 @@ package checkpoint
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -23,9 +25,13 @@ func newMemory() memory { return memory{fstest.MapFS{}, "."} }
 func (m memory) Location(name string) string { return path.Join(m.folder, name) }
 func (m memory) Sub(folder string) Store     { return memory{m.files, m.Location(folder)} }
 
-func (m memory) Put(_ context.Context, name string, data []byte) error {
+func (m memory) Put(_ context.Context, name string, content Content) error {
+	data, err := io.ReadAll(content)
+	if int64(len(data)) != content.Size() {
+		return fmt.Errorf("%s has %d bytes, but gives its size as %d", name, len(data), content.Size())
+	}
 	m.files[m.Location(name)] = &fstest.MapFile{Data: data}
-	return nil
+	return err
 }
 
 func (m memory) Get(_ context.Context, name string) ([]byte, error) {
@@ -64,7 +70,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 func TestPruneKeepsTheLastTwoAndAllThatIsNotOlder(t *testing.T) {
 	store := newMemory()
 	for _, folder := range []string{Folder(1), Folder(3), Folder(4), Folder(5), Folder(6), "checkpoint-mine", "savepoint-1", "2"} {
-		must(t, store.Sub(folder).Put(t.Context(), manifestName, nil))
+		must(t, store.Sub(folder).Put(t.Context(), manifestName, strings.NewReader("")))
 	}
 	must(t, Prune(t.Context(), store, 5, 3))
 	got, err := store.List(t.Context())
@@ -78,7 +84,7 @@ func TestAMissingRecordIsAFreshStartOnlyWithNoCheckpoints(t *testing.T) {
 	if record, err := ReadRecord(t.Context(), store); record != nil || err != nil {
 		t.Fatal(record, err)
 	}
-	must(t, store.Sub(Folder(1)).Put(t.Context(), manifestName, nil))
+	must(t, store.Sub(Folder(1)).Put(t.Context(), manifestName, strings.NewReader("")))
 	_, err := ReadRecord(t.Context(), store)
 	wantError(t, err, "job is damaged: it is missing")
 	must(t, WriteRecord(t.Context(), store, &pb.JobRecord{Checkpoint: 1}))

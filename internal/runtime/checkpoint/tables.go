@@ -23,7 +23,7 @@ const rowsPerMessage = 1 << 16
 func WriteTables(ctx context.Context, store Store, number uint64, instance operator.Instance, tables []operator.Table) (*pb.StateFile, error) {
 	// With the attempt in the name, a node that was cut off cannot replace its successor's file.
 	file := &pb.StateFile{Name: fmt.Sprintf("%s.%d.attempt-%d.state", instance.Operator, instance.Index, instance.Attempt)}
-	var messages []*pb.Table
+	var messages []proto.Message
 	for _, table := range tables {
 		key := make([]uint32, len(table.Key))
 		for i, column := range table.Key {
@@ -39,12 +39,12 @@ func WriteTables(ctx context.Context, store Store, number uint64, instance opera
 	if len(messages) == 0 {
 		return nil, nil
 	}
-	data, err := seal(stateKind, messages...)
-	if err != nil {
+	content := newSealing(stateKind, messages...)
+	if err := store.Sub(Folder(number)).Put(ctx, file.Name, content); err != nil {
 		return nil, err
 	}
-	file.Size, file.Checksum = uint64(len(data)), checksumOf(data)
-	return file, store.Sub(Folder(number)).Put(ctx, file.Name, data)
+	file.Size, file.Checksum = uint64(content.Size()), content.checksum()
+	return file, nil
 }
 
 // RowsOf returns the rows of the tables with this name.

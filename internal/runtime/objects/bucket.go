@@ -78,8 +78,17 @@ func Open(location string) (_ Bucket, key string, _ error) {
 func (b Bucket) URL(key string) string { return strings.TrimSuffix(scheme+b.name+"/"+key, "/") }
 
 // Put writes an object, which appears whole or not at all.
-func (b Bucket) Put(ctx context.Context, key string, data []byte) error {
-	_, err := b.client.PutObject(ctx, b.name, key, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{})
+func (b Bucket) Put(ctx context.Context, key string, content io.Reader, size int64) error {
+	// The client keeps the parts of a larger object, but retries a small one only if it can rewind it.
+	const largestSingle = 16 << 20
+	if _, rewinds := content.(io.Seeker); !rewinds && size <= largestSingle {
+		data, err := io.ReadAll(content)
+		if err != nil {
+			return b.explain("write", key, err)
+		}
+		content = bytes.NewReader(data)
+	}
+	_, err := b.client.PutObject(ctx, b.name, key, content, size, minio.PutObjectOptions{})
 	return b.explain("write", key, err)
 }
 

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strconv"
 	"testing"
@@ -77,9 +78,9 @@ type memoryStore struct {
 	files map[string][]byte
 }
 
-func (s memoryStore) Put(_ context.Context, name string, data []byte) error {
-	s.files[name] = data
-	return nil
+func (s memoryStore) Put(_ context.Context, name string, content checkpoint.Content) (err error) {
+	s.files[name], err = io.ReadAll(content)
+	return err
 }
 func (s memoryStore) Get(_ context.Context, name string) ([]byte, error) { return s.files[name], nil }
 func (s memoryStore) Sub(string) checkpoint.Store                        { return s }
