@@ -13,8 +13,8 @@ type snapshot struct {
 	writers []*gatherer
 }
 
-// snapshotStep is how many cells take a few milliseconds to copy.
-func (c *core) snapshotStep() int { return 8 * c.results.limit }
+// snapshotStep is how many cells take about a millisecond to copy.
+func (c *core) snapshotStep() int { return 2 * c.results.limit }
 
 // writer returns a gatherer whose batches become tables, all under one name.
 func (s *snapshot) writer(table keyedTable, of *spec) *gatherer {

@@ -40,11 +40,12 @@ func (g *gradualSnapshot) due() bool { return g != nil && g.rested }
 func (d *operatorDriver) continueSnapshot() {
 	saving := d.saving
 	if gradual, ok := d.operator.(operator.GradualSnapshotter); ok {
+		began := d.host.Now()
 		tables, done := gradual.ContinueSnapshot()
 		if saving.tables = append(saving.tables, tables...); !done {
-			// The next step waits its turn behind what is in the mailbox.
+			// Steps taken back to back would keep every core from the tasks that rows pass through.
 			saving.rested = false
-			d.host.After(0, func() { saving.rested = true })
+			d.host.After(d.host.Now().Sub(began), func() { saving.rested = true })
 			return
 		}
 	}
