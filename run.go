@@ -17,9 +17,6 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// suspendTimeout is how long a cancelled Run waits for a last checkpoint.
-const suspendTimeout = 5 * time.Second
-
 // JobOptions are the flags of tidemark run and submit that have these names.
 type JobOptions struct {
 	// Parallelism, if above zero, takes the place of the job's own.
@@ -100,15 +97,12 @@ func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
 	stopped := make(chan struct{})
 	keep := context.AfterFunc(ctx, func() {
 		defer close(stopped)
-		patient, cancel := context.WithTimeout(lasting, suspendTimeout)
-		defer cancel()
 		if options.State != "" {
-			if _, err := c.Suspend(patient, id); err == nil {
-				return
-			}
+			c.Interrupt(lasting, id)
+		} else {
+			// An error only says that the job has ended by itself.
+			_, _ = c.Cancel(lasting, id)
 		}
-		// An error only says that the job has ended by itself.
-		_, _ = c.Cancel(lasting, id)
 	})
 	ended, err := c.Follow(lasting, id, func(*pb.Job) {})
 	if !keep() {

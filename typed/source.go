@@ -2,12 +2,11 @@ package typed
 
 import (
 	"context"
-	"fmt"
 	"reflect"
-	"runtime/debug"
 	"sync"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/panics"
 	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -80,14 +79,8 @@ func (s *source[S, Row, Position]) Open(ctx context.Context, request operator.Op
 	ctx, r.stop = context.WithCancel(withPlanner(context.WithoutCancel(ctx), s.planner))
 	from := r.place.Next
 	r.running.Go(func() {
-		var err error
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-			r.update(func() { r.ended, r.err = true, err })
-		}()
-		err = s.Own.Read(ctx, request.Partition, from, r.emit)
+		err := panics.Catch(func() error { return s.Own.Read(ctx, request.Partition, from, r.emit) })
+		r.update(func() { r.ended, r.err = true, err })
 	})
 	return r, nil
 }

@@ -18,7 +18,7 @@ import (
 // toStdout as --output writes no file.
 const toStdout = "-"
 
-func initCommands(registry *catalog.Registry) []*cobra.Command {
+func initCommand(registry *catalog.Registry) *cobra.Command {
 	var output string
 	command := &cobra.Command{
 		Use: "init FILE", Short: "Look at a file, and write a job that runs on it", Args: oneInput,
@@ -47,7 +47,7 @@ func initCommands(registry *catalog.Registry) []*cobra.Command {
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "save the job in this new `file` and do not print it, or with -, only print it")
-	return []*cobra.Command{command}
+	return command
 }
 
 // oneInput takes several files for a pattern that the shell has expanded.

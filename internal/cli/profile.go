@@ -19,10 +19,6 @@ import (
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 )
 
-func profileCommands(registry *catalog.Registry) []*cobra.Command {
-	return []*cobra.Command{profileCommand(registry), graphCommand(registry)}
-}
-
 type profileFlags struct {
 	keep, duration, page string
 	delays               []string

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +21,6 @@ import (
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/operator"
 )
-
-// suspendTimeout is how long Ctrl-C waits for a last checkpoint.
-const suspendTimeout = 5 * time.Second
 
 type runFlags struct {
 	jobFlags
@@ -165,18 +161,15 @@ func (r *running) followToEnd() error {
 	return r.conclude(job)
 }
 
-// stopWhenAsked ignores errors, which only say that the job has ended by itself.
 func (r *running) stopWhenAsked(ended <-chan struct{}) {
 	select {
 	case <-ended:
-		return
 	case <-r.deserted:
+		// An error only says that the job has ended by itself.
+		_, _ = r.coordinator.Cancel(context.Background(), r.id)
 	case <-r.interrupted.Done():
-		ctx, cancel := context.WithTimeout(r.impatient, suspendTimeout)
-		defer cancel()
-		_, _ = r.coordinator.Suspend(ctx, r.id)
+		r.coordinator.Interrupt(r.impatient, r.id)
 	}
-	_, _ = r.coordinator.Cancel(context.Background(), r.id)
 }
 
 func (r *running) conclude(job *pb.Job) error {

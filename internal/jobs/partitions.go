@@ -3,10 +3,9 @@ package jobs
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/panics"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -39,10 +38,9 @@ func ListPartitions(ctx context.Context, g *graph.Graph) (map[string][]string, e
 }
 
 func safePartitions(ctx context.Context, source operator.Source) (names []string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("listing its partitions panicked: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return source.Partitions(ctx)
+	err = panics.Blame("listing its partitions", func() (err error) {
+		names, err = source.Partitions(ctx)
+		return err
+	})
+	return names, err
 }

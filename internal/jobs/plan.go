@@ -3,11 +3,11 @@ package jobs
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/panics"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -53,12 +53,11 @@ func (c *compiler) visit(s *step, waiting []*step) {
 }
 
 func safePlan(settings operator.Settings, planner *operator.Planner) (plan *operator.Plan, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("checking its settings panicked: %v; this is a bug in the operator\n%s", cause, debug.Stack())
-		}
-	}()
-	if plan, err = settings.Plan(planner); plan == nil && err == nil {
+	err = panics.Blame("checking its settings", func() (err error) {
+		plan, err = settings.Plan(planner)
+		return err
+	})
+	if plan == nil && err == nil {
 		err = errors.New("checking its settings gave no plan; this is a bug in the operator")
 	}
 	return plan, err

@@ -9,7 +9,6 @@ package profile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/internal/runtime/panics"
 )
 
 // DefaultSample is how long sources that do not end are read for, unless Options set a limit.
@@ -104,11 +104,4 @@ func isLive(node *graph.Node) bool {
 	return plan.Source != nil && (!plan.Outputs[0].Bounded || !plan.Source.Replayable && !plan.Console)
 }
 
-func guard(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("an operator panicked: %v; this is a bug in it", cause)
-		}
-	}()
-	return work()
-}
+func guard(work func() error) error { return panics.Blame("profiling", work) }

@@ -3,7 +3,6 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,14 +46,8 @@ func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission
 	if j.printer == nil && submission.Console == (operator.Console{}) {
 		j.printer = newPrinter(r, c.Terminal, 0, submission.watched)
 	}
-	if j.definition, err = completeDefinition(submission.Request.GetDefinition()); err != nil {
+	if j.definition, j.graph, err = c.check(ctx, submission.Request.GetDefinition(), submission.Console); err != nil {
 		return nil, err
-	}
-	if j.graph, err = c.compile(j.definition); err != nil {
-		return nil, c.explainUnknown(ctx, err)
-	}
-	if source := StdinSource(j.graph); source != nil && submission.Console.In == nil {
-		return nil, Refusal{source.Locate(errors.New("a job on a cluster has no stdin; use tidemark run, or a socket-source"))}
 	}
 	if err := j.findHome(ctx); err != nil {
 		return nil, err

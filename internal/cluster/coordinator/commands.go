@@ -68,6 +68,19 @@ func (c *Coordinator) Suspend(ctx context.Context, name string) (*pb.Job, error)
 	return c.command(ctx, name, func(j *job) error { return j.aimAt(suspend, Suspended) }, nil)
 }
 
+// interruptTimeout is how long Interrupt waits for a last checkpoint.
+const interruptTimeout = 5 * time.Second
+
+// Interrupt suspends a job if it can be, soon and before ctx ends, and otherwise cancels it.
+func (c *Coordinator) Interrupt(ctx context.Context, name string) {
+	patient, cancel := context.WithTimeout(ctx, interruptTimeout)
+	defer cancel()
+	if _, err := c.Suspend(patient, name); err != nil {
+		// An error only says that the job has ended by itself.
+		_, _ = c.Cancel(context.WithoutCancel(ctx), name)
+	}
+}
+
 // Drain ends a job's sources, so that every window fires and the job finishes.
 func (c *Coordinator) Drain(ctx context.Context, name string) (*pb.Job, error) {
 	status, err := c.Job(ctx, name)

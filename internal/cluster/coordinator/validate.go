@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Validate checks a job and finds its inputs. It claims no output, so Submit may still refuse the job.
@@ -20,17 +21,25 @@ func (c *Coordinator) Validate(ctx context.Context, definition *pb.JobDefinition
 }
 
 func (c *Coordinator) validate(ctx context.Context, given *pb.JobDefinition) (*graph.Graph, error) {
+	_, g, err := c.check(ctx, given, operator.Console{})
+	if err == nil {
+		_, err = jobs.ListPartitions(ctx, g)
+	}
+	return g, err
+}
+
+// check completes and compiles a job that would have this console.
+func (c *Coordinator) check(ctx context.Context, given *pb.JobDefinition, console operator.Console) (*pb.JobDefinition, *graph.Graph, error) {
 	definition, err := completeDefinition(given)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	g, err := c.compile(definition)
 	if err != nil {
-		return nil, c.explainUnknown(ctx, err)
+		return nil, nil, c.explainUnknown(ctx, err)
 	}
-	if source := StdinSource(g); source != nil {
-		return nil, source.Locate(errors.New("a job on a cluster has no stdin; use tidemark run, or a socket-source"))
+	if source := StdinSource(g); source != nil && console.In == nil {
+		return nil, nil, Refusal{source.Locate(errors.New("a job on a cluster has no stdin; use tidemark run, or a socket-source"))}
 	}
-	_, err = jobs.ListPartitions(ctx, g)
-	return g, err
+	return definition, g, nil
 }

@@ -37,5 +37,5 @@ func Registry(extensions ...operator.Extension) *catalog.Registry {
 	) {
 		all = append(all, definition)
 	}
-	return catalog.New(append(all, extensions...)...)
+	return catalog.Extended(all, extensions)
 }

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/tidemark/tidemark/internal/operators/outage"
+	"github.com/tidemark/tidemark/internal/runtime/panics"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -101,14 +101,12 @@ func (r *reader) Close() error {
 
 func (r *reader) run(ctx context.Context) {
 	defer close(r.results)
-	// A panic must fail the job, as it would inside Read, and not the whole node.
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.results <- result{err: fmt.Errorf("panic: %v\n%s", cause, debug.Stack())}
-		}
-	}()
 	for ctx.Err() == nil {
-		chunk, err := r.nextChunk(ctx)
+		var chunk operator.Chunk
+		err := panics.Catch(func() (err error) {
+			chunk, err = r.nextChunk(ctx)
+			return err
+		})
 		pause := time.Duration(0)
 		if operator.IsTransient(err) {
 			r.at, pause = location{}, retryPause

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/internal/operators/outage"
 	"github.com/tidemark/tidemark/internal/operators/parquet"
 	"github.com/tidemark/tidemark/operator"
@@ -51,11 +52,20 @@ func (r *fileReader) beginText(file *openFile, at filePosition) error {
 		return r.beginParallel(file, at)
 	}
 	decoder, err := r.source.format.OpenDecoder(r.name, file.stream(), at.text)
+	r.decodeText(decoder)
+	return err
+}
+
+type textDecoder interface {
+	Read(limit int) (operator.Chunk, error)
+	Position() format.Position
+}
+
+func (r *fileReader) decodeText(decoder textDecoder) {
 	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
 		chunk, err := decoder.Read(limit)
 		return chunk, filePosition{text: decoder.Position()}, err
 	}
-	return err
 }
 
 // beginParallel lets a file use the cores that the source's other open files leave.
@@ -70,10 +80,7 @@ func (r *fileReader) beginParallel(file *openFile, at filePosition) error {
 		decoder.Stop()
 		open.Add(-1)
 	}
-	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
-		chunk, err := decoder.Read(limit)
-		return chunk, filePosition{text: decoder.Position()}, err
-	}
+	r.decodeText(decoder)
 	return nil
 }
 

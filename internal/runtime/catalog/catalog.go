@@ -11,6 +11,7 @@ import (
 // Registry is an operator.Extensions. It never changes once made.
 type Registry struct {
 	byKind map[operator.Kind]map[string]operator.Extension
+	added  []string
 	guard  func(path string) error
 }
 
@@ -27,9 +28,19 @@ func New(extensions ...operator.Extension) *Registry {
 	return r
 }
 
+// Extended is New for what comes with tidemark, followed by what a program adds.
+func Extended(builtIn, added []operator.Extension) *Registry {
+	r := New(slices.Concat(builtIn, added)...)
+	r.added = New(added...).Capabilities()
+	return r
+}
+
+// Added lists the capabilities that do not come with tidemark, in order.
+func (r *Registry) Added() []string { return r.added }
+
 // Guarded returns the same extensions for a node on which jobs may use only the paths that guard allows.
 func (r *Registry) Guarded(guard func(path string) error) *Registry {
-	return &Registry{r.byKind, guard}
+	return &Registry{r.byKind, r.added, guard}
 }
 
 // Allowed is the operator.Planner.Guard of the jobs that are compiled with the registry.

@@ -6,8 +6,8 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,6 +18,7 @@ import (
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/internal/runtime/memory"
+	"github.com/tidemark/tidemark/internal/runtime/panics"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -257,16 +258,11 @@ func (t *Task) save(saved Saved, tables []operator.Table) {
 	}, acknowledge)
 }
 
-// guard turns a panic into an error that holds its stack.
-func guard(work func() error) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case unwind:
-			err = context.Canceled
-		default:
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return work()
+// guard turns a panic into an error, and an unwinding into a cancellation.
+func guard(work func() error) error {
+	err := panics.Catch(work)
+	if caught, ok := errors.AsType[*panics.Panic](err); ok && caught.Cause == (unwind{}) {
+		return context.Canceled
+	}
+	return err
 }
