@@ -105,11 +105,18 @@ func copyTextRuns(memory *arena.Arena, column *batch.Column, runs []stretch, cou
 	offsets[0] = 0
 	for _, r := range runs {
 		start, ends := column.Offsets[r.from], column.Offsets[r.from+1:r.to+1]
-		shift, shifted := uint32(len(text))-start, offsets[filled:][:len(ends)]
-		for i, end := range ends {
-			shifted[i] = end + shift
-		}
+		shiftOffsets(offsets[filled:], ends, uint32(len(text))-start)
 		text, filled = append(text, column.Bytes[start:ends[len(ends)-1]]...), filled+len(ends)
 	}
 	return batch.Column{Type: batch.String, Offsets: offsets, Bytes: text}
+}
+
+// shiftOffsets stands apart so that its loop has the registers to itself.
+//
+//go:noinline
+func shiftOffsets(shifted, offsets []uint32, by uint32) {
+	shifted = shifted[:len(offsets)]
+	for i, offset := range offsets {
+		shifted[i] = offset + by
+	}
 }
