@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/arena"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -123,7 +124,20 @@ func (r *reader) Read(ctx context.Context) (operator.Chunk, error) {
 	if r.next == first && !chunk.Ended {
 		chunk.Pause = pollEvery
 	}
+	chunk.Rows = inArena(chunk.Rows)
 	return chunk, nil
+}
+
+// inArena copies rows into memory that the runtime takes back, as it does a file's.
+func inArena(rows *batch.Batch) *batch.Batch {
+	all := make([]int32, rows.Len)
+	for row := range all {
+		all[row] = int32(row)
+	}
+	rows.Arena = new(arena.Arena)
+	lent := rows.Take(all)
+	lent.Origin = rows.Origin
+	return lent
 }
 
 func (r *reader) Close() error {
