@@ -52,7 +52,7 @@ func newWorld(t *testing.T, seed uint64, text string, scripts map[string]*script
 	random := rand.New(rand.NewPCG(seed, 1))
 	w := &world{
 		scheduler: scheduler{random: random}, t: t, seed: seed, text: text, scripts: scripts,
-		batchRows: pick(random, 1, 3, 8, 4096), creditBytes: pick(random, 1, 4<<10, 1<<20), nodes: pick(random, 1, 1, 2, 3),
+		batchRows: pick(random, 1, 3, 8, 4096), creditBytes: pick(random, 1, 4<<10, 24<<10, 1<<20), nodes: pick(random, 1, 1, 2, 3),
 		ledger: ledger{prepared: map[string][]string{}, published: map[string][]string{}}, store: newMemoryStore(),
 	}
 	registry := builtin.Registry(append(extra, w.scriptSource(), w.ledgerSink())...)

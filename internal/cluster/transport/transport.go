@@ -24,7 +24,11 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/secret"
 )
 
-const keepalivePeriod = 20 * time.Second
+const (
+	keepalivePeriod = 20 * time.Second
+	// flowWindow is the most that gRPC would grow its own to. Fixing it saves a ping and its answer for each burst.
+	flowWindow = 16 << 20
+)
 
 // Transport spawns actors and carries their messages.
 type Transport struct {
@@ -57,6 +61,8 @@ func Listen(host string, port int, advertised string, shared *secret.Secret) (t 
 			grpc.Creds(security),
 			// The limit applies to many messages merged; credits are what bound them.
 			grpc.MaxRecvMsgSize(math.MaxInt32),
+			grpc.StaticStreamWindowSize(flowWindow),
+			grpc.StaticConnWindowSize(flowWindow),
 			grpc.StreamInterceptor(recoverStream),
 			grpc.UnaryInterceptor(refuseUnary),
 			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: keepalivePeriod / 2}),

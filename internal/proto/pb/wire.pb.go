@@ -43,7 +43,9 @@ type TaskMessage struct {
 	Body   isTaskMessage_Body `protobuf_oneof:"body"`
 	Extent *Extent            `protobuf:"bytes,12,opt,name=extent,proto3" json:"extent,omitempty"`
 	// Present with partial rows: how many rows they stand for.
-	Absorbed      *int64 `protobuf:"varint,13,opt,name=absorbed,proto3,oneof" json:"absorbed,omitempty"`
+	Absorbed *int64 `protobuf:"varint,13,opt,name=absorbed,proto3,oneof" json:"absorbed,omitempty"`
+	// With rows: their credit can wait for that of later ones.
+	DefersCredit  bool `protobuf:"varint,14,opt,name=defers_credit,json=defersCredit,proto3" json:"defers_credit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,6 +190,13 @@ func (x *TaskMessage) GetAbsorbed() int64 {
 		return *x.Absorbed
 	}
 	return 0
+}
+
+func (x *TaskMessage) GetDefersCredit() bool {
+	if x != nil {
+		return x.DefersCredit
+	}
+	return false
 }
 
 type isTaskMessage_Body interface {
@@ -1560,7 +1569,7 @@ var File_tidemark_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\x1a\x1ctidemark/v1/inspection.proto\x1a\x15tidemark/v1/log.proto\"\xf3\x03\n" +
+	"\x16tidemark/v1/wire.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\x1a\x17tidemark/v1/batch.proto\x1a\x1ctidemark/v1/checkpoint.proto\x1a\x1ctidemark/v1/inspection.proto\x1a\x15tidemark/v1/log.proto\"\x98\x04\n" +
 	"\vTaskMessage\x12\x1b\n" +
 	"\tfrom_node\x18\x01 \x01(\rR\bfromNode\x12\x1d\n" +
 	"\n" +
@@ -1576,7 +1585,8 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	" \x01(\x04H\x00R\x05probe\x12'\n" +
 	"\x04pace\x18\v \x01(\v2\x11.tidemark.v1.PaceH\x00R\x04pace\x12+\n" +
 	"\x06extent\x18\f \x01(\v2\x13.tidemark.v1.ExtentR\x06extent\x12\x1f\n" +
-	"\babsorbed\x18\r \x01(\x03H\x01R\babsorbed\x88\x01\x01B\x06\n" +
+	"\babsorbed\x18\r \x01(\x03H\x01R\babsorbed\x88\x01\x01\x12#\n" +
+	"\rdefers_credit\x18\x0e \x01(\bR\fdefersCreditB\x06\n" +
 	"\x04bodyB\v\n" +
 	"\t_absorbed\"2\n" +
 	"\x06Extent\x12\x14\n" +

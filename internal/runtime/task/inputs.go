@@ -131,7 +131,7 @@ func (in *inputs) take() (*receiver, *Envelope) {
 
 func (in *inputs) done(r *receiver, item *Envelope) {
 	r.consumed, r.listed = item.Seq, false
-	if item.Rows != nil {
+	if item.Rows != nil && !item.DefersCredit {
 		in.sendCredit(r)
 	}
 	in.list(r)

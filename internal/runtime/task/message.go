@@ -31,6 +31,8 @@ type Envelope struct {
 	Extent *eventtime.Extent
 	// Absorbed comes with a condenser's partial Rows, and counts the rows that they stand for.
 	Absorbed *int64
+	// DefersCredit marks Rows whose Credit can wait for that of later ones.
+	DefersCredit bool
 }
 
 // Barrier divides every channel into before and after a checkpoint.

@@ -14,6 +14,8 @@ const (
 	batchOverhead = 1 << 10
 	// largestBatch bounds a message, unless one row is larger.
 	largestBatch = 4 << 20
+	// creditsPerLimit makes small batches share a credit, which costs as much to send as they do.
+	creditsPerLimit = 16
 )
 
 // outputs holds the sending ends of a task's channels.
@@ -73,6 +75,9 @@ type sender struct {
 	inFlight       queue[charge]
 	inFlightBytes  int
 	unanswered     int
+	// awaited is the last item that asked for a credit, and deferredBytes what has been sent since.
+	awaited       uint64
+	deferredBytes int
 }
 
 type charge struct {
@@ -203,15 +208,19 @@ func (o *outputs) send(s *sender, item Envelope) {
 }
 
 // transmit sends an item if the channel has credit for it. Only rows need any,
-// and an empty channel admits a batch of any size.
+// and a channel that awaits no credit admits a batch of any size.
 func (o *outputs) transmit(s *sender, item Envelope) bool {
 	if item.Rows != nil {
 		bytes := item.Rows.Size() + batchOverhead
-		if s.inFlightBytes > 0 && s.inFlightBytes+bytes > s.limit {
+		if s.consumed < s.awaited && s.inFlightBytes+bytes > s.limit {
 			return false
 		}
 		s.inFlight.push(charge{s.sent + 1, bytes})
 		s.inFlightBytes += bytes
+		s.deferredBytes += bytes
+		if item.DefersCredit = s.deferredBytes < s.limit/creditsPerLimit; !item.DefersCredit {
+			s.awaited, s.deferredBytes = s.sent+1, 0
+		}
 	}
 	s.sent++
 	item.Channel, item.Seq = Channel{o.task.spec.Self, s.edge}, s.sent

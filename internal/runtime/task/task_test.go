@@ -35,7 +35,10 @@ func (f processFunc) Process(_ int, rows *batch.Batch) error {
 	return nil
 }
 
-const patience = 3
+const (
+	patience    = 3
+	creditBytes = 1 << 20
+)
 
 // startChain runs the last two of three operators in a row, which both call process.
 func startChain(t *testing.T, process func(ctx operator.Context, rows *batch.Batch)) (tasks [2]*Task, hosts [2]*outbox) {
@@ -52,7 +55,7 @@ func startChain(t *testing.T, process func(ctx operator.Context, rows *batch.Bat
 	}}
 	for i := range tasks {
 		hosts[i] = &outbox{}
-		tasks[i] = New(Spec{Graph: g, Self: graph.Instance{Node: i + 1}, Instance: operator.Instance{Operator: g.Nodes[i+1].ID}, Patience: patience}, hosts[i])
+		tasks[i] = New(Spec{Graph: g, Self: graph.Instance{Node: i + 1}, Instance: operator.Instance{Operator: g.Nodes[i+1].ID}, Patience: patience, CreditBytes: creditBytes}, hosts[i])
 		tasks[i].Deliver(Orders{})
 		t.Cleanup(tasks[i].Stop)
 	}
@@ -112,8 +115,48 @@ func TestRowsThatDoNotFitTheirOutputFailTheTask(t *testing.T) {
 	}
 }
 
+func zeros(rows int) *batch.Batch {
+	return &batch.Batch{Len: rows, Columns: []batch.Column{{Type: batch.Int, Ints: make([]int64, rows)}}}
+}
+
+func TestSmallBatchesShareCreditsAndHoldNoLargeOneUp(t *testing.T) {
+	const small = 3001
+	arrived := 0
+	tasks, hosts := startChain(t, func(ctx operator.Context, rows *batch.Batch) {
+		if ctx.Instance().Operator == "third" {
+			arrived++
+			return
+		}
+		for range small {
+			ctx.Emit(0, rows)
+		}
+		ctx.Emit(0, zeros(creditBytes/4))
+	})
+	tasks[0].Deliver(&Envelope{Seq: 1, Rows: zeros(1)})
+	if len(hosts[0].sent) > creditBytes/batchOverhead {
+		t.Errorf("%d batches were sent before any credit", len(hosts[0].sent))
+	}
+	// There are no ticks, so no probe makes up for a credit that never comes.
+	credits := 0
+	for i := 0; i < len(hosts[0].sent); i++ {
+		if item, ok := hosts[0].sent[i].(*Envelope); ok {
+			decoded, err := Decode(Encode(item))
+			if err != nil {
+				t.Fatal(err)
+			}
+			tasks[1].Deliver(decoded)
+		}
+		for ; credits < len(hosts[1].sent); credits++ {
+			tasks[0].Deliver(hosts[1].sent[credits])
+		}
+	}
+	if arrived != small+1 || credits > small/10 {
+		t.Errorf("%d batches of %d arrived, for %d credits", arrived, small+1, credits)
+	}
+}
+
 func TestALargeBatchIsSentInParts(t *testing.T) {
-	large := &batch.Batch{Len: largestBatch / 2, Columns: []batch.Column{{Type: batch.Int, Ints: make([]int64, largestBatch/2)}}}
+	large := zeros(largestBatch / 2)
 	tasks, hosts := startChain(t, func(ctx operator.Context, _ *batch.Batch) { ctx.Emit(0, large) })
 	tasks[0].Deliver(&Envelope{Seq: 1, Rows: harness.Rows(numbers, "[1]")})
 	rows := 0

@@ -31,7 +31,7 @@ func Encode(message Message) *pb.TaskMessage {
 }
 
 func encodeEnvelope(item *Envelope) *pb.TaskMessage {
-	encoded := &pb.TaskMessage{Seq: item.Seq, Absorbed: item.Absorbed}
+	encoded := &pb.TaskMessage{Seq: item.Seq, Absorbed: item.Absorbed, DefersCredit: item.DefersCredit}
 	if item.Extent != nil {
 		encoded.Extent = &pb.Extent{First: item.Extent.First, Last: item.Extent.Last}
 	}
@@ -53,7 +53,7 @@ func encodeEnvelope(item *Envelope) *pb.TaskMessage {
 // Decode reverses Encode.
 func Decode(encoded *pb.TaskMessage) (Message, error) {
 	channel := Channel{graph.Instance{Node: int(encoded.GetFromNode()), Index: int(encoded.GetFromIndex())}, int(encoded.GetEdge())}
-	item := &Envelope{Channel: channel, Seq: encoded.GetSeq(), Absorbed: encoded.Absorbed}
+	item := &Envelope{Channel: channel, Seq: encoded.GetSeq(), Absorbed: encoded.Absorbed, DefersCredit: encoded.GetDefersCredit()}
 	if extent := encoded.GetExtent(); extent != nil {
 		item.Extent = &eventtime.Extent{First: extent.GetFirst(), Last: extent.GetLast()}
 	}
