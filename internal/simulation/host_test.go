@@ -30,8 +30,14 @@ type channel struct {
 	progress eventtime.Progress
 	closed   bool
 	// unconsumed holds the batches that no credit has yet covered.
-	unconsumed []*task.Envelope
+	unconsumed []sentBatch
 	bytes      int
+}
+
+// sentBatch leaves out the rows, whose memory is in other use by the time of their credit.
+type sentBatch struct {
+	seq   uint64
+	bytes int
 }
 
 func (h *host) id() string { return h.attempt.graph.Nodes[h.self.Node].ID }
@@ -126,8 +132,8 @@ func (w *world) mistreat(messages, odds int) {
 func (h *host) receive(message task.Message) {
 	if credit, ok := message.(task.Credit); ok {
 		c := h.channels[credit.Channel]
-		for len(c.unconsumed) > 0 && c.unconsumed[0].Seq <= credit.Consumed {
-			c.bytes -= c.unconsumed[0].Rows.Size()
+		for len(c.unconsumed) > 0 && c.unconsumed[0].seq <= credit.Consumed {
+			c.bytes -= c.unconsumed[0].bytes
 			c.unconsumed = c.unconsumed[1:]
 		}
 	}
@@ -161,7 +167,7 @@ func (h *host) check(to graph.Instance, item *task.Envelope) {
 }
 
 func (h *host) checkRows(c *channel, to graph.Instance, item *task.Envelope) {
-	c.unconsumed, c.bytes = append(c.unconsumed, item), c.bytes+item.Rows.Size()
+	c.unconsumed, c.bytes = append(c.unconsumed, sentBatch{item.Seq, item.Rows.Size()}), c.bytes+item.Rows.Size()
 	if len(c.unconsumed) > 1 && c.bytes > h.creditBytes {
 		h.failf("%s has %d bytes in flight on one channel, with credit for %d", h.id(), c.bytes, h.creditBytes)
 	}
