@@ -93,6 +93,9 @@ func (d *operatorDriver) inspectWait(in *pb.Inspection) {
 	_, keepsState := d.operator.(operator.Snapshotter)
 	switch {
 	case d.watermark == eventtime.End:
+	case says && d.advancing && d.outputs.blocked():
+		// The operator may have moved on from results that still wait for credit.
+		in.Awaited = new(min(waiter.Awaits(), d.watermark))
 	case says:
 		if awaited := waiter.Awaits(); awaited != eventtime.End {
 			in.Awaited = &awaited

@@ -28,6 +28,7 @@ type operatorDriver struct {
 	watermark int64
 	// holdsRows is set once the operator may have state that a watermark would fire.
 	holdsRows bool
+	advancing bool
 	allKnown  bool
 	wakeAt    time.Time
 	wakeDue   bool
@@ -227,11 +228,12 @@ func (d *operatorDriver) progress(combined eventtime.Progress) error {
 func (d *operatorDriver) advance(op operator.Advancer, combined eventtime.Progress) error {
 	passed := eventtime.Progress{Watermark: eventtime.None, State: combined.State}
 	if combined.Watermark > d.watermark {
-		d.watermark, d.holdsRows = combined.Watermark, true
+		d.watermark, d.holdsRows, d.advancing = combined.Watermark, true, true
 		var err error
 		if passed.Watermark, err = op.Advance(d.watermark); err != nil {
 			return err
 		}
+		d.advancing = false
 	}
 	_, keepsState := op.(operator.Snapshotter)
 	switch {

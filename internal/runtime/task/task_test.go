@@ -41,12 +41,16 @@ const (
 )
 
 // startChain runs the last two of three operators in a row, which both call process.
-func startChain(t *testing.T, process func(ctx operator.Context, rows *batch.Batch)) (tasks [2]*Task, hosts [2]*outbox) {
+func startChain(t *testing.T, process func(ctx operator.Context, rows *batch.Batch)) ([2]*Task, [2]*outbox) {
+	return startOperators(t, func(ctx operator.Context) operator.Operator {
+		return processFunc(func(rows *batch.Batch) { process(ctx, rows) })
+	})
+}
+
+func startOperators(t *testing.T, create func(operator.Context) operator.Operator) (tasks [2]*Task, hosts [2]*outbox) {
 	plan := &operator.Plan{
 		Outputs: []operator.Output{{Stream: operator.Stream{Schema: numbers}}},
-		New: func(ctx operator.Context) (operator.Operator, error) {
-			return processFunc(func(rows *batch.Batch) { process(ctx, rows) }), nil
-		},
+		New:     func(ctx operator.Context) (operator.Operator, error) { return create(ctx), nil },
 	}
 	g := &graph.Graph{Nodes: []*graph.Node{
 		{ID: "first", Parallelism: 1, Plan: plan},
