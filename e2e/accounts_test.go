@@ -125,7 +125,7 @@ func TestAccountsAddUpThroughAKillAndARescale(t *testing.T) {
 		t.Errorf("%d operators have accounts, and the results hold %d rows, not %d", checked, inResults, stats.Counted)
 	}
 	plain := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, ",", "")), " ") }
-	contains(t, plain(c.run(0, "status", id).stdout.String()), fmt.Sprintf("stats %d 0 0 %d %d 0 %d", stats.In, stats.Late, stats.Unassigned, stats.Counted))
+	contains(t, plain(c.run(0, "status", id).stdout.String()), fmt.Sprintf("stats %d 0 0 0 %d %d 0 %d", stats.In, stats.Late, stats.Unassigned, stats.Counted))
 
 	w.write("job.yaml", strings.Replace(accountedJob, "rate: 70000, follow: true, ", "", 1))
 	contains(t, plain(w.run(0, "run", "job.yaml", "--overwrite").stderr.String()),

@@ -184,6 +184,8 @@ const (
 	Filtered
 	Unassigned
 	Duplicate
+	// PassedOver is counted by the runtime, from Chunk.PassedOver.
+	PassedOver
 	// Counters is the number of counters.
 	Counters
 )

@@ -55,6 +55,9 @@ type Chunk struct {
 	// Rows go to the main output and Errors to the one named "errors". Either may
 	// be nil. The reader numbers the lines of Rows; the runtime adds the partition.
 	Rows, Errors *batch.Batch
+	// PassedOver counts the lines or records before Position that gave no row, good
+	// or bad, such as a title or a row of totals.
+	PassedOver int
 	// Position is where to open the partition to get the rows after these. It is a
 	// stored format: later releases must keep reading it.
 	Position []byte

@@ -87,14 +87,14 @@ func printStatus(job *pb.Job) {
 	}
 	printWarnings(os.Stdout, job)
 	rows := [][]string{{"OPERATOR", "TYPE", "INSTANCES", "WATERMARK", "MEMORY", "STATE", "NODES"}}
-	accounts := [][]string{{"OPERATOR", "IN", "FILTERED", "SKIPPED", "LATE", "UNASSIGNED", "DUPLICATE", "COUNTED", "OUT"}}
+	accounts := [][]string{{"OPERATOR", "IN", "PASSED OVER", "FILTERED", "SKIPPED", "LATE", "UNASSIGNED", "DUPLICATE", "COUNTED", "OUT"}}
 	for _, op := range job.GetOperators() {
 		rows = append(rows, []string{
 			op.GetId(), op.GetType(), fmt.Sprint(len(op.GetInstances())), moment(op.GetWatermark()), humanize.Bytes(uint64(op.GetStateBytes())),
 			distinct(op, (*pb.InstanceStatus).GetState), distinct(op, (*pb.InstanceStatus).GetNode),
 		})
 		accounts = append(accounts, []string{
-			op.GetId(), count(op.GetRowsIn()), count(op.GetFiltered()), count(op.GetSkipped()), count(op.GetLate()),
+			op.GetId(), count(op.GetRowsIn()), count(op.GetPassedOver()), count(op.GetFiltered()), count(op.GetSkipped()), count(op.GetLate()),
 			count(op.GetUnassigned()), count(op.GetDuplicate()), count(op.GetCounted()), count(op.GetRowsOut()),
 		})
 	}
@@ -124,7 +124,7 @@ func printAccounts(w io.Writer, job *pb.Job) {
 			rows float64
 			what string
 		}{
-			{op.GetFiltered(), "filtered"}, {op.GetSkipped(), "skipped"}, {op.GetLate(), "late"},
+			{op.GetPassedOver(), "passed over"}, {op.GetFiltered(), "filtered"}, {op.GetSkipped(), "skipped"}, {op.GetLate(), "late"},
 			{op.GetUnassigned(), "in no window"}, {op.GetDuplicate(), "dropped as duplicates"},
 		} {
 			if term.rows > 0 {

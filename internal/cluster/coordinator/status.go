@@ -114,7 +114,7 @@ func (a *attempt) operatorStatus(position int) *pb.OperatorStatus {
 		Id: node.ID, Type: node.Type,
 		RowsIn: float64(counts[operator.RowsIn]), RowsOut: float64(counts[operator.RowsOut]),
 		Late: float64(counts[operator.Late]), Skipped: float64(counts[operator.Skipped]), Filtered: float64(counts[operator.Filtered]),
-		Unassigned: float64(counts[operator.Unassigned]), Duplicate: float64(counts[operator.Duplicate]),
+		Unassigned: float64(counts[operator.Unassigned]), Duplicate: float64(counts[operator.Duplicate]), PassedOver: float64(counts[operator.PassedOver]),
 	}
 	status.Counted, status.StateBytes = counted(status), float64(stateBytes(reports))
 	var all []eventtime.Progress
@@ -146,7 +146,7 @@ func instanceState(progress eventtime.Progress, blocked bool) string {
 
 // counted is the rows that an operator did not set aside. Each of the others is in just one count.
 func counted(op *pb.OperatorStatus) float64 {
-	return op.GetRowsIn() - op.GetFiltered() - op.GetSkipped() - op.GetLate() - op.GetUnassigned() - op.GetDuplicate()
+	return op.GetRowsIn() - op.GetPassedOver() - op.GetFiltered() - op.GetSkipped() - op.GetLate() - op.GetUnassigned() - op.GetDuplicate()
 }
 
 // Alive is the state of a node that can be given work.

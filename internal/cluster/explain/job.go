@@ -42,7 +42,7 @@ func (q *inquiry) ofJob() []*pb.Finding {
 // ofDropped finds the operators that have set aside every row that they were given.
 func (q *inquiry) ofDropped() (findings []*pb.Finding) {
 	for position, op := range q.Status.GetOperators() {
-		if op.GetRowsIn() == 0 || op.GetCounted() > 0 || op.GetRowsOut() > 0 || !q.isRead(position) {
+		if op.GetRowsIn() == op.GetPassedOver() || op.GetCounted() > 0 || op.GetRowsOut() > 0 || !q.isRead(position) {
 			continue
 		}
 		f := &pb.Finding{Cause: AllFiltered, Culprit: op.GetId(), Stuck: q.Status.GetEnded() == nil}

@@ -980,10 +980,12 @@ type OperatorStatus struct {
 	// That of its output; absent if it has none yet, or has finished.
 	Watermark *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=watermark,proto3" json:"watermark,omitempty"`
 	Instances []*InstanceStatus      `protobuf:"bytes,11,rep,name=instances,proto3" json:"instances,omitempty"`
-	// The rows that it used: rows_in = filtered + skipped + late + unassigned + duplicate + counted.
+	// The rows that it used: rows_in = passed_over + filtered + skipped + late + unassigned + duplicate + counted.
 	Counted float64 `protobuf:"fixed64,12,opt,name=counted,proto3" json:"counted,omitempty"`
 	// An estimate of the memory that its state takes.
-	StateBytes    float64 `protobuf:"fixed64,13,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
+	StateBytes float64 `protobuf:"fixed64,13,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
+	// Lines or records in which a source found no row, such as titles and totals.
+	PassedOver    float64 `protobuf:"fixed64,14,opt,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1105,6 +1107,13 @@ func (x *OperatorStatus) GetCounted() float64 {
 func (x *OperatorStatus) GetStateBytes() float64 {
 	if x != nil {
 		return x.StateBytes
+	}
+	return 0
+}
+
+func (x *OperatorStatus) GetPassedOver() float64 {
+	if x != nil {
+		return x.PassedOver
 	}
 	return 0
 }
@@ -1809,7 +1818,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"partitions\x12'\n" +
 	"\x0fpartition_count\x18\x06 \x01(\x01R\x0epartitionCount\x12?\n" +
 	"\vcheckpoints\x18\a \x03(\v2\x1d.tidemark.v1.CheckpointRecordR\vcheckpoints\x12:\n" +
-	"\vexplanation\x18\b \x01(\v2\x18.tidemark.v1.ExplanationR\vexplanation\"\xa0\x03\n" +
+	"\vexplanation\x18\b \x01(\v2\x18.tidemark.v1.ExplanationR\vexplanation\"\xc1\x03\n" +
 	"\x0eOperatorStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x17\n" +
@@ -1827,7 +1836,9 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\tinstances\x18\v \x03(\v2\x1b.tidemark.v1.InstanceStatusR\tinstances\x12\x18\n" +
 	"\acounted\x18\f \x01(\x01R\acounted\x12\x1f\n" +
 	"\vstate_bytes\x18\r \x01(\x01R\n" +
-	"stateBytes\"\xbe\x01\n" +
+	"stateBytes\x12\x1f\n" +
+	"\vpassed_over\x18\x0e \x01(\x01R\n" +
+	"passedOver\"\xbe\x01\n" +
 	"\x0eInstanceStatus\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x14\n" +

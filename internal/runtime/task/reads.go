@@ -141,7 +141,8 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 	if rows > 0 || !chunk.Stalled {
 		pause = d.noteSilence(p, rows, pause)
 	}
-	d.status.Counts[operator.RowsIn] += int64(rows)
+	d.status.Counts[operator.RowsIn] += int64(rows + chunk.PassedOver)
+	d.status.Counts[operator.PassedOver] += int64(chunk.PassedOver)
 	if p.rows, p.rowsAhead = p.rows+int64(rows), p.rowsAhead+rows; rows > 0 {
 		p.outage = ""
 	}

@@ -6,9 +6,10 @@ import { pressing } from "./graph.js";
 const counter = (name, field, tone) => ({ name, number: true, cell: (item) => tally(item[field] ?? 0, tone) });
 
 export function accounts({ job, operators }) {
-  return operators.length > 0 && card({ title: "Accounts", note: "in = filtered + skipped + late + unassigned + duplicate + counted" }, table("Accounts", [
+  return operators.length > 0 && card({ title: "Accounts", note: "in = passed over + filtered + skipped + late + unassigned + duplicate + counted" }, table("Accounts", [
     { name: "Operator", cell: (operator) => h("a.name", { href: jobLink(job.id, operator.id) }, clip(operator.id)) },
     counter("In", "rows_in"),
+    counter("Passed over", "passed_over"),
     counter("Filtered", "filtered"),
     counter("Skipped", "skipped", "warn"),
     counter("Late", "late", "warn"),
