@@ -1226,7 +1226,7 @@ type PathCheck struct {
 	Inputs [][]byte `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// Files that the coordinator has just made, in folders that the job writes to.
 	Markers [][]byte `protobuf:"bytes,4,rep,name=markers,proto3" json:"markers,omitempty"`
-	// A URL for checkpoints.
+	// The folder or URL of the job's checkpoints, which has a marker too.
 	Store         string `protobuf:"bytes,5,opt,name=store,proto3" json:"store,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1447,8 +1447,10 @@ type NodeMeta struct {
 	ApiAddress  string `protobuf:"bytes,11,opt,name=api_address,json=apiAddress,proto3" json:"api_address,omitempty"`
 	// Tells the latest start of a coordinator from one that gossip has not yet missed.
 	StartedUnixMicros int64 `protobuf:"varint,12,opt,name=started_unix_micros,json=startedUnixMicros,proto3" json:"started_unix_micros,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Its latest write to the log failed, as on a full disk.
+	LogUnwritable bool `protobuf:"varint,13,opt,name=log_unwritable,json=logUnwritable,proto3" json:"log_unwritable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *NodeMeta) Reset() {
@@ -1563,6 +1565,13 @@ func (x *NodeMeta) GetStartedUnixMicros() int64 {
 		return x.StartedUnixMicros
 	}
 	return 0
+}
+
+func (x *NodeMeta) GetLogUnwritable() bool {
+	if x != nil {
+		return x.LogUnwritable
+	}
+	return false
 }
 
 var File_tidemark_v1_wire_proto protoreflect.FileDescriptor
@@ -1701,7 +1710,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\acluster\x18\x03 \x01(\tR\acluster\x12\x1e\n" +
 	"\n" +
 	"forwarding\x18\x04 \x01(\bR\n" +
-	"forwarding\"\xfe\x02\n" +
+	"forwarding\"\xa5\x03\n" +
 	"\bNodeMeta\x12!\n" +
 	"\fdata_address\x18\x01 \x01(\tR\vdataAddress\x12 \n" +
 	"\vcoordinator\x18\x02 \x01(\bR\vcoordinator\x12\x16\n" +
@@ -1716,7 +1725,8 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	" \x01(\tR\vraftAddress\x12\x1f\n" +
 	"\vapi_address\x18\v \x01(\tR\n" +
 	"apiAddress\x12.\n" +
-	"\x13started_unix_micros\x18\f \x01(\x03R\x11startedUnixMicrosB\x9e\x01\n" +
+	"\x13started_unix_micros\x18\f \x01(\x03R\x11startedUnixMicros\x12%\n" +
+	"\x0elog_unwritable\x18\r \x01(\bR\rlogUnwritableB\x9e\x01\n" +
 	"\x0fcom.tidemark.v1B\tWireProtoP\x01Z3github.com/tidemark/tidemark/internal/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
 var (
