@@ -58,7 +58,9 @@ func (d *operatorDriver) WakeAt(when time.Time) {
 	}
 	d.wakeAt = when
 	d.host.After(when.Sub(d.host.Now()), func() {
-		d.wakeDue = d.wakeDue || d.wakeAt.Equal(when)
+		if d.wakeAt.Equal(when) {
+			d.wakeDue, d.wakeAt = true, time.Time{}
+		}
 	})
 }
 

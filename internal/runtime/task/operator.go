@@ -248,7 +248,7 @@ func (d *operatorDriver) advance(op operator.Advancer, combined eventtime.Progre
 }
 
 func (d *operatorDriver) wake() error {
-	d.wakeDue, d.wakeAt = false, time.Time{}
+	d.wakeDue = false
 	if waker, ok := d.operator.(operator.Waker); ok && d.status.Progress.State != eventtime.Finished {
 		return waker.Wake(d.host.Now())
 	}

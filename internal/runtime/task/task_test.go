@@ -18,8 +18,9 @@ var numbers = batch.Schema{{Name: "n", Type: batch.Int}}
 // outbox is the host of a task whose peers are all on another node.
 type outbox struct {
 	Host
-	sent []Message
-	work func() Callback
+	sent  []Message
+	work  func() Callback
+	timer Callback
 }
 
 func (o *outbox) Send(_ graph.Instance, message Message) { o.sent = append(o.sent, message) }
