@@ -118,7 +118,7 @@ func (t *trail) notThere(p *partition) *pb.Finding {
 	}
 	f.Summary += "."
 	if p.clock.GetDoubting() {
-		f.Summary += " Its latest row is held by max_jump until the next one comes."
+		f.Summary += " Its latest row is too far ahead to move the watermark until the next one bears it out."
 	}
 	if p.silent() {
 		f.Summary += fmt.Sprintf(" Nothing has come for %s.", lasting(p.silence()))

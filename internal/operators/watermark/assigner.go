@@ -1,6 +1,7 @@
 package watermark
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -36,8 +37,10 @@ func nameOf(p batch.Partition) partitionName { return partitionName{p.Source, p.
 type clock struct {
 	partition          batch.Partition
 	highest, watermark int64
-	// held is the row that max_jump doubts, if any.
+	// held is the row that max_jump holds back, if any.
 	held *timedRows
+	// doubt is set while the latest row is too far ahead to be believed.
+	doubt *doubt
 	// leap is the latest big step in highest, kept in case later rows show it to be wrong.
 	leap leap
 	// quietSince is when its last row came, and is set only while it is idle.
@@ -53,7 +56,7 @@ func newAssigner(ctx operator.Context, r *rules) (*assigner, error) {
 		bad: r.onError.BadRows(), writer: batch.NewJSONWriter(r.schema),
 		byName: map[partitionName]*clock{}, saved: restoreClocks(ctx), sent: eventtime.Start,
 	}
-	return a, a.restoreGenerators()
+	return a, errors.Join(a.restoreGenerators(), a.restoreDoubts())
 }
 
 func (a *assigner) Notice(event operator.PartitionEvent) error {
@@ -74,7 +77,7 @@ func (a *assigner) Notice(event operator.PartitionEvent) error {
 		a.clocks, a.byName[name] = append(a.clocks, c), c
 		a.ctx.Pace(c.partition, c.watermark)
 	case operator.Ended:
-		if err := a.release(c); err != nil {
+		if err := a.expectNoNext(c); err != nil {
 			return err
 		}
 		delete(a.byName, name)
@@ -83,7 +86,7 @@ func (a *assigner) Notice(event operator.PartitionEvent) error {
 	case operator.Silent:
 		// Another assigner on the same source may have asked to hear of a shorter silence.
 		if a.idleAfter > 0 && event.Silence >= a.idleAfter && c.quietSince.IsZero() {
-			if err := a.release(c); err != nil {
+			if err := a.expectNoNext(c); err != nil {
 				return err
 			}
 			// Otherwise the last rows' watermark would never be sent by itself.
@@ -97,6 +100,13 @@ func (a *assigner) Notice(event operator.PartitionEvent) error {
 	}
 	a.announce()
 	return nil
+}
+
+// expectNoNext lets a partition's latest row count in full, with no next row to go by.
+func (a *assigner) expectNoNext(c *clock) error {
+	err := a.release(c)
+	a.endDoubt(c)
+	return err
 }
 
 func (a *assigner) Process(_ int, rows *batch.Batch) error {
@@ -141,38 +151,55 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 	if timed.rows.Len == 0 {
 		return nil
 	}
-	reached, err := c.reached(timed)
-	if err != nil {
-		return err
-	}
 	rows, from := *timed.rows, 0
 	// Announcing moves a wall clock's watermark, which would overtake the rest of the batch.
 	stepwise := a.exact && a.atOnce && !a.followsWallClock()
+	// Most rows of a bounded watermark only raise it a little.
+	plain, smallStep := c.generator == nil && timed.punctuates == nil && !stepwise, min(a.leapSize(), a.trusted)
 	for row, at := range rows.Times {
-		if at < c.watermark {
+		before := c.watermark
+		if at < before {
 			if rows.Marks == nil {
 				rows.Marks = slices.Repeat([]int64{eventtime.None}, rows.Len)
 			}
-			rows.Marks[row] = c.watermark
+			rows.Marks[row] = before
 			a.suspectLeap(c, at)
 		}
-		if at > c.highest {
-			if c.highest < at-a.leapSize() {
-				c.leap = leap{at: at, from: c.highest, line: rows.Line(row), suspect: true}
-			}
-			c.highest = at
+		if plain && c.doubt == nil && at-smallStep <= c.highest {
+			c.highest, c.watermark = max(c.highest, at), max(before, at-a.delay)
+			continue
 		}
-		if to := reached[row]; to != eventtime.None && to-a.delay > c.watermark {
-			c.watermark = to - a.delay
-			// Unless someone can tell, one watermark after the batch stands for all within it.
-			if stepwise {
-				a.ctx.Emit(mainOutput, rows.Slice(from, row+1))
-				a.announce()
-				from = row + 1
-			}
+		if err := a.follow(c, timed, row); err != nil {
+			return err
+		}
+		// Unless someone can tell, one watermark after the batch stands for all within it.
+		if stepwise && c.watermark > before {
+			a.ctx.Emit(mainOutput, rows.Slice(from, row+1))
+			a.announce()
+			from = row + 1
 		}
 	}
 	a.ctx.Emit(mainOutput, rows.Slice(from, rows.Len))
+	return nil
+}
+
+// follow moves a partition's clock by one row.
+func (a *assigner) follow(c *clock, timed timedRows, row int) error {
+	at := timed.rows.Times[row]
+	if c.doubt != nil {
+		a.weighDoubt(c, at)
+	}
+	if a.doubts(c, at) {
+		return a.beginDoubt(c, timed, row)
+	}
+	if c.highest < at-a.leapSize() {
+		c.leap = leap{at: at, from: c.highest, line: timed.rows.Line(row), suspect: true}
+	}
+	reached, err := timed.reached(c.generator, row)
+	if err != nil {
+		return err
+	}
+	c.highest, c.watermark = max(c.highest, at), max(c.watermark, eventtime.Add(reached, -a.delay))
 	return nil
 }
 

@@ -19,7 +19,7 @@ func (a *assigner) Clocks() inspect.Clocks {
 		}
 		clocks.Partitions = append(clocks.Partitions, inspect.Clock{
 			Partition: c.partition, Watermark: progress.Watermark, Highest: c.highest, LastRow: c.lastRow,
-			Idle: !c.quietSince.IsZero(), Moving: moving, Doubting: c.held != nil,
+			Idle: !c.quietSince.IsZero(), Moving: moving, Doubting: c.held != nil || c.doubt != nil,
 		})
 	}
 	return clocks

@@ -10,18 +10,18 @@ import (
 // screenJumps passes rows on, holding back each that jumps ahead until the next
 // one shows whether time really moved.
 func (a *assigner) screenJumps(c *clock, timed timedRows) error {
-	from, highest := 0, c.highest
+	from, highest := 0, c.highestPassed()
 	for row, at := range timed.rows.Times {
 		if c.held != nil {
-			if doubted := c.held.rows; at < doubted.Times[0]-a.maxJump {
-				a.setAside(doubted, 0, fmt.Errorf("its time, %s, is more than max_jump (%s) ahead of the rows around it",
-					eventtime.Format(doubted.Times[0]), formatSpan(a.maxJump)))
+			if jumped := c.held.rows; at < jumped.Times[0]-a.maxJump {
+				a.setAside(jumped, 0, fmt.Errorf("its time, %s, is more than max_jump (%s) ahead of the rows around it",
+					eventtime.Format(jumped.Times[0]), formatSpan(a.maxJump)))
 				c.held = nil
 			}
 			if err := a.release(c); err != nil {
 				return err
 			}
-			highest = c.highest
+			highest = c.highestPassed()
 		}
 		if highest >= at-a.maxJump {
 			highest = max(highest, at)
@@ -33,6 +33,14 @@ func (a *assigner) screenJumps(c *clock, timed timedRows) error {
 		c.held, from = new(timed.slice(row, row+1)), row+1
 	}
 	return a.pass(c, timed.slice(from, timed.rows.Len))
+}
+
+// highestPassed counts a row in doubt, which max_jump has already let through.
+func (c *clock) highestPassed() int64 {
+	if c.doubt != nil {
+		return c.doubt.at
+	}
+	return c.highest
 }
 
 // release lets the held row count, if there is one.

@@ -40,7 +40,11 @@ func (a *assigner) Snapshot() ([]operator.Table, error) {
 		}
 		held.Times = append(held.Times, row.Times[0])
 	}
-	return a.withGenerators([]operator.Table{{Name: clocksTable, Rows: clocks}, {Name: heldTable, Rows: held}})
+	doubts, err := a.saveDoubts()
+	if err != nil {
+		return nil, err
+	}
+	return a.withGenerators([]operator.Table{{Name: clocksTable, Rows: clocks}, {Name: heldTable, Rows: held}, {Name: doubtsTable, Rows: doubts}})
 }
 
 func appendName(table *batch.Batch, c *clock) {

@@ -26,6 +26,11 @@ type Generators struct {
 	Periodic bool
 }
 
+func (g *Generators) load(saved []byte) (Generator, error) {
+	generator := g.New()
+	return generator, generator.Load(saved)
+}
+
 // Generator follows one partition. Its hooks say how far event time has got,
 // before the delay, or return eventtime.None.
 type Generator interface {
@@ -50,24 +55,19 @@ func bindStrategy(p *operator.Planner, choice operator.Choice) (*Generators, err
 	return nil, choice.Decode(&struct{}{})
 }
 
-// reached gives the time to which each row takes the partition, or eventtime.None.
-func (c *clock) reached(timed timedRows) ([]int64, error) {
-	if c.generator == nil && timed.punctuates == nil {
-		return timed.rows.Times, nil
-	}
-	reached := slices.Clone(timed.rows.Times)
-	for row := range reached {
-		var err error
-		if c.generator != nil {
-			reached[row], err = c.generator.OnEvent(timed.rows, row)
-		} else if !timed.punctuates[row] {
-			reached[row] = eventtime.None
-		}
+// reached gives the time to which a row takes its partition, or eventtime.None. The generator may be nil.
+func (t timedRows) reached(generator Generator, row int) (int64, error) {
+	switch {
+	case generator != nil:
+		reached, err := generator.OnEvent(t.rows, row)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", timed.rows.Place(row), err)
+			return 0, fmt.Errorf("%s: %w", t.rows.Place(row), err)
 		}
+		return reached, nil
+	case t.punctuates == nil || t.punctuates[row]:
+		return t.rows.Times[row], nil
 	}
-	return reached, nil
+	return eventtime.None, nil
 }
 
 // runPeriodic calls the generators' periodic hook if it is due, and asks to be woken for the next.
@@ -113,12 +113,10 @@ func (a *assigner) withGenerators(tables []operator.Table) ([]operator.Table, er
 	return append(tables, operator.Table{Name: generatorsTable, Rows: rows}), nil
 }
 
-func (a *assigner) restoreGenerators() error {
+func (a *assigner) restoreGenerators() (err error) {
 	for _, table := range a.ctx.Restored(generatorsTable) {
 		for row := range table.Len {
-			c := a.saved[nameAt(table, row)]
-			c.generator = a.generators.New()
-			if err := c.generator.Load(table.Columns[2].Text(row)); err != nil {
+			if a.saved[nameAt(table, row)].generator, err = a.generators.load(table.Columns[2].Text(row)); err != nil {
 				return err
 			}
 		}

@@ -173,9 +173,9 @@ func TestOnlyALoneLeapIsWarnedOf(t *testing.T) {
 	for _, c := range []struct {
 		times []int
 		warns bool
-	}{{[]int{1, 2, 90000, 3}, true}, {[]int{90000, 1}, true}, {[]int{1, 90000, 89990}, false}, {[]int{1, 90000, 90001, 2}, false}, {[]int{1, 100, 2}, false}} {
+	}{{[]int{1, 2, 9000, 3}, true}, {[]int{9000, 1}, true}, {[]int{1, 9000, 8990}, false}, {[]int{1, 9000, 9001, 2}, false}, {[]int{1, 100, 2}, false}} {
 		r := start(t, settings{}, "a")
-		if r.send("a", c.times...); strings.Contains(r.Warnings["jump"], "jumped to 1970-01-02T01:00:00Z") != c.warns {
+		if r.send("a", c.times...); strings.Contains(r.Warnings["jump"], "jumped to 1970-01-01T02:30:00Z") != c.warns {
 			t.Errorf("%v gives the warnings %v", c.times, r.Warnings)
 		}
 	}

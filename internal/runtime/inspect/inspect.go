@@ -43,7 +43,7 @@ type Clocks struct {
 type Clock struct {
 	Partition          batch.Partition
 	Watermark, Highest int64
-	// Moving is set if it follows the wall clock, and Doubting while max_jump holds a row of it.
+	// Moving is set if it follows the wall clock, and Doubting while its latest row is too far ahead to move it.
 	Idle, Moving, Doubting bool
 	// LastRow is when one last reached the assigner in this attempt, or zero.
 	LastRow time.Time
