@@ -1,13 +1,20 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, nolintlint, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, forbidigo, gocritic, misspell, nilerr, nolintlint, unconvert, unparam, usestdlibvars]
   settings:
     errcheck:
       # Progress and messages for people have nowhere else to report a failed write.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.LoadLocation$', msg: "it reads the host's zone files; use zones.Load"}
     misspell:
       ignore-rules: [cancelled]
+  exclusions:
+    rules:
+      # Tests check against Go's own reading of the zones.
+      - {path: '_test\.go$', linters: [forbidigo]}
 formatters:
   enable: [gofmt]
 issues:

@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // Zones must work on a machine that has no database of them.
 
 	"github.com/itchyny/timefmt-go"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/zones"
 )
 
 var (
@@ -109,8 +109,8 @@ func addZoned(t table, name string, takes params, result batch.Type, in func(*ti
 	t.add(name, takes, result, in(time.UTC))
 	t.addBound(name, slices.Concat(takes, oneString), result, func(args []node) (kernel, error) {
 		zoneName, _ := args[len(takes)].literalText()
-		zone, err := time.LoadLocation(zoneName)
-		if err != nil || zoneName == "" || zoneName == "Local" {
+		zone, err := zones.Load(zoneName)
+		if err != nil || zoneName == "" {
 			return nil, fmt.Errorf("the last argument is not a known time zone; write its IANA name in quotes, such as %q", "Europe/Berlin")
 		}
 		return strict(in(zone)), nil

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	_ "time/tzdata" // A job must mean the same on a node that has no zone files.
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/runtime/zones"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -81,8 +81,8 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 	if f.delimiter, err = parseDelimiter(s.Delimiter); err != nil {
 		return nil, err
 	}
-	if f.zone, err = time.LoadLocation(s.Timezone); err != nil || s.Timezone == "Local" {
-		return nil, operator.At("timezone").Errorf("%q is not a time zone; use an IANA name such as Europe/Berlin or UTC", s.Timezone)
+	if f.zone, err = zones.Load(s.Timezone); err != nil {
+		return nil, operator.At("timezone").Wrap(err)
 	}
 	if f.name == "lines" {
 		err = f.compileLines(s)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/zones"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -57,9 +58,9 @@ func (s *foldersSettings) compile(input operator.Stream) (sorter, error) {
 			return sorter{}, at.Errorf("%q has a part that is empty or starts with a dot; write a path below the sink's folder, such as %%Y/%%m/%%d", s.Pattern)
 		}
 	}
-	zone, err := time.LoadLocation(s.Timezone)
-	if err != nil || s.Timezone == "Local" {
-		return sorter{}, operator.At("folders", "timezone").Errorf("%q is not a time zone; use an IANA name such as Europe/Berlin or UTC", s.Timezone)
+	zone, err := zones.Load(s.Timezone)
+	if err != nil {
+		return sorter{}, operator.At("folders", "timezone").Wrap(err)
 	}
 	column, err := s.timeColumn(input)
 	return sorter{pattern: pattern, column: column, zone: zone}, err

@@ -3,7 +3,6 @@ package shape
 import (
 	"fmt"
 	"time"
-	_ "time/tzdata" // Zones must load on a machine that has none installed.
 
 	"github.com/tidemark/tidemark/eventtime"
 )
@@ -23,14 +22,6 @@ type calendar struct {
 	size   Size
 	offset int64
 	zone   *time.Location
-}
-
-func loadZone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		return nil, fmt.Errorf("%q is not a time zone; use a name such as Europe/Berlin, America/New_York or UTC", name)
-	}
-	return zone, nil
 }
 
 func (c calendar) SliceAt(t int64) Slice {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/runtime/zones"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -86,7 +87,7 @@ func (t *Tumbling) shape() (Shape, error) {
 	if err := Positive(t.Size.nominal(), "tumbling", "size"); err != nil {
 		return nil, err
 	}
-	zone, err := loadZone(t.Timezone)
+	zone, err := zones.Load(t.Timezone)
 	if err != nil {
 		return nil, operator.At("tumbling", "timezone").Wrap(err)
 	}
