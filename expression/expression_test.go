@@ -304,3 +304,10 @@ func BenchmarkCondition(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows.Len), "ns/row")
 }
+
+func TestFloatExtremesDoNotDependOnTheOrderOfArguments(t *testing.T) {
+	schema := batch.Schema{{Name: "a", Type: batch.Float}, {Name: "b", Type: batch.Float}}
+	check(t, schema, harness.Rows(schema, "[0, -0.0]", "[-0.0, 0]", "[1, -1]", "[-1, 1]"), map[string]string{
+		"min(a, b)": "-0 -0 -1 -1", "max(a, b)": "0 0 1 1", "max(sqrt(a), sqrt(b))": `0 0 "NaN" "NaN"`,
+	})
+}

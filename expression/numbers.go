@@ -45,6 +45,10 @@ func defineMath() {
 	}
 	for name, wins := range map[string]outcomes{"min": less, "max": greater} {
 		for _, typ := range (params{batch.Int, batch.Float, batch.String, batch.Timestamp, durationType}) {
+			if typ == batch.Float {
+				functions.add(name, twoFloats, typ, binaryFloat(floatExtremes[wins]))
+				continue
+			}
 			functions.add(name, params{typ, typ}, typ, perRow(func(c *call, row int) {
 				best, other := c.args[0], c.args[1]
 				if orderRows(&other.Column, row&other.mask, &best.Column, row&best.mask) == wins {
@@ -54,6 +58,12 @@ func defineMath() {
 			}))
 		}
 	}
+}
+
+// floatExtremes agree with the aggregates, in either order: -0 is below 0, and a NaN wins.
+var floatExtremes = map[outcomes]func(a, b float64) float64{
+	less:    func(a, b float64) float64 { return min(a, b) },
+	greater: func(a, b float64) float64 { return max(a, b) },
 }
 
 func add(a, b int64) (int64, bool)      { return a + b, (a+b > a) == (b > 0) }
@@ -145,15 +155,4 @@ func division(f func(a, b float64) float64) kernel {
 			}
 		}
 	}
-}
-
-func roundTo(value, digits float64) float64 {
-	scale := math.Pow(10, math.Trunc(min(math.Abs(digits), 308)))
-	switch {
-	case digits < 0:
-		return math.Round(value/scale) * scale
-	case math.Abs(value*scale) >= 1<<53:
-		return value
-	}
-	return math.Round(value*scale) / scale
 }
