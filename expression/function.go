@@ -43,8 +43,11 @@ func (f Function) apply(text string, c *compiler, args []node) (node, error) {
 		columns := make([]batch.Column, len(args))
 		for i, arg := range args {
 			c.args = append(c.args, arg.eval(at))
-			columns[i] = c.args[i].spread(c.rows)
+			columns[i] = at.spread(c.args[i])
 			c.inherit(c.args[i], nil)
+		}
+		if at.budget.tooSmall {
+			return &vector{Column: nullConstant(f.Result).constant.Take(make([]int32, c.rows)), mask: columnMask}
 		}
 		// The kernel may keep what it is given.
 		at.scratch.Hold()

@@ -68,6 +68,10 @@ func join(dst []byte, c *call, row int) []byte {
 			dst = append(append(dst, separator...), list.Items.Text(at)...)
 			separator = c.args[1].text(row)
 		}
+		if !c.affords(len(dst)) {
+			c.overspend(row)
+			break
+		}
 	}
 	return dst
 }
@@ -95,7 +99,10 @@ func buildList(c *call) {
 	perRow(func(c *call, row int) {
 		items.Truncate(0)
 		for _, arg := range c.args {
-			items.AppendFrom(&arg.Column, row&arg.mask)
+			if items.AppendFrom(&arg.Column, row&arg.mask); !c.affords(len(items.Bytes)) {
+				c.overspend(row)
+				return
+			}
 		}
 		c.out.AppendList(&items)
 	})(c)

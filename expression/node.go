@@ -22,6 +22,7 @@ type frame struct {
 	shared []*vector
 	// scratch holds the numbers on the way to the result.
 	scratch *arena.Arena
+	budget  *Budget
 }
 
 func constant(value batch.Column) node {
@@ -51,7 +52,7 @@ func (n node) literalText() (string, bool) {
 // name it by text.
 func apply(text string, result batch.Type, run kernel, args ...node) node {
 	eval := func(f *frame) *vector {
-		c := &call{text: text, rows: f.rows.Len, scratch: f.scratch, args: make([]*vector, len(args)), out: batch.Column{Type: result}}
+		c := &call{text: text, rows: f.rows.Len, scratch: f.scratch, budget: f.budget, args: make([]*vector, len(args)), out: batch.Column{Type: result}}
 		for i, arg := range args {
 			c.args[i] = arg.eval(f)
 		}
@@ -73,7 +74,9 @@ func allConstant(nodes []node) bool {
 }
 
 // evalConstant computes a node that reads no column.
-func (n node) evalConstant() *vector { return n.eval(&frame{rows: &batch.Batch{Len: 1}}) }
+func (n node) evalConstant() *vector {
+	return n.eval(&frame{rows: &batch.Batch{Len: 1}, budget: &Budget{spent: budgetBytes - foldedBytes}})
+}
 
 func widens(from, to batch.Type) bool {
 	return from == to || from == nilType || from == batch.Int && to == batch.Float

@@ -76,13 +76,33 @@ func (p *Program) String() string { return p.text }
 // and must not be changed. A row that fails is null in it, and has one entry in
 // the errors, which are in row order.
 func (p *Program) Eval(rows *batch.Batch) (batch.Column, []RowError) {
+	var budget Budget
+	column, failed := p.EvalWithin(&budget, rows)
+	if !budget.TooSmall() {
+		return column, failed
+	}
+	column = batch.Column{Type: p.Type()}
+	for _, half := range []*batch.Batch{rows.Slice(0, rows.Len/2), rows.Slice(rows.Len/2, rows.Len)} {
+		values, faults := p.Eval(half)
+		for _, fault := range faults {
+			failed = append(failed, RowError{column.Len() + fault.Row, fault.Err})
+		}
+		for row := range half.Len {
+			column.AppendFrom(&values, row)
+		}
+	}
+	return column, failed
+}
+
+// EvalWithin is Eval for a caller that can take the rows fewer at a time, if the budget is too small.
+func (p *Program) EvalWithin(budget *Budget, rows *batch.Batch) (batch.Column, []RowError) {
 	if position, ok := p.Column(); ok {
 		return rows.Columns[position], nil
 	}
 	if rows.Len == 0 {
 		return batch.Column{Type: p.Type()}, nil
 	}
-	f := &frame{rows: rows, shared: make([]*vector, p.slots)}
+	f := &frame{rows: rows, shared: make([]*vector, p.slots), budget: budget}
 	// A list's items could be anywhere in the scratch memory.
 	if !p.Type().IsList() {
 		f.scratch = new(arena.Arena)
@@ -90,7 +110,10 @@ func (p *Program) Eval(rows *batch.Batch) (batch.Column, []RowError) {
 	f.scratch.Hold()
 	defer f.scratch.Release()
 	result := p.root.eval(f)
-	column := result.spread(rows.Len)
+	column := f.spread(result)
+	if budget.tooSmall {
+		return batch.Column{}, nil
+	}
 	arena.Move(column.Ints, f.scratch, rows.Arena)
 	arena.Move(column.Floats, f.scratch, rows.Arena)
 	if !slices.Contains(column.Nulls, true) {

@@ -18,7 +18,12 @@ var (
 
 func defineText() {
 	operators.add("+", twoStrings, batch.String, buildText(func(dst []byte, c *call, row int) []byte {
-		return append(append(dst, c.args[0].text(row)...), c.args[1].text(row)...)
+		first, second := c.args[0].text(row), c.args[1].text(row)
+		if !c.affords(len(first) + len(second)) {
+			c.overspend(row)
+			return dst
+		}
+		return append(append(dst, first...), second...)
 	}))
 	operators.add("[:]", params{batch.String, batch.Int, batch.Int}, batch.String, perRow(sliceText))
 	operators.addBound("matches", twoStrings, batch.Bool, bindMatches)
@@ -55,13 +60,14 @@ func defineText() {
 	functions.add("split", params{batch.String, batch.String, batch.Int}, batch.ListOf(batch.String), split)
 }
 
-// buildText makes a kernel of a function that appends one row's text to an empty buffer.
+// buildText makes a kernel of a function that appends one row's text to an empty buffer, or fails the row.
 func buildText(build func(dst []byte, c *call, row int) []byte) kernel {
 	return func(c *call) {
 		var text []byte
 		perRow(func(c *call, row int) {
-			text = build(text[:0], c, row)
-			c.out.AppendText(text)
+			if text = build(text[:0], c, row); !c.isNull(row) {
+				c.out.AppendText(text)
+			}
 		})(c)
 	}
 }
@@ -145,6 +151,10 @@ func byteOffset(text string, characters int) int {
 
 func replace(dst []byte, c *call, row int) []byte {
 	text, old, replacement := c.args[0].text(row), c.args[1].text(row), c.args[2].text(row)
+	if growth := len(replacement) - len(old); growth > 0 && !c.affords(len(text)+growth*(len(text)+1)) && !c.affords(len(text)+growth*strings.Count(text, old)) {
+		c.overspend(row)
+		return dst
+	}
 	if old == "" {
 		return append(dst, strings.ReplaceAll(text, old, replacement)...)
 	}

@@ -44,14 +44,6 @@ func (v *vector) null(row int) bool     { return v.IsNull(row & v.mask) }
 func (v *vector) int(row int) int64     { return v.Ints[row&v.mask] }
 func (v *vector) float(row int) float64 { return v.Floats[row&v.mask] }
 
-// spread returns a column with a value for each of this many rows.
-func (v *vector) spread(rows int) batch.Column {
-	if v.mask == constantMask {
-		return v.Take(make([]int32, rows))
-	}
-	return v.Column
-}
-
 // is reports whether a bool is known to have this value.
 func (v *vector) is(row int, value bool) bool { return !v.null(row) && (v.int(row) != 0) == value }
 
@@ -93,6 +85,7 @@ type call struct {
 	rows    int
 	args    []*vector
 	scratch *arena.Arena
+	budget  *Budget
 	// out takes a value for every row; what it holds for a null one does not matter.
 	out      batch.Column
 	nulls    []bool
@@ -189,22 +182,30 @@ func strict(run kernel) kernel {
 //go:noinline
 func perRow(step func(c *call, row int)) kernel {
 	return func(c *call) {
-		switch typ := c.out.Type; {
-		case typ == batch.String || typ.IsList():
+		builds := c.out.Type == batch.String || c.out.Type.IsList()
+		switch {
+		case builds:
 			c.out.Offsets = make([]uint32, 1, c.rows+1)
-		case typ == batch.Float:
+		case c.out.Type == batch.Float:
 			c.out.Floats = make([]float64, 0, c.rows)
 		default:
 			c.out.Ints = make([]int64, 0, c.rows)
 		}
 		for row := range c.rows {
+			if c.budget.tooSmall {
+				c.setNull(row)
+			}
 			if !c.isNull(row) {
 				step(c, row)
+			}
+			if builds && !c.isNull(row) && !c.affords(0) {
+				c.overspend(row)
 			}
 			if c.isNull(row) {
 				c.out.AppendNull()
 			}
 		}
+		c.budget.spent += builtBytes(&c.out)
 	}
 }
 

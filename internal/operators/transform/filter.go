@@ -35,7 +35,11 @@ type filter struct {
 }
 
 func (f *filter) Process(_ int, rows *batch.Batch) error {
-	verdicts, failed := f.where.Eval(rows)
+	var budget expression.Budget
+	verdicts, failed := f.where.EvalWithin(&budget, rows)
+	if budget.TooSmall() {
+		return inHalves(f, rows)
+	}
 	if err := f.reject(rows, failed); err != nil {
 		return err
 	}

@@ -105,8 +105,12 @@ func (m *mapper) Process(_ int, rows *batch.Batch) error {
 	result := *rows
 	result.Columns = append(make([]batch.Column, 0, len(rows.Columns)+len(m.programs)), rows.Columns...)
 	var failed []expression.RowError
+	var budget expression.Budget
 	for i, program := range m.programs {
-		column, failures := program.Eval(&result)
+		column, failures := program.EvalWithin(&budget, &result)
+		if budget.TooSmall() {
+			return inHalves(m, rows)
+		}
 		result.Columns = append(result.Columns, column)
 		for _, failure := range failures {
 			failed = append(failed, expression.RowError{Row: failure.Row, Err: fmt.Errorf("column %q: %w", m.names[i], failure.Err)})

@@ -57,6 +57,14 @@ func (r *rejecter) reject(rows *batch.Batch, failed []expression.RowError) error
 	return nil
 }
 
+// inHalves processes rows that are too many for an expression.Budget.
+func inHalves(op operator.Operator, rows *batch.Batch) error {
+	if err := op.Process(0, rows.Slice(0, rows.Len/2)); err != nil {
+		return err
+	}
+	return op.Process(0, rows.Slice(rows.Len/2, rows.Len))
+}
+
 // emitRows sends the rows at these rising positions, copying only if some are left out.
 func emitRows(ctx operator.Context, rows *batch.Batch, kept []int32) {
 	switch len(kept) {

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -126,4 +127,31 @@ func TestErrorsNameTheirSetting(t *testing.T) {
 			t.Errorf("got %#v, want an error at %q", err, want)
 		}
 	}
+}
+
+func doubling(times int) operator.Named[operator.Expression] {
+	entries := set("c0: s")
+	for i := range times {
+		entries = append(entries, set(fmt.Sprintf("c%d: c%d + c%[2]d", i+1, i))...)
+	}
+	return entries
+}
+
+func TestAMapCannotBuildWithoutLimit(t *testing.T) {
+	_, err := run(t, &mapSettings{Set: doubling(39)}, input())
+	if err == nil || !strings.Contains(err.Error(), `in.csv:2: column "c26"`) || !strings.Contains(err.Error(), "64 MiB") {
+		t.Errorf("got %.300v", err)
+	}
+}
+
+func TestAMapTakesLargeRowsAFewAtATime(t *testing.T) {
+	h, err := run(t, &mapSettings{Set: doubling(24)}, input())
+	same(t, err, nil)
+	var times []int64
+	for _, rows := range h.Outputs[mainOutput] {
+		if times = append(times, rows.Times...); rows.Size() > 65<<20 {
+			t.Errorf("a batch takes %d bytes", rows.Size())
+		}
+	}
+	same(t, times, input().Times)
 }
