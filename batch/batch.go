@@ -16,13 +16,16 @@ type Partition struct {
 	Slot int
 }
 
-// Origin says where a batch's rows were read. It is zero once rows of several
-// partitions may have mixed.
+// Origin says where a batch's rows were read.
 type Origin struct {
+	// Partition and the lines are zero once rows of several partitions may have mixed.
 	Partition Partition
 	// Row i was at Lines[i], or at FirstLine+i when Lines is nil.
 	FirstLine int64
 	Lines     []int64
+	// Positions has an entry for every row, or is nil. It survives a shuffle and a
+	// checkpoint, but only rows on their way to an operator with Plan.NeedsPositions have it.
+	Positions []Position
 }
 
 // Batch is a run of rows. Once emitted it is shared, and nobody may change it;
@@ -89,7 +92,7 @@ func (b *Batch) Slice(from, to int) *Batch {
 		Columns: make([]Column, len(b.Columns)),
 		Times:   window(b.Times, from, to),
 		Marks:   window(b.Marks, from, to),
-		Origin:  Origin{b.Origin.Partition, b.Origin.FirstLine + int64(from), window(b.Origin.Lines, from, to)},
+		Origin:  Origin{b.Origin.Partition, b.Origin.FirstLine + int64(from), window(b.Origin.Lines, from, to), window(b.Origin.Positions, from, to)},
 		Arena:   b.Arena,
 	}
 	for i := range b.Columns {
@@ -117,6 +120,9 @@ func (b *Batch) Take(rows []int32) *Batch {
 			taken.Origin.Lines[i] = b.Line(int(row))
 		}
 	}
+	if b.Origin.Positions != nil && len(rows) > 0 {
+		taken.Origin.Positions = gatherInto(make([]Position, len(rows)), b.Origin.Positions, rows)
+	}
 	return taken
 }
 
@@ -131,15 +137,14 @@ func (b *Batch) Pick(positions []int) []Column {
 
 // Size returns about how many bytes the rows take.
 func (b *Batch) Size() int {
-	size := 8 * (len(b.Times) + len(b.Marks) + len(b.Origin.Lines))
+	size := 8 * (len(b.Times) + len(b.Marks) + len(b.Origin.Lines) + 3*len(b.Origin.Positions))
 	for i := range b.Columns {
 		size += b.Columns[i].Size()
 	}
 	return size
 }
 
-// CompareRows orders row i of a and row j of b by their columns in order,
-// which is how every tie is broken.
+// CompareRows orders row i of a and row j of b by their columns in order.
 func CompareRows(a []Column, i int, b []Column, j int) int {
 	for column := range a {
 		if order := Compare(&a[column], i, &b[column], j); order != 0 {

@@ -105,7 +105,7 @@ type Assigner interface {
 // stored format: later releases must keep reading them.
 type Table struct {
 	Name string
-	// Rows holds the state in its Columns and, if wanted, Times and Marks.
+	// Rows holds the state in its Columns and, if wanted, Times, Marks and Origin.Positions.
 	Rows *batch.Batch
 	// Key gives the columns that hold each row's key, with the types and order of
 	// the input's Route.Key. A restore hands the row to that key's new owner.

@@ -128,6 +128,8 @@ type Plan struct {
 	// ExactWatermarks means that the operator shows, or depends on, just which
 	// rows a per-record watermark falls between.
 	ExactWatermarks bool
+	// NeedsPositions asks for input rows to come with their batch.Position.
+	NeedsPositions bool
 	// NeedsExtent is set if New makes a Spanner.
 	NeedsExtent bool
 	// Span is how much event time the operator keeps state for, such as a window's

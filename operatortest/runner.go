@@ -125,6 +125,7 @@ func (r *runner) add(s Step) error {
 		r.pending.Origin = batch.Origin{Partition: partition, FirstLine: r.lines}
 	}
 	r.pending.AppendRow(row, 0)
+	r.pending.Origin.AppendPosition(r.pending.Len-1, batch.Position{Partition: partition.Name, Row: r.lines})
 	if !s.at.IsZero() {
 		at, mark := s.at.UnixMicro(), eventtime.None
 		if at < r.watermark {

@@ -37,8 +37,8 @@ func (b *Builder) fail(err error) {
 
 // InEventTimeOrder holds each row until the watermark has passed it, and then
 // hands over rows and timers in the order of their times: a timer before rows of
-// its time, and rows of one time by input and then by value. The operator then
-// gives one answer however its input was ordered, split or interrupted.
+// its time, and rows of one time by input and then by batch.Position. The operator
+// then gives one answer however its input was ordered, split or interrupted.
 //
 // A row that is behind its partition's watermark is late. It goes to the side
 // output "late", or with several inputs to INPUT_late.

@@ -13,6 +13,8 @@ import (
 type Context struct {
 	instance   *instance
 	time, mark int64
+	// position is that of the row, and zero for a timer.
+	position batch.Position
 	// partition and line are set where the output keeps its input's partitions.
 	partition batch.Partition
 	line      int64

@@ -53,7 +53,7 @@ func compareEvents(a, b event) int {
 	if order := cmp.Or(cmp.Compare(a.time(), b.time()), cmp.Compare(a.input, b.input)); order != 0 {
 		return order
 	}
-	return batch.CompareRows(a.rows.Columns, a.row, b.rows.Columns, b.row)
+	return batch.BreakTie(a.rows, a.row, b.rows, b.row)
 }
 
 func start(ctx operator.Context, b *Builder, onError operator.OnError) (operator.Operator, error) {
@@ -146,6 +146,7 @@ func (in *instance) context(at, mark int64) *Context {
 
 func (in *instance) handle(e event, handler func(*Context) error) error {
 	c := in.context(eventtime.None, eventtime.None)
+	c.position = e.rows.Position(e.row)
 	if in.streams[e.input].Timed {
 		c.time, c.mark = e.time(), e.rows.Mark(e.row)
 		if c.time < in.passed && c.time >= c.mark {

@@ -115,7 +115,7 @@ func (b *Builder) plan() *operator.Plan {
 		stream.Timed = stream.Timed && input.Timed
 		stream.Bounded = stream.Bounded && input.Bounded
 	}
-	plan := &operator.Plan{NeedsTime: b.needsTime(), Single: b.stateful() && len(b.key) == 0}
+	plan := &operator.Plan{NeedsTime: b.needsTime(), NeedsPositions: b.ordered, Single: b.stateful() && len(b.key) == 0}
 	for _, o := range b.outputs {
 		stream.Schema = o.layout.Schema
 		plan.Outputs = append(plan.Outputs, operator.Output{Name: o.name, Stream: stream})

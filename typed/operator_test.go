@@ -145,7 +145,7 @@ func TestEventTimeOrder(t *testing.T) {
 		row("a", 0, 5), row("b", 0, 3), row("a", 2, 1), row("a", 0, 3),
 		Watermark(At(3)), said("a 2", "a rings at 3, ended false"),
 		row("z", 0, 2), Want(event{"z", 0}).On("late"),
-		End(), said("a 0", "b 0", "a 0"),
+		End(), said("b 0", "a 0", "a 0"),
 	}})
 }
 

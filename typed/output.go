@@ -39,7 +39,7 @@ func NewOutput[Row any](b *Builder, name string) *Output[Row] {
 	return &Output[Row]{output: o}
 }
 
-// Emit sends a row whose event time is c.Time(). If the current row was late, so is this one.
+// Emit sends a row whose event time is c.Time(), in the current row's position. If the current row was late, so is this one.
 func (o *Output[Row]) Emit(c *Context, row Row) {
 	out, in := o.output, c.instance
 	if out.rows != nil && out.rows.Origin.Partition != c.partition {
@@ -64,6 +64,7 @@ func (o *Output[Row]) Emit(c *Context, row Row) {
 			rows.Marks = append(rows.Marks, c.mark)
 		}
 	}
+	rows.Origin.AppendPosition(rows.Len-1, c.position)
 	if c.partition.Name != "" {
 		rows.Origin.Lines = append(rows.Origin.Lines, c.line)
 	}

@@ -54,6 +54,7 @@ func (in keyedInstance) Snapshot() ([]operator.Table, error) {
 			if e.input == input {
 				waiting.AppendRow(e.rows, e.row)
 				waiting.Times = append(waiting.Times, e.time())
+				waiting.Origin.AppendPosition(waiting.Len-1, e.rows.Position(e.row))
 			}
 		}
 		tables = append(tables, in.gates[input].Table(), operator.Table{Name: waitingPrefix + in.inputNames[input], Rows: waiting, Key: in.inputs[input].key})

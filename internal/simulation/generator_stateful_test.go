@@ -81,7 +81,11 @@ func (j *randomJob) window() {
 	if j.oneIn(12) {
 		revised, settings = true, settings+", early: 1ms"
 	}
-	settings += ", aggregate: {n: count(), total: sum(v), high: max(v)}"
+	aggregates, ordered := "n: count(), total: sum(v), high: max(v)", j.oneIn(3)
+	if ordered {
+		aggregates += ", open: first(v), close: last(v), all: collect(v)"
+	}
+	settings += ", aggregate: {" + aggregates + "}"
 	id := j.add("window", j.reads("input", inputs...)+settings, func(id string, a *answer) {
 		rows := a.union(inputs)
 		filled, late, unassigned := w.fill(rows)
@@ -93,8 +97,13 @@ func (j *randomJob) window() {
 				result.k, key = "all", ""
 			}
 			a.rows[id] = append(a.rows[id], result)
-			a.lines[id] = append(a.lines[id], fmt.Sprintf(`{%s"window_start":%s,"window_end":%s,"n":%d,"total":%s,"high":%s}`,
-				key, timestamp(b.start), timestamp(b.end), len(rows), number(total), number(high)))
+			var more string
+			if ordered {
+				list, first, last := inOrder(rows)
+				more = fmt.Sprintf(`,"open":%s,"close":%s,"all":%s`, number(first), number(last), list)
+			}
+			a.lines[id] = append(a.lines[id], fmt.Sprintf(`{%s"window_start":%s,"window_end":%s,"n":%d,"total":%s,"high":%s%s}`,
+				key, timestamp(b.start), timestamp(b.end), len(rows), number(total), number(high), more))
 		}
 		a.count(id, len(rows), len(filled), map[operator.Counter]int{operator.Late: len(late), operator.Unassigned: unassigned})
 	})

@@ -158,6 +158,8 @@ func (j *randomJob) randomScript() *script {
 				r.ts += 100 * second
 			case 2, 3, 4, 5:
 				r.v = null
+			case 8:
+				r.ts += j.seconds(0, 86399, 86404, 200_000)
 			case 6, 7:
 				if s.live {
 					r.arrives = time.Duration(j.random.IntN(300)) * time.Millisecond
@@ -174,8 +176,11 @@ func (j *randomJob) source(s *script) string {
 	id := j.add("script", "", func(id string, a *answer) {
 		read := 0
 		for _, p := range s.partitions {
+			good := 0
 			for _, r := range p.rows {
 				if r.partition = id + "/" + p.name; !r.garbled {
+					good++
+					r.position = position{p.name, good}
 					a.rows[id] = append(a.rows[id], r)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -28,9 +29,16 @@ type row struct {
 	arrives time.Duration
 	garbled bool
 
+	// partition is the source and its partition. position is zero for a result.
 	partition string
+	position  position
 	at, mark  int64
 	isLeft    bool
+}
+
+type position struct {
+	partition string
+	row       int
 }
 
 func (r row) String() string {
@@ -76,12 +84,15 @@ func orZero(value int64) int64 {
 	return value
 }
 
-// byValue is the order that breaks ties.
+// byValue breaks the ties that positions do not.
 func byValue(a, b row) int {
 	return cmp.Or(cmp.Compare(cmp.Or(a.k, "\xff"), cmp.Or(b.k, "\xff")), cmp.Compare(a.ts, b.ts), cmp.Compare(a.v, b.v))
 }
 
-func byTime(a, b row) int { return cmp.Or(cmp.Compare(a.at, b.at), byValue(a, b)) }
+func byTime(a, b row) int {
+	order := cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.position.partition, b.position.partition), cmp.Compare(a.position.row, b.position.row))
+	return cmp.Or(order, byValue(a, b))
+}
 
 func groupBy[K comparable](rows []row, key func(row) K) map[K][]row {
 	groups := map[K][]row{}
@@ -106,19 +117,39 @@ type clockRules struct {
 func (c clockRules) assign(rows []row) (timed []row) {
 	rows, _ = split(rows, func(r row) bool { return r.ts != null })
 	for _, partition := range groupBy(rows, func(r row) string { return r.partition }) {
-		highest, watermark := noMark, noMark
-		for i, r := range partition {
-			if c.maxJump > 0 && r.ts > highest+c.maxJump && i+1 < len(partition) && partition[i+1].ts < r.ts-c.maxJump {
-				continue
-			}
-			r.at, r.mark, highest = r.ts, watermark, max(highest, r.ts)
-			if c.punctuates(r) {
+		partition = c.withoutJumps(partition)
+		highest, watermark, trusted := noMark, noMark, day*second+c.delay
+		follow := func(r row) {
+			if highest = max(highest, r.ts); c.punctuates(r) {
 				watermark = max(watermark, r.ts-c.delay)
+			}
+		}
+		var doubted *row
+		for _, r := range partition {
+			r.at, r.mark = r.ts, watermark
+			if doubted != nil && r.ts >= doubted.ts-trusted {
+				follow(*doubted)
+			}
+			// No first row is ahead of the wall clock.
+			if doubted = nil; highest != noMark && r.ts > highest+trusted {
+				doubted = &r
+			} else {
+				follow(r)
 			}
 			timed = append(timed, r)
 		}
 	}
 	return timed
+}
+
+func (c clockRules) withoutJumps(partition []row) (kept []row) {
+	highest := noMark
+	for i, r := range partition {
+		if c.maxJump == 0 || r.ts <= highest+c.maxJump || i+1 == len(partition) || partition[i+1].ts >= r.ts-c.maxJump {
+			kept, highest = append(kept, r), max(highest, r.ts)
+		}
+	}
+	return kept
 }
 
 type bucket struct {
@@ -144,8 +175,8 @@ func (w windowRules) keyOf(r row) string {
 
 func (w windowRules) bucketsOf(r row) (buckets []bucket) {
 	if w.zone != nil {
-		year, month, day := time.UnixMicro(r.at).In(w.zone).Date()
-		midnight := time.Date(year, month, day, 0, 0, 0, 0, w.zone)
+		year, month, date := time.UnixMicro(r.at).In(w.zone).Date()
+		midnight := time.Date(year, month, date, 0, 0, 0, 0, w.zone)
 		return []bucket{{w.keyOf(r), midnight.UnixMicro(), midnight.AddDate(0, 0, 1).UnixMicro()}}
 	}
 	for start := ((r.at-w.size)/w.slide-2)*w.slide + w.offset%w.slide; start <= r.at; start += w.slide {
@@ -205,6 +236,20 @@ func sumAndMax(rows []row) (total, highest int64) {
 		total, highest = total+r.v, max(highest, r.v)
 	}
 	return total, highest
+}
+
+// inOrder lists the values as collect does, and returns the ends of that list.
+func inOrder(rows []row) (list string, first, last int64) {
+	rows, _ = split(rows, func(r row) bool { return r.v != null })
+	if len(rows) == 0 {
+		return "null", null, null
+	}
+	slices.SortFunc(rows, byTime)
+	values := make([]string, len(rows))
+	for i, r := range rows {
+		values[i] = number(r.v)
+	}
+	return "[" + strings.Join(values, ",") + "]", rows[0].v, rows[len(rows)-1].v
 }
 
 func behindMarkBy(lateness int64) func(row) bool {

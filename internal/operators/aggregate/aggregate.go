@@ -1,6 +1,5 @@
 // Package aggregate folds rows into numbered cells, a batch at a time. No result
-// depends on the order in which rows are added or cells are combined, but for
-// the rounding of floats.
+// depends on the order in which rows are added or cells are combined.
 package aggregate
 
 import (
@@ -69,8 +68,8 @@ type Function struct {
 type Binding struct {
 	Result batch.Type
 	New    func() Accumulator
-	// WholeRows is set if the state holds all of the input's columns, to break ties.
-	WholeRows bool
+	// BreaksTies is set if it needs rows' positions, and all the columns of those that have none.
+	BreaksTies bool
 }
 
 // Added is a Function that a program has added.

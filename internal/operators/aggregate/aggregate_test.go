@@ -107,10 +107,27 @@ func TestOnlyNulls(t *testing.T) {
 	expectInAnyOrder(t, timed(`[1, null, null, null, null]`, `[2, null, null, null, null]`), want)
 }
 
-func TestTiesGoByWholeRows(t *testing.T) {
+func TestTiesOfRowsWithNoPositionGoByTheirColumns(t *testing.T) {
 	expectInAnyOrder(t, timed(`[1, "b", 1, 5, []]`, `[1, "a", 9, 5, []]`, `[1, null, 7, 5, []]`, `[1, "b", 1, 5, []]`), map[string]string{
 		"first(i)": "9", "last(i)": "7", "collect(i)": "[9,1,1,7]", "min_by(i, f)": "9", "max_by(i, f)": "9",
 	})
+}
+
+func TestTiesGoByPartitionAndPosition(t *testing.T) {
+	rows := timed(`[1, "b", 9, 5, []]`, `[1, "a", 1, 5, []]`, `[1, "z", 5, 5, []]`, `[1, "c", 7, 5, []]`, `[1, "d", 2, 5, []]`)
+	rows.Origin.Positions = []batch.Position{{Partition: "a", Row: 9}, {Partition: "a", Row: 10}, {Partition: "a.1", Row: 1}, {Partition: "b", Row: 1}, {Partition: "b", Row: 1}}
+	expectInAnyOrder(t, rows, map[string]string{
+		"first(i)": "9", "last(i)": "7", "collect(i)": "[9,1,5,2,7]", "min_by(i, f)": "9", "max_by(i, f)": "9",
+	})
+	rows.Times = []int64{2, 2, 1, 2, 2}
+	expectInAnyOrder(t, rows, map[string]string{"min_by(i, f)": "5", "max_by(i, f)": "5"})
+	// A restored job can have both kinds.
+	rows.Times, rows.Origin.Positions[3] = rows.Columns[0].Ints, batch.Position{}
+	expectInAnyOrder(t, rows, map[string]string{"first(i)": "7", "last(i)": "2", "collect(i)": "[7,9,1,5,2]"})
+}
+
+func TestATieOfZeroAndMinusZeroHasOneWinner(t *testing.T) {
+	expectInAnyOrder(t, timed(`[1, "a", 1, 0, []]`, `[1, "a", 1, -0.0, []]`), map[string]string{"first(f)": "-0", "last(f)": "0", "max_by(f, f)": "-0"})
 }
 
 func floats(values ...float64) *batch.Batch {

@@ -9,10 +9,10 @@ import (
 	"github.com/tidemark/tidemark/expression"
 )
 
-// bindCollect keeps each value beside its time and its row, which order the list.
+// bindCollect keeps each value beside its time and what breaks a tie, which order the list.
 func bindCollect(args []*expression.Program, _ batch.Schema) (Binding, error) {
 	item := batch.Schema{{Type: batch.Timestamp}, {Type: batch.String}, {Type: args[0].Type()}}
-	return Binding{Result: batch.ListOf(args[0].Type()), WholeRows: true, New: func() Accumulator {
+	return Binding{Result: batch.ListOf(args[0].Type()), BreaksTies: true, New: func() Accumulator {
 		return newBags(item, collected, (*bags).listInOrder)
 	}}, needSingle(args[0])
 }
@@ -21,13 +21,38 @@ func collected(in *Input, rows []int32) []batch.Column {
 	times, ties := eventTimes(in), batch.Column{Type: batch.String}
 	var text []byte
 	for _, row := range rows {
-		text = text[:0]
-		for i := range in.Rows.Columns {
-			text = appendSortable(text, &in.Rows.Columns[i], int(row))
-		}
+		text = appendTieBreaker(text[:0], in.Rows, int(row))
 		ties.AppendText(text)
 	}
 	return []batch.Column{times.Take(rows), ties, in.Args[0].Take(rows)}
+}
+
+// The marks in sortable bytes, in their order.
+const (
+	endMark byte = iota
+	presentMark
+	nullMark
+	positionMark
+)
+
+// appendTieBreaker writes a row's position, or else its columns, as bytes that sort as batch.BreakTie does.
+func appendTieBreaker(dst []byte, rows *batch.Batch, row int) []byte {
+	if position := rows.Position(row); position != (batch.Position{}) {
+		return binary.BigEndian.AppendUint64(appendSortableText(append(dst, positionMark), position.Partition), uint64(position.Row))
+	}
+	for i := range rows.Columns {
+		dst = appendSortable(dst, &rows.Columns[i], row)
+	}
+	return dst
+}
+
+func appendSortableText[T string | []byte](dst []byte, text T) []byte {
+	for i := range len(text) {
+		if dst = append(dst, text[i]); text[i] == endMark {
+			dst = append(dst, math.MaxUint8)
+		}
+	}
+	return append(dst, endMark, endMark)
 }
 
 func (b *bags) listInOrder(cells []int32) batch.Column {
@@ -56,25 +81,19 @@ func (b *bags) listInOrder(cells []int32) batch.Column {
 // appendSortable writes a value as bytes that sort as batch.Compare does, so a
 // row of any types, lists too, can be saved as one item of a list.
 func appendSortable(dst []byte, column *batch.Column, row int) []byte {
-	const end, present, null, signBit = 0, 1, 2, 1 << 63
 	if column.IsNull(row) {
-		return append(dst, null)
+		return append(dst, nullMark)
 	}
-	dst = append(dst, present)
+	dst = append(dst, presentMark)
 	switch {
 	case column.Type == batch.String:
-		for _, char := range column.Text(row) {
-			if dst = append(dst, char); char == end {
-				dst = append(dst, math.MaxUint8)
-			}
-		}
-		return append(dst, end, end)
+		return appendSortableText(dst, column.Text(row))
 	case column.Type.IsList():
 		items := column.List(row)
 		for i := range items.Len() {
 			dst = appendSortable(dst, &items, i)
 		}
-		return append(dst, end)
+		return append(dst, endMark)
 	case column.Type != batch.Float:
 		return binary.BigEndian.AppendUint64(dst, uint64(column.Ints[row])^signBit)
 	}

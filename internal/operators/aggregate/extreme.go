@@ -22,7 +22,9 @@ func bindExtreme(wanted direction) func([]*expression.Program, batch.Schema) (Bi
 		t := args[0].Type()
 		return Binding{Result: t, New: func() Accumulator {
 			if t == batch.String {
-				return newWinners(batch.Schema{{Type: t}}, wanted, wanted, func(in *Input) []batch.Column { return in.Args })
+				return newWinners(batch.Schema{{Type: t}}, contest{wanted: wanted, onTie: wanted, candidates: func(in *Input) *batch.Batch {
+					return &batch.Batch{Columns: in.Args}
+				}})
 			}
 			if wanted == smallest {
 				return &extremes{result: t, flip: math.MaxUint64}

@@ -2,6 +2,8 @@ package aggregate
 
 import (
 	"math"
+	"math/big"
+	"slices"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
@@ -11,64 +13,119 @@ func bindDeviation(args []*expression.Program, _ batch.Schema) (Binding, error) 
 	return Binding{Result: batch.Float, New: func() Accumulator { return &deviations{} }}, needNumber(args[0])
 }
 
-// spread sums squared distances from the mean (Chan's update), and measures the
-// mean from one of the values. Both keep a large common part from costing digits.
-type spread struct {
-	count                 int64
-	origin, mean, squares float64
+// moments holds the exact sums of the values and of their squares. Being exact, they
+// lose no digits to a large part that the values have in common.
+type moments struct {
+	count   int64
+	sum     [3]float64
+	squares [4]float64
 }
 
-func (s *spread) add(other spread) {
-	if s.count == 0 {
-		*s = other
-	} else if other.count > 0 {
-		distance := (other.origin - s.origin) + (other.mean - s.mean)
-		share := float64(other.count) / float64(s.count+other.count)
-		s.squares += other.squares + distance*distance*share*float64(s.count)
-		s.mean += distance * share
-		s.count += other.count
-	}
+type deviations struct {
+	flat[moments]
+	sums, squares overflows
 }
 
-type deviations struct{ flat[spread] }
+func (d *deviations) Reset() {
+	d.flat.Reset()
+	d.sums.reset()
+	d.squares.reset()
+}
 
 func (d *deviations) Add(cells []int32, in *Input, rows []int32) error {
 	values := &in.Args[0]
 	for i, row := range rows {
-		if !values.IsNull(int(row)) {
-			value := floatAt(values, row)
-			// The product is NaN for an infinity, wherever in the order that comes.
-			d.cells[cells[i]].add(spread{count: 1, origin: value, squares: math.Abs(value) * 0})
+		if values.IsNull(int(row)) {
+			continue
+		}
+		cell, value := cells[i], floatAt(values, row)
+		m, size := &d.cells[cell], math.Abs(value)
+		switch m.count++; {
+		case !isFinite(value):
+			m.sum[0] = math.NaN()
+		case values.Type == batch.Int && size >= 1<<53:
+			d.addWide(cell, newExact().SetInt64(values.Ints[row]))
+		case size > 0x1p500 || size < 0x1p-450 && size != 0:
+			d.addWide(cell, newExact().SetFloat64(value))
+		default:
+			// The conversion keeps the product from being fused with a later addition.
+			square := float64(value * value)
+			d.sums.add(cell, m.sum[:], value)
+			d.squares.add(cell, m.squares[:], square)
+			d.squares.add(cell, m.squares[1:], math.FMA(value, value, -square))
 		}
 	}
 	return nil
 }
 
+// addWide takes a value whose square two floats cannot hold.
+func (d *deviations) addWide(cell int32, value *big.Float) {
+	d.sums.addExact(cell, value)
+	d.squares.addExact(cell, value.Mul(value, value))
+}
+
 func (d *deviations) Combine(cells []int32, from Accumulator, fromCells []int32) {
-	others := from.(*deviations).cells
-	for i, other := range fromCells {
-		d.cells[cells[i]].add(others[other])
+	others := from.(*deviations)
+	for i, fromCell := range fromCells {
+		m, other := &d.cells[cells[i]], &others.cells[fromCell]
+		m.count += other.count
+		d.sums.merge(cells[i], m.sum[:], other.sum[:], others.sums.get(fromCell))
+		d.squares.merge(cells[i], m.squares[:], other.squares[:], others.squares.get(fromCell))
 	}
 }
 
 func (d *deviations) Finish(cells []int32) (batch.Column, error) {
-	return numbers(batch.Float, d.cells, cells, func(s *spread) (float64, bool) {
-		return math.Sqrt(s.squares / float64(s.count-1)), s.count > 1
-	}), nil
+	results := numbers(batch.Float, d.cells, cells, func(m *moments) (float64, bool) { return math.NaN(), m.count > 1 })
+	sum, squares, scaled, spread := newExact(), newExact(), newExact(), newExact()
+	variance := new(big.Float).SetPrec(128)
+	for i, cell := range cells {
+		m := &d.cells[cell]
+		if m.count < 2 || !isFinite(m.sum[0]) {
+			continue
+		}
+		// The variance is (n·Σx² − (Σx)²) / (n·(n−1)).
+		d.sums.total(sum, cell, m.sum[:])
+		d.squares.total(squares, cell, m.squares[:])
+		scaled.Mul(squares, spread.SetInt64(m.count))
+		spread.Sub(scaled, squares.Mul(sum, sum))
+		scaled.Mul(sum.SetInt64(m.count), squares.SetInt64(m.count-1))
+		results.Floats[i] = squareRoot(variance.Quo(spread, scaled), scaled)
+	}
+	return results, nil
 }
 
-func (d *deviations) Save(cells []int32) []batch.Column {
-	return []batch.Column{
-		field(d.cells, cells, func(s *spread) int64 { return s.count }),
-		field(d.cells, cells, func(s *spread) float64 { return s.origin }),
-		field(d.cells, cells, func(s *spread) float64 { return s.mean }),
-		field(d.cells, cells, func(s *spread) float64 { return s.squares }),
+// squareRoot takes one step of Newton's from the float's root, which is several times
+// quicker than big.Float's own. It overwrites both arguments.
+func squareRoot(x, scratch *big.Float) float64 {
+	if x.Sign() <= 0 {
+		return 0
 	}
+	half := x.MantExp(nil) / 2
+	high, _ := x.SetMantExp(x, -2*half).Float64()
+	low, _ := x.Sub(x, scratch.SetFloat64(high)).Float64()
+	root := math.Sqrt(high)
+	return math.Ldexp(root+(math.FMA(-root, root, high)+low)/(2*root), half)
+}
+
+// Save gives the count, the sum, and the sum of squares.
+func (d *deviations) Save(cells []int32) []batch.Column {
+	return slices.Concat(
+		[]batch.Column{field(d.cells, cells, func(m *moments) int64 { return m.count })},
+		saveSums(d.cells, &d.sums, cells, func(m *moments) []float64 { return m.sum[:] }),
+		saveSums(d.cells, &d.squares, cells, func(m *moments) []float64 { return m.squares[:] }),
+	)
 }
 
 func (d *deviations) Load(cells []int32, saved []batch.Column, rows []int32) error {
 	for i, row := range rows {
-		d.cells[cells[i]].add(spread{saved[0].Ints[row], saved[1].Floats[row], saved[2].Floats[row], saved[3].Floats[row]})
+		m := &d.cells[cells[i]]
+		m.count += saved[0].Ints[row]
+		if err := d.sums.load(cells[i], m.sum[:], saved[1:], row); err != nil {
+			return err
+		}
+		if err := d.squares.load(cells[i], m.squares[:], saved[2+len(m.sum):], row); err != nil {
+			return err
+		}
 	}
 	return nil
 }

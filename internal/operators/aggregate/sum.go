@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 
 	"github.com/tidemark/tidemark/batch"
@@ -92,9 +91,9 @@ func (s *intSums) Finish(cells []int32) (batch.Column, error) {
 func (s *intSums) means(cells []int32) batch.Column {
 	means := numbers(batch.Float, s.cells, cells, func(sum *intSum) (float64, bool) { return float64(sum.total) / float64(sum.count), sum.count > 0 })
 	for i, cell := range cells {
-		if s.wraps.get(cell) != 0 {
-			total, _ := s.wide(cell).Float64()
-			means.Floats[i] = total / float64(s.cells[cell].count)
+		// A float would round such a total before the division does.
+		if sum := s.cells[cell]; sum.total > 1<<53 || sum.total < -1<<53 || s.wraps.get(cell) != 0 {
+			means.Floats[i] = quotient(new(big.Float).SetInt(s.wide(cell)), sum.count)
 		}
 	}
 	return means
@@ -117,72 +116,6 @@ func (s *intSums) Load(cells []int32, saved []batch.Column, rows []int32) error 
 	counts, high, low := saved[0].Ints, saved[1].Ints, saved[2].Ints
 	for i, row := range rows {
 		s.merge(cells[i], intSum{counts[row], low[row]}, high[row]-low[row]>>63)
-	}
-	return nil
-}
-
-// floatSum keeps what each addition rounds away (Knuth's two-sum), so the order
-// of the terms seldom shows in the total.
-type floatSum struct {
-	count     int64
-	sum, lost float64
-}
-
-func (s *floatSum) add(other floatSum) {
-	sum := s.sum + other.sum
-	taken := sum - s.sum
-	*s = floatSum{s.count + other.count, sum, s.lost + other.lost + ((s.sum - (sum - taken)) + (other.sum - taken))}
-}
-
-func (s *floatSum) total() float64 {
-	if math.IsInf(s.sum, 0) {
-		return s.sum
-	}
-	return s.sum + s.lost
-}
-
-type floatSums struct {
-	flat[floatSum]
-	mean bool
-}
-
-func (s *floatSums) Add(cells []int32, in *Input, rows []int32) error {
-	values := &in.Args[0]
-	for i, row := range rows {
-		if !values.IsNull(int(row)) {
-			s.cells[cells[i]].add(floatSum{count: 1, sum: values.Floats[row]})
-		}
-	}
-	return nil
-}
-
-func (s *floatSums) Combine(cells []int32, from Accumulator, fromCells []int32) {
-	others := from.(*floatSums).cells
-	for i, other := range fromCells {
-		s.cells[cells[i]].add(others[other])
-	}
-}
-
-func (s *floatSums) Finish(cells []int32) (batch.Column, error) {
-	return numbers(batch.Float, s.cells, cells, func(sum *floatSum) (float64, bool) {
-		if s.mean {
-			return sum.total() / float64(sum.count), sum.count > 0
-		}
-		return sum.total(), sum.count > 0
-	}), nil
-}
-
-func (s *floatSums) Save(cells []int32) []batch.Column {
-	return []batch.Column{
-		field(s.cells, cells, func(sum *floatSum) int64 { return sum.count }),
-		field(s.cells, cells, func(sum *floatSum) float64 { return sum.sum }),
-		field(s.cells, cells, func(sum *floatSum) float64 { return sum.lost }),
-	}
-}
-
-func (s *floatSums) Load(cells []int32, saved []batch.Column, rows []int32) error {
-	for i, row := range rows {
-		s.cells[cells[i]].add(floatSum{saved[0].Ints[row], saved[1].Floats[row], saved[2].Floats[row]})
 	}
 	return nil
 }

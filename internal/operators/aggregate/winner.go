@@ -1,13 +1,14 @@
 package aggregate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
 )
 
-// bindBy binds min_by and max_by. Of two rows that tie, the smaller wins in both.
+// bindBy binds min_by and max_by. Of two rows that tie, the earlier wins in both.
 func bindBy(wanted direction) func([]*expression.Program, batch.Schema) (Binding, error) {
 	return func(args []*expression.Program, input batch.Schema) (Binding, error) {
 		rank := func(in *Input) batch.Column { return in.Args[1] }
@@ -28,28 +29,58 @@ func eventTimes(in *Input) batch.Column {
 
 func bindRanked(value, rankType batch.Type, input batch.Schema, wanted, onTie direction, rank func(*Input) batch.Column) Binding {
 	schema := slices.Concat(batch.Schema{{Type: rankType}}, input, batch.Schema{{Type: value}})
-	candidates := func(in *Input) []batch.Column {
-		return slices.Concat([]batch.Column{rank(in)}, in.Rows.Columns, in.Args[:1])
-	}
-	return Binding{Result: value, WholeRows: true, New: func() Accumulator { return newWinners(schema, wanted, onTie, candidates) }}
+	rules := contest{wanted: wanted, onTie: onTie, byPosition: true, candidates: func(in *Input) *batch.Batch {
+		columns := slices.Concat([]batch.Column{rank(in)}, in.Rows.Columns, in.Args[:1])
+		return &batch.Batch{Columns: columns, Times: in.Rows.Times, Origin: batch.Origin{Positions: in.Rows.Origin.Positions}}
+	}}
+	return Binding{Result: value, BreaksTies: true, New: func() Accumulator { return newWinners(schema, rules) }}
 }
 
-// winners keeps the best candidate of each cell. A candidate's first column is
+// contest says which of two candidates is better. A candidate's first column is
 // its rank, the others break ties, and its last is the result.
+type contest struct {
+	wanted, onTie direction
+	// byPosition is set if candidates have times, and may have positions.
+	byPosition bool
+	candidates func(*Input) *batch.Batch
+}
+
+func (c *contest) beats(a *batch.Batch, i int, b *batch.Batch, j int) bool {
+	if order := batch.Compare(&a.Columns[0], i, &b.Columns[0], j); order != 0 {
+		return order*int(c.wanted) > 0
+	}
+	return breakTie(a, i, b, j)*int(c.onTie) > 0
+}
+
+// breakTie orders rows with positions as collect does, and others by their columns alone.
+func breakTie(a *batch.Batch, i int, b *batch.Batch, j int) int {
+	first, second := a.Position(i), b.Position(j)
+	if first == (batch.Position{}) || second == (batch.Position{}) {
+		return batch.BreakTie(a, i, b, j)
+	}
+	if order := cmp.Or(cmp.Compare(a.Times[i], b.Times[j]), first.Compare(second)); order != 0 {
+		return order
+	}
+	result := len(a.Columns) - 1
+	return batch.BreakTie(&batch.Batch{Columns: a.Columns[result:]}, i, &batch.Batch{Columns: b.Columns[result:]}, j)
+}
+
+// winners keeps the best candidate of each cell.
 type winners struct {
 	// A cell holds its winner's row in kept, whose row 0 is all nulls.
 	flat[int32]
-	kept          *batch.Batch
-	wanted, onTie direction
-	candidates    func(*Input) []batch.Column
+	kept *batch.Batch
+	contest
 }
 
-func newWinners(schema batch.Schema, wanted, onTie direction, candidates func(*Input) []batch.Column) *winners {
-	w := &winners{kept: batch.New(schema), wanted: wanted, onTie: onTie, candidates: candidates}
+func newWinners(schema batch.Schema, rules contest) *winners {
+	w := &winners{kept: batch.New(schema), contest: rules}
 	for i := range w.kept.Columns {
 		w.kept.Columns[i].AppendNull()
 	}
-	w.kept.Len = 1
+	if w.kept.Len = 1; w.byPosition {
+		w.kept.Times = []int64{0}
+	}
 	return w
 }
 
@@ -65,11 +96,27 @@ func (w *winners) Add(cells []int32, in *Input, rows []int32) error {
 
 func (w *winners) Combine(cells []int32, from Accumulator, fromCells []int32) {
 	other := from.(*winners)
-	w.offer(cells, other.kept.Columns, other.rowsOf(fromCells))
+	w.offer(cells, other.kept, other.rowsOf(fromCells))
 }
 
 func (w *winners) Load(cells []int32, saved []batch.Column, rows []int32) error {
-	w.offer(cells, saved, rows)
+	loaded := (&batch.Batch{Columns: saved}).Take(rows)
+	if width := len(w.kept.Columns); w.byPosition {
+		times, partitions, numbers := loaded.Columns[width], &loaded.Columns[width+1], loaded.Columns[width+2]
+		loaded.Columns, loaded.Times = loaded.Columns[:width], times.Ints
+		var name string
+		for row, number := range numbers.Ints {
+			if text := partitions.Text(row); string(text) != name {
+				name = string(text)
+			}
+			loaded.Origin.AppendPosition(row, batch.Position{Partition: name, Row: number})
+		}
+	}
+	all := make([]int32, len(rows))
+	for i := range all {
+		all[i] = int32(i)
+	}
+	w.offer(cells, loaded, all)
 	return nil
 }
 
@@ -77,7 +124,19 @@ func (w *winners) Finish(cells []int32) (batch.Column, error) {
 	return w.kept.Columns[len(w.kept.Columns)-1].Take(w.rowsOf(cells)), nil
 }
 
-func (w *winners) Save(cells []int32) []batch.Column { return w.kept.Take(w.rowsOf(cells)).Columns }
+// Save gives the candidates' columns, and if byPosition then their times, partitions and rows.
+func (w *winners) Save(cells []int32) []batch.Column {
+	saved := w.kept.Take(w.rowsOf(cells))
+	if !w.byPosition {
+		return saved.Columns
+	}
+	partitions, numbers := batch.Column{Type: batch.String}, batch.Column{Type: batch.Int}
+	for row := range saved.Len {
+		partitions.AppendString(saved.Position(row).Partition)
+		numbers.AppendInt(saved.Position(row).Row)
+	}
+	return append(saved.Columns, batch.Column{Type: batch.Timestamp, Ints: saved.Times}, partitions, numbers)
+}
 
 func (w *winners) rowsOf(cells []int32) []int32 {
 	rows := make([]int32, len(cells))
@@ -89,24 +148,23 @@ func (w *winners) rowsOf(cells []int32) []int32 {
 
 // offer copies at most one candidate for each cell. Until then, a cell whose
 // leader is among the candidates holds the complement of that row.
-func (w *winners) offer(cells []int32, candidates []batch.Column, rows []int32) {
-	rank, value := &candidates[0], &candidates[len(candidates)-1]
+func (w *winners) offer(cells []int32, candidates *batch.Batch, rows []int32) {
+	rank, value := &candidates.Columns[0], &candidates.Columns[len(candidates.Columns)-1]
 	for i, row := range rows {
 		if rank.IsNull(int(row)) || value.IsNull(int(row)) {
 			continue
 		}
 		leader := &w.cells[cells[i]]
 		if *leader == 0 ||
-			*leader > 0 && w.beats(candidates, row, w.kept.Columns, *leader) ||
-			*leader < 0 && w.beats(candidates, row, candidates, ^*leader) {
+			*leader > 0 && w.beats(candidates, int(row), w.kept, int(*leader)) ||
+			*leader < 0 && w.beats(candidates, int(row), candidates, int(^*leader)) {
 			*leader = ^row
 		}
 	}
-	source := batch.Batch{Columns: candidates}
 	for _, cell := range cells {
 		if leader := w.cells[cell]; leader < 0 {
 			w.cells[cell] = int32(w.kept.Len)
-			w.kept.AppendRow(&source, int(^leader))
+			w.keep(candidates, int(^leader))
 		}
 	}
 	if w.kept.Len > 2*len(w.cells)+16 {
@@ -114,11 +172,12 @@ func (w *winners) offer(cells []int32, candidates []batch.Column, rows []int32) 
 	}
 }
 
-func (w *winners) beats(a []batch.Column, i int32, b []batch.Column, j int32) bool {
-	if order := batch.Compare(&a[0], int(i), &b[0], int(j)); order != 0 {
-		return order*int(w.wanted) > 0
+func (w *winners) keep(candidates *batch.Batch, row int) {
+	if w.byPosition {
+		w.kept.Times = append(w.kept.Times, candidates.Times[row])
+		w.kept.Origin.AppendPosition(w.kept.Len, candidates.Position(row))
 	}
-	return batch.CompareRows(a[1:], int(i), b[1:], int(j))*int(w.onTie) > 0
+	w.kept.AppendRow(candidates, row)
 }
 
 func (w *winners) dropLosers() {

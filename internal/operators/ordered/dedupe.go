@@ -31,6 +31,7 @@ func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	plan.Span, plan.Shape["within"] = s.Within, eventtime.FormatDuration(s.Within)
+	plan.NeedsPositions = true
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		d := &dedupe{
 			ctx: ctx, schema: schema, key: key, within: s.Within.Microseconds(), grace: grace, batchRows: ctx.Instance().BatchRows,
@@ -115,7 +116,7 @@ func (d *dedupe) Advance(watermark int64) (int64, error) {
 	d.watermark = watermark
 	for d.queue.Due(watermark) {
 		d.due = d.next(d.due)
-		slices.SortFunc(d.due, d.byValue)
+		slices.SortFunc(d.due, d.breakTie)
 		for _, row := range d.due {
 			d.decide(row)
 		}

@@ -69,6 +69,7 @@ type waiting struct {
 func (w *waiting) add(from *batch.Batch, rows, groups []int32) {
 	for i, row := range rows {
 		w.queue.Push(from.Times[row], int32(w.rows.Len+i))
+		w.rows.Origin.AppendPosition(w.rows.Len+i, from.Position(int(row)))
 	}
 	held.Append(w.rows, from, rows)
 	w.groups = append(w.groups, groups...)
@@ -84,9 +85,7 @@ func (w *waiting) next(dst []int32) []int32 {
 	return dst
 }
 
-func (w *waiting) byValue(a, b int32) int {
-	return batch.CompareRows(w.rows.Columns, int(a), w.rows.Columns, int(b))
-}
+func (w *waiting) breakTie(a, b int32) int { return batch.BreakTie(w.rows, int(a), w.rows, int(b)) }
 
 const waitingTable = "waiting"
 

@@ -149,7 +149,7 @@ func (t *top) rank(rows []int32, win func(row int32, rank int, full bool)) {
 		if order := t.byScore(t.rows, a, b); order != 0 {
 			return order
 		}
-		return t.byValue(a, b)
+		return t.breakTie(a, b)
 	})
 	var place, rank, losers int
 	for i, row := range rows {

@@ -62,6 +62,9 @@ func takeRuns(rows *batch.Batch, runs []stretch, count int) *batch.Batch {
 			taken.Origin.Lines = numberRuns(arena.Make[int64](memory, count), origin.FirstLine, runs)
 		}
 	}
+	if positions := rows.Origin.Positions; positions != nil {
+		taken.Origin.Positions = appendRuns(make([]batch.Position, 0, count), positions, runs)
+	}
 	return taken
 }
 
@@ -92,7 +95,10 @@ func copyRuns[T int64 | float64](memory *arena.Arena, values []T, runs []stretch
 	if len(values) == 0 {
 		return nil
 	}
-	copied := arena.Make[T](memory, count)[:0]
+	return appendRuns(arena.Make[T](memory, count)[:0], values, runs)
+}
+
+func appendRuns[T any](copied, values []T, runs []stretch) []T {
 	for _, r := range runs {
 		copied = append(copied, values[r.from:r.to]...)
 	}

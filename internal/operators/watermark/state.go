@@ -39,6 +39,7 @@ func (a *assigner) Snapshot() ([]operator.Table, error) {
 			held.Columns[len(heldPrefix)+i].AppendFrom(&row.Columns[i], 0)
 		}
 		held.Times = append(held.Times, row.Times[0])
+		held.Origin.AppendPosition(held.Len-1, row.Position(0))
 	}
 	doubts, err := a.saveDoubts()
 	if err != nil {
@@ -68,7 +69,7 @@ func restoreClocks(ctx operator.Context) map[partitionName]*clock {
 		for row := range table.Len {
 			name, held := nameAt(table, row), table.Slice(row, row+1)
 			held.Columns = held.Columns[len(heldPrefix):]
-			held.Origin = batch.Origin{Partition: batch.Partition{Source: name.source, Name: name.name}, FirstLine: table.Columns[2].Ints[row]}
+			held.Origin.Partition, held.Origin.FirstLine = batch.Partition{Source: name.source, Name: name.name}, table.Columns[2].Ints[row]
 			clocks[name].held = &timedRows{rows: held, punctuates: []bool{table.Columns[3].Ints[row] != 0}}
 		}
 	}

@@ -39,7 +39,7 @@ type condenser struct {
 
 // condenses is false where a window's results show single rows, or when they came.
 func (s *spec) condenses() bool {
-	return s.shape != nil && s.early == 0 && !s.byArrival && !s.emitEmpty && !s.traced && !s.keepsWholeRows()
+	return s.shape != nil && s.early == 0 && !s.byArrival && !s.emitEmpty && !s.traced && !s.breaksTies()
 }
 
 func (s *spec) newCondenser(sender operator.Instance) operator.Condenser {

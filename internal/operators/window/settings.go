@@ -83,6 +83,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Routes:          []operator.Route{{Key: w.key, Reads: w.reads}},
 		Single:          len(w.key) == 0,
 		NeedsTime:       true,
+		NeedsPositions:  w.breaksTies(),
 		NeedsExtent:     w.emitEmpty,
 		ExactWatermarks: w.traced || w.byArrival,
 		Shape:           w.stateShape(),
@@ -167,15 +168,15 @@ func (s *settings) planColumns(p *operator.Planner, w *spec, input operator.Stre
 	return nil
 }
 
-func (s *spec) keepsWholeRows() bool {
-	return slices.ContainsFunc(s.calls, func(call *aggregate.Call) bool { return call.WholeRows })
+func (s *spec) breaksTies() bool {
+	return slices.ContainsFunc(s.calls, func(call *aggregate.Call) bool { return call.BreaksTies })
 }
 
 func (s *spec) columnsRead() []int {
 	reads := []int{}
 	for position := range s.input {
 		used := func(call *aggregate.Call) bool { return slices.Contains(call.Reads(), position) }
-		if s.traced || s.keepsWholeRows() || slices.Contains(s.key, position) || slices.ContainsFunc(s.calls, used) {
+		if s.traced || s.breaksTies() || slices.Contains(s.key, position) || slices.ContainsFunc(s.calls, used) {
 			reads = append(reads, position)
 		}
 	}
@@ -196,7 +197,7 @@ func (s *spec) stateShape() map[string]string {
 	}
 	calls := make([]string, len(s.calls))
 	for i, call := range s.calls {
-		if calls[i] = call.String(); call.WholeRows {
+		if calls[i] = call.String(); call.BreaksTies {
 			described["input"] = s.input.String()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/operators/aggregate"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -25,6 +26,7 @@ func (k keyedTable) restore(c *core, load func(savedRows) error) error {
 	for _, rows := range c.ctx.Restored(k.name) {
 		saved, err := k.split(c.spec, rows)
 		if err == nil {
+			saved.states = aggregate.Migrate(c.calls, saved.states)
 			err = load(saved)
 		}
 		if err != nil {

@@ -173,6 +173,7 @@ type Batch struct {
 	Partition     *Partition             `protobuf:"bytes,5,opt,name=partition,proto3" json:"partition,omitempty"`
 	FirstLine     int64                  `protobuf:"varint,6,opt,name=first_line,json=firstLine,proto3" json:"first_line,omitempty"`
 	Lines         []byte                 `protobuf:"bytes,7,opt,name=lines,proto3" json:"lines,omitempty"`
+	Positions     *Positions             `protobuf:"bytes,8,opt,name=positions,proto3" json:"positions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -256,6 +257,76 @@ func (x *Batch) GetLines() []byte {
 	return nil
 }
 
+func (x *Batch) GetPositions() *Positions {
+	if x != nil {
+		return x.Positions
+	}
+	return nil
+}
+
+// Where each row stands in its source partition.
+type Positions struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Partitions [][]byte               `protobuf:"bytes,1,rep,name=partitions,proto3" json:"partitions,omitempty"`
+	// 4 bytes a row: which of the partitions.
+	Indexes []byte `protobuf:"bytes,2,opt,name=indexes,proto3" json:"indexes,omitempty"`
+	// 8 bytes a row.
+	Rows          []byte `protobuf:"bytes,3,opt,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Positions) Reset() {
+	*x = Positions{}
+	mi := &file_tidemark_v1_batch_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Positions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Positions) ProtoMessage() {}
+
+func (x *Positions) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_batch_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Positions.ProtoReflect.Descriptor instead.
+func (*Positions) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_batch_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Positions) GetPartitions() [][]byte {
+	if x != nil {
+		return x.Partitions
+	}
+	return nil
+}
+
+func (x *Positions) GetIndexes() []byte {
+	if x != nil {
+		return x.Indexes
+	}
+	return nil
+}
+
+func (x *Positions) GetRows() []byte {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
 var File_tidemark_v1_batch_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_batch_proto_rawDesc = "" +
@@ -270,7 +341,7 @@ const file_tidemark_v1_batch_proto_rawDesc = "" +
 	"\tPartition\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\fR\x06source\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\fR\x04name\x12\x12\n" +
-	"\x04slot\x18\x03 \x01(\rR\x04slot\"\xdf\x01\n" +
+	"\x04slot\x18\x03 \x01(\rR\x04slot\"\x95\x02\n" +
 	"\x05Batch\x12\x10\n" +
 	"\x03len\x18\x01 \x01(\rR\x03len\x12-\n" +
 	"\acolumns\x18\x02 \x03(\v2\x13.tidemark.v1.ColumnR\acolumns\x12\x14\n" +
@@ -279,7 +350,14 @@ const file_tidemark_v1_batch_proto_rawDesc = "" +
 	"\tpartition\x18\x05 \x01(\v2\x16.tidemark.v1.PartitionR\tpartition\x12\x1d\n" +
 	"\n" +
 	"first_line\x18\x06 \x01(\x03R\tfirstLine\x12\x14\n" +
-	"\x05lines\x18\a \x01(\fR\x05linesB\x9f\x01\n" +
+	"\x05lines\x18\a \x01(\fR\x05lines\x124\n" +
+	"\tpositions\x18\b \x01(\v2\x16.tidemark.v1.PositionsR\tpositions\"Y\n" +
+	"\tPositions\x12\x1e\n" +
+	"\n" +
+	"partitions\x18\x01 \x03(\fR\n" +
+	"partitions\x12\x18\n" +
+	"\aindexes\x18\x02 \x01(\fR\aindexes\x12\x12\n" +
+	"\x04rows\x18\x03 \x01(\fR\x04rowsB\x9f\x01\n" +
 	"\x0fcom.tidemark.v1B\n" +
 	"BatchProtoP\x01Z3github.com/tidemark/tidemark/internal/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
@@ -295,21 +373,23 @@ func file_tidemark_v1_batch_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_batch_proto_rawDescData
 }
 
-var file_tidemark_v1_batch_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_tidemark_v1_batch_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tidemark_v1_batch_proto_goTypes = []any{
 	(*Column)(nil),    // 0: tidemark.v1.Column
 	(*Partition)(nil), // 1: tidemark.v1.Partition
 	(*Batch)(nil),     // 2: tidemark.v1.Batch
+	(*Positions)(nil), // 3: tidemark.v1.Positions
 }
 var file_tidemark_v1_batch_proto_depIdxs = []int32{
 	0, // 0: tidemark.v1.Column.items:type_name -> tidemark.v1.Column
 	0, // 1: tidemark.v1.Batch.columns:type_name -> tidemark.v1.Column
 	1, // 2: tidemark.v1.Batch.partition:type_name -> tidemark.v1.Partition
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	3, // 3: tidemark.v1.Batch.positions:type_name -> tidemark.v1.Positions
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_batch_proto_init() }
@@ -323,7 +403,7 @@ func file_tidemark_v1_batch_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_batch_proto_rawDesc), len(file_tidemark_v1_batch_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -31,7 +31,7 @@ func WriteTables(ctx context.Context, store Store, number uint64, instance opera
 		}
 		for from := 0; table.Rows != nil && from < table.Rows.Len; from += rowsPerMessage {
 			rows := table.Rows.Slice(from, min(from+rowsPerMessage, table.Rows.Len))
-			rows.Origin = batch.Origin{}
+			rows.Origin = batch.Origin{Positions: rows.Origin.Positions}
 			messages = append(messages, &pb.Table{Name: table.Name, Key: key, Rows: codec.Encode(rows)})
 			file.Shared = file.Shared || len(key) == 0
 		}

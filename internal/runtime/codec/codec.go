@@ -22,6 +22,7 @@ func Encode(b *batch.Batch) *pb.Batch {
 		Marks:     packNumbers(b.Marks),
 		FirstLine: b.Origin.FirstLine,
 		Lines:     packNumbers(b.Origin.Lines),
+		Positions: encodePositions(b.Origin.Positions),
 	}
 	if b.Origin.Partition != (batch.Partition{}) {
 		encoded.Partition = EncodePartition(b.Origin.Partition)
@@ -55,6 +56,10 @@ func Decode(encoded *pb.Batch) (*batch.Batch, error) {
 		if b.Columns[i], ok = decodeColumn(column); !ok || b.Columns[i].Len() != b.Len {
 			return nil, errMalformed
 		}
+	}
+	var err error
+	if b.Origin.Positions, err = decodePositions(encoded.GetPositions(), b.Len); err != nil {
+		return nil, err
 	}
 	return b, nil
 }

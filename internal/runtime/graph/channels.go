@@ -142,6 +142,21 @@ func (g *Graph) ExactWatermarks() bool {
 	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return node.Plan.ExactWatermarks })
 }
 
+// NeedsPositions reports, for each node, whether it or one that its rows reach has Plan.NeedsPositions.
+func (g *Graph) NeedsPositions() []bool {
+	needs := make([]bool, len(g.Nodes))
+	for position, node := range slices.Backward(g.Nodes) {
+		needs[position] = needs[position] || node.Plan.NeedsPositions
+		for _, edge := range node.Inputs {
+			// A window's results have none, whatever its input had.
+			if needs[position] && !g.Output(edge).Windowed && !node.Route(edge).Table {
+				needs[edge.From] = true
+			}
+		}
+	}
+	return needs
+}
+
 // NeedsExtent reports whether any operator has Plan.NeedsExtent.
 func (g *Graph) NeedsExtent() bool {
 	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return node.Plan.NeedsExtent })

@@ -158,10 +158,8 @@ func (t *Table) find(key []batch.Column, row int, code Code, insert bool) int32 
 	}
 	id := t.Len()
 	for i := range key {
-		t.keys[i].AppendFrom(&key[i], row)
-		// Of 0 and -0, the key shown must not depend on which came first.
-		if floats := t.keys[i].Floats; len(floats) > 0 && floats[id] == 0 {
-			floats[id] = 0
+		if t.keys[i].AppendFrom(&key[i], row); key[i].Type.Item() == batch.Float {
+			dropSignsOfZeros(&t.keys[i], id)
 		}
 	}
 	t.codes, t.slots[at] = append(t.codes, code), tag|uint32(id+1)
@@ -169,6 +167,21 @@ func (t *Table) find(key []batch.Column, row int, code Code, insert bool) int32 
 		t.rebuild()
 	}
 	return int32(id)
+}
+
+// dropSignsOfZeros keeps the key shown from depending on which of 0 and -0 came first.
+func dropSignsOfZeros(column *batch.Column, row int) {
+	var floats []float64
+	if column.Type.IsList() {
+		floats = column.List(row).Floats
+	} else {
+		floats = column.Floats[row:]
+	}
+	for i, value := range floats {
+		if value == 0 {
+			floats[i] = 0
+		}
+	}
 }
 
 func (t *Table) holds(id int, key []batch.Column, row int) bool {

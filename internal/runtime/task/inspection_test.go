@@ -2,14 +2,11 @@ package task
 
 import (
 	"testing"
-	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 )
-
-func (o *outbox) After(time.Duration, Callback) {}
 
 // overflowing answers a watermark with one batch more than it has credit for, and already awaits the next.
 type overflowing struct {

@@ -55,8 +55,10 @@ type outEdge struct {
 	senders     []*sender
 	// notices is set if an assigner downstream needs partition events.
 	notices bool
-	turn    int
-	rowsFor [][]int32
+	// positions is set if the reader, or an operator after it, needs the rows' positions.
+	positions bool
+	turn      int
+	rowsFor   [][]int32
 	// reads, unless nil, gives the only columns that are sent.
 	reads []int
 	// condensing is nil unless rows may be folded before they are sent.
@@ -87,24 +89,25 @@ type charge struct {
 
 func newOutputs(t *Task) *outputs {
 	o := &outputs{task: t, byPeer: map[Channel]*sender{}, congestion: congestion{pressure: newMeter()}}
+	needsPositions := t.spec.Graph.NeedsPositions()
 	for reader, node := range t.spec.Graph.Nodes {
 		for position, edge := range node.Inputs {
 			if edge.From == t.spec.Self.Node {
-				o.addEdge(reader, position)
+				o.addEdge(reader, position, needsPositions[reader])
 			}
 		}
 	}
 	return o
 }
 
-func (o *outputs) addEdge(readerPosition, edgePosition int) {
+func (o *outputs) addEdge(readerPosition, edgePosition int, positions bool) {
 	spec := o.task.spec
 	reader := spec.Graph.Nodes[readerPosition]
 	edge := reader.Inputs[edgePosition]
 	out := &outEdge{
 		reader: readerPosition, position: edgePosition, congestion: congestion{pressure: newMeter()},
 		output: edge.Output, routing: spec.Graph.Routing(reader, edge),
-		key: reader.Route(edge).Key, parallelism: reader.Parallelism,
+		key: reader.Route(edge).Key, parallelism: reader.Parallelism, positions: positions,
 		reads: spec.Graph.Reads(readerPosition, edge), condensing: newCondensing(spec, reader, edge),
 	}
 	out.notices = out.routing == graph.ByPartition && (reader.Plan.Assigner != nil || len(spec.Graph.Assigners(readerPosition)) > 0)
@@ -146,6 +149,9 @@ func (o *outputs) route(edge *outEdge, rows *batch.Batch) {
 	memory.Hold()
 	defer memory.Release()
 	key := rows.Pick(edge.key)
+	if rows.Origin.Positions != nil && !edge.positions {
+		rows = withoutPositions(rows)
+	}
 	if edge.reads != nil {
 		rows = narrow(rows, edge.reads)
 	}

@@ -147,7 +147,7 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 		p.outage = ""
 	}
 	if chunk.Rows != nil {
-		chunk.Rows.Origin.Partition = p.Partition
+		chunk.Rows = d.place(p, chunk.Rows)
 	}
 	errorsOutput := slices.IndexFunc(d.node.Plan.Outputs, func(o operator.Output) bool { return o.Name == operator.ErrorsOutput.Name })
 	if err := errors.Join(d.emit(0, chunk.Rows), d.emit(errorsOutput, chunk.Errors)); err != nil {

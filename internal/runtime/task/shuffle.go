@@ -25,7 +25,7 @@ func (o *outputs) shareByKey(edge *outEdge, rows *batch.Batch, key []batch.Colum
 		}
 		// Line numbers would add a column's worth of copying to every shuffle.
 		unplaced := *rows
-		unplaced.Origin = batch.Origin{}
+		unplaced.Origin = batch.Origin{Positions: rows.Origin.Positions}
 		for owner, owned := range rowsFor {
 			part := rows
 			if len(owned) == 0 {
@@ -45,6 +45,12 @@ func narrow(rows *batch.Batch, reads []int) *batch.Batch {
 	narrowed := *rows
 	narrowed.Columns = rows.Pick(reads)
 	return &narrowed
+}
+
+func withoutPositions(rows *batch.Batch) *batch.Batch {
+	plain := *rows
+	plain.Origin.Positions = nil
+	return &plain
 }
 
 // widener undoes narrow, with nulls for what was left out.

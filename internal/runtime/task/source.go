@@ -21,6 +21,8 @@ type sourceDriver struct {
 	// feedsTable sources put barriers off until they end: a table's reader takes
 	// no other input before that, and so could not align them.
 	feedsTable bool
+	// needsPositions is set if an operator downstream orders rows by them.
+	needsPositions bool
 
 	loading, loaded bool
 	partitions      []*partition
@@ -48,6 +50,8 @@ type partition struct {
 	position, atBarrier []byte
 	ended, later        bool
 	caughtUp            bool
+	// numbered is the batch.Position's Row of its latest row.
+	numbered int64
 	// reader belongs to the read in progress, if there is one.
 	reader          operator.Reader
 	acknowledger    operator.Acknowledger
@@ -73,6 +77,7 @@ func newSourceDriver(t *Task) *sourceDriver {
 	d := &sourceDriver{
 		Task: t, plan: t.node.Plan.Source, byName: map[string]*partition{},
 		brakes: newBrakes(g, t.spec.Self.Node), feedsTable: g.FeedsTable(t.spec.Self.Node),
+		needsPositions: g.NeedsPositions()[t.spec.Self.Node],
 	}
 	d.reads, d.cancelReads = context.WithCancel(t.ctx)
 	for _, assigner := range g.Assigners(t.spec.Self.Node) {

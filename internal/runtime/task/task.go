@@ -203,6 +203,10 @@ func (t *Task) emit(position int, rows *batch.Batch) error {
 	if err := output.Check(rows); err != nil {
 		return err
 	}
+	if positions := rows.Origin.Positions; positions != nil && len(positions) != rows.Len {
+		// The operator has put other rows in a copy of its input.
+		rows = withoutPositions(rows)
+	}
 	switch output.Name {
 	case "":
 		t.status.Counts[operator.RowsOut] += int64(rows.Len)
