@@ -179,6 +179,8 @@ type Destination struct {
 
 // ClaimRequest says how to treat what a Destination already holds.
 type ClaimRequest struct {
+	// Job is the Instance.Job of the job that asks.
+	Job string
 	// History gives, by job id, the last checkpoint whose output the job carries on
 	// from. That output is its own; any other would be repeated or mixed with its results.
 	History map[string]uint64

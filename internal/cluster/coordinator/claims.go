@@ -49,7 +49,7 @@ func (c *claims) wanted() bool {
 // claim reserves the job's destinations. A dry run goes first, so that a
 // refusal by one sink never follows the removal of another's output.
 func (j *job) claim(ctx context.Context, dryRun bool) error {
-	request := operator.ClaimRequest{History: j.latest.History(), Overwrite: j.submission.Request.GetOverwrite(), DryRun: dryRun}
+	request := operator.ClaimRequest{Job: j.id(), History: j.latest.History(), Overwrite: j.submission.Request.GetOverwrite(), DryRun: dryRun}
 	if j.record.GetAttempt() > 0 {
 		request.History[j.id()] = j.record.GetCheckpoint()
 	}

@@ -81,7 +81,7 @@ func (t *takeover) claim(ctx context.Context, upTo uint64) (done bool, _ error) 
 	t.holdsHome = t.holdsHome || t.claims.holdHome(t.home)
 	t.history[t.job] = upTo
 	for _, node := range slices.Clone(t.awaited) {
-		request := operator.ClaimRequest{History: t.history}
+		request := operator.ClaimRequest{Job: t.job, History: t.history}
 		release, err := node.Plan.Destination.Claim(ctx, request)
 		if t.holdsHome && errors.Is(err, disk.ErrLocked) {
 			time.Sleep(releaseGrace)

@@ -37,24 +37,28 @@ func (b bucket) Get(ctx context.Context, name string) ([]byte, error) {
 	return b.objects.Get(ctx, b.key(name))
 }
 
-func (b bucket) List(ctx context.Context) ([]string, error) {
-	keys, err := b.keysUnder(ctx, "", false)
-	for i, key := range keys {
-		keys[i] = path.Base(key)
+func (b bucket) List(ctx context.Context) (names []string, _ error) {
+	found, err := b.under(ctx, "", false)
+	for _, object := range found {
+		names = append(names, path.Base(object.Key))
 	}
-	return keys, err
+	return names, err
 }
 
 func (b bucket) Remove(ctx context.Context, folder string) error {
-	keys, err := b.keysUnder(ctx, folder, true)
-	for _, key := range keys {
+	found, err := b.under(ctx, folder, true)
+	for _, object := range found {
 		if err == nil {
-			err = b.objects.Remove(ctx, key)
+			err = b.objects.Remove(ctx, object.Key)
 		}
 	}
 	return err
 }
 
-func (b bucket) keysUnder(ctx context.Context, folder string, recursive bool) ([]string, error) {
+func (b bucket) Reserve(ctx context.Context, owner string) error {
+	return objects.Claim{Bucket: b.objects, Prefix: b.prefix, Owner: owner}.Take(ctx, func(string) bool { return false }, false)
+}
+
+func (b bucket) under(ctx context.Context, folder string, recursive bool) ([]objects.Object, error) {
 	return b.objects.List(ctx, strings.TrimPrefix(b.key(folder)+"/", "/"), recursive)
 }

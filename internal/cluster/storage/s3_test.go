@@ -2,18 +2,18 @@ package storage_test
 
 import (
 	"context"
-	"crypto/rand"
-	"os"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
+	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/objects/s3test"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -30,26 +30,43 @@ func open(t *testing.T, location string) checkpoint.Store {
 	return store
 }
 
-// newBucket returns the URL of a bucket on the server that .ci/run starts.
-func newBucket(t *testing.T) string {
-	const key, secret = "tidemark", "tidemark-test"
-	server, name := os.Getenv("TIDEMARK_TEST_S3"), strings.ToLower(rand.Text())
-	if server == "" && os.Getenv("TIDEMARK_TEST_ALL") != "" {
-		t.Fatal("TIDEMARK_TEST_ALL is set, but TIDEMARK_TEST_S3 names no server")
-	} else if server == "" {
-		t.Skip("TIDEMARK_TEST_S3 names no server; .ci/run starts one")
+// newPrefix returns a URL outside which nothing is allowed.
+func newPrefix(t *testing.T) string {
+	b := s3test.New(t)
+	b.UseOnly("mine/")
+	return b.URL("mine")
+}
+
+func TestAStoreNeedsOnlyItsOwnPrefix(t *testing.T) {
+	store := open(t, newPrefix(t))
+	for number := range uint64(3) {
+		must(t, store.Sub(checkpoint.Folder(number)).Put(t.Context(), "manifest", strings.NewReader("text")))
 	}
-	t.Setenv("AWS_ENDPOINT_URL", "http://"+server)
-	t.Setenv("AWS_ACCESS_KEY_ID", key)
-	t.Setenv("AWS_SECRET_ACCESS_KEY", secret)
-	client, err := minio.New(server, &minio.Options{Creds: credentials.NewStaticV4(key, secret, "")})
-	must(t, err)
-	must(t, client.MakeBucket(t.Context(), name, minio.MakeBucketOptions{}))
-	t.Cleanup(func() {
-		must(t, open(t, "s3://"+name).Remove(context.Background(), checkpoint.Folder(1)))
-		must(t, client.RemoveBucket(context.Background(), name))
-	})
-	return "s3://" + name
+	must(t, checkpoint.Prune(t.Context(), store, 2, 1))
+	for number, want := range []error{fs.ErrNotExist, nil, nil} {
+		if _, err := store.Sub(checkpoint.Folder(uint64(number))).Get(t.Context(), "manifest"); !errors.Is(err, want) {
+			t.Errorf("checkpoint %d: got %v, want %v", number, err, want)
+		}
+	}
+}
+
+// stale is a store as it was listed before anyone wrote to it.
+type stale struct {
+	checkpoint.Store
+	checkpoint.Reserver
+}
+
+func (stale) List(context.Context) ([]string, error) { return nil, nil }
+
+func TestTwoSavepointsCannotShareAPrefix(t *testing.T) {
+	store := open(t, newPrefix(t))
+	save := func(job string) error {
+		return checkpoint.Snapshot{Manifest: &pb.Manifest{Job: job, Checkpoint: 7}}.CopyTo(t.Context(), stale{store, store.(checkpoint.Reserver)})
+	}
+	must(t, save("first"))
+	if err := save("second"); !strings.Contains(fmt.Sprint(err), "taken by checkpoint 7 of first") {
+		t.Errorf("the second got %v", err)
+	}
 }
 
 // Beyond 16 MiB, a state file is uploaded in parts while it is being encoded.
@@ -60,7 +77,7 @@ func TestALargeStateIsTheSameInS3AsInAFolder(t *testing.T) {
 	}
 	tables := []operator.Table{{Name: "numbers", Rows: &batch.Batch{Len: len(numbers), Columns: []batch.Column{{Type: batch.Int, Ints: numbers}}}}}
 	var stored [][]byte
-	for _, location := range []string{newBucket(t), t.TempDir()} {
+	for _, location := range []string{newPrefix(t), t.TempDir()} {
 		store := open(t, location)
 		file, err := checkpoint.WriteTables(t.Context(), store, 1, operator.Instance{Operator: "large"}, tables)
 		must(t, err)

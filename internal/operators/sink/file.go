@@ -51,9 +51,17 @@ func (s *fileSink) rename(files store, from, to string) (found bool, _ error) {
 	return found, err
 }
 
+// confirm comes before files are published.
+func (s *fileSink) confirm() error {
+	return s.await(func(ctx context.Context) error { return s.files.confirm(ctx, s.instance.Job) })
+}
+
 func (s *fileSink) restore(open func(folder string) (store, error)) error {
 	if s.instance.Index != 0 {
 		return nil
+	}
+	if err := s.confirm(); err != nil {
+		return err
 	}
 	// All of this ends before the instance passes a barrier, so no later
 	// checkpoint has to remember these files.
@@ -116,6 +124,9 @@ func (s *fileSink) Snapshot() ([]operator.Table, error) {
 
 func (s *fileSink) Commit(checkpoint uint64) error {
 	for len(s.prepared) > 0 && s.prepared[0].checkpoint <= checkpoint {
+		if err := s.confirm(); err != nil {
+			return err
+		}
 		name := s.prepared[0].name
 		if found, err := s.rename(s.files, hiddenName(name), name); err != nil {
 			return err

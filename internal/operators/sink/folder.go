@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tidemark/tidemark/internal/runtime/disk"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // diskStore is a folder. It keeps no file open between calls, however many are being written.
@@ -27,7 +28,10 @@ func (s diskStore) location(name string) string { return filepath.Join(s.folder,
 
 func (s diskStore) appends() bool { return true }
 
-func (s diskStore) reserve(dryRun bool) (release func(), err error) {
+// confirm has nothing to do, since a lock cannot be taken away.
+func (s diskStore) confirm(context.Context, string) error { return nil }
+
+func (s diskStore) reserve(_ context.Context, request operator.ClaimRequest) (release func(), err error) {
 	if err := s.allowed(s.folder); err != nil {
 		return nil, err
 	}
@@ -35,7 +39,7 @@ func (s diskStore) reserve(dryRun bool) (release func(), err error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !exists && dryRun:
+	case !exists && request.DryRun:
 		return func() {}, nil
 	case !exists:
 		if err := disk.MakeFolder(s.folder); err != nil {

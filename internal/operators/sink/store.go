@@ -1,12 +1,9 @@
 package sink
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/disk"
@@ -19,8 +16,10 @@ import (
 type store interface {
 	// location returns the absolute path or the URL of a name, or of the folder for "".
 	location(name string) string
-	// reserve checks that the folder can be written to, and keeps other jobs out if it can.
-	reserve(dryRun bool) (release func(), err error)
+	// reserve checks that the folder can be written to, and keeps other jobs out.
+	reserve(ctx context.Context, request operator.ClaimRequest) (release func(), err error)
+	// confirm fails if the job has lost its reservation to another.
+	confirm(ctx context.Context, job string) error
 	// list returns the files, with those in subfolders if the sink writes there.
 	list(ctx context.Context) ([]string, error)
 	// appends reports whether write can add to a file.
@@ -45,14 +44,19 @@ func openStore(folder string, nested bool, allowed guard) (store, error) {
 
 // claim reserves a store for one job.
 func claim(ctx context.Context, files store, request operator.ClaimRequest) (release func(), err error) {
-	if release, err = files.reserve(request.DryRun); err != nil {
+	if release, err = files.reserve(ctx, request); err != nil {
 		// A stalled leader's lock can be waited out, but not that of a job whose results are there.
 		if errors.Is(err, disk.ErrLocked) && settleEarlierOutput(ctx, files, operator.ClaimRequest{History: request.History}) != nil {
 			err = errors.New(err.Error())
 		}
 		return nil, err
 	}
-	if err = settleEarlierOutput(ctx, files, request); err != nil || request.DryRun {
+	err = settleEarlierOutput(ctx, files, request)
+	if err == nil && request.Overwrite && !request.DryRun {
+		// A job that has just lost the folder may have published a hidden file before that was removed.
+		err = settleEarlierOutput(ctx, files, request)
+	}
+	if err != nil || request.DryRun {
 		release()
 	}
 	return release, err
@@ -78,76 +82,4 @@ func settleEarlierOutput(ctx context.Context, files store, request operator.Clai
 		}
 	}
 	return files.remove(ctx, unwanted)
-}
-
-// bucketStore is a prefix in S3, which has no locks and renames by copying.
-type bucketStore struct {
-	bucket objects.Bucket
-	// prefix is empty or ends in a slash.
-	prefix  string
-	nested  bool
-	allowed guard
-}
-
-func (s bucketStore) location(name string) string { return s.bucket.URL(s.prefix + name) }
-
-func (s bucketStore) reserve(bool) (func(), error) { return func() {}, s.allowed(s.location("")) }
-
-func (s bucketStore) appends() bool { return false }
-
-func (s bucketStore) list(ctx context.Context) (names []string, _ error) {
-	if err := s.allowed(s.location("")); err != nil {
-		return nil, err
-	}
-	keys, err := s.bucket.List(ctx, s.prefix, s.nested)
-	for _, key := range keys {
-		name := strings.TrimPrefix(key, s.prefix)
-		if folder, base := path.Split(name); base != "" && !strings.Contains("/"+folder, "/.") {
-			names = append(names, name)
-		}
-	}
-	return names, err
-}
-
-func (s bucketStore) write(ctx context.Context, name string, data []byte, _ bool) error {
-	if err := s.allowed(s.location(name)); err != nil {
-		return err
-	}
-	return s.bucket.Put(ctx, s.prefix+name, bytes.NewReader(data), int64(len(data)))
-}
-
-func (s bucketStore) rename(ctx context.Context, from, to string) (found bool, _ error) {
-	if err := s.allowed(s.location(to)); err != nil {
-		return false, err
-	}
-	// Servers differ in how they refuse to copy what is not there, so the copy is not asked.
-	_, err := s.bucket.Stat(ctx, s.prefix+from)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err = s.bucket.Stat(ctx, s.prefix+to); errors.Is(err, fs.ErrNotExist) {
-			return false, nil
-		}
-		return true, err
-	}
-	if err != nil {
-		return false, err
-	}
-	if err := s.bucket.Copy(ctx, s.prefix+from, s.prefix+to); err != nil {
-		// An instance of an earlier attempt may have just done the same.
-		if _, missing := s.bucket.Stat(ctx, s.prefix+to); missing != nil {
-			return true, err
-		}
-	}
-	return true, s.remove(ctx, []string{from})
-}
-
-func (s bucketStore) remove(ctx context.Context, names []string) error {
-	for _, name := range names {
-		if err := s.allowed(s.location(name)); err != nil {
-			return err
-		}
-		if err := s.bucket.Remove(ctx, s.prefix+name); err != nil {
-			return err
-		}
-	}
-	return nil
 }

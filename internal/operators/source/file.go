@@ -69,6 +69,7 @@ type fileSource struct {
 	follower *follower
 	// openFiles counts the plain local files that this node's instances are reading.
 	openFiles atomic.Int32
+	versions  objectVersions
 }
 
 func (s *fileSource) isParquet() bool { return s.format.Name() == format.Parquet }
@@ -117,6 +118,10 @@ func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (op
 func (s *fileSource) Verify(ctx context.Context, partition string, position []byte, ended bool) error {
 	if s.isFollowed(partition) {
 		return s.follower.restore(partition, position, ended)
+	}
+	if ended && s.Follow && objects.IsURL(partition) {
+		// There may be very many, so the next listing checks them.
+		return s.versions.restore(partition, position, s.isParquet())
 	}
 	if ended && s.Follow {
 		// What a finished file has become cannot matter, and there may be very many.

@@ -98,7 +98,7 @@ func (p filePosition) errChanged(how string) error {
 // the point. In a compressed or Parquet file they are those of the whole file, whose end sums it up.
 func (p filePosition) fingerprintOf(file *openFile) (uint32, error) {
 	if file.object != nil {
-		return crc32.ChecksumIEEE([]byte(file.object.ETag)), nil
+		return etagFingerprint(file.object.Object), nil
 	}
 	end := p.text.Offset
 	if file.packed != nil || p.isParquet {

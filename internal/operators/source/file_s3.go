@@ -51,23 +51,48 @@ func (s *fileSource) expandURL(ctx context.Context, url string) (urls []string, 
 	if err := s.planner.Allowed(bucket.URL(base)); err != nil {
 		return nil, err
 	}
-	keys, err := bucket.List(ctx, prefix, true)
+	var found []objects.Object
+	if glob >= 0 || prefix == "" || strings.HasSuffix(prefix, "/") {
+		found, err = bucket.List(ctx, prefix, true)
+	} else {
+		found, err = listObjectOrFolder(ctx, bucket, prefix)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if glob >= 0 && !slices.Contains(keys, pattern) && !doublestar.ValidatePattern(pattern) {
+	if glob >= 0 && !slices.ContainsFunc(found, func(object objects.Object) bool { return object.Key == pattern }) && !doublestar.ValidatePattern(pattern) {
 		return nil, errBadGlob(url)
 	}
-	for _, key := range keys {
+	for _, object := range found {
+		key := object.Key
 		if !s.selects(strings.TrimSuffix(pattern[len(base):], "/"), base, key) && (key != pattern || strings.HasSuffix(key, "/")) {
 			continue
 		}
 		if err := s.planner.Allowed(bucket.URL(key)); err != nil {
 			return nil, err
 		}
+		if err := s.versions.check(ctx, bucket, object); err != nil {
+			return nil, err
+		}
 		urls = append(urls, bucket.URL(key))
 	}
 	return urls, nil
+}
+
+// listObjectOrFolder asks apart for the two things that a name may be, since a policy may allow just one.
+func listObjectOrFolder(ctx context.Context, bucket objects.Bucket, name string) ([]objects.Object, error) {
+	below, folderErr := bucket.List(ctx, name+"/", true)
+	if folderErr != nil && !errors.Is(folderErr, fs.ErrPermission) {
+		return nil, folderErr
+	}
+	named, err := bucket.Find(ctx, name)
+	switch denied := errors.Is(err, fs.ErrPermission); {
+	case err != nil && !denied:
+		return nil, err
+	case len(named) > 0 || folderErr == nil:
+		return append(named, below...), nil
+	}
+	return nil, folderErr
 }
 
 // selects treats keys as paths: it takes those below a base that a pattern matches,
@@ -105,6 +130,7 @@ func (s *fileSource) openObject(ctx context.Context, url string) (*openFile, err
 	} else if err != nil {
 		return nil, err
 	}
+	s.versions.note(url, etagFingerprint(object))
 	// Parquet's reads jump between columns, so reading ahead would only fetch what is not wanted.
 	reader := &objectReader{Object: object, ctx: ctx, readsAhead: !s.isParquet() || object.Size <= blockBytes}
 	file := &openFile{raw: reader, size: object.Size, object: reader}

@@ -87,6 +87,11 @@ func (s Snapshot) CopyTo(ctx context.Context, folder Store) error {
 	if len(names) > 0 {
 		return fmt.Errorf("%s is not empty; name a new folder for the savepoint", folder.Location(""))
 	}
+	if reserver, ok := folder.(Reserver); ok {
+		if err := reserver.Reserve(ctx, fmt.Sprintf("checkpoint %d of %s", s.Manifest.GetCheckpoint(), s.Manifest.GetJob())); err != nil {
+			return fmt.Errorf("cannot make the savepoint: %w", err)
+		}
+	}
 	for _, file := range s.Files() {
 		data, _, err := readState(ctx, s.Store, file)
 		if err != nil {

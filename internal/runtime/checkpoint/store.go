@@ -27,6 +27,12 @@ type Store interface {
 	Location(name string) string
 }
 
+// Reserver is a Store that can keep out a second writer, who also found it empty.
+type Reserver interface {
+	// Reserve fails if it has been called for another owner.
+	Reserve(ctx context.Context, owner string) error
+}
+
 // Content is a file's bytes, which can be read once.
 type Content interface {
 	io.Reader

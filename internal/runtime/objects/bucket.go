@@ -8,15 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
-	"net/url"
-	"os"
 	"strings"
-	"sync"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/tidemark/tidemark/operator"
 )
@@ -38,40 +33,21 @@ func Split(location string) (bucket, key string, err error) {
 	return bucket, key, nil
 }
 
-// Bucket's methods mark an outage as operator.Transient, and a missing object as fs.ErrNotExist.
+// Bucket's methods mark an outage as operator.Transient, a missing object as
+// fs.ErrNotExist, and what the credentials do not allow as fs.ErrPermission.
 type Bucket struct {
 	client *minio.Client
 	name   string
 }
 
-// transport is shared, since every attempt opens its buckets anew.
-var transport = sync.OnceValues(func() (*http.Transport, error) { return minio.DefaultTransport(true) })
-
-// Open returns a URL's bucket and key without touching them. It takes the endpoint
-// and credentials from the node's environment, as AWS's own tools do.
+// Open returns a URL's bucket and key without touching them.
 func Open(location string) (_ Bucket, key string, _ error) {
 	name, key, err := Split(location)
 	if err != nil {
 		return Bucket{}, "", err
 	}
-	address := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com")
-	endpoint, err := url.Parse(address)
-	if err != nil || endpoint.Host == "" {
-		return Bucket{}, "", errors.New("the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one such as https://s3.example.com")
-	}
-	shared, err := transport()
-	if err != nil {
-		return Bucket{}, "", err
-	}
-	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:  credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}),
-		Secure: endpoint.Scheme != "http", Transport: shared, MaxRetries: 3,
-		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-	})
-	if err != nil {
-		return Bucket{}, "", fmt.Errorf("cannot use the S3 endpoint %s: %w; check AWS_ENDPOINT_URL", endpoint.Redacted(), err)
-	}
-	return Bucket{client, name}, key, nil
+	client, err := newClient()
+	return Bucket{client, name}, key, err
 }
 
 // URL names a key.
@@ -99,7 +75,7 @@ func (b Bucket) Get(ctx context.Context, key string) ([]byte, error) {
 		return nil, b.explain("read", key, err)
 	}
 	data, err := io.ReadAll(object)
-	return data, b.explain("read", key, cmp.Or(err, object.Close()))
+	return data, b.explainRead(ctx, key, cmp.Or(err, object.Close()))
 }
 
 // Copy copies an object of up to 5 GiB within the server.
@@ -113,33 +89,40 @@ func (b Bucket) Remove(ctx context.Context, key string) error {
 	return b.explain("remove", key, b.client.RemoveObject(ctx, b.name, key, minio.RemoveObjectOptions{}))
 }
 
-// List returns the keys that start with a prefix. Unless it is recursive, one key
-// that ends in a slash stands for all that lie deeper.
-func (b Bucket) List(ctx context.Context, prefix string, recursive bool) ([]string, error) {
-	var keys []string
-	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: recursive}) {
-		if object.Err != nil {
-			return nil, b.explain("list", prefix, object.Err)
+// List returns the objects whose keys start with a prefix. Unless it is recursive,
+// one key that ends in a slash stands for all that lie deeper.
+func (b Bucket) List(ctx context.Context, prefix string, recursive bool) ([]Object, error) {
+	var found []Object
+	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: recursive}) {
+		if info.Err != nil {
+			return nil, b.explain("list", prefix, info.Err)
 		}
-		keys = append(keys, object.Key)
+		found = append(found, Object{info.Key, info.Size, info.ETag, b})
 	}
-	return keys, ctx.Err()
+	return found, ctx.Err()
 }
 
-// explain takes a refusal as final, and anything else as an outage to wait out.
-func (b Bucket) explain(action, key string, err error) error {
-	if err == nil {
-		return nil
+// Find lists just the object with this key, if there is one.
+func (b Bucket) Find(ctx context.Context, key string) ([]Object, error) {
+	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: key, Recursive: true, MaxKeys: 1}) {
+		if info.Err != nil || info.Key != key {
+			return nil, b.explain("list", key, info.Err)
+		}
+		return []Object{{key, info.Size, info.ETag, b}}, nil
 	}
-	response, _ := errors.AsType[minio.ErrorResponse](err)
-	switch code := response.StatusCode; {
-	case response.Code == minio.NoSuchKey:
-		return fmt.Errorf("cannot %s %s: %w", action, b.URL(key), fs.ErrNotExist)
-	case code == http.StatusPreconditionFailed:
-		return fmt.Errorf("%s was replaced while it was being read; put the original back, or start the job afresh", b.URL(key))
-	case code >= 300 && code < 500 && code != http.StatusRequestTimeout && code != http.StatusTooManyRequests && response.Code != "RequestTimeout":
-		return fmt.Errorf("cannot %s %s: %w; check the bucket, AWS_REGION, and the node's AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", action, b.URL(key), err)
+	return nil, ctx.Err()
+}
+
+// explainRead looks behind a denial, which is also how S3 answers for a
+// missing object when the credentials may not list the whole bucket.
+func (b Bucket) explainRead(ctx context.Context, key string, err error) error {
+	if statusOf(err) == http.StatusForbidden {
+		switch found, listErr := b.Find(ctx, key); {
+		case operator.IsTransient(listErr):
+			return listErr
+		case listErr == nil && len(found) == 0:
+			err = minio.ErrorResponse{Code: minio.NoSuchKey}
+		}
 	}
-	// The cause is not wrapped: a broken connection's io.EOF would pass for the end of the object.
-	return operator.Transient(fmt.Errorf("cannot %s %s: %s; check that %s can be reached", action, b.URL(key), err.Error(), b.client.EndpointURL()))
+	return b.explain("read", key, err)
 }

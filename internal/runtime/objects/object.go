@@ -3,7 +3,10 @@ package objects
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -14,18 +17,18 @@ const readTimeout = 2 * time.Minute
 
 // Object is one version of an object.
 type Object struct {
+	Key  string
 	Size int64
 	// ETag changes when the content does.
 	ETag string
 
 	bucket Bucket
-	key    string
 }
 
 // Stat finds the current version of an object.
 func (b Bucket) Stat(ctx context.Context, key string) (Object, error) {
 	info, err := b.client.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
-	return Object{info.Size, info.ETag, b, key}, b.explain("read", key, err)
+	return Object{key, info.Size, info.ETag, b}, b.explainRead(ctx, key, err)
 }
 
 // Read fills a buffer, which must not be empty or reach past the object's end.
@@ -37,10 +40,15 @@ func (o Object) Read(ctx context.Context, into []byte, offset int64) error {
 	if err := cmp.Or(options.SetRange(offset, offset+int64(len(into))-1), options.SetMatchETag(o.ETag)); err != nil {
 		return err
 	}
-	body, _, _, err := minio.Core{Client: o.bucket.client}.GetObject(ctx, o.bucket.name, o.key, options)
+	body, _, _, err := minio.Core{Client: o.bucket.client}.GetObject(ctx, o.bucket.name, o.Key, options)
 	if err == nil {
-		_, err = io.ReadFull(body, into)
+		if _, err = io.ReadFull(body, into); errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
 		err = cmp.Or(err, body.Close())
 	}
-	return o.bucket.explain("read", o.key, err)
+	if statusOf(err) == http.StatusPreconditionFailed {
+		return fmt.Errorf("%s was replaced while it was being read; put the original back, or start the job afresh", o.bucket.URL(o.Key))
+	}
+	return o.bucket.explainRead(ctx, o.Key, err)
 }
