@@ -311,3 +311,12 @@ func TestFloatExtremesDoNotDependOnTheOrderOfArguments(t *testing.T) {
 		"min(a, b)": "-0 -0 -1 -1", "max(a, b)": "0 0 1 1", "max(sqrt(a), sqrt(b))": `0 0 "NaN" "NaN"`,
 	})
 }
+
+func TestALayoutWithADayNeedsAYear(t *testing.T) {
+	for layout, refused := range map[string]bool{"%b %e %H:%M": true, "Jan _2 15:04": true, "%j": true, "%y%m%d": false, "%H:%M": false, "%s": false} {
+		_, err := expression.Compile(nil, operator.Expression(fmt.Sprintf("date(s, %q)", layout)), texts)
+		if got := err != nil && strings.Contains(err.Error(), "no year"); got != refused || err != nil && !refused {
+			t.Errorf("%s gave %v", layout, err)
+		}
+	}
+}

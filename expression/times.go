@@ -21,6 +21,7 @@ var (
 	errTimeRange    = errors.New("the time is outside the years 1 to 9999; check the number and its unit")
 	errNotTime      = errors.New(`that is not an ISO 8601 time; give its layout, as in date(x, "%d/%m/%Y %H:%M")`)
 	errLayout       = errors.New("the text does not fit the layout; correct the layout, or test the text first with matches")
+	errNoYear       = errors.New(`the layout has a day but no year; read the text as "timestamp(LAYOUT)" in the source's schema, which works the year out, or add one, as in date("2026 " + x, "%Y %b %e")`)
 	errAbbreviation = errors.New("a zone's abbreviation can mean several places; cut it off, and name the zone as a third argument")
 
 	oneTime, twoTimes = params{batch.Timestamp}, params{batch.Timestamp, batch.Timestamp}
@@ -85,7 +86,30 @@ func defineTimeMakers() {
 	functions.add("date", oneString, batch.Timestamp, perRow(parseTime))
 	addZoned(functions, "date", twoStrings, batch.Timestamp, parseByLayout)
 	checkLiterals(functions["date"])
+	checkYears(functions["date"])
 	functions["timestamp"] = functions["date"]
+}
+
+// checkYears refuses a layout that gives a day but no year, since any year would be a guess.
+func checkYears(overloads []overload) {
+	for i, o := range overloads {
+		overloads[i].bind = func(args []node) (kernel, error) {
+			if len(args) > 1 {
+				if layout, known := args[1].literalText(); known && lacksYear(layout) {
+					return nil, errNoYear
+				}
+			}
+			return o.bind(args)
+		}
+	}
+}
+
+func lacksYear(layout string) bool {
+	show := func(year int, month time.Month, day int) string {
+		return string(appendByLayout(nil, time.Date(year, month, day, 0, 0, 0, 0, time.UTC), layout))
+	}
+	// All three fall on one day of the week.
+	return show(2001, 1, 1) == show(2029, 1, 1) && show(2001, 1, 1) != show(2001, 2, 5)
 }
 
 // checkLiterals makes a call on constants that fails an error of the job file, not of every row.
@@ -148,12 +172,15 @@ func isStrftime(layout string) bool { return strings.Contains(layout, "%") }
 
 func formatTime(zone *time.Location) kernel {
 	return buildText(func(dst []byte, c *call, row int) []byte {
-		t, layout := time.UnixMicro(c.args[0].int(row)).In(zone), c.args[1].text(row)
-		if isStrftime(layout) {
-			return timefmt.AppendFormat(dst, t, layout)
-		}
-		return t.AppendFormat(dst, layout)
+		return appendByLayout(dst, time.UnixMicro(c.args[0].int(row)).In(zone), c.args[1].text(row))
 	})
+}
+
+func appendByLayout(dst []byte, t time.Time, layout string) []byte {
+	if isStrftime(layout) {
+		return timefmt.AppendFormat(dst, t, layout)
+	}
+	return t.AppendFormat(dst, layout)
 }
 
 // parseTime reads the spellings that sources do.
