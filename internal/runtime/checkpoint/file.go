@@ -14,7 +14,7 @@ import (
 )
 
 // Version is the storage format that this release writes, and the latest that it reads.
-const Version = 1
+const Version = 2
 
 const (
 	magic        = "TIDEMARK"

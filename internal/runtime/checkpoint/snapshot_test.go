@@ -132,7 +132,7 @@ func TestALaterFormatIsRefusedByItsNumber(t *testing.T) {
 		later := slices.Clone(whole[:len(whole)-checksumSize])
 		later[headerSize-4]++
 		file.Data = binary.LittleEndian.AppendUint64(later, xxh3.Hash(later))
-		wantError(t, load(t, store), name+" has storage format 2", "reads up to 1")
+		wantError(t, load(t, store), name+" has storage format 3", "reads up to 2")
 		file.Data = whole
 	}
 }

@@ -99,3 +99,13 @@ func TestTableShowsMinusZeroAsZero(t *testing.T) {
 		t.Errorf("got the ids %v for the keys %v", ids, table.Keys()[0].Floats)
 	}
 }
+
+func TestAKeyOfMinusZeroShowsAsZero(t *testing.T) {
+	schema := batch.Schema{{Name: "x", Type: batch.Float}, {Name: "l", Type: batch.ListOf(batch.Float)}}
+	key := harness.Rows(schema, "[-0.0, [1, -0.0]]", "[0, [1, 0]]").Columns
+	table := keys.NewTable(schema)
+	table.Insert(nil, key, keys.Encode(nil, key, 2))
+	if got := harness.Lines(schema, &batch.Batch{Len: table.Len(), Columns: table.Keys()}); len(got) != 1 || got[0] != `{"x":0,"l":[1,0]}` {
+		t.Errorf("the keys are %v", got)
+	}
+}
