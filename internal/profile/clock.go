@@ -1,6 +1,11 @@
 package profile
 
-import "github.com/tidemark/tidemark/eventtime"
+import (
+	"time"
+
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/operators/watermark"
+)
 
 // A time from 2001 to 2100 is likely. One that would be so in a larger unit was probably misread.
 const earliestLikely, latestLikely = 1e15, 4.1e15
@@ -14,8 +19,9 @@ type clock struct {
 	rows, outOfOrder int64
 	maxLag           Span
 	lowest           int64
-	// times follows every row, and beats those that can move the watermark.
+	// times follows every row that is believed, and beats those of them that can move the watermark.
 	times, beats climb
+	doubts
 
 	previous, descents int64
 	// rose is the step that the previous row took, if it set the highest time.
@@ -46,13 +52,44 @@ type step struct{ from, to, line int64 }
 
 func (s step) length() Span { return Span(s.to - s.from) }
 
-func newClock(f *feed) *clock {
+func newClock(f *feed, delay Span) *clock {
 	none := climb{highest: eventtime.None}
-	return &clock{feed: f, lowest: eventtime.End, times: none, beats: none, previous: eventtime.None, runnerUp: eventtime.None}
+	doubts := doubts{front: watermark.NewFront(int64(delay), time.Now()), delay: delay, sameBelow: forever}
+	return &clock{feed: f, doubts: doubts, lowest: eventtime.End, times: none, beats: none, previous: eventtime.None, runnerUp: eventtime.None}
 }
 
-// take returns how far a row is behind the highest time before it.
-func (c *clock) take(at, line int64) (lag Span) {
+// reach is a row's time and place. If beats is set, it can move the watermark.
+type reach struct {
+	at, line int64
+	beats    bool
+}
+
+// take returns how far a row is behind the highest time that is believed before it.
+func (c *clock) take(row reach) Span {
+	c.rows, c.lowest = c.rows+1, min(c.lowest, row.at)
+	c.checkUnit(row.at, row.line)
+	if before, borneOut := c.weigh(row); borneOut {
+		c.follow(before)
+	}
+	if c.inDoubt() {
+		return 0
+	}
+	return c.follow(row)
+}
+
+// end believes a last row that is in doubt, as the end of a partition does.
+func (c *clock) end() {
+	if c.inDoubt() {
+		c.front.Doubted = eventtime.None
+		c.follow(c.latest)
+	}
+}
+
+func (c *clock) follow(row reach) (lag Span) {
+	at, line := row.at, row.line
+	if row.beats {
+		c.beats.take(at, line)
+	}
 	if at < c.times.highest {
 		lag = Span(c.times.highest - at)
 		c.outOfOrder, c.maxLag, c.runnerUp = c.outOfOrder+1, max(c.maxLag, lag), max(c.runnerUp, at)
@@ -69,10 +106,14 @@ func (c *clock) take(at, line int64) (lag Span) {
 	if c.rose = c.times.take(at, line); c.rose.length() > 0 {
 		c.calm = c.rose.length() < shortestLeap
 	}
-	c.rows, c.previous, c.lowest = c.rows+1, at, min(c.lowest, at)
+	c.previous = at
+	return lag
+}
+
+func (c *clock) checkUnit(at, line int64) {
 	if at >= earliestLikely {
 		c.likely++
-		return lag
+		return
 	}
 	for i, scale := range [...]int64{1e3, 1e6} {
 		if m := &c.misread[i]; at >= earliestLikely/scale && at <= latestLikely/scale {
@@ -81,7 +122,6 @@ func (c *clock) take(at, line int64) (lag Span) {
 			}
 		}
 	}
-	return lag
 }
 
 func (c *climb) take(at, line int64) (rose step) {

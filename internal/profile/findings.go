@@ -99,12 +99,16 @@ func inTheFuture(c *clock) (int64, string) {
 	if c.rows == 0 {
 		return 0, ""
 	}
-	ahead := Span(c.times.highest - time.Now().UnixMicro())
+	latest := c.times.highest
+	if c.refuted > 0 {
+		latest = max(latest, c.worst.to)
+	}
+	ahead := Span(latest - time.Now().UnixMicro())
 	if ahead < 10*minute {
 		return 0, ""
 	}
 	return int64(ahead), fmt.Sprintf("%s reaches %s, which is %s in the future; check its unit and time zone, or set max_future to set such rows aside",
-		c.Name, Time(c.times.highest), ahead.Rough())
+		c.Name, Time(latest), ahead.Rough())
 }
 
 func newestFirst(c *clock) (int64, string) {
@@ -122,15 +126,20 @@ func (t *timeline) leap(c *clock) (int64, string) {
 	} else if c.times.steps == 1 && c.runnerUp != eventtime.None {
 		usual = Span(c.runnerUp - c.lowest)
 	}
-	if leap.length() < shortestLeap || leap.length() <= max(usual, 2*c.calmLag) {
-		return 0, ""
-	}
 	remedy := "set max_jump"
 	if t.probe.MaxJump {
 		remedy = "lower max_jump"
 	}
-	return int64(leap.length()), fmt.Sprintf("%s:%d jumps to %s, %s ahead of the rows around it, and takes the watermark along; if its clock was wrong, %s to set such rows aside",
-		c.Name, leap.line, Time(leap.to), leap.length().Rough(), remedy)
+	switch {
+	// A row that moves the watermark makes others late, so it is graver than any that does not.
+	case leap.length() >= shortestLeap && leap.length() > max(usual, 2*c.calmLag):
+		return int64(forever + leap.length()), fmt.Sprintf("%s:%d jumps to %s, %s ahead of the rows around it, and takes the watermark along; if its clock was wrong, %s to set such rows aside",
+			c.Name, leap.line, Time(leap.to), leap.length().Rough(), remedy)
+	case c.refuted > 0:
+		return int64(c.worst.length()), fmt.Sprintf("%s:%d is at %s, %s ahead of the next row, so it counts at that time but moves no watermark (%s like this); if its clock was wrong, %s to set such rows aside",
+			c.Name, c.worst.line, Time(c.worst.to), c.worst.length().Rough(), rowCount(c.refuted), remedy)
+	}
+	return 0, ""
 }
 
 func (t *timeline) empty(c *clock) (int64, string) {

@@ -81,9 +81,10 @@ func TestFindings(t *testing.T) {
 		{name: "mixed units", kind: "unit", text: "mixes units", files: []string{seconds(1, 2) + "1700000\n"}},
 		{name: "the future", kind: "future", text: "max_future", files: []string{"99999999999\n"}},
 		{name: "newest first", kind: "reversed", text: "oldest first", files: []string{seconds(9, 8, 7, 6, 5, 4)}},
-		{name: "a lone jump", kind: "outlier", text: "in/0.csv:4 jumps", files: []string{seconds(1, 2, 90000, 3, 4)}},
+		{name: "a lone jump", kind: "outlier", text: "in/0.csv:4 jumps", files: []string{seconds(1, 2, 80000, 3, 4)}},
+		{name: "a wrong clock", kind: "outlier", text: "in/0.csv:4 is at 2023-11-15T23:13:20Z, 1d1h ahead of the next row", files: []string{seconds(1, 2, 90000, 3, 4)}},
 		{name: "a jump in the first row", kind: "outlier", text: "in/0.csv:2 jumps", files: []string{seconds(90000, 1, 2, 3)}},
-		{name: "a jump in the second row", kind: "outlier", text: "in/0.csv:3 jumps", files: []string{seconds(1, 90000, 2, 3)}},
+		{name: "a jump in the second row", kind: "outlier", text: "in/0.csv:3 jumps", files: []string{seconds(1, 80000, 2, 3)}},
 		{name: "a jump set aside", watermark: ", max_jump: 1h", kind: "skipped", text: "1 row went to timed.errors", files: []string{seconds(1, 2, 90000, 3, 4)}},
 		{name: "a real gap", kind: "gap", text: "silent for 1d1h", files: []string{seconds(1, 2, 90000, 90001, 90002)}},
 		{name: "a straggler", kind: "straggler", text: "in/0.csv:602", files: []string{seconds(append(jittery, 0)...)}},
@@ -96,6 +97,36 @@ func TestFindings(t *testing.T) {
 		found := profileJob(t, windowed("time: ts"+c.watermark, "tumbling: 10s"), c.files, Options{}).Findings
 		if c.kind == "" && len(found) > 0 || c.kind != "" && (len(found) != 1 || found[0].Kind != c.kind || !strings.Contains(found[0].Message, c.text)) {
 			t.Errorf("%s: got %v", c.name, found)
+		}
+	}
+}
+
+func TestWrongClockMakesNoRowLate(t *testing.T) {
+	const year = 365 * 86400
+	report := profileJob(t, windowed("time: ts", "tumbling: 10s"), []string{seconds(1, 12, year, 13, 8, 14)}, Options{})
+	w := report.Watermarks[0]
+	if w.Disorder != (Disorder{Rows: 6, OutOfOrder: 1, MaxLag: 5 * second}) || w.Recommended.Lossless != 3001*millisecond || !report.Exact {
+		t.Errorf("got %+v and %+v, with the caveats %q", w.Disorder, w.Recommended, report.Caveats)
+	}
+	if latest := *w.Partitions[0].Latest; latest != (epoch+14)*1e6 {
+		t.Errorf("the partition has got to %s", latest)
+	}
+}
+
+func TestDelaysThatBelieveOtherRowsAreEstimates(t *testing.T) {
+	const days = 86400
+	rows := []string{seconds(0, 3*days, 1, 2)}
+	for _, c := range []struct {
+		watermark, caveat string
+		asked             []Span
+	}{
+		{"time: ts", "", []Span{day}},
+		{"time: ts", "of 1d23h59m59s or more", []Span{2 * day}},
+		{"time: ts, delay: 5d", "below 2d", nil},
+	} {
+		report := profileJob(t, windowed(c.watermark, "tumbling: 10s"), rows, Options{Delays: c.asked})
+		if got := strings.Join(report.Caveats, "\n"); report.Exact != (c.caveat == "") || !strings.Contains(got, c.caveat) {
+			t.Errorf("%s: want %q, got %q", c.watermark, c.caveat, got)
 		}
 	}
 }

@@ -117,15 +117,16 @@ type Partition struct {
 
 func (r *reading) report() *Report {
 	report := &Report{Job: r.graph.Name, RowsRead: r.rows, Sample: r.sampled, Keep: r.options.Keep, Caveats: r.caveats(), Findings: []Finding{}}
-	report.Exact = len(report.Caveats) == 0
 	for s := range r.each {
 		report.Findings = append(report.Findings, s.findings()...)
 		if s.timeline != nil {
 			w := s.timeline.report()
 			report.add(w.Disorder)
+			report.Caveats = append(report.Caveats, s.timeline.doubtCaveats(w)...)
 			report.Watermarks, report.Findings = append(report.Watermarks, w), append(report.Findings, s.timeline.findings(w)...)
 		}
 	}
+	report.Exact = len(report.Caveats) == 0
 	return report
 }
 
@@ -133,6 +134,7 @@ func (t *timeline) report() Watermark {
 	w := Watermark{ID: t.assigner.node.ID, Delay: Span(t.probe.Delay), Stragglers: append([]Straggler{}, t.stragglers...), Partitions: []Partition{}}
 	front := eventtime.None
 	for _, c := range t.clocks {
+		c.end()
 		front = max(front, c.times.highest)
 	}
 	for _, c := range t.clocks {

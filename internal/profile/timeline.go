@@ -54,7 +54,11 @@ func (t *timeline) lossesAt(judge *stage) *losses {
 }
 
 func (t *timeline) open(f *feed) *clock {
-	c := newClock(f)
+	delay := Span(t.probe.Delay)
+	if !t.probed {
+		delay = forever
+	}
+	c := newClock(f, delay)
 	t.clocks, t.byFeed[f.Partition] = append(t.clocks, c), c
 	return c
 }
@@ -72,12 +76,10 @@ func (t *timeline) observe(rows *batch.Batch) {
 		when, _ = t.probe.When.Eval(rows)
 	}
 	for row, at := range rows.Times {
-		if lag := c.take(at, rows.Line(row)); lag > 0 {
+		beats := t.probe.When == nil || !when.IsNull(row) && when.Ints[row] != 0
+		if lag := c.take(reach{at, rows.Line(row), beats}); lag > 0 {
 			t.lags.add(lag)
 			t.rank(Straggler{Partition: c.Name, Line: rows.Line(row), Time: Time(at), Lag: lag})
-		}
-		if t.probe.When == nil || !when.IsNull(row) && when.Ints[row] != 0 {
-			c.beats.take(at, rows.Line(row))
 		}
 	}
 	if t.unjudged {
