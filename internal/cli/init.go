@@ -19,7 +19,7 @@ import (
 const toStdout = "-"
 
 func initCommand(registry *catalog.Registry) *cobra.Command {
-	var output string
+	var output, encoding, timezone string
 	command := &cobra.Command{
 		Use: "init FILE", Short: "Look at a file, and write a job that runs on it", Args: oneInput,
 		Long: "Read a file of CSV, JSON, logs or Parquet, and write a commented job with its schema, time column, delay, key and window.\n" +
@@ -38,7 +38,7 @@ func initCommand(registry *catalog.Registry) *cobra.Command {
 			if err != nil {
 				return wrong(err)
 			}
-			request.Registry = registry
+			request.Registry, request.Encoding, request.Timezone = registry, encoding, timezone
 			job, err := starter.Draft(command.Context(), request)
 			if err != nil {
 				return wrong(err)
@@ -47,6 +47,8 @@ func initCommand(registry *catalog.Registry) *cobra.Command {
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "save the job in this new `file` and do not print it, or with -, only print it")
+	command.Flags().StringVar(&encoding, "encoding", "", "the `name` of the file's encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark")
+	command.Flags().StringVar(&timezone, "timezone", "", "the `zone` of times that name none, such as Europe/Berlin (default UTC)")
 	return command
 }
 

@@ -19,7 +19,8 @@ const batchRows = 4096
 type source struct {
 	path, format             string
 	preset, pattern, explode string
-	delimiter                string
+	encoding, timezone       string
+	delimiter, quote, escape string
 	headerless               bool
 	decimal, dateOrder       string
 	nulls                    []string
@@ -47,7 +48,12 @@ func (in *input) compile(text string) (*graph.Graph, error) {
 	return jobs.Compile(jobs.Definition{Text: []byte(text), File: "job.yaml", Dir: in.Dir}, in.Registry)
 }
 
-func (in *input) open(s source, columns []column) (operator.Source, []string, error) {
+// source returns the settings that the request gives.
+func (in *input) source(format string) source {
+	return source{path: in.Path, format: format, encoding: in.Encoding, timezone: in.Timezone}
+}
+
+func (in *input) plan(s source, columns []column) (*operator.Plan, error) {
 	var job page
 	job.line("operators:")
 	job.source(s, columns)
@@ -55,11 +61,18 @@ func (in *input) open(s source, columns []column) (operator.Source, []string, er
 	job.line("  - {id: nowhere, type: discard-sink, input: %s}", sourceID)
 	g, err := in.compile(job.String())
 	if err != nil {
+		return nil, err
+	}
+	return g.Nodes[0].Plan, nil
+}
+
+func (in *input) open(s source, columns []column) (operator.Source, []string, error) {
+	plan, err := in.plan(s, columns)
+	if err != nil {
 		return nil, nil, err
 	}
-	files := g.Nodes[0].Plan.Source
-	partitions, err := files.Partitions(in.ctx)
-	return files, partitions, err
+	partitions, err := plan.Source.Partitions(in.ctx)
+	return plan.Source, partitions, err
 }
 
 // scan passes each batch to visit until that returns false.
@@ -114,7 +127,7 @@ func (in *input) errNoRows(bad skipped) error {
 
 // blameMixture adds to an error that the files differ in kind, if their names say so.
 func (in *input) blameMixture(err error) error {
-	_, partitions, _ := in.open(source{path: in.Path, format: "lines"}, nil) // The first error says more.
+	_, partitions, _ := in.open(in.source("lines"), nil) // The first error says more.
 	for _, name := range partitions {
 		if extensionOf(name) != extensionOf(partitions[0]) {
 			return fmt.Errorf("%w\n%s and %s may be of different kinds; name files of one kind with a quoted glob, such as 'FOLDER/*.csv'", err, partitions[0], name)

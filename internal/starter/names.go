@@ -15,11 +15,20 @@ var (
 	wordStart     = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 
 	codeWords   = strings.Fields("id uuid zip postcode phone tel code sku version account ip pid tid port seq index no nr")
-	spanWords   = strings.Fields("duration elapsed length pace")
+	spanWords   = strings.Fields("duration elapsed length pace lap latency response wait cpu took spent delta diff taken")
+	amountWords = strings.Fields("bytes size amount count total sum price value volume population balance offset counter sequence serial number num position hash")
 	placeWords  = strings.Fields("lat lon lng latitude longitude year month day hour minute week status connection")
 	entityWords = strings.Fields("key device sensor host machine station service symbol store shop customer user account tenant status level")
 	kindWords   = strings.Fields("id type kind category region country city name method event program")
 )
+
+// longestName is in bytes.
+const longestName = 256
+
+// hasRoom keeps a few places beyond a limit for fields that may be the time.
+func hasRoom(fields, most int, label string) bool {
+	return fields < most || fields < most+20 && (&field{label: label}).hasWord(timeWords)
+}
 
 // nameColumns gives the fields names that need no quoting in an expression.
 func nameColumns(fields []*field) {
@@ -68,14 +77,14 @@ func wordsOf(label string) []string {
 }
 
 func (f *field) hasWord(words []string) bool {
-	return slices.ContainsFunc(wordsOf(f.label), func(word string) bool { return slices.Contains(words, word) })
+	return !f.anonymous && slices.ContainsFunc(wordsOf(f.label), func(word string) bool { return slices.Contains(words, word) })
 }
 
 // chooseKeyAndValue picks a field that sorts the rows into some groups, and a number worth averaging.
 func (d *draft) chooseKeyAndValue() {
 	best := 0
 	for _, f := range d.fields {
-		if score := f.keyScore(d.spread.rows); score > best && f != d.clock {
+		if score := f.keyScore(d.spread.timed()); score > best && !f.inTime && !f.shortened && (d.pattern == "" || f.label != "message") {
 			d.key, best = f, score
 		}
 	}

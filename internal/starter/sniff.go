@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,8 +14,8 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// sampleLines is how many lines show a file's format.
-const sampleLines = 200
+// A file's format is told from its first lines, up to either limit.
+const sampleLines, sampleBytes = 500, 2 << 20
 
 var (
 	jsonStart  = regexp.MustCompile("^(```\\w*)?\\s*(\\[\\s*)?\\{\\s*[\"}]")
@@ -24,21 +25,14 @@ var (
 
 // sniff finds the input's format and fields.
 func (in *input) sniff() (*draft, error) {
-	lines := source{path: in.Path, format: "lines"}
-	_, partitions, err := in.open(lines, nil)
+	_, partitions, err := in.open(in.source("lines"), nil)
 	if err != nil {
 		return nil, err
 	}
 	if d, err := in.sniffParquet(partitions[0]); d != nil || err != nil {
 		return d, err
 	}
-	var sample []string
-	bad, err := in.scan(lines, nil, func(rows *batch.Batch) bool {
-		for row := range min(rows.Len, sampleLines-len(sample)) {
-			sample = append(sample, string(rows.Columns[0].Text(row)))
-		}
-		return len(sample) < sampleLines
-	})
+	sample, bad, err := in.sample()
 	switch {
 	case err != nil:
 		return nil, err
@@ -49,22 +43,47 @@ func (in *input) sniff() (*draft, error) {
 	case len(sample) == 0 || strings.Join(strings.Fields(strings.Join(sample, "")), "") == "[]":
 		return nil, in.errNoRows(bad)
 	}
-	if d := in.sniffLog(sample, presetLogs); d != nil {
-		return d, nil
+	return in.sniffText(sample, tableName.MatchString(partitions[0]))
+}
+
+func (in *input) sample() (lines []string, bad skipped, err error) {
+	size := 0
+	wantsMore := func() bool { return len(lines) < sampleLines && (size < sampleBytes || len(lines) < 3) }
+	bad, err = in.scan(in.source("lines"), nil, func(rows *batch.Batch) bool {
+		for row := 0; row < rows.Len && wantsMore(); row++ {
+			lines, size = append(lines, string(rows.Columns[0].Text(row))), size+len(rows.Columns[0].Text(row))
+		}
+		return wantsMore()
+	})
+	return lines, bad, err
+}
+
+// sniffText tells a table from a log, whose times and messages may hold commas.
+func (in *input) sniffText(sample []string, namedTable bool) (*draft, error) {
+	if d := in.sniffPreset(sample); d != nil {
+		if fit, err := in.fitOf(d); err != nil || fit.bad == 0 {
+			return d, err
+		}
 	}
 	t := sniffTable(sample)
-	// Commas in a log's times or messages can look like delimiters, but give no header.
-	if !tableName.MatchString(partitions[0]) && (t.header == nil || t.width == 1) {
-		if d := in.sniffLog(sample, patternLogs); d != nil {
-			return d, nil
-		}
-		if !t.regular || t.width == 1 {
-			return &draft{source: lines, fields: newFields(batch.Schema{{Name: "line", Type: batch.String}}), notes: []string{
-				"The lines are in no known form, so each is one column. To cut them up, add a pattern with named groups.",
-			}}, nil
+	var asTable *draft
+	if namedTable && t.header != nil || t.width > 1 && !t.looksLikeLog(namedTable) {
+		asTable = t.draft(in)
+		fit, err := in.chooseQuoting(asTable)
+		// Without a header, the lines that do not fit are as good as those that do.
+		if err != nil || fit.bad == 0 || t.header != nil && (namedTable || fit.bad <= fit.rows/4) {
+			return asTable, err
 		}
 	}
-	return t.draft(in.Path), nil
+	if d, err := in.sniffLog(sample); d != nil || err != nil {
+		return d, err
+	}
+	if namedTable || asTable != nil && t.regular {
+		return cmp.Or(asTable, t.draft(in)), nil
+	}
+	return &draft{source: in.source("lines"), fields: newFields(batch.Schema{{Name: "line", Type: batch.String}}), notes: []string{
+		"The lines are in no known form, so each is one column. To cut them up, add a pattern with named groups.",
+	}}, nil
 }
 
 func isJSON(sample []string) bool {
@@ -95,53 +114,11 @@ func (in *input) sniffParquet(partition string) (*draft, error) {
 	if len(schema) == 0 {
 		return nil, fmt.Errorf("%s has only lists and maps, and a column holds one value for each row; flatten it when it is written", partition)
 	}
-	d := &draft{source: source{path: in.Path, format: format.Parquet}, fields: newFields(schema)}
+	d := &draft{source: source{path: in.Path, format: format.Parquet, timezone: in.Timezone}, fields: newFields(schema)}
 	if len(others) > 0 {
 		d.note("No column can hold the fields %.200q, so they are left out.", others)
 	}
 	return d, nil
-}
-
-// logKind is a log that can be told by its lines.
-type logKind struct {
-	preset, pattern string
-	// layout is its time's, if that needs one.
-	layout string
-}
-
-const (
-	logLevel = `(?:[\[(]?(?P<level>(?i:trace|debug|info|notice|warn|warning|error|severe|fatal|critical))\b[\])]?[\s:|-]*)?`
-	logTime  = `\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?`
-)
-
-var (
-	presetLogs  = []logKind{{preset: "apache"}, {preset: "apache-error"}, {preset: "nginx-error"}}
-	patternLogs = []logKind{
-		{pattern: `^\[?(?P<time>` + logTime + `)\]?:?\s[\s|-]*` + logLevel + `(?P<message>.*)$`},
-		{pattern: `^(?P<time>\w{3} [ \d]\d \d\d:\d\d:\d\d) (?P<host>\S+) (?P<program>[^\s:\[]+)(?:\[(?P<pid>\d+)\])?: ?(?P<message>.*)$`, layout: "%b %e %H:%M:%S"},
-	}
-)
-
-// sniffLog returns a draft for the first kind that fits the sample, or nil.
-func (in *input) sniffLog(sample []string, kinds []logKind) *draft {
-	for _, kind := range kinds {
-		compiled, err := (&format.Settings{Preset: kind.preset, Pattern: kind.pattern, OnError: operator.OnError{OnError: "skip"}}).Compile()
-		if err != nil {
-			continue
-		}
-		chunk, err := compiled.NewDecoder("sample", strings.NewReader(strings.Join(sample, "\n")+"\n")).Read(len(sample))
-		// Stack traces can be most of a log, but then its first line fits.
-		if err != nil || chunk.Rows == nil || chunk.Rows.Len*2 < len(sample) && chunk.Rows.Line(0) > 1 {
-			continue
-		}
-		d := &draft{source: source{path: in.Path, format: "lines", preset: kind.preset, pattern: kind.pattern}, fields: newFields(compiled.Schema())}
-		if kind.layout != "" {
-			d.fields[0].layout = kind.layout
-			d.note("The log's times have no year, so they are read as times in 1900.")
-		}
-		return d
-	}
-	return nil
 }
 
 // newFields returns fields whose types the format states.

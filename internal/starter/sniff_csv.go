@@ -2,7 +2,6 @@ package starter
 
 import (
 	"encoding/csv"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,15 +10,19 @@ import (
 // mostTitleLines is how many lines a source lets stand above a header.
 const mostTitleLines = 30
 
+// A source reads rows of up to mostSourceFields, and a draft has a column for mostFields of them.
+const mostSourceFields, mostFields = 100_000, 1000
+
 var (
-	separatorLine = regexp.MustCompile(`(?i)^"?sep=([[:punct:]\t])"?[,;\t|]*$`)
+	separatorLine  = regexp.MustCompile(`(?i)^"?sep=([!#-,/:-@[-\x60{-~\t])"?[,;\t|]*$`)
+	backslashQuote = regexp.MustCompile(`\\"([^,;\t|])`)
 	// valueLike matches what is more likely a number, a date or a time than a name.
-	valueLike = regexp.MustCompile(`^[-+]?[.,]?\d[-+\d.,:/ eETZ]*$|\d:\d\d`)
+	valueLike = regexp.MustCompile(`^[-+]?[.,]?\d[-+\d.,:/ eETZ]*$|\d:\d\d|\b\d{10}|\d{6} \d{6}`)
 )
 
 // table is a sample split at one delimiter.
 type table struct {
-	delimiter rune
+	delimiter string
 	records   [][]string
 	// width is the commonest number of fields, less those that are always empty
 	// at the end, and agreeing counts the records that have that number.
@@ -31,9 +34,11 @@ type table struct {
 
 func sniffTable(sample []string) table {
 	// On a tie the comma loses, since it may be a decimal mark.
-	delimiters := "\t;|,"
+	delimiters := []string{"\t", ";", "|", ","}
 	if stated := separatorLine.FindStringSubmatch(sample[0]); stated != nil {
-		delimiters, sample = stated[1], sample[1:]
+		delimiters, sample = stated[1:], sample[1:]
+	} else if unusual := unusualDelimiter(sample); unusual != "" {
+		delimiters = slices.Insert(delimiters, 0, unusual)
 	}
 	var best table
 	for _, delimiter := range delimiters {
@@ -49,14 +54,59 @@ func (t table) beats(other table) bool {
 	if t.agreeing != other.agreeing {
 		return t.agreeing > other.agreeing
 	}
-	return t.header != nil && t.width > other.width
+	return t.header != nil && t.width > other.width && !strings.Contains(other.delimiter, t.delimiter)
 }
 
-func splitTable(sample []string, delimiter rune) table {
-	reader := csv.NewReader(strings.NewReader(strings.Join(sample, "\n")))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, -1, true, delimiter != '\t'
-	t := table{delimiter: delimiter}
-	t.records, _ = reader.ReadAll() // With lazy quotes, only a delimiter that cannot be one fails.
+// unusualDelimiter returns one that each of the first lines has equally often.
+func unusualDelimiter(sample []string) string {
+	for _, delimiter := range []string{"~|~", "|~|", "|||", "||", "::", "^", "~", "\x01", "\x1f"} {
+		count := strings.Count(sample[0], delimiter)
+		fits := func(line string) bool { return strings.Count(line, delimiter) == count }
+		// Two pipes with nothing between them may be an empty field, but hardly in a header.
+		if count > 0 && len(sample) > 1 && fits(sample[1]) && fits(sample[len(sample)/2]) && !strings.ContainsAny(strings.ReplaceAll(sample[0], delimiter, ""), "\t;|,") {
+			return delimiter
+		}
+	}
+	return ""
+}
+
+// splitRecords is lenient, since the source judges the quotes later.
+func splitRecords(sample []string, delimiter string) [][]string {
+	const stand = '\x1f'
+	var text strings.Builder
+	for _, line := range sample {
+		if strings.Count(line, delimiter) < mostSourceFields {
+			line = backslashQuote.ReplaceAllString(line, `$1`)
+			text.WriteString(strings.ReplaceAll(line, delimiter, string(stand)) + "\n")
+		}
+	}
+	reader := csv.NewReader(strings.NewReader(text.String()))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = stand, -1, true, delimiter != "\t"
+	records, _ := reader.ReadAll() // With lazy quotes, only a delimiter that cannot be one fails.
+	// A quote that is not closed would swallow the lines after it.
+	if 2*len(records) <= len(sample) && !strings.Contains(sample[0], `"`) && !slices.ContainsFunc(sample, func(line string) bool { return !strings.Contains(line, delimiter) }) {
+		records = nil
+		for line := range strings.Lines(text.String()) {
+			records = append(records, strings.Split(line, string(stand)))
+		}
+	}
+	for _, record := range records {
+		for i := range record {
+			record[i] = strings.ReplaceAll(record[i], string(stand), delimiter)
+		}
+	}
+	return records
+}
+
+func splitTable(sample []string, delimiter string) table {
+	t := table{delimiter: delimiter, records: splitRecords(sample, delimiter)}
+	// R leaves the first field, which names the row, out of the header.
+	if rows := t.records; len(rows) > 1 && len(rows[1]) == len(rows[0])+1 && len(rows[len(rows)-1]) == len(rows[1]) && strings.HasPrefix(sample[0], `"`) && strings.HasPrefix(sample[1], `"`) &&
+		rows[1][len(rows[0])] != "" && !slices.ContainsFunc(rows[0], isValue) && len(rows[0]) > 1 {
+		for i, row := range rows[1:] {
+			rows[1+i] = row[1:]
+		}
+	}
 	counts, commonest := map[int]int{}, 0
 	for _, record := range t.records {
 		// Lines of title may outnumber the rows of a short file.
@@ -131,30 +181,4 @@ func (t table) namesValues(at int) bool {
 		}
 	}
 	return false
-}
-
-func (t table) draft(path string) *draft {
-	d := &draft{source: source{path: path, format: "csv", headerless: t.header == nil}}
-	if t.width > 1 {
-		d.delimiter = strings.ReplaceAll(string(t.delimiter), "\t", "tab")
-	} else if slices.ContainsFunc(t.records, func(record []string) bool { return strings.Contains(record[0], ",") }) {
-		d.delimiter = "tab"
-	}
-	if d.headerless {
-		for i := range max(1, t.width) {
-			d.fields = append(d.fields, &field{label: fmt.Sprint("column_", i+1)})
-		}
-		d.note("No header was found, so the columns are numbered. Give them names, but keep their order.")
-	}
-	for i, name := range t.header {
-		switch first := slices.Index(t.header, name); {
-		case name == "":
-			d.note("Field %d has no name, so it is left out.", i+1)
-		case !slices.Contains(t.header[first+1:], name):
-			d.fields = append(d.fields, &field{column: column{from: name}, label: name})
-		case i == first:
-			d.note("Several fields are called %.80q, so they are left out. To read them, rename them in the file.", name)
-		}
-	}
-	return d
 }

@@ -41,7 +41,8 @@ type keyFinder struct {
 func (in *input) sniffJSON(explode string) (*draft, error) {
 	finder, rows := keyFinder{explode: explode, known: map[string]bool{}, parents: map[string]bool{}}, 0
 	search := func(array string) (skipped, error) {
-		objects := source{path: in.Path, format: "json", nulls: bareWords, explode: array}
+		objects := in.source("json")
+		objects.nulls, objects.explode = bareWords, array
 		return in.scan(objects, []column{{name: "object", from: cmp.Or(array, "$"), typeName: "string"}}, func(b *batch.Batch) bool {
 			for row := range b.Len {
 				finder.add(b.Columns[0].Text(row), array)
@@ -69,7 +70,8 @@ func (in *input) sniffJSON(explode string) (*draft, error) {
 	case rows == 1 && strings.HasSuffix(finder.paths[0], ".0"):
 		return nil, fmt.Errorf(`%s holds an object for each column, not for each row; in pandas, write it with to_json(orient="records")`, in.Path)
 	}
-	d := &draft{source: source{path: in.Path, format: "json", explode: explode, nulls: finder.bareWords}, arrays: finder.arrays}
+	d := &draft{source: in.source("json"), arrays: finder.arrays}
+	d.explode, d.nulls = explode, finder.bareWords
 	for _, path := range finder.paths {
 		isArray := slices.Contains(finder.arrays, path)
 		if finder.parents[path] || isArray && explode != "" {
@@ -85,7 +87,7 @@ func (in *input) sniffJSON(explode string) (*draft, error) {
 		d.fields = append(d.fields, f)
 	}
 	if finder.overflow {
-		d.note("The objects have more than %d different keys, and the rest are left out.", mostJSONFields)
+		d.note("The objects have more than %d different keys, or keys of over %d bytes, and the rest are left out.", mostJSONFields, longestName)
 	}
 	return d, nil
 }
@@ -111,16 +113,18 @@ func (k *keyFinder) walk(tokens *json.Decoder, path string, wanted bool) bool {
 		for tokens.More() {
 			key, _ := tokens.Token()
 			inner := fmt.Sprint(key)
-			if path != "" {
+			short := len(path)+len(inner) < longestName
+			if path != "" && short {
 				inner = path + "." + inner
 			}
-			k.walk(tokens, inner, wanted && inner != "" && inner != "$")
+			k.overflow = k.overflow || wanted && !short
+			k.walk(tokens, inner, wanted && short && inner != "" && inner != "$")
 		}
 		if k.known[path] && wanted {
 			k.parents[path] = true
 		}
 	case json.Delim('['):
-		exploded := wanted && path == k.explode
+		exploded := wanted && (path == k.explode || strings.HasPrefix(k.explode, path+"."))
 		if !exploded {
 			k.found(path, wanted)
 		}
@@ -144,7 +148,7 @@ func (k *keyFinder) hasChildren(path string) bool {
 func (k *keyFinder) found(path string, wanted bool) {
 	switch {
 	case !wanted || k.known[path]:
-	case len(k.paths) == mostJSONFields:
+	case !hasRoom(len(k.paths), mostJSONFields, path):
 		k.overflow = true
 	default:
 		k.paths, k.known[path] = append(k.paths, path), true

@@ -1,41 +1,35 @@
 package starter
 
 import (
-	"math"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 const (
-	day = 24 * time.Hour
-	// longest keeps the distance to a stray time within a Duration.
-	longest     = 100 * 365 * day
 	mostWindows = 40
 	mostSamples = 4096
 )
 
-var roundDurations = []time.Duration{
-	time.Millisecond, 10 * time.Millisecond, 100 * time.Millisecond, 500 * time.Millisecond,
-	time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 30 * time.Second,
-	time.Minute, 2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 30 * time.Minute,
-	time.Hour, 2 * time.Hour, 6 * time.Hour, 12 * time.Hour, day, 2 * day, 7 * day, 30 * day, 90 * day, 365 * day,
-}
-
 // spread is how an input's rows lie in time.
 type spread struct {
-	rows, timeless, behind int
-	bad                    skipped
-	// lag is the furthest that a row is behind an earlier one of its file.
-	lag time.Duration
+	rows int
+	// untimed counts the rows that lack a part of their time, and mistimed those whose parts give none.
+	untimed, mistimed int
+	bad               skipped
+	disorders         disorders
 	// span leaves out the earliest and latest hundredth of the times, which may be strays.
 	span time.Duration
 }
 
-// measure reads the input as the job will. While the order of dates is open, the delay must hold for each.
+func (s *spread) timed() int { return s.rows - s.untimed - s.mistimed }
+
+// measure reads the input as the job will. While a question is open, the job must hold for each answer.
 func (in *input) measure(d *draft) error {
 	s := d.source
 	if d.asksDecimal {
@@ -47,95 +41,118 @@ func (in *input) measure(d *draft) error {
 	}
 	for i, order := range orders {
 		s.dateOrder = order
-		found, err := in.spreadOf(d, s)
-		if err != nil {
-			return err
+		for j, t := range d.timings {
+			found, err := in.spreadOf(d, s, t)
+			switch {
+			case err != nil:
+				return err
+			case i+j == 0:
+				d.spread = found
+			case len(t.fields) > 0:
+				d.spread.disorders.include(&found.disorders)
+				d.spread.span, d.spread.untimed, d.spread.mistimed = min(found.span, d.spread.span), max(found.untimed, d.spread.untimed), max(found.mistimed, d.spread.mistimed)
+			}
 		}
-		if i > 0 {
-			found.lag, found.span, found.behind = max(found.lag, d.spread.lag), min(found.span, d.spread.span), max(found.behind, d.spread.behind)
-		}
-		d.spread = found
 	}
 	return nil
 }
 
-func (in *input) spreadOf(d *draft, s source) (found spread, err error) {
-	dayAt, clockAt := slices.Index(d.fields, d.time), slices.Index(d.fields, d.clock)
-	var samples []int64
-	partition, highest, every := "", int64(0), 1
+func (in *input) spreadOf(d *draft, s source, t timing) (found spread, err error) {
+	clock, err := in.compileTiming(d, s, t)
+	if err != nil {
+		return found, err
+	}
+	samples, partition := sampler{every: 1}, ""
 	found.bad, err = in.scan(s, d.columns(), func(b *batch.Batch) bool {
+		if found.rows += b.Len; clock == nil {
+			return true
+		}
 		if partition != b.Origin.Partition.Name {
-			partition, highest = b.Origin.Partition.Name, math.MinInt64
+			partition = b.Origin.Partition.Name
+			found.disorders.startPartition()
 		}
-		for row := 0; row < b.Len && dayAt >= 0; row++ {
-			at, known := timeOf(b, row, dayAt, clockAt)
-			switch {
-			case !known:
-				found.timeless++
+		times, faults := clock.Eval(b)
+		found.mistimed, found.untimed = found.mistimed+len(faults), found.untimed-len(faults)
+		for row := range b.Len {
+			if times.IsNull(row) {
+				found.untimed++
 				continue
-			case at < highest:
-				found.behind, found.lag = found.behind+1, max(found.lag, between(at, highest))
 			}
-			if highest = max(highest, at); (found.rows+row)%every == 0 || len(samples) == 0 {
-				samples = append(samples, at)
+			if found.disorders.take(times.Ints[row]) {
+				samples.retract()
 			}
-			if len(samples) == mostSamples {
-				for i := range mostSamples / 2 {
-					samples[i] = samples[2*i]
-				}
-				samples, every = samples[:mostSamples/2], 2*every
-			}
+			samples.add(times.Ints[row])
 		}
-		found.rows += b.Len
 		return true
 	})
 	if err == nil && found.rows == 0 {
 		err = in.errNoRows(found.bad)
 	}
-	if slices.Sort(samples); len(samples) > 0 {
-		strays := len(samples) / 100
-		found.span = between(samples[strays], samples[len(samples)-1-strays])
-	}
+	found.span = samples.span()
 	return found, err
 }
 
-func timeOf(b *batch.Batch, row, dayAt, clockAt int) (int64, bool) {
-	if b.Columns[dayAt].IsNull(row) {
-		return 0, false
+// compileTiming returns nil for ingestion time.
+func (in *input) compileTiming(d *draft, s source, t timing) (*expression.Program, error) {
+	if len(t.fields) == 0 {
+		return nil, nil
 	}
-	at := b.Columns[dayAt].Ints[row]
-	if clockAt < 0 {
-		return at, true
+	plan, err := in.plan(s, d.columns())
+	if err != nil {
+		return nil, err
 	}
-	sinceMidnight, err := format.ParseTimestamp("1970-01-01 " + string(b.Columns[clockAt].Text(row)))
-	return at + sinceMidnight, err == nil && !b.Columns[clockAt].IsNull(row)
+	program, err := expression.Compile(nil, operator.Expression(t.expression), plan.Outputs[0].Schema)
+	if err != nil {
+		return nil, fmt.Errorf("the time %s: %w", t.expression, err)
+	}
+	return program, nil
 }
 
-func between(from, to int64) time.Duration {
-	return time.Duration(min(to-from, longest.Microseconds())) * time.Microsecond
+// sampler keeps times that are evenly spread over any number of rows.
+type sampler struct {
+	times       []int64
+	seen, every int
+	keptLast    bool
 }
 
-// roundUp returns a round duration that is at least as long.
-func roundUp(d time.Duration) time.Duration {
-	if at, _ := slices.BinarySearch(roundDurations, d); at < len(roundDurations) {
-		return roundDurations[at]
+func (s *sampler) add(at int64) {
+	if len(s.times) == mostSamples {
+		for i := range mostSamples / 2 {
+			s.times[i] = s.times[2*i]
+		}
+		s.times, s.every = s.times[:mostSamples/2], 2*s.every
 	}
-	return (d + day - 1) / day * day
-}
-
-func (s spread) delay() string {
-	if s.lag == 0 {
-		return "0s"
+	if s.keptLast = s.seen%s.every == 0; s.keptLast {
+		s.times = append(s.times, at)
 	}
-	return eventtime.FormatDuration(roundUp(s.lag))
+	s.seen++
 }
 
-// window returns a size that gives a screenful of windows, with several rows in each.
+// retract forgets the latest time.
+func (s *sampler) retract() {
+	if s.keptLast {
+		s.times = s.times[:len(s.times)-1]
+	}
+}
+
+func (s *sampler) span() time.Duration {
+	if len(s.times) == 0 {
+		return 0
+	}
+	slices.Sort(s.times)
+	strays := len(s.times) / 100
+	return between(s.times[strays], s.times[len(s.times)-1-strays])
+}
+
+// window returns a size that gives a screenful of windows, with several rows in each, and no finer than the times.
 func (d *draft) window() string {
-	if d.time == nil || d.spread.span == 0 {
+	wanted := d.spread.span / time.Duration(max(2, min(mostWindows, d.spread.timed()/5)))
+	switch {
+	case d.timings[0].precision == dayOnly:
+		wanted = max(wanted, day)
+	case wanted == 0:
 		return "1m"
 	}
-	wanted := d.spread.span / time.Duration(max(2, min(mostWindows, d.spread.rows/5)))
 	for _, size := range []time.Duration{
 		10 * time.Millisecond, 100 * time.Millisecond, time.Second, 5 * time.Second, 10 * time.Second, 30 * time.Second,
 		time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, day, 7 * day, 30 * day,

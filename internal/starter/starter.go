@@ -4,6 +4,8 @@ package starter
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
 )
@@ -12,7 +14,9 @@ import (
 type Request struct {
 	// Path is the input as the job will name it, and Dir the absolute folder that the job will be in.
 	Path, Dir string
-	Registry  *catalog.Registry
+	// Encoding and Timezone are the source's settings, if the user has given them.
+	Encoding, Timezone string
+	Registry           *catalog.Registry
 }
 
 // Job is a drafted job file.
@@ -31,15 +35,20 @@ type draft struct {
 	// arrays are the paths of JSON arrays that hold objects.
 	arrays []string
 	// orders lists the values of date_order that the user must choose among.
-	orders           []string
-	asksDecimal      bool
-	notes, questions []string
+	orders []string
+	// usualOrder is the date_order that the kind of log has, if that is known.
+	usualOrder            string
+	asksDecimal, asksTime bool
+	notes, questions      []string
 
-	// time is nil if rows have none. If clock is set, time holds only their day.
-	time, clock *field
-	otherTimes  []*field
-	key, value  *field
-	spread      spread
+	// timings has the event time, or if asksTime is set, those to choose among.
+	timings []timing
+	// time is the first one's first field, or nil if rows have no time.
+	time       *field
+	lacksYear  bool
+	otherTimes []*field
+	key, value *field
+	spread     spread
 }
 
 // Draft reads the whole input through a real file-source, first as text to learn
@@ -47,10 +56,10 @@ type draft struct {
 func Draft(ctx context.Context, request Request) (*Job, error) {
 	in := &input{ctx: ctx, Request: request}
 	d, err := in.sniff()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		d, err = in.learn(d)
 	}
-	if d, err = in.learn(d); err != nil {
+	if err != nil {
 		return nil, in.blameMixture(err)
 	}
 	if err := in.measure(d); err != nil {
@@ -58,7 +67,7 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	}
 	d.chooseKeyAndValue()
 	job := d.write()
-	if _, err := in.compile(job.Text); err != nil {
+	if _, err := in.compile(strings.Replace(job.Text, "\n    # time: ", "\n    time: ", 1)); err != nil {
 		return nil, fmt.Errorf("no valid job could be drafted for %s; write one by hand: %w", request.Path, err)
 	}
 	return job, nil
@@ -75,9 +84,9 @@ func (in *input) learn(d *draft) (*draft, error) {
 	if d.time != nil && rows > 1 {
 		return d, nil
 	}
-	chosen := d
-	for _, array := range d.arrays[:min(len(d.arrays), mostArraysTried)] {
-		inner, err := in.sniffJSON(array)
+	chosen, arrays := d, slices.Clone(d.arrays)
+	for i := 0; i < min(len(arrays), mostArraysTried); i++ {
+		inner, err := in.sniffJSON(arrays[i])
 		if err != nil {
 			return nil, err
 		}
@@ -90,11 +99,16 @@ func (in *input) learn(d *draft) (*draft, error) {
 		if rows == 1 && chosen == d {
 			chosen = inner
 		}
+		for _, deeper := range inner.arrays {
+			if strings.HasPrefix(deeper, arrays[i]+".") {
+				arrays = appendNew(arrays, deeper)
+			}
+		}
 	}
 	return chosen, nil
 }
 
-const mostArraysTried = 3
+const mostArraysTried = 5
 
 func (d *draft) note(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))

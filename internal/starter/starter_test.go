@@ -64,9 +64,9 @@ func TestTables(t *testing.T) {
 		"comments":         {"# made today, by a script\nid,ts\n1,2026-01-01\n2,2026-01-02\n", "ts: timestamp", "2 rows", "!on_error"},
 		"commented header": {"# id,ts\n1,2026-01-01\n2,2026-01-02\n", "ts: timestamp", "2 rows", "!header: false"},
 		"one column":       {"ts\n2026-01-01 10:00\n", "ts: timestamp", "!header"},
-		"bad times":        {"ts,v\n2026-01-01,1\nsoon,2\n,3\n2026-01-02,4\n2026-01-03,5\n", "ts: timestamp", "skips 1 row that", "1 row with no time"},
+		"bad times":        {"ts,v\n2026-01-01,1\nsoon,2\n,3\n2026-01-02,4\n2026-01-03,5\n", "ts: timestamp", "out/in-bad: 1 row that", "out/in-untimed: 1 row with no time", "input: rows.errors", "input: without_time"},
 		"odd names": {"in,a b,a_b,${X},x,x,\"q\"\"\",count\n1,2,3,4,5,6,7,8\n",
-			`in_: {type: int, from: in}`, `a_b_2: {type: int, from: "a b"}`, "a_b: int", `from: "$${X}"`, `from: "q\""`, `called "x"`},
+			`in_: {type: int, from: in}`, `a_b_2: {type: int, from: "a b"}`, "a_b: int", `from: "$${X}"`, `from: 'q"'`, `called "x"`},
 	} {
 		t.Run(name, func(t *testing.T) { wantJob(t, "in.csv", c[0], c[1:]...) })
 	}

@@ -2,13 +2,13 @@ package starter
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
-	"slices"
+	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/format"
+	"github.com/tidemark/tidemark/internal/runtime/zones"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -25,78 +25,70 @@ const (
 	asDMY
 	asMDY
 	asYMD
-	asCompactDate
-	asCompactTime
 	readings
 )
 
-// readers gives each reading's settings, so that values are judged by the source's own code.
-var readers = [readings]struct{ typeName, decimal, dateOrder string }{
+// reader holds the settings for a reading, so that values are judged by the source's own code.
+type reader struct{ typeName, decimal, dateOrder string }
+
+var readers = [readings]reader{
 	asPointInt: {"int", "point", ""}, asPointFloat: {"float", "point", ""},
 	asCommaInt: {"int", "comma", ""}, asCommaFloat: {"float", "comma", ""},
 	asBool: {typeName: "bool"}, asDate: {typeName: "timestamp"},
 	asDMY: {"timestamp", "", "dmy"}, asMDY: {"timestamp", "", "mdy"}, asYMD: {"timestamp", "", "ymd"},
-	asCompactDate: {typeName: "timestamp(%Y%m%d)"}, asCompactTime: {typeName: "timestamp(%Y%m%d%H%M%S)"},
 }
 
-var (
-	// nullWords are what programs write for no value.
-	nullWords = []string{"NA", "N/A", "n/a", "NULL", "null", "(null)", "NaN", "nan", "NaT", "None", "<NA>", `\N`, "-", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"}
-	timeOfDay = regexp.MustCompile(`^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?$`)
-)
-
-const mostDistinct = 1000
-
-// field is a field of the input, with what its values have shown.
-type field struct {
-	column
-	// label is what the input calls it, and stated the type that the input's format gives it, if any.
-	label, stated string
-	layout        string
-
-	// values counts those that are neither empty nor among nullWords.
-	values    int
-	nullWords []string
-	distinct  map[string]bool
-	// misfits counts the values that each reading refused, and firstMisfit describes the first.
-	misfits     [readings]int
-	firstMisfit [readings]string
-	// inUnit counts the numbers that would be a likely time in each of units.
-	inUnit [len(units)]int
-
-	example                             string
-	commas, points, exponents, codelike bool
-	hasTimeOfDay, notTimeOfDay          bool
+// judge reads values in each way.
+type judge struct {
+	cells [readings]*format.Cells
+	zone  *time.Location
 }
 
-type judge [readings]*format.Cells
-
-func newJudge() (j judge, err error) {
-	for r, reader := range readers {
-		s := format.Settings{Format: "csv", Decimal: reader.decimal, DateOrder: reader.dateOrder, Schema: operator.Named[format.Column]{{Name: "value", Value: format.Column{Type: reader.typeName}}}}
-		compiled, err := s.Compile()
-		if err != nil {
-			return j, err
-		}
-		j[r] = compiled.NewCells()
+func newJudge(timezone string) (j *judge, err error) {
+	j = &judge{}
+	j.zone, err = zones.Load(cmp.Or(timezone, "UTC"))
+	for r := reading(0); r < readings && err == nil; r++ {
+		j.cells[r], err = j.newCells(readers[r])
 	}
-	return j, nil
+	return j, err
+}
+
+func (j *judge) newCells(r reader) (*format.Cells, error) {
+	s := format.Settings{
+		Format: "csv", Decimal: r.decimal, DateOrder: r.dateOrder, Timezone: j.zone.String(),
+		Schema: operator.Named[format.Column]{{Name: "value", Value: format.Column{Type: r.typeName}}},
+	}
+	compiled, err := s.Compile()
+	if err != nil {
+		return nil, err
+	}
+	return compiled.NewCells(), nil
+}
+
+// textColumns names the fields, and returns a schema that reads each as text.
+func (d *draft) textColumns() (columns []column, err error) {
+	if len(d.fields) == 0 {
+		return nil, errors.New("no field has a name of its own; name the fields in the file's header")
+	}
+	nameColumns(d.fields)
+	for _, f := range d.fields {
+		columns = append(columns, column{name: f.name, from: f.from, typeName: "string"})
+	}
+	return columns, nil
 }
 
 // survey reads every value as text, and returns the number of rows.
 func (in *input) survey(d *draft) (rows int, err error) {
-	if len(d.fields) == 0 {
-		return 0, errors.New("no field has a name of its own; name the fields in the file's header")
-	}
-	j, err := newJudge()
+	columns, err := d.textColumns()
 	if err != nil {
 		return 0, err
 	}
-	nameColumns(d.fields)
-	var columns []column
+	j, err := newJudge(d.timezone)
+	if err != nil {
+		return 0, err
+	}
 	for _, f := range d.fields {
-		f.distinct = map[string]bool{}
-		columns = append(columns, column{name: f.name, from: f.from, typeName: "string"})
+		f.distinct = map[uint64]bool{}
 	}
 	bad, err := in.scan(d.source, columns, func(b *batch.Batch) bool {
 		for row := range b.Len {
@@ -105,7 +97,7 @@ func (in *input) survey(d *draft) (rows int, err error) {
 			}
 			rows++
 			for i, f := range d.fields {
-				f.add(&j, bytes.TrimSpace(b.Columns[i].Text(row)), b, row)
+				f.add(j, bytes.TrimSpace(b.Columns[i].Text(row)), b.Line(row))
 			}
 		}
 		return true
@@ -131,58 +123,3 @@ func isTotal(b *batch.Batch, row int) bool {
 	}
 	return labelled
 }
-
-func (f *field) add(j *judge, text []byte, b *batch.Batch, row int) {
-	if len(text) == 0 {
-		return
-	}
-	if at := slices.IndexFunc(nullWords, func(word string) bool { return word == string(text) }); at >= 0 {
-		f.nullWords = appendNew(f.nullWords, nullWords[at])
-		return
-	}
-	if f.values++; len(f.distinct) <= mostDistinct && !f.distinct[string(text[:min(len(text), 100)])] {
-		f.distinct[string(text[:min(len(text), 100)])] = true
-	}
-	f.noteShape(text)
-	timed := false
-	for r := range readings {
-		// A reading that most values refuse is not worth trying further.
-		if f.misfits[r] > 100 && f.misfits[r]*2 > f.values || r >= asCompactDate && len(text) != 8+6*int(r-asCompactDate) {
-			f.misfits[r]++
-			continue
-		}
-		value, err := j[r].Parse(0, text)
-		switch {
-		case err != nil:
-			if f.misfits[r]++; f.firstMisfit[r] == "" {
-				f.firstMisfit[r] = fmt.Sprintf("%.40q on line %d", text, b.Line(row))
-			}
-		case !timed && (r == asPointFloat || r == asCommaFloat):
-			timed = true
-			for i, unit := range units {
-				if seconds := value.Floats[0] / unit.perSecond; seconds >= earliestLikely && seconds <= latestLikely {
-					f.inUnit[i]++
-				}
-			}
-		}
-	}
-}
-
-func (f *field) noteShape(text []byte) {
-	comma, point := bytes.IndexByte(text, ',') >= 0, bytes.IndexByte(text, '.') >= 0
-	if f.example == "" || (comma || point) && !f.commas && !f.points {
-		f.example = string(text[:min(len(text), 40)])
-	}
-	f.commas, f.points, f.exponents = f.commas || comma, f.points || point, f.exponents || bytes.ContainsAny(text, "eE")
-	// A number would lose the zeros of 007, and the plus of a telephone number.
-	f.codelike = f.codelike || len(text) > 1 && text[0] == '0' && text[1]-'0' < 10 || len(text) > 8 && text[0] == '+' && !point && !comma
-	f.hasTimeOfDay = f.hasTimeOfDay || bytes.ContainsAny(text, ":T(")
-	f.notTimeOfDay = f.notTimeOfDay || !timeOfDay.Match(text)
-}
-
-func (f *field) fits(r reading) bool { return f.values > 0 && f.misfits[r] == 0 }
-
-// nearlyFits allows a few bad values among many good ones.
-func (f *field) nearlyFits(r reading) bool { return f.isFew(f.misfits[r]) }
-
-func (f *field) isFew(count int) bool { return f.values > 2*count && count <= max(1, f.values/20) }

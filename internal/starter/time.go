@@ -17,154 +17,197 @@ var units = [...]struct {
 var (
 	dateReadings    = []reading{asDate, asDMY, asMDY, asYMD}
 	dayCount        = regexp.MustCompile(`^[34]\d{4}(\.|$)`)
-	abbreviatedZone = regexp.MustCompile(`\d{4}.*\d:\d\d.* [A-Z]{3,4}$`)
-	timeWords       = strings.Fields("time ts timestamp datetime date day epoch at when t created dt")
-	// The time that counts is when a thing happened, not when it was heard of or changed.
-	happeningWords = strings.Fields("event created occurred happened detected detection observed measured start started pickup")
-	aftermathWords = strings.Fields("updated update modified received receive arrival arrived ingested ingestion processed loaded end ended last expires expiry due birth dob")
+	abbreviatedZone = regexp.MustCompile(`\d{4}.*\d:\d\d.* [A-Z]{3,4}$|\d:\d\d [A-Z]{3,4} \d{4}$`)
+	timeWords       = strings.Fields("time ts timestamp stamp datetime date day epoch unix unixtime at when t created dt ymd yymmdd yyyymmdd " +
+		"datum zeit zeitstempel fecha jour horodatage дата 日期 日付 时间")
 )
 
-// timeType returns the type under which a field holds times, or "". With lenient, a few values may be bad.
-func (f *field) timeType(lenient bool) string {
+// timeField is a field that can be read as times.
+type timeField struct {
+	*field
+	precision
+	// as is the type to give it, unless it has layouts that only an expression can apply.
+	as      string
+	layouts []*trial
+	// times is in seconds.
+	times course
+	// certain is set if it holds times whether or not it is the event time.
+	certain bool
+}
+
+// isNamedTime is not misled by time_id or response_time.
+func (f *field) isNamedTime() bool {
+	words := wordsOf(f.label)
+	return f.hasWord(timeWords) && !f.hasWord(spanWords) && !slices.Contains(codeWords, words[len(words)-1])
+}
+
+// asTime returns nil for a field that cannot hold times. With lenient, a few values may be bad.
+func (f *field) asTime(lenient bool) *timeField {
 	fits := f.fits
 	if lenient {
 		fits = f.nearlyFits
 	}
-	named := f.hasWord(timeWords)
-	switch {
-	case f.layout != "":
-		return "timestamp(" + f.layout + ")"
-	case f.stated == "timestamp" || slices.ContainsFunc(dateReadings, fits) && (named || f.hasTimeOfDay || !f.hasWord(codeWords)):
-		return "timestamp"
-	case named && fits(asCompactTime):
-		return readers[asCompactTime].typeName
-	case named && fits(asCompactDate):
-		return readers[asCompactDate].typeName
-	case !fits(asPointFloat) && !fits(asCommaFloat) || !named && (!lenient || f.hasWord(codeWords)):
-		return ""
+	if f.stated == "timestamp" {
+		return f.asDates()
 	}
+	if t := f.inLayout(lenient); t != nil {
+		return t
+	}
+	if slices.ContainsFunc(dateReadings, fits) && (f.hasWord(timeWords) || f.hasTimeOfDay || !f.hasWord(codeWords)) {
+		return f.asDates()
+	}
+	if (fits(asPointFloat) || fits(asCommaFloat)) && !f.shortened {
+		return f.asEpochs()
+	}
+	return nil
+}
+
+func (f *field) asDates() *timeField {
+	t := &timeField{field: f, precision: dayOnly, as: "timestamp", times: f.dates, certain: true}
+	if f.hasTimeOfDay {
+		t.precision = complete
+	}
+	return t
+}
+
+func (f *field) inLayout(lenient bool) *timeField {
+	layouts := f.likelyLayouts(lenient)
+	if len(layouts) == 0 {
+		return nil
+	}
+	first, named := layouts[0], f.hasWord(timeWords) && !f.hasWord(spanWords)
+	t := &timeField{field: f, precision: first.precision, layouts: layouts, times: first.read, certain: named || first.digits == 0}
+	switch {
+	case first.precision == clockOnly:
+		if t.certain = false; !named {
+			return nil
+		}
+	case first.digits == 0:
+	// 2026030110 is also a time in 2034, as seconds.
+	case first.digits == 10 && (t.times.isFarAhead() || t.times.lowest < earliestLikely):
+		return nil
+	case first.digits == 6 && (!named && !f.anonymous || f.hasWord(clockWords) && !f.hasWord([]string{"date", "day"})):
+		return nil
+	case !named && (f.hasWord(codeWords) || f.hasWord(amountWords) || t.times.lowest < earliestLikely || t.times.isFarAhead() || first.lostZeros):
+		return nil
+	}
+	if len(layouts) == 1 && !first.lostZeros {
+		t.as = layoutType(first.layout)
+	}
+	return t
+}
+
+// asEpochs wants more evidence than their size of numbers that are not called a time.
+func (f *field) asEpochs() *timeField {
 	for i, unit := range units {
-		if f.isFew(f.values - f.inUnit[i]) {
-			return "timestamp(" + unit.name + ")"
+		if f.inUnit[i].values < f.values && !f.isFew(f.values-f.inUnit[i].values) || f.values == 0 {
+			continue
+		}
+		t := &timeField{field: f, precision: epoch, as: "timestamp(" + unit.name + ")", times: f.inUnit[i].per(unit.perSecond), certain: f.isNamedTime()}
+		if stated := f.statedUnit(); stated != "" && stated != unit.name && unit.perSecond == 1 {
+			return nil
+		}
+		counts := t.times.countsByOne() && t.times.values > 2 && !f.anonymous
+		if !t.certain && (counts || f.hasWord(codeWords) || f.hasWord(amountWords) || f.hasWord(spanWords) ||
+			t.times.isConstant() && t.times.values > 2 || t.times.isFarAhead() || t.times.span() > 10*secondsInYear) {
+			return nil
+		}
+		return t
+	}
+	return nil
+}
+
+// statedUnit returns the unit with which a field's name ends, if any.
+func (f *field) statedUnit() string {
+	words := wordsOf(f.label)
+	for _, unit := range units {
+		if len(words) > 1 && unit.name == "unix_"+words[len(words)-1] {
+			return unit.name
 		}
 	}
 	return ""
 }
 
-func (f *field) timeScore() int {
-	score := f.values
-	for _, bonus := range []struct {
-		earned bool
-		worth  int
-	}{
-		{!f.hasWord(aftermathWords), 8}, {f.hasTimeOfDay || f.fits(asPointFloat) && !f.fits(asCompactDate), 4}, {f.hasWord(happeningWords), 2}, {f.hasWord(timeWords), 1},
-	} {
-		if bonus.earned {
-			score += bonus.worth * f.values
-		}
+func (t *timeField) isInSeconds() bool { return t.as == "timestamp(unix_s)" }
+
+// isCounterBeside reports whether a rival shows that numbers of the size of a time are only counting rows.
+// By themselves they could be the times of one row a second.
+func (t *timeField) isCounterBeside(rival *timeField) bool {
+	if t.precision != epoch || rival == t || rival.precision < yearless || rival.times.countsByOne() || t.times.keepsStep(rival.times) {
+		return false
 	}
-	return score
+	hardlyNamed := len(t.label) == 1 || !t.isNamedTime()
+	credible := rival.times.isOrdered() && !rival.times.isConstant() && !rival.hasWord(aftermathWords)
+	if t.times.countsByOne() {
+		return credible || hardlyNamed && (!rival.times.isConstant() || strings.EqualFold(t.label, rival.label))
+	}
+	return credible && hardlyNamed && t.isInSeconds() && t.times.onlyRises() && !(rival.isInSeconds() && rival.times.onlyRises())
 }
 
-// chooseTime types the fields that hold times, and picks the likeliest event time.
-func (d *draft) chooseTime() {
-	var times []*field
+// timeFields lists the fields that may hold times.
+func (d *draft) timeFields() (times []*timeField) {
+	var all []*timeField
 	for _, f := range d.fields {
-		if f.typeName = f.timeType(false); f.typeName != "" {
-			times = append(times, f)
-		} else if abbreviatedZone.MatchString(f.example) {
-			d.note("%s has times such as %q, whose zone is an abbreviation. To use it, make it a timestamp and set timezone to the place, such as America/New_York.", f.name, f.example)
-		}
-	}
-	for _, f := range d.fields {
-		// A few bad values, or a name that says nothing, must not hand the choice to a worse field.
-		if lenient := f.timeType(true); f.typeName == "" && lenient != "" && (len(times) == 0 || f.hasWord(timeWords)) && f.outscores(times) {
-			f.typeName, times = lenient, append(times, f)
-			if !f.hasWord(timeWords) && lenient != "timestamp" {
-				d.note("%s is taken for the time only because its numbers are the size of %s.", f.name, lenient)
+		t := f.asTime(false)
+		if t == nil {
+			if t = f.asTime(true); t == nil {
+				continue
 			}
+			// Its bad values would cost rows, which only the event time is worth.
+			t.certain = false
+		}
+		all = append(all, t)
+	}
+	for _, t := range all {
+		if at := slices.IndexFunc(all, t.isCounterBeside); at < 0 {
+			times = append(times, t)
+		} else if t.isNamedTime() {
+			d.note("%s only counts up, and not in step with %s, so it is taken for a counter and not for a time.", t.name, all[at].name)
 		}
 	}
-	for _, f := range times {
-		if d.time == nil || f.timeScore() > d.time.timeScore() {
-			d.time = f
-		}
-	}
-	d.otherTimes = slices.DeleteFunc(times, func(f *field) bool { return f == d.time })
-	switch {
-	case d.time == nil:
-		d.chooseCounter()
-	case !d.time.hasTimeOfDay && !strings.Contains(d.time.typeName, "unix") && !d.time.fits(asCompactTime):
-		if at := slices.IndexFunc(d.fields, func(f *field) bool { return f.values > 0 && !f.notTimeOfDay && !f.hasWord(spanWords) }); at >= 0 {
-			d.clock = d.fields[at]
-		}
-	}
+	return times
 }
 
-func (f *field) outscores(others []*field) bool {
-	return !slices.ContainsFunc(others, func(other *field) bool { return other.timeScore() >= f.timeScore() })
-}
-
-// chooseCounter falls back on a field that is called a time, but whose numbers do not show their unit.
-func (d *draft) chooseCounter() {
+// timeInUnknownUnit falls back on a field that is called a time, but whose numbers are too small for one since 1970.
+func (d *draft) timeInUnknownUnit() *timeField {
 	for _, f := range d.fields {
-		if f.hasWord(timeWords) && f.fits(asPointFloat) && dayCount.MatchString(f.example) {
-			d.note("The numbers in %s, such as %q, may be a spreadsheet's count of days. If so, format the column as a date, save the file and start again.", f.name, f.example)
+		words, unit := wordsOf(f.label), f.statedUnit()
+		if unit != "" {
+			words = words[:len(words)-1]
+		}
+		if !f.fits(asPointFloat) || dayCount.MatchString(f.example) || f.shortened ||
+			!slices.Contains([]string{"t", "ts", "time", "timestamp", "eventtime"}, strings.Join(words, "")) {
 			continue
 		}
-		words := wordsOf(f.label)
-		unit := "unix_s"
-		if last := "unix_" + words[len(words)-1]; last == "unix_s" || last == "unix_ms" || last == "unix_us" || last == "unix_ns" {
-			unit, words = last, words[:len(words)-1]
+		if unit == "" {
+			unit = "unix_s"
 		}
-		if f.fits(asPointFloat) && slices.Contains([]string{"t", "ts", "time", "timestamp", "eventtime"}, strings.Join(words, "")) {
-			d.time, f.typeName = f, "timestamp("+unit+")"
-			d.note("The numbers in %s, such as %q, do not show their unit, and are read as %s. Change its type if that is wrong.", f.name, f.example, unit)
-			return
-		}
+		d.note("The numbers in %s, such as %q, do not show their unit, and are read as %s. Change its type if that is wrong.", f.name, f.example, unit)
+		return &timeField{field: f, precision: epoch, as: "timestamp(" + unit + ")", certain: true}
 	}
+	return nil
 }
 
-// chooseDateOrder settles the order of day and month from the dates that show it, or has the user settle it.
-func (d *draft) chooseDateOrder() {
-	if d.time == nil {
-		return
-	}
-	orders, plain := dateReadings[1:], true
-	var dates []*field
-	for _, f := range append([]*field{d.time}, d.otherTimes...) {
-		if f.typeName != "timestamp" || f.stated == "timestamp" {
+// askOfUnreadableTime keeps a time that cannot be read from being replaced by the wall clock.
+func (d *draft) askOfUnreadableTime() bool {
+	for _, f := range d.fields {
+		switch {
+		case f.typeName != "":
+			continue
+		case abbreviatedZone.MatchString(f.example):
+			d.ask("%s has times such as %q, whose zone is an abbreviation. Start again with the place that it stands for, as in --timezone America/New_York.", f.name, f.example)
+		case !f.isNamedTime() || f.values == 0:
+			continue
+		case f.fits(asPointFloat) && dayCount.MatchString(f.example):
+			d.ask("The numbers in %s, such as %q, may be a spreadsheet's count of days. If so, format the column as a date, save the file and start again.", f.name, f.example)
+		case f.shortened:
+			d.ask("A spreadsheet has shortened the times in %s, as in %q. Format the column as text, save the file and start again.", f.name, f.example)
+		case strings.ContainsAny(f.example, "0123456789") && !f.fits(asPointFloat) && !f.fits(asCommaFloat):
+			d.ask(`%s has values such as %q, which are not all times in one known form. If they are times, give it a type such as "timestamp(%%d/%%m/%%Y %%H:%%M)" and name it under time.`, f.name, f.example)
+		default:
 			continue
 		}
-		fewest := min(f.misfits[asDMY], f.misfits[asMDY], f.misfits[asYMD])
-		agreed := slices.DeleteFunc(slices.Clone(orders), func(r reading) bool { return f.misfits[r] > fewest })
-		if len(agreed) == 0 {
-			d.keepAsText(f, "dates in another order than the other columns'")
-			continue
-		}
-		orders, dates = agreed, append(dates, f)
-		plain = plain && (f != d.time || f.misfits[asDate] <= fewest)
+		return true
 	}
-	switch {
-	case len(orders) == 1:
-		d.dateOrder = readers[orders[0]].dateOrder
-	case !plain:
-		for _, r := range orders {
-			d.orders = append(d.orders, readers[r].dateOrder)
-		}
-		d.ask("%s has dates such as %q, and none shows which number is the day. Remove the # before the date_order line that is right.", d.time.name, d.time.example)
-	default:
-		for _, f := range dates {
-			if f != d.time && !f.fits(asDate) {
-				d.keepAsText(f, "dates that do not show which number is the day; set date_order to make it a timestamp")
-			} else if f.misfits[asYMD] > 0 && strings.Contains(f.example[:min(3, len(f.example))], ".") {
-				d.note("The dates in %s, such as %q, are read with the day first. If the month is first, add date_order: mdy.", f.name, f.example)
-			}
-		}
-	}
-}
-
-func (d *draft) keepAsText(f *field, why string) {
-	f.typeName, f.comment = "string", why
-	d.otherTimes = slices.DeleteFunc(d.otherTimes, func(other *field) bool { return other == f })
+	return false
 }

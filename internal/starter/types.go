@@ -3,7 +3,6 @@ package starter
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // chooseTypes gives each field the narrowest type that all its values have.
@@ -53,17 +52,16 @@ func (f *field) isBool() bool {
 	if !f.fits(asBool) || f.misfits[asPointFloat] < f.values {
 		return false
 	}
-	words := map[string]bool{}
-	for value := range f.distinct {
-		words[strings.ToLower(value)] = true
-	}
-	return words["true"] || words["false"] || len(words) == 2 && (words["yes"] && words["no"] || words["t"] && words["f"])
+	has := func(word string) bool { return slices.Contains(f.boolWords, word) }
+	return has("true") || has("false") || len(f.boolWords) == 2 && (has("yes") && has("no") || has("t") && has("f"))
 }
 
 func (f *field) whyText(fractional reading) string {
 	switch {
 	case f.values == 0:
 		return "has no values to tell its type by"
+	case f.shortened:
+		return "a spreadsheet has cut the digits of some, as in " + f.example
 	case f.fits(fractional):
 		return "text, since as numbers its values could lose digits"
 	case f.nearlyFits(fractional):

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
 )
@@ -35,24 +36,16 @@ func (d *draft) columns() []column {
 }
 
 func (d *draft) write() *Job {
-	if bad := d.spread.bad; bad.count > 0 {
-		if len(d.questions) > 0 {
-			d.ask("Then remove the # before on_error too.")
-		}
-		d.note("The job skips %s that it cannot read. The first is at %s: %s.", counted(bad.count, "row"), bad.place, bad.cause)
-	}
-	if d.spread.timeless > 0 {
-		d.note("The job skips %s with no time.", counted(d.spread.timeless, "row"))
-	}
-	if d.time == nil {
-		d.note("No column looks like a time, so rows are timed as they are read. If one is, give it a timestamp type and name it under time.")
-	}
+	d.noteLeftovers()
 	job := &Job{Summary: d.summary(), Questions: d.questions}
 	var p page
 	p.comment(0, "%s", job.Summary)
 	for _, note := range d.notes {
 		job.Notes = append(job.Notes, printable(note))
 		p.comment(0, "%s", note)
+	}
+	for _, question := range d.questions {
+		p.comment(0, "TO DO: %s", question)
 	}
 	p.line("name: %s", scalar(JobName(d.path)))
 	p.line("operators:")
@@ -65,15 +58,12 @@ func (d *draft) write() *Job {
 }
 
 func (d *draft) summary() string {
-	summary := fmt.Sprintf("Counts the %s of %s", counted(d.spread.rows, "row"), printable(filepath.Base(d.path)))
+	summary := fmt.Sprintf("Counts the %s of %s", counted(d.spread.timed(), "row"), printable(filepath.Base(d.path)))
 	if d.key != nil {
 		summary += " by " + d.key.name
 	}
 	if summary += ", in windows of " + d.window(); d.time != nil {
-		summary += " on " + d.time.name
-	}
-	if d.clock != nil {
-		summary += " and " + d.clock.name
+		summary += " on " + d.timings[0].names()
 	}
 	return summary + "."
 }
@@ -81,9 +71,6 @@ func (d *draft) summary() string {
 func (d *draft) writeSource(p *page) {
 	p.comment(2, "The types hold for the whole file. Columns that the job does not use can be removed.")
 	p.source(d.source, d.columns())
-	if len(d.questions) > 0 {
-		p.comment(4, "TO DO: %s", strings.Join(d.questions, " "))
-	}
 	for _, order := range d.orders {
 		p.line("    # date_order: %s  # %s", order, dateExamples[order])
 	}
@@ -91,45 +78,66 @@ func (d *draft) writeSource(p *page) {
 		p.line("    # decimal: point  # 1,234 is over a thousand, and 1.234 is just over one")
 		p.line("    # decimal: comma  # 1,234 is just over one, and 1.234 is over a thousand")
 	}
-	if d.time != nil && !strings.Contains(d.time.typeName, "unix") && !zonedTime.MatchString(d.time.example) && d.clock == nil {
+	if d.lacksYear {
+		p.line("    # year: %d  # of the first row", time.Now().Year())
+	}
+	if d.timezone == "" && d.isLocalTime() && d.timings[0].expression == d.time.name {
 		p.line("    timezone: UTC  # of times that name none; Europe/Berlin, say")
 	}
-	// Skipping would hide the rows that an open question makes unreadable.
-	if d.spread.bad.count > 0 && len(d.questions) > 0 {
+	switch {
+	case d.spread.bad.count == 0:
+	// It would hide the rows that an open question makes unreadable.
+	case d.withholdsSkip():
 		p.line("    # on_error: skip")
-	} else if d.spread.bad.count > 0 {
-		p.line("    on_error: skip  # bad rows are counted, and go to %s.errors", sourceID)
+	default:
+		p.line("    on_error: skip  # rows that cannot be read are kept in %s", d.folder(badRows))
 	}
 }
 
 func (d *draft) writeWatermark(p *page) {
+	input := sourceID
+	if d.spread.untimed > 0 {
+		input = "with_time"
+		p.line("")
+		p.comment(2, "A row needs a time to be in a window. The others are kept in %s.", d.folder(untimedRows))
+		p.line("  - {id: %s, type: filter, input: %s, where: %s}", input, sourceID, scalar(d.timeCondition("!=", "and")))
+		p.line("  - {id: without_time, type: filter, input: %s, where: %s}", sourceID, scalar(d.timeCondition("==", "or")))
+	}
 	p.line("")
 	p.comment(2, "Gives each row its event time, and says how long to wait for rows that come out of order.")
-	p.line("  - id: timed\n    type: watermark\n    input: %s", sourceID)
-	if d.time == nil {
-		p.line("    time: ingestion")
-		return
-	}
+	p.line("  - id: timed\n    type: watermark\n    input: %s", input)
 	if len(d.otherTimes) > 0 {
-		var names []string
-		for _, f := range d.otherTimes {
-			names = append(names, f.name)
+		p.comment(4, "Also times: %s.", namesOf(d.otherTimes, ", "))
+	}
+	if d.timezone == "" && d.isLocalTime() && d.timings[0].expression != d.time.name {
+		p.comment(4, "This reads the times as UTC. For another zone, draft the job again with --timezone.")
+	}
+	for _, t := range d.timings {
+		if d.asksTime {
+			p.line("    # time: %s", strings.TrimSuffix(scalar(t.expression)+"  # "+printable(t.meaning), "  # "))
+		} else {
+			p.setting("time", t.expression)
 		}
-		p.comment(4, "Also times: %s.", strings.Join(names, ", "))
 	}
-	if d.clock != nil {
-		p.line(`    time: 'date(%s.Format("%%F ") + %s)'`, d.time.name, d.clock.name)
-	} else {
-		p.setting("time", d.time.name)
+	if d.time != nil {
+		d.writeDelay(p)
 	}
-	if s := d.spread; s.behind == 0 {
+	if d.spread.mistimed > 0 {
+		p.line("    on_error: skip  # rows whose time cannot be read are kept in %s", d.folder(mistimedRows))
+	}
+}
+
+func (d *draft) writeDelay(p *page) {
+	found := d.spread.disorders.lossless()
+	if found.behind == 0 {
 		p.comment(4, "The rows are in order. If later input is not, raise the delay.")
 	} else {
-		p.comment(4, "Out of order: %s, by up to %s. With this delay none is late; a shorter one gives results sooner.", counted(s.behind, "row"), eventtime.FormatDuration(s.lag))
+		p.comment(4, "Out of order: %s, by up to %s. With this delay none is late; a shorter one gives results sooner.", counted(found.behind, "row"), eventtime.FormatDuration(found.lag))
 	}
-	p.line("    delay: %s", d.spread.delay())
-	if d.spread.timeless > 0 {
-		p.line("    on_error: skip  # rows with no time are counted, and go to timed.errors")
+	p.line("    delay: %s", found.setting())
+	if found.lone > 0 {
+		p.comment(4, "Far ahead of the next row: %s. Such a row counts at its own time, and makes no other late.", counted(found.lone, "row"))
+		p.line("    # max_jump: %s  # to set them aside in timed.errors", eventtime.FormatDuration(found.delay+day))
 	}
 }
 
@@ -148,18 +156,5 @@ func (d *draft) writeWindow(p *page) {
 		for _, function := range []string{"avg", "max"} {
 			p.line("      %s: %s(%s)", unusedName(function+"_"+d.value.name, taken), function, d.value.name)
 		}
-	}
-}
-
-func (d *draft) writeSinks(p *page) {
-	p.line("")
-	p.line("  - {id: results, type: stdout-sink, input: stats}")
-	p.comment(2, "To keep the rows that are left out of the results:")
-	p.line("  # - {id: late, type: file-sink, input: stats.late, path: out/late}")
-	if d.spread.bad.count > 0 {
-		p.line("  # - {id: bad, type: file-sink, input: %s.errors, path: out/bad}", sourceID)
-	}
-	if d.spread.timeless > 0 {
-		p.line("  # - {id: timeless, type: file-sink, input: timed.errors, path: out/timeless}")
 	}
 }

@@ -25,8 +25,8 @@ func scalar(text string) string {
 		return text
 	}
 	quoted := strconv.Quote(text)
-	if strings.Contains(text, `\`) && !strings.ContainsFunc(text, func(r rune) bool { return r == '\'' || r == unicode.ReplacementChar || !strconv.IsPrint(r) }) {
-		quoted = "'" + text + "'"
+	if strings.ContainsAny(text, `\"`) && !strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || !strconv.IsPrint(r) }) {
+		quoted = "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
 	return strings.NewReplacer("${", "$${", "\ufffd", `\ufffd`).Replace(quoted)
 }
@@ -71,15 +71,19 @@ func (p *page) source(s source, columns []column) {
 	p.line("    type: file-source")
 	p.line("    paths: [%s]", scalar(s.path))
 	p.setting("format", s.format)
+	p.setting("encoding", s.encoding)
 	p.setting("preset", s.preset)
 	p.setting("pattern", s.pattern)
 	p.setting("explode", s.explode)
 	p.setting("delimiter", s.delimiter)
+	p.setting("quote", s.quote)
+	p.setting("escape", s.escape)
 	if s.headerless {
 		p.line("    header: false")
 	}
 	p.setting("decimal", s.decimal)
 	p.setting("date_order", s.dateOrder)
+	p.setting("timezone", s.timezone)
 	if len(s.nulls) > 0 {
 		words := make([]string, len(s.nulls))
 		for i, word := range s.nulls {
