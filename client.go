@@ -28,6 +28,8 @@ type ClientOptions struct {
 	Address string
 	// SecretFile holds the secret of a cluster that has one. By default it is TIDEMARK_SECRET_FILE.
 	SecretFile string
+	// Insecure lets it talk, with no secret, to a loopback port that another user holds.
+	Insecure bool
 }
 
 // NewClient does not connect yet.
@@ -36,7 +38,7 @@ func NewClient(options ClientOptions) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := api.NewClient(cmp.Or(options.Address, os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), shared)
+	client, err := api.NewClient(cmp.Or(options.Address, os.Getenv("TIDEMARK_ADDRESS"), api.DefaultAddress), secret.Gate{Secret: shared, Insecure: options.Insecure})
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ type client struct {
 func talking(command *cobra.Command, run func(ctx context.Context, c client, args []string) error) *cobra.Command {
 	var c client
 	addSecretFile(command, new(string))
+	command.Flags().Bool("insecure", false, "talk, with no secret, to a loopback port that another user holds")
 	addAddress(command, new(string), "the `host:port` of a coordinator's API, or several with commas between them")
 	command.Flags().BoolVar(&c.json, "json", false, "print the answer as JSON")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
@@ -59,7 +60,11 @@ func clientOf(command *cobra.Command) (*api.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return api.NewClient(command.Flag("address").Value.String(), shared)
+	insecure, err := command.Flags().GetBool("insecure")
+	if err != nil {
+		return nil, err
+	}
+	return api.NewClient(command.Flag("address").Value.String(), secret.Gate{Secret: shared, Insecure: insecure})
 }
 
 // show prints an answer as one line of JSON if that was asked for, and otherwise for people.

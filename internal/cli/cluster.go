@@ -64,7 +64,7 @@ func (f *clusterFlags) check() error {
 	if err := cmp.Or(checkRange("--nodes", f.nodes, mostLocalNodes), f.recovery.resolve(), f.hosting.resolve()); err != nil {
 		return err
 	}
-	if err := api.CheckSite(api.SiteConfig{Address: f.address, Flag: "--address", Secret: f.hosting.secret, Insecure: f.hosting.insecure}); err != nil {
+	if err := api.CheckSite(api.SiteConfig{Address: f.address, Flag: "--address", Gate: f.hosting.gate}); err != nil {
 		return wrong(err)
 	}
 	before := 1
@@ -138,7 +138,7 @@ func (f *clusterFlags) up(hasLogLevel bool) error {
 	if err != nil {
 		return err
 	}
-	client, err := api.NewClient(addresses, f.hosting.secret)
+	client, err := api.NewClient(addresses, f.hosting.gate)
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (f *clusterFlags) up(hasLogLevel bool) error {
 
 func (f *clusterFlags) announce(addresses, gossip string, nodes []*local.Process) {
 	exports, login := "  export TIDEMARK_ADDRESS="+addresses+"\n", ""
-	if f.hosting.secret != nil {
+	if f.hosting.gate.Secret != nil {
 		exports += "  export TIDEMARK_SECRET_FILE='" + strings.ReplaceAll(f.hosting.secretFile, "'", `'\''`) + "'\n"
 		login = " (the password is what tidemark secret token prints)"
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/confine"
 	"github.com/tidemark/tidemark/internal/cluster/consensus"
+	"github.com/tidemark/tidemark/internal/cluster/hostport"
 	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 )
@@ -24,18 +25,18 @@ var (
 // hostingFlags are the flags that node and cluster up share.
 type hostingFlags struct {
 	secretFile, logLevel, logFormat string
-	insecure, profiling             bool
+	profiling                       bool
 	allowed, names                  []string
 
-	// resolve sets these.
-	secret *secret.Secret
-	level  slog.Level
+	// resolve sets the level, and the gate's secret.
+	gate  secret.Gate
+	level slog.Level
 }
 
 func (f *hostingFlags) addTo(command *cobra.Command) {
 	addSecretFile(command, &f.secretFile)
 	flags := command.Flags()
-	flags.BoolVar(&f.insecure, "insecure", false, "listen beyond loopback with no secret, open to all who can reach the ports")
+	flags.BoolVar(&f.gate.Insecure, "insecure", false, "with no secret, let in all who can reach the ports: other users, and other machines")
 	flags.StringArrayVar(&f.allowed, "allow-path", nil, "let jobs use only this `folder` or s3://bucket/prefix; repeat it for more")
 	flags.StringSliceVar(&f.names, "http-name", nil, "other `hosts` by which browsers, curl and Prometheus reach the node")
 	flags.BoolVar(&f.profiling, "pprof", false, "serve Go's profiles at /debug/pprof/")
@@ -51,6 +52,9 @@ func (f *hostingFlags) resolve() (err error) {
 	case !slices.Contains(logFormats, f.logFormat):
 		return wrong(fmt.Errorf("--log-format is %q; choose text or json", f.logFormat))
 	}
+	for i, name := range f.names {
+		f.names[i] = hostport.Bare(name)
+	}
 	for i, path := range f.allowed {
 		if f.allowed[i], err = storage.Absolute(path); err == nil {
 			err = confine.Rules{}.Check(f.allowed[i])
@@ -59,7 +63,7 @@ func (f *hostingFlags) resolve() (err error) {
 			return wrong(fmt.Errorf("--allow-path: %w", err))
 		}
 	}
-	if f.secret, err = secret.Read(f.secretFile); err == nil {
+	if f.gate.Secret, err = secret.Read(f.secretFile); err == nil {
 		f.secretFile, err = storage.Absolute(f.secretFile)
 	}
 	return wrong(err)
@@ -69,7 +73,7 @@ func (f *hostingFlags) resolve() (err error) {
 func (f *hostingFlags) forChild() []string {
 	flags := []string{
 		"--secret-file", f.secretFile, "--log-format", f.logFormat, "--http-name", strings.Join(f.names, ","),
-		fmt.Sprint("--insecure=", f.insecure), fmt.Sprint("--pprof=", f.profiling),
+		fmt.Sprint("--insecure=", f.gate.Insecure), fmt.Sprint("--pprof=", f.profiling),
 	}
 	for _, path := range f.allowed {
 		flags = append(flags, "--allow-path", path)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/cluster/hostport"
 	"github.com/tidemark/tidemark/internal/cluster/node"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
@@ -122,7 +123,7 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 	if err := cmp.Or(f.recovery.resolve(), f.hosting.resolve()); err != nil {
 		return node.Config{}, err
 	}
-	f.network.Secret, f.network.Insecure = f.hosting.secret, f.hosting.insecure
+	f.network.Gate, f.network.Bind, f.network.Advertise = f.hosting.gate, hostport.Bare(f.network.Bind), hostport.Bare(f.network.Advertise)
 	if err := f.network.Check(); err != nil {
 		return node.Config{}, wrong(err)
 	}

@@ -20,7 +20,7 @@ const handOverTimeout = 30 * time.Second
 
 func (f *nodeFlags) openSite(flag, address string, log *slog.Logger) (*api.Site, error) {
 	return api.OpenSite(api.SiteConfig{
-		Address: address, Flag: flag, Secret: f.hosting.secret, Insecure: f.hosting.insecure, Log: log,
+		Address: address, Flag: flag, Gate: f.hosting.gate, Log: log,
 		Names: append([]string{cmp.Or(f.network.Advertise, f.network.Bind)}, f.hosting.names...),
 	})
 }
@@ -67,7 +67,7 @@ func (f *nodeFlags) run(registry *catalog.Registry) error {
 		ready.URL = apiSite.URL()
 		config.Log.Info("serving the API", "address", ready.API, "dashboard", ready.URL+"/", "state", config.State)
 	}
-	if f.hosting.insecure && f.hosting.secret == nil {
+	if f.hosting.gate.Insecure && f.hosting.gate.Secret == nil {
 		config.Log.Warn("with --insecure and no secret, anyone who reaches this node can read and write files as its user")
 	}
 	config.Log.Info("node started", "gossip", ready.Gossip)

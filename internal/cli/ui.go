@@ -40,7 +40,7 @@ func (f *uiFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.address, "ui", "", "serve the dashboard until Ctrl-C, at this `host:port` or a free one on loopback")
 	flags.Lookup("ui").NoOptDefVal = anyLoopbackPort
 	flags.StringVar(&f.secretFile, "secret-file", "", "put --ui behind TLS and the token of the secret in this `file`")
-	flags.BoolVar(&f.insecure, "insecure", false, "let --ui listen beyond loopback with no secret, open to all who can reach it")
+	flags.BoolVar(&f.insecure, "insecure", false, "with no secret, open --ui to all who can reach it: other users, and other machines")
 }
 
 // withoutAddress takes the address from "--ui HOST:PORT", since a flag whose value is optional leaves it as an argument.
@@ -63,12 +63,12 @@ func (f *uiFlags) open() (*api.Site, error) {
 	}
 	// Without the host's name, localhost is still of use.
 	host, _ := os.Hostname()
-	config := api.SiteConfig{Address: f.address, Flag: "--ui", Insecure: f.insecure, Names: []string{cmp.Or(host, "localhost")}}
+	config := api.SiteConfig{Address: f.address, Flag: "--ui", Gate: secret.Gate{Insecure: f.insecure}, Names: []string{cmp.Or(host, "localhost")}}
 	if strings.Trim(f.address, "0123456789") == "" {
 		config.Address = ":" + f.address
 	}
 	var err error
-	if config.Secret, err = secret.Read(f.secretFile); err == nil {
+	if config.Gate.Secret, err = secret.Read(f.secretFile); err == nil {
 		err = api.CheckSite(config)
 	}
 	if err != nil {

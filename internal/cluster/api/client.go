@@ -12,6 +12,7 @@ import (
 	"connectrpc.com/connect"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/internal/cluster/hostport"
 	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/proto/pb/pbconnect"
@@ -24,14 +25,14 @@ const DefaultAddress = "127.0.0.1:7480"
 func parseAddress(address string) (string, error) {
 	defaultHost, defaultPort, _ := strings.Cut(DefaultAddress, ":")
 	bare := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(address), "http://"), "https://"), "/")
-	if !strings.Contains(bare, ":") {
-		bare += ":" + defaultPort
+	host, port, err := hostport.Split(bare)
+	if strings.ContainsAny(bare, "/,") {
+		err = fmt.Errorf("%q is not a coordinator's address", address)
 	}
-	host, port, err := net.SplitHostPort(bare)
-	if err != nil || strings.ContainsAny(bare, "/,") {
-		return "", fmt.Errorf("%q is not a coordinator's address; write it as HOST:PORT, such as %s", address, DefaultAddress)
+	if err != nil {
+		return "", fmt.Errorf("%w; write it as HOST:PORT, such as %s", err, DefaultAddress)
 	}
-	return net.JoinHostPort(cmp.Or(host, defaultHost), port), nil
+	return net.JoinHostPort(cmp.Or(host, defaultHost), cmp.Or(port, defaultPort)), nil
 }
 
 // Client talks to whichever of a cluster's coordinators answers, and tries again through a change of leader.
@@ -40,9 +41,13 @@ type Client struct {
 	address string
 }
 
-// NewClient takes one address, or several with commas between them, and the cluster's secret or nil. It does not connect yet.
-func NewClient(addresses string, shared *secret.Secret) (*Client, error) {
-	f := &failover{secret: shared, transport: newHTTPTransport(shared, (&net.Dialer{Timeout: dialTimeout}).DialContext)}
+// NewClient takes one address, or several with commas between them. It does not connect yet.
+func NewClient(addresses string, gate secret.Gate) (*Client, error) {
+	f := &failover{gate: gate, transport: newHTTPTransport(gate.Secret, func(ctx context.Context, _, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+		defer cancel()
+		return gate.Dial(ctx, address)
+	})}
 	for address := range strings.SplitSeq(addresses, ",") {
 		hostPort, err := parseAddress(address)
 		if err != nil {
@@ -50,7 +55,7 @@ func NewClient(addresses string, shared *secret.Secret) (*Client, error) {
 		}
 		f.addresses = append(f.addresses, hostPort)
 	}
-	return &Client{pbconnect.NewCoordinatorClient(f, schemeOf(shared)+"://"+f.addresses[0]), strings.Join(f.addresses, ", ")}, nil
+	return &Client{pbconnect.NewCoordinatorClient(f, schemeOf(gate.Secret)+"://"+f.addresses[0]), strings.Join(f.addresses, ", ")}, nil
 }
 
 // Submit gives a request that has no id one, so that trying again makes no second job.

@@ -33,7 +33,7 @@ const (
 // failover is an HTTP client that tries each coordinator in turn.
 type failover struct {
 	transport *http.Transport
-	secret    *secret.Secret
+	gate      secret.Gate
 	addresses []string
 	// preferred is the position of the address that last answered.
 	preferred atomic.Int32
@@ -67,7 +67,10 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 				return nil, err
 			}
 			if connect.IsWireError(err) {
-				refusal = err
+				// Waiting for an election mends no other kind.
+				if refusal = err; connect.CodeOf(err) != connect.CodeUnavailable {
+					continue
+				}
 			} else if mismatch := f.mismatch(request.Context(), f.addresses[position], err, tried); mismatch != nil {
 				refusal = mismatch
 				continue
@@ -86,7 +89,7 @@ func (f *failover) Do(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// mismatchError is that of a coordinator whose secret is not the client's. Trying again cannot help.
+// mismatchError is that of a coordinator whose secret or user is not the client's. Trying again cannot help.
 type mismatchError struct {
 	address  string
 	mismatch secret.Mismatch
@@ -98,10 +101,13 @@ func (e mismatchError) Error() string {
 
 // mismatch looks only into a quick rebuff, so that a stalled coordinator is not waited for twice.
 func (f *failover) mismatch(ctx context.Context, address string, err error, tried time.Time) error {
+	if mismatch, ok := errors.AsType[secret.Mismatch](err); ok {
+		return mismatchError{address, mismatch}
+	}
 	if dialing, ok := errors.AsType[*net.OpError](err); ok && dialing.Op == "dial" || time.Since(tried) >= dialTimeout {
 		return nil
 	}
-	if mismatch := f.secret.Compare(ctx, address); mismatch != "" {
+	if mismatch := f.gate.Compare(ctx, address); mismatch != "" {
 		return mismatchError{address, mismatch}
 	}
 	return nil
@@ -115,16 +121,18 @@ func (f *failover) try(original *http.Request, body []byte, address string, agai
 	if again {
 		request.Header.Set(retryHeader, "1")
 	}
-	if f.secret != nil {
-		request.Header.Set("Authorization", "Bearer "+f.secret.Token())
+	if f.gate.Secret != nil {
+		request.Header.Set("Authorization", "Bearer "+f.gate.Secret.Token())
 	}
 	response, err := f.transport.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusServiceUnavailable && response.Header.Get(ownViewHeader) == "" {
+	// Connect would report a stream's refusal by its status alone.
+	refused := err == nil && (response.StatusCode == http.StatusServiceUnavailable || response.StatusCode == http.StatusForbidden)
+	if err != nil || !refused && response.Header.Get(ownViewHeader) == "" {
 		return response, err
 	}
 	// Either kind may be passed over, so neither is left open.
 	answer, err := io.ReadAll(response.Body)
-	if err = cmp.Or(err, response.Body.Close()); err != nil || response.StatusCode != http.StatusServiceUnavailable {
+	if err = cmp.Or(err, response.Body.Close()); err != nil || !refused {
 		response.Body = io.NopCloser(bytes.NewReader(answer))
 		return response, err
 	}
@@ -132,7 +140,7 @@ func (f *failover) try(original *http.Request, body []byte, address string, agai
 	if json.Unmarshal(answer, &said) != nil {
 		return nil, errors.New(response.Status)
 	}
-	return nil, connect.NewWireError(connect.CodeUnavailable, errors.New(said.Message))
+	return nil, connect.NewWireError(cmp.Or(said.Code, connect.CodeUnavailable), errors.New(said.Message))
 }
 
 // ErrMissedOutput is SubmitAndFollow's error for a job that it followed to its end, but not all the way.

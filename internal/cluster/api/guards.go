@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"crypto/subtle"
 	"fmt"
 	"net"
@@ -19,7 +20,7 @@ const callPrefix = "/" + pbconnect.CoordinatorName + "/"
 // withoutStrangers keeps out the web pages that a user visits, since a job reads and writes files.
 func (s *Site) withoutStrangers(next http.Handler) http.Handler {
 	// A page can point its own name at loopback. With a secret, it fails at TLS instead.
-	checksHost := s.config.Secret == nil && s.bound().IP.IsLoopback()
+	checksHost := s.config.Gate.Secret == nil && s.bound().IP.IsLoopback()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")
@@ -49,6 +50,26 @@ func isFromAnotherOrigin(r *http.Request) bool {
 	return err != nil || origin.Host != r.Host
 }
 
+// admittedKey holds, in a connection's context, whether the gate has let it in.
+type admittedKey struct{}
+
+func (s *Site) noteCaller(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, admittedKey{}, s.config.Gate.Admit(conn))
+}
+
+func isAdmitted(r *http.Request) bool { return r.Context().Value(admittedKey{}) == true }
+
+func withoutOtherUsers(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isAdmitted(r) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		refuse(w, http.StatusForbidden, connect.CodePermissionDenied,
+			"this node belongs to another user, and answers only that one; run this as that user, or start the node with --secret-file and share the secret")
+	})
+}
+
 func (s *Site) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.hasToken(r) {
@@ -62,14 +83,14 @@ func (s *Site) withToken(next http.Handler) http.Handler {
 }
 
 func (s *Site) hasToken(r *http.Request) bool {
-	if s.config.Secret == nil {
+	if s.config.Gate.Secret == nil {
 		return true
 	}
 	_, token, _ := r.BasicAuth()
 	if kind, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(kind, "Bearer") {
 		token = bearer
 	}
-	return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), []byte(s.config.Secret.Token())) == 1
+	return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), []byte(s.config.Gate.Secret.Token())) == 1
 }
 
 func tooLarge(w http.ResponseWriter) {

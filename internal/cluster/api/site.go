@@ -20,10 +20,8 @@ import (
 type SiteConfig struct {
 	// Address is where it listens, and Flag what messages call that.
 	Address, Flag string
-	// Secret, if set, puts it behind TLS and a token.
-	Secret *secret.Secret
-	// Insecure lets it listen beyond loopback without one.
-	Insecure bool
+	// With a secret, Gate puts it behind TLS and a token.
+	Gate secret.Gate
 	// Names are hosts that clients reach it by, besides the machine's own. The
 	// first is the one that they are told, if Address stands for all interfaces.
 	Names []string
@@ -65,7 +63,7 @@ func (c SiteConfig) resolve() (host string, address *net.TCPAddr, _ error) {
 		return "", nil, fmt.Errorf("cannot resolve %s %s (%w); give one of this machine's addresses, as HOST:PORT", c.Flag, c.Address, err)
 	}
 	host, _, _ = net.SplitHostPort(hostPort) // parseAddress made it.
-	return host, address, secret.CheckExposure(c.Secret, c.Insecure, c.Flag+" "+c.Address, address.IP)
+	return host, address, c.Gate.CheckExposure(c.Flag+" "+c.Address, address.IP)
 }
 
 // OpenSite reserves an address, so that a wrong or busy one is reported before anything else starts.
@@ -74,13 +72,17 @@ func OpenSite(config SiteConfig) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := config.Gate.CheckKernel(); err != nil {
+		return nil, err
+	}
 	s := &Site{config: config, server: newHTTPServer(), closeAPI: func() {}}
+	s.server.ConnContext = s.noteCaller
 	if config.Log != nil {
 		s.server.ErrorLog = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)
 	}
 	s.config.Names = append(slices.Clone(config.Names), host)
-	if config.Secret != nil {
-		if s.server.TLSConfig, err = config.Secret.ServerTLS(append(ownHosts(), s.config.Names...)); err != nil {
+	if config.Gate.Secret != nil {
+		if s.server.TLSConfig, err = config.Gate.Secret.ServerTLS(append(ownHosts(), s.config.Names...)); err != nil {
 			return nil, fmt.Errorf("cannot make a certificate (%w); check each --http-name", err)
 		}
 		s.server.TLSConfig.NextProtos = []string{"h2", "http/1.1"}
@@ -117,7 +119,7 @@ func (s *Site) Address() string {
 }
 
 // URL has no path.
-func (s *Site) URL() string { return schemeOf(s.config.Secret) + "://" + s.Address() }
+func (s *Site) URL() string { return schemeOf(s.config.Gate.Secret) + "://" + s.Address() }
 
 // Serve answers requests in the background.
 func (s *Site) Serve(pages Pages) {
@@ -131,15 +133,16 @@ func (s *Site) Serve(pages Pages) {
 	if pages.Dashboard != nil {
 		private.Handle("/", pages.Dashboard)
 	}
-	if pages.Metrics != nil {
-		private.Handle("GET /metrics", pages.Metrics)
-	}
 	if pages.Profiling {
 		addProfiling(private)
 	}
 	// Probes often cannot hold a token, so these two say only yes or no.
 	public := http.NewServeMux()
-	public.Handle("/", s.withToken(withLimit(private)))
+	public.Handle("/", withoutOtherUsers(s.withToken(withLimit(private))))
+	// Prometheus runs as a user of its own, and metrics hold no rows.
+	if pages.Metrics != nil {
+		public.Handle("GET /metrics", s.withToken(pages.Metrics))
+	}
 	public.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	public.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) { s.answerReady(w, r, pages.Ready) })
 	s.server.Handler = s.withoutStrangers(public)
@@ -159,7 +162,7 @@ func (s *Site) answerReady(w http.ResponseWriter, r *http.Request, ready func() 
 	switch {
 	case err == nil:
 		fmt.Fprintln(w, "ok")
-	case s.hasToken(r):
+	case isAdmitted(r) && s.hasToken(r):
 		http.Error(w, "not ready: "+err.Error(), http.StatusServiceUnavailable)
 	default:
 		http.Error(w, "not ready", http.StatusServiceUnavailable)

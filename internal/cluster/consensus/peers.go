@@ -40,11 +40,13 @@ func (r *Replica) dialPeer(ctx context.Context, id string, forwarding bool) (net
 	if address == "" {
 		return nil, ErrUnreachable
 	}
-	conn, err := (&net.Dialer{Timeout: helloTimeout}).DialContext(ctx, "tcp", address)
+	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
+	defer cancel()
+	conn, err := r.config.Gate.Dial(ctx, address)
 	if err != nil {
 		return nil, errors.Join(ErrUnreachable, err)
 	}
-	conn = r.config.Secret.Dialed(conn)
+	conn = r.config.Gate.Secret.Dialed(conn)
 	if err := sayHello(conn, &pb.PeerHello{From: r.ID(), To: id, Cluster: r.Cluster(), Forwarding: forwarding}); err != nil {
 		return nil, errors.Join(ErrUnreachable, err, conn.Close())
 	}
@@ -76,7 +78,11 @@ func (r *Replica) acceptPeers() {
 			r.sleep(redialPeriod)
 			continue
 		}
-		conn = r.config.Secret.Accepted(conn)
+		if !r.config.Gate.Admit(conn) {
+			_ = conn.Close() // A stranger is told nothing.
+			continue
+		}
+		conn = r.config.Gate.Secret.Accepted(conn)
 		go func() {
 			if to := r.welcome(conn); to == nil || !to.offer(conn) {
 				// The dialler learns all that it needs from this.

@@ -39,9 +39,8 @@ type Config struct {
 	Founders int
 	// FailureTimeout is the time within which a silent leader should be replaced.
 	FailureTimeout time.Duration
-	// Secret may be nil.
-	Secret *secret.Secret
-	Log    *slog.Logger
+	Gate           secret.Gate
+	Log            *slog.Logger
 }
 
 // Replica is one coordinator's copy of the log. Its methods may be called from any goroutine.

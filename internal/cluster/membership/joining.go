@@ -100,7 +100,7 @@ func (g *Gossip) join(address string) {
 	_, err := g.list.Join([]string{address})
 	var mismatch secret.Mismatch
 	if err != nil && slices.Contains(g.config.Seeds, address) {
-		mismatch = g.config.Secret.Compare(context.Background(), address)
+		mismatch = g.config.Gate.Compare(context.Background(), address)
 	}
 	g.lock.Lock()
 	defer g.lock.Unlock()

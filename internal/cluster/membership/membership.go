@@ -20,7 +20,7 @@ import (
 )
 
 // Protocol rises whenever nodes of two releases could misunderstand each other.
-const Protocol = 1
+const Protocol = 2
 
 const broadcastTimeout = time.Second
 
@@ -47,8 +47,7 @@ type Config struct {
 	// Port 0 takes a free one.
 	Port int
 	Meta *pb.NodeMeta
-	// Secret may be nil.
-	Secret *secret.Secret
+	Gate secret.Gate
 	// Seeds are gossip addresses. See stayJoined for when they are tried.
 	Seeds []string
 	// Changed is called with all members, this one too, whenever they change. It must not block.

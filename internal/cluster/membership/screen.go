@@ -62,14 +62,14 @@ func isSimple(message []byte) bool {
 // screenedStream checks the one message that a connection brings before any of it is read.
 type screenedStream struct {
 	net.Conn
-	checked io.Reader
-	err     error
+	unchecked, checked io.Reader
+	err                error
 }
 
 func (s *screenedStream) Read(into []byte) (int, error) {
 	if s.checked == nil {
 		var seen bytes.Buffer
-		rest := bufio.NewReader(io.LimitReader(s.Conn, longestStream))
+		rest := bufio.NewReader(io.LimitReader(s.unchecked, longestStream))
 		s.err, s.checked = checkStream(io.TeeReader(rest, &seen)), io.MultiReader(&seen, rest)
 	}
 	if s.err != nil {

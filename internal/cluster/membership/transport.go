@@ -1,9 +1,13 @@
 package membership
 
 import (
+	"bufio"
+	"context"
+	"encoding/binary"
 	"io"
 	"log"
 	"net"
+	"net/netip"
 	"time"
 
 	"github.com/hashicorp/memberlist"
@@ -11,21 +15,30 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/secret"
 )
 
-// portTries allows for a free TCP port whose UDP twin is taken.
-const portTries = 10
+const (
+	// portTries allows for a free TCP port whose UDP twin is taken.
+	portTries = 10
+	// packetKind starts a connection that carries one packet, after its length. Memberlist has no such kind.
+	packetKind    = 200
+	packetTimeout = 5 * time.Second
+)
 
 // guardedTransport encrypts gossip, and screens all that arrives. Memberlist's
 // own encryption hides messages from a screen, and panics on a replayed packet with one byte changed.
+//
+// Any user can put any loopback address on a datagram. So with no secret, packets
+// within the machine go over TCP, where the kernel says whose they are.
 type guardedTransport struct {
 	*memberlist.NetTransport
-	secret  *secret.Secret
+	gate    secret.Gate
 	packets chan *memberlist.Packet
 	streams chan net.Conn
-	closed  chan struct{}
+	ctx     context.Context
+	close   context.CancelFunc
 }
 
 func listen(config Config) (*guardedTransport, error) {
-	t := &guardedTransport{secret: config.Secret, packets: make(chan *memberlist.Packet), streams: make(chan net.Conn), closed: make(chan struct{})}
+	t := &guardedTransport{gate: config.Gate, packets: make(chan *memberlist.Packet), streams: make(chan net.Conn)}
 	settings := &memberlist.NetTransportConfig{BindAddrs: []string{config.Host}, BindPort: config.Port, Logger: log.New(io.Discard, "", 0)}
 	for try := 1; t.NetTransport == nil; try++ {
 		var err error
@@ -33,37 +46,85 @@ func listen(config Config) (*guardedTransport, error) {
 			return nil, err
 		}
 	}
-	go relay(t.NetTransport.PacketCh(), t.packets, t.closed, t.open)
-	go relay(t.NetTransport.StreamCh(), t.streams, t.closed, func(conn net.Conn) (net.Conn, bool) {
-		return &screenedStream{Conn: t.secret.Accepted(conn)}, true
-	})
+	t.ctx, t.close = context.WithCancel(context.Background())
+	go t.relay()
 	return t, nil
 }
 
-func relay[T any](from <-chan T, to chan<- T, closed <-chan struct{}, admit func(T) (T, bool)) {
+func (t *guardedTransport) relay() {
 	for {
 		select {
-		case <-closed:
+		case <-t.ctx.Done():
 			return
-		case item := <-from:
-			if item, ok := admit(item); ok {
-				select {
-				case <-closed:
-				case to <- item:
+		case packet := <-t.NetTransport.PacketCh():
+			t.receiveDatagram(packet)
+		case conn := <-t.NetTransport.StreamCh():
+			go func() {
+				if !t.gate.Admit(conn) || !t.receiveStream(conn) {
+					_ = conn.Close() // The dialler learns all that it needs from this.
 				}
-			}
+			}()
 		}
 	}
 }
 
-func (t *guardedTransport) open(packet *memberlist.Packet) (*memberlist.Packet, bool) {
-	if t.secret != nil {
-		var err error
-		if packet.Buf, err = t.secret.Packets().Open(nil, nil, packet.Buf, nil); err != nil {
-			return nil, false
+func (t *guardedTransport) receiveDatagram(packet *memberlist.Packet) {
+	var err error
+	if s := t.gate.Secret; s != nil {
+		packet.Buf, err = s.Packets().Open(nil, nil, packet.Buf, nil)
+	}
+	if err == nil && !t.gate.ByUser() {
+		t.deliver(packet)
+	}
+}
+
+func (t *guardedTransport) deliver(packet *memberlist.Packet) {
+	if isSoundPacket(packet.Buf) {
+		select {
+		case <-t.ctx.Done():
+		case t.packets <- packet:
 		}
 	}
-	return packet, isSoundPacket(packet.Buf)
+}
+
+// receiveStream reports whether it has handed the connection to memberlist.
+func (t *guardedTransport) receiveStream(conn net.Conn) bool {
+	conn = t.gate.Secret.Accepted(conn)
+	incoming := bufio.NewReader(conn)
+	if conn.SetDeadline(time.Now().Add(packetTimeout)) != nil {
+		return false
+	}
+	kind, err := incoming.Peek(1)
+	if err != nil {
+		return false
+	}
+	if kind[0] == packetKind {
+		if packet, err := readPacket(incoming); err == nil {
+			t.deliver(&memberlist.Packet{Buf: packet, From: conn.RemoteAddr(), Timestamp: time.Now()})
+		}
+		return false
+	}
+	select {
+	case <-t.ctx.Done():
+		return false
+	case t.streams <- &screenedStream{Conn: conn, unchecked: incoming}:
+		return true
+	}
+}
+
+type packetHeader struct {
+	Kind uint8
+	Size uint16
+}
+
+func readPacket(from io.Reader) ([]byte, error) {
+	var header packetHeader
+	if err := binary.Read(from, binary.BigEndian, &header); err != nil {
+		return nil, err
+	}
+	packet := make([]byte, header.Size)
+	_, err := io.ReadFull(from, packet)
+	return packet, err
 }
 
 func (t *guardedTransport) PacketCh() <-chan *memberlist.Packet { return t.packets }
@@ -71,10 +132,30 @@ func (t *guardedTransport) PacketCh() <-chan *memberlist.Packet { return t.packe
 func (t *guardedTransport) StreamCh() <-chan net.Conn { return t.streams }
 
 func (t *guardedTransport) WriteTo(packet []byte, address string) (time.Time, error) {
-	if t.secret != nil {
-		packet = t.secret.Packets().Seal(nil, nil, packet, nil)
+	if s := t.gate.Secret; s != nil {
+		return t.NetTransport.WriteTo(s.Packets().Seal(nil, nil, packet, nil), address)
 	}
-	return t.NetTransport.WriteTo(packet, address)
+	if to, err := netip.ParseAddrPort(address); err != nil || !to.Addr().IsLoopback() {
+		return t.NetTransport.WriteTo(packet, address)
+	}
+	message, err := binary.Append(nil, binary.BigEndian, packetHeader{packetKind, uint16(len(packet))})
+	go t.sendOverTCP(append(message, packet...), address)
+	return time.Now(), err
+}
+
+// sendOverTCP drops errors, since any packet may be lost.
+func (t *guardedTransport) sendOverTCP(message []byte, address string) {
+	ctx, cancel := context.WithTimeout(t.ctx, packetTimeout)
+	defer cancel()
+	conn, err := t.gate.Dial(ctx, address)
+	if err != nil {
+		return
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if _, err := conn.Write(message); err == nil {
+		// A closed socket is nobody's, so the receiver hangs up first.
+		_, _ = conn.Read(make([]byte, 1))
+	}
 }
 
 func (t *guardedTransport) WriteToAddress(packet []byte, to memberlist.Address) (time.Time, error) {
@@ -82,11 +163,14 @@ func (t *guardedTransport) WriteToAddress(packet []byte, to memberlist.Address) 
 }
 
 func (t *guardedTransport) DialTimeout(address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := t.NetTransport.DialTimeout(address, timeout)
+	ctx, cancel := context.WithTimeout(t.ctx, timeout)
+	defer cancel()
+	conn, err := t.gate.Dial(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	return &screenedStream{Conn: t.secret.Dialed(conn)}, nil
+	conn = t.gate.Secret.Dialed(conn)
+	return &screenedStream{Conn: conn, unchecked: conn}, nil
 }
 
 func (t *guardedTransport) DialAddressTimeout(to memberlist.Address, timeout time.Duration) (net.Conn, error) {
@@ -95,6 +179,6 @@ func (t *guardedTransport) DialAddressTimeout(to memberlist.Address, timeout tim
 
 // Shutdown relays until the listeners have stopped, since they block on what they have read.
 func (t *guardedTransport) Shutdown() error {
-	defer close(t.closed)
+	defer t.close()
 	return t.NetTransport.Shutdown()
 }

@@ -2,11 +2,13 @@ package node
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
 
 	"github.com/tidemark/tidemark/internal/cluster/consensus"
+	"github.com/tidemark/tidemark/internal/cluster/hostport"
 	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 )
@@ -23,9 +25,7 @@ type Network struct {
 	AdvertiseDataPort, AdvertiseRaftPort int
 	// Join holds other nodes' gossip addresses.
 	Join []string
-	// Secret may be nil only on loopback, or if the network is Insecure.
-	Secret   *secret.Secret
-	Insecure bool
+	Gate secret.Gate
 }
 
 // Check reports what is wrong with the hosts, before anything listens.
@@ -44,9 +44,17 @@ func (n Network) resolved() (Network, error) {
 	if err != nil {
 		return n, fmt.Errorf("cannot resolve --advertise %s (%w); give an address without a port", n.Advertise, err)
 	}
-	if err := cmp.Or(secret.CheckExposure(n.Secret, n.Insecure, "--bind "+n.Bind, bind.IP),
-		secret.CheckExposure(n.Secret, n.Insecure, "--advertise "+n.Advertise, advertise.IP)); err != nil {
+	if err := cmp.Or(n.Gate.CheckExposure("--bind "+n.Bind, bind.IP),
+		n.Gate.CheckExposure("--advertise "+n.Advertise, advertise.IP)); err != nil {
 		return n, err
+	}
+	if bind.Zone != "" || advertise.Zone != "" {
+		return n, errors.New("gossip cannot carry an IPv6 address with a zone; give --bind and --advertise addresses that are not link-local")
+	}
+	for _, seed := range n.Join {
+		if _, _, err := hostport.Split(seed); err != nil {
+			return n, fmt.Errorf("--join: %w; write each as HOST:PORT", err)
+		}
 	}
 	if advertise.IP == nil || advertise.IP.IsUnspecified() {
 		return n, fmt.Errorf("other nodes cannot connect to %q; give the address that they reach this machine by with --advertise", n.Bind)
@@ -71,13 +79,16 @@ func freePort(host string) (int, error) {
 }
 
 func (n Network) listen() (*transport.Transport, error) {
+	if err := n.Gate.CheckKernel(); err != nil {
+		return nil, err
+	}
 	if n.Advertise == n.Bind && n.AdvertiseDataPort == 0 {
-		return transport.Listen(n.Bind, n.DataPort, "", n.Secret)
+		return transport.Listen(n.Bind, n.DataPort, "", n.Gate)
 	}
 	if n.DataPort == 0 {
 		return nil, fmt.Errorf("a proxy needs a fixed port to pass rows to; set --data-port")
 	}
-	return transport.Listen(n.Bind, n.DataPort, net.JoinHostPort(n.Advertise, strconv.Itoa(cmp.Or(n.AdvertiseDataPort, n.DataPort))), n.Secret)
+	return transport.Listen(n.Bind, n.DataPort, net.JoinHostPort(n.Advertise, strconv.Itoa(cmp.Or(n.AdvertiseDataPort, n.DataPort))), n.Gate)
 }
 
 func (n Network) openReplica(config Config) (*consensus.Replica, error) {
@@ -87,6 +98,6 @@ func (n Network) openReplica(config Config) (*consensus.Replica, error) {
 	}
 	return consensus.Open(consensus.Config{
 		State: config.State, Listen: net.JoinHostPort(n.Bind, strconv.Itoa(n.RaftPort)),
-		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, FailureTimeout: config.FailureTimeout, Secret: n.Secret, Log: config.Log,
+		AdvertiseHost: n.Advertise, AdvertisePort: n.AdvertiseRaftPort, Founders: founders, FailureTimeout: config.FailureTimeout, Gate: n.Gate, Log: config.Log,
 	})
 }

@@ -108,7 +108,7 @@ func Start(config Config) (_ *Node, err error) {
 	}
 	n.gossip, err = membership.Start(membership.Config{
 		ID: id, Host: network.Bind, Advertise: network.Advertise, Port: network.GossipPort, Seeds: network.Join,
-		Meta: meta, Secret: network.Secret, Changed: n.membersChanged, Log: config.Log,
+		Meta: meta, Gate: network.Gate, Changed: n.membersChanged, Log: config.Log,
 	})
 	if err != nil {
 		return nil, err

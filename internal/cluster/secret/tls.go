@@ -6,8 +6,11 @@ import (
 	"crypto/x509"
 	"errors"
 	"net"
+	"os"
 	"sync"
 	"time"
+
+	"github.com/tidemark/tidemark/internal/cluster/owner"
 )
 
 const probeTimeout = 2 * time.Second
@@ -71,7 +74,7 @@ func (s *Secret) ServerTLS(hosts []string) (*tls.Config, error) {
 	return &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: get}, err
 }
 
-// Mismatch says how another process's secret differs from this one's. Its text follows that process's address.
+// Mismatch says how another process's secret or user differs from this one's. Its text follows that process's address.
 type Mismatch string
 
 func (m Mismatch) Error() string { return string(m) }
@@ -84,11 +87,18 @@ const (
 )
 
 // Compare finds out why a node's port has turned a connection away. It sends nothing
-// but the start of a handshake, and returns nothing if the secret is not to blame.
-func (s *Secret) Compare(ctx context.Context, address string) (mismatch Mismatch) {
+// but the start of a handshake, and returns nothing if neither secret nor user is to blame.
+func (g Gate) Compare(ctx context.Context, address string) (mismatch Mismatch) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	dialer := tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+	conn, err := g.Dial(ctx, address)
+	if err != nil {
+		mismatch, _ = errors.AsType[Mismatch](err)
+		return mismatch
+	}
+	defer func() { _ = conn.Close() }() // All has been seen by then.
+	s := g.Secret
+	err = tls.Client(conn, &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
 		switch shown := state.PeerCertificates[0]; {
 		case s == nil:
 			mismatch = Missing
@@ -96,10 +106,15 @@ func (s *Secret) Compare(ctx context.Context, address string) (mismatch Mismatch
 			mismatch = Wrong
 		}
 		return errors.New("seen enough")
-	}}}
-	_, err := dialer.DialContext(ctx, "tcp", address)
+	}}).HandshakeContext(ctx)
 	if _, plain := errors.AsType[tls.RecordHeaderError](err); plain && s != nil {
 		return Unsecured
+	}
+	// Others trust root's nodes, but are not trusted by them.
+	if mismatch == "" && g.ByUser() && os.Geteuid() != 0 {
+		if user, err := owner.OfListener(conn); err == nil && user == owner.Root {
+			return otherUser(user)
+		}
 	}
 	return mismatch
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/asynkron/protoactor-go/remote"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 
@@ -45,14 +43,12 @@ func Local() *Transport {
 }
 
 // Listen returns a transport that other nodes can reach. Port 0 takes a free
-// one. Others are told to use the advertised address, if it is not empty. The secret may be nil.
-func Listen(host string, port int, advertised string, shared *secret.Secret) (t *Transport, err error) {
+// one. Others are told to use the advertised address, if it is not empty.
+func Listen(host string, port int, advertised string, gate secret.Gate) (t *Transport, err error) {
 	t = Local()
-	security := insecure.NewCredentials()
-	if shared != nil {
-		security = credentials.NewTLS(shared.PeerTLS())
-	}
-	config := remote.Configure(host, port,
+	security, address := credentialsOf(gate), net.JoinHostPort(host, strconv.Itoa(port))
+	// The library puts a colon between host and port, and no brackets around an IPv6 host.
+	config := remote.Configure(address[:strings.LastIndexByte(address, ':')], port,
 		remote.WithAdvertisedHost(advertised),
 		remote.WithEndpointWriterBatchSize(32),
 		remote.WithEndpointWriterQueueSize(1024),
@@ -69,6 +65,8 @@ func Listen(host string, port int, advertised string, shared *secret.Secret) (t 
 		),
 		remote.WithDialOptions(
 			grpc.WithTransportCredentials(security),
+			grpc.WithContextDialer(gate.Dial),
+			grpc.WithNoProxy(),
 			// After a long partition, TCP alone could take minutes to try a connection again.
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: keepalivePeriod, Timeout: keepalivePeriod}),
 		),
@@ -78,7 +76,7 @@ func Listen(host string, port int, advertised string, shared *secret.Secret) (t 
 	t.remote = remote.NewRemote(t.system, config)
 	defer func() {
 		if cause := recover(); cause != nil {
-			t, err = nil, fmt.Errorf("cannot listen for data on %s (%v); choose another --data-port", net.JoinHostPort(host, strconv.Itoa(port)), cause)
+			t, err = nil, fmt.Errorf("cannot listen for data on %s (%v); check --bind, or choose another --data-port", address, cause)
 		}
 	}()
 	t.remote.Start()
