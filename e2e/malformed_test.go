@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/tidemark/tidemark/internal/cluster/membership"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
 
@@ -79,7 +80,9 @@ func (n nonsense) value(field protoreflect.FieldDescriptor, empty func() protore
 	return protoreflect.ValueOf(number)
 }
 
+// sendPacket sends it both over TCP, as a node with no secret does, and as a datagram.
 func (l *lone) sendPacket(packet []byte) {
+	converse(l.t, l.gossip, append([]byte{200, byte(len(packet) >> 8), byte(len(packet))}, packet...))
 	conn, err := net.Dial("udp", l.gossip)
 	must(l.t, err)
 	_, err = conn.Write(packet)
@@ -107,7 +110,7 @@ func (l *lone) spoilGossip() {
 	must(l.t, err)
 	gossipPort, err := net.LookupPort("udp", port)
 	must(l.t, err)
-	meta, err := proto.Marshal(&pb.NodeMeta{Protocol: 1, DataAddress: l.data, Worker: true})
+	meta, err := proto.Marshal(&pb.NodeMeta{Protocol: membership.Protocol, DataAddress: l.data, Worker: true})
 	must(l.t, err)
 	member := func(name string, meta, versions []byte) fields {
 		return fields{"Name": name, "Node": name, "Addr": []byte(net.ParseIP(host)), "Port": gossipPort, "Incarnation": 1, "Meta": meta, "Vsn": versions}

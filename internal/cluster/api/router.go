@@ -87,7 +87,7 @@ func (r *router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case request.URL.Path == pbconnect.CoordinatorListCoordinatorsProcedure:
 		w.Header().Set(ownViewHeader, "1")
 		r.serveLocally(w, request, body)
-	case replica.Leader() != "":
+	case replica.Leader() != "" && replica.WhyStuck() == nil:
 		unavailable(w, errors.New("this coordinator cannot reach the leader; try another, or mend the network between them"))
 	default:
 		unavailable(w, replica.WhyLeaderless())

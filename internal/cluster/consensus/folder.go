@@ -52,7 +52,7 @@ func UsedBefore(state string) bool {
 func openFolder(state string) (_ *folder, err error) {
 	f := &folder{path: FolderIn(state), identity: &pb.CoordinatorIdentity{}}
 	// Jobs' text and variables may hold passwords.
-	if err := cmp.Or(disk.MakeFolder(f.path), os.Chmod(f.path, 0o700)); err != nil {
+	if err := cmp.Or(disk.MakePrivateFolder(state), disk.MakePrivateFolder(f.path), os.Chmod(f.path, 0o700)); err != nil {
 		return nil, disk.WriteError(f.path, err)
 	}
 	if f.unlock, err = disk.LockFolder(f.path); errors.Is(err, disk.ErrLocked) {

@@ -84,6 +84,8 @@ func (r *Replica) Coordinators() *pb.CoordinatorList {
 	slices.SortStableFunc(list.Coordinators, func(a, b *pb.CoordinatorStatus) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	if leader == "" {
 		list.Message = r.WhyLeaderless().Error()
+	} else if err := r.WhyStuck(); err != nil {
+		list.Message = err.Error()
 	}
 	return list
 }
@@ -101,6 +103,9 @@ func (r *Replica) Settle() {
 
 // WhyLeaderless explains why this coordinator can neither answer a request nor pass it on.
 func (r *Replica) WhyLeaderless() error {
+	if err := r.WhyStuck(); err != nil {
+		return err
+	}
 	var voters []string
 	var self seat
 	for _, s := range r.seats() {
@@ -162,7 +167,7 @@ func (r *Replica) found(seats []seat) error {
 		}
 		founders.Servers = append(founders.Servers, raft.Server{ID: raft.ServerID(s.id), Address: raft.ServerAddress(s.id)})
 	}
-	if err := r.await(r.raft.BootstrapCluster(founders)); err != nil && !errors.Is(err, raft.ErrCantBootstrap) {
+	if err := await(r.ctx, r.raft.BootstrapCluster(founders)); err != nil && !errors.Is(err, raft.ErrCantBootstrap) {
 		return err
 	}
 	r.belongTo(r.ID())
@@ -181,17 +186,17 @@ func (g *Reign) regroup(seats []seat) error {
 		switch {
 		case s.seated && (s.stored.GetRemoved() || replaced):
 			r.config.Log.Info("removing a coordinator", "coordinator", s.name(), "id", s.id)
-			err = r.await(r.raft.RemoveServer(id, 0, 0))
+			err = await(r.ctx, r.raft.RemoveServer(id, 0, 0))
 		case s.stored.GetRemoved() || !s.present:
 			continue
 		case s.stored.GetName() != s.name():
 			err = g.Write(&pb.LogEntry{Change: &pb.LogEntry_Coordinator{Coordinator: &pb.StoredCoordinator{Id: s.id, Name: s.name()}}})
 		case !s.seated:
-			err = r.await(r.raft.AddNonvoter(id, address, 0, 0))
+			err = await(r.ctx, r.raft.AddNonvoter(id, address, 0, 0))
 		// It names the cluster once Raft has reached it. A vote before that could cost the quorum.
 		case !s.voting && !awaitsSeat && s.member.Meta.GetCluster() == r.Cluster():
 			r.config.Log.Info("adding a coordinator", "coordinator", s.name(), "id", s.id)
-			err = r.await(r.raft.AddVoter(id, address, 0, 0))
+			err = await(r.ctx, r.raft.AddVoter(id, address, 0, 0))
 		default:
 			continue
 		}

@@ -1,9 +1,11 @@
 package consensus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/raft"
 
@@ -22,12 +24,14 @@ type Reign struct {
 	Number uint64
 	// Jobs is what the log held when the reign began. The messages must not be changed.
 	Jobs []*pb.StoredJob
-	// Context ends with the reign.
+	// Context ends with the reign. Its cause is a LogError if failed writes ended it.
 	Context context.Context
 
 	replica *Replica
-	end     context.CancelFunc
+	cancel  context.CancelCauseFunc
 }
+
+func (g *Reign) end() { g.cancel(g.replica.WhyStuck()) }
 
 func (r *Replica) followElections(lead func(*Reign)) {
 	for r.ctx.Err() == nil {
@@ -37,6 +41,7 @@ func (r *Replica) followElections(lead func(*Reign)) {
 			r.config.Log.Info("leading the cluster", "reign", reign.Number)
 			ended = reign.Context.Done()
 			lead(reign)
+			r.running.Go(reign.endIfStuck)
 			r.wake()
 		}
 		select {
@@ -51,6 +56,18 @@ func (r *Replica) followElections(lead func(*Reign)) {
 			}
 		}
 	}
+}
+
+// endIfStuck is needed since followers that store nothing still answer, so that Raft would wait for them for ever.
+func (g *Reign) endIfStuck() {
+	for stuck := false; !stuck; stuck = g.replica.WhyStuck() != nil {
+		select {
+		case <-g.Context.Done():
+			return
+		case <-time.After(g.replica.leaderTimeout()):
+		}
+	}
+	g.end()
 }
 
 // beginReign writes the entry that voids all later ones from earlier reigns. Once
@@ -69,7 +86,7 @@ func (r *Replica) beginReign() *Reign {
 		return nil
 	}
 	reign := &Reign{Number: number, Jobs: r.table.read().GetJobs(), replica: r}
-	reign.Context, reign.end = context.WithCancel(r.ctx)
+	reign.Context, reign.cancel = context.WithCancelCause(r.ctx)
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.reign = reign
@@ -86,16 +103,20 @@ func (r *Replica) currentReign() *Reign {
 }
 
 func (r *Replica) apply(entry *pb.LogEntry) (index uint64, err error) {
+	return r.applyWithin(r.ctx, entry)
+}
+
+func (r *Replica) applyWithin(ctx context.Context, entry *pb.LogEntry) (index uint64, err error) {
 	data, err := checkpoint.SealForCoordinator(entry)
 	if err != nil {
 		return 0, err
 	}
 	future := r.raft.Apply(data, 0)
-	switch err := r.await(future); {
+	switch err := await(ctx, future); {
 	case err == nil && future.Response() == nil:
 		return future.Index(), nil
 	case err != nil && !slices.Contains(lossesOfOffice, err):
-		r.config.Log.Error("cannot write the coordinator's log; check the folder's free space and permissions", "folder", r.folder.path, "error", err)
+		return 0, r.logError(err)
 	}
 	return 0, ErrNotLeader
 }
@@ -107,9 +128,9 @@ func (g *Reign) Write(entry *pb.LogEntry) error {
 		return ErrNotLeader
 	}
 	entry.Reign = g.Number
-	_, err := g.replica.apply(entry)
+	_, err := g.replica.applyWithin(g.Context, entry)
 	if errors.Is(err, ErrNotLeader) {
-		g.end()
+		g.cancel(cmp.Or(g.replica.WhyStuck(), err))
 	}
 	return err
 }
@@ -121,6 +142,6 @@ func (g *Reign) Confirm() error { return g.Write(&pb.LogEntry{}) }
 func (r *Replica) Abdicate() {
 	if r.raft.State() == raft.Leader {
 		// If none can, there is an election after all.
-		_ = r.await(r.raft.LeadershipTransfer())
+		_ = await(r.ctx, r.raft.LeadershipTransfer())
 	}
 }

@@ -58,7 +58,8 @@ type Replica struct {
 	running sync.WaitGroup
 	// changed wakes the loop that looks after the set of coordinators.
 	changed chan struct{}
-	joined  chan string
+	// news wakes the loop that tells gossip of this coordinator.
+	news chan struct{}
 	// regrouping is held while that set is changed.
 	regrouping sync.Mutex
 
@@ -67,11 +68,13 @@ type Replica struct {
 	// members holds the coordinators that gossip knows, by their lasting ids.
 	members map[string]membership.Member
 	reign   *Reign
+	// writeFault is the error of the latest write to the log.
+	writeFault error
 }
 
 // Open reads the coordinator's data and listens. It takes no part until Start.
 func Open(config Config) (_ *Replica, err error) {
-	r := &Replica{config: config, changed: make(chan struct{}, 1), joined: make(chan string, 1)}
+	r := &Replica{config: config, changed: make(chan struct{}, 1), news: make(chan struct{}, 1)}
 	if r.folder, err = openFolder(config.State); err != nil {
 		return nil, err
 	}
@@ -84,7 +87,8 @@ func Open(config Config) (_ *Replica, err error) {
 	transport := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: r.stream, Logger: hclog.NewNullLogger(), MaxPool: 2, MaxRPCsInFlight: 1, Timeout: callTimeout, MsgpackUseNewTimeFormat: true,
 	})
-	if r.raft, err = raft.NewRaft(r.raftConfig(), r.table, r.folder.log, r.folder.log, r.folder.snapshots, r.screen(transport)); err != nil {
+	store := watchedStore{r.folder.log, r}
+	if r.raft, err = raft.NewRaft(r.raftConfig(), r.table, store, store, r.folder.snapshots, r.screen(transport)); err != nil {
 		return nil, errors.Join(damaged(r.folder.path, err.Error()), transport.Close(), r.Close())
 	}
 	// Any other coordinator stores its cluster before its first entry.
@@ -117,16 +121,19 @@ func (r *Replica) campaignNow() error {
 	return r.raft.ReloadConfig(config)
 }
 
-// Start calls lead whenever this coordinator becomes the leader, and joined if it comes to be in a cluster.
-func (r *Replica) Start(lead func(*Reign), joined func(cluster string)) {
+// Start calls lead whenever this coordinator becomes the leader, and announce if it comes to be in a cluster or WhyUnwritable changes.
+func (r *Replica) Start(lead func(*Reign), announce func(cluster string)) {
 	r.running.Go(r.acceptPeers)
 	r.running.Go(func() { r.followElections(lead) })
 	r.running.Go(r.keepGroup)
 	r.running.Go(func() {
-		select {
-		case cluster := <-r.joined:
-			joined(cluster)
-		case <-r.ctx.Done():
+		for {
+			select {
+			case <-r.news:
+				announce(r.Cluster())
+			case <-r.ctx.Done():
+				return
+			}
 		}
 	})
 }
@@ -167,7 +174,7 @@ func (r *Replica) belongTo(cluster string) bool {
 			return false
 		}
 		r.cluster = cluster
-		r.joined <- cluster
+		signal(r.news)
 	}
 	return r.cluster == cluster
 }
@@ -198,9 +205,11 @@ func (r *Replica) memberWithID(id string) membership.Member {
 	return r.members[id]
 }
 
-func (r *Replica) wake() {
+func (r *Replica) wake() { signal(r.changed) }
+
+func signal(loop chan<- struct{}) {
 	select {
-	case r.changed <- struct{}{}:
+	case loop <- struct{}{}:
 	default:
 	}
 }
@@ -212,14 +221,14 @@ func (r *Replica) sleep(pause time.Duration) {
 	}
 }
 
-// await waits for Raft, which never answers some calls that meet its shutdown.
-func (r *Replica) await(future raft.Future) error {
+// await waits for Raft, which never answers some calls that meet its shutdown, or that no majority can store.
+func await(ctx context.Context, future raft.Future) error {
 	answer := make(chan error, 1)
 	go func() { answer <- future.Error() }()
 	select {
 	case err := <-answer:
 		return err
-	case <-r.ctx.Done():
+	case <-ctx.Done():
 		return raft.ErrRaftShutdown
 	}
 }

@@ -74,6 +74,12 @@ func Start(config Config) (*Coordinator, error) {
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	if config.Replica == nil {
 		c.reign.Store(&reign{ctx: c.ctx})
+	} else {
+		// These folders also hold jobs that the log has forgotten.
+		c.chores.Go(func() {
+			storage.MakeAllPrivate(c.folderOf(""))
+			storage.MakeAllPrivate(c.Checkpoints)
+		})
 	}
 	config.Transport.OnConnectionLost(func(address string) { c.service.Post(func() { c.doubt(address) }) })
 	return c, c.service.Start(config.Transport, c.receive, c.tick)

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tidemark/tidemark/internal/cluster/confine"
+	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
@@ -109,6 +110,8 @@ func (j *job) openOwnHome(ctx context.Context) (err error) {
 	} else if shared != nil {
 		j.record.Location = shared.Location("")
 	}
+	storage.MakePrivate(home)
+	storage.MakePrivate(j.record.GetLocation())
 	j.store, err = c.checkpointsOf(j.home, j.record)
 	return err
 }
@@ -122,7 +125,7 @@ func (c *Coordinator) checkpointsOf(home checkpoint.Store, record *pb.JobRecord)
 
 func (j *job) lockHome() error {
 	folder := j.home.Location("")
-	if err := disk.MakeFolder(folder); err != nil {
+	if err := disk.MakePrivateFolder(folder); err != nil {
 		return Refusal{disk.WriteError(folder, err)}
 	}
 	unlock, err := disk.LockFolder(folder)

@@ -64,6 +64,7 @@ type job struct {
 	keeper, requestID string
 	requestHash       []byte
 	claims            *claims
+	survey            survey
 
 	// inherited is set for a job that was read from the log. It has no graph,
 	// snapshot or claims while it is dormant.
@@ -123,6 +124,7 @@ func (j *job) step() {
 	if !j.busy && j.attempt != nil {
 		j.attempt.step()
 	}
+	j.surveyNodes()
 	if !j.busy && j.attempt == nil && !j.state.Ended() {
 		j.proceed()
 	}

@@ -14,17 +14,21 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/operator"
 )
+
+// pathFaults has an entry, by id, for each node that has answered.
+type pathFaults map[string][]string
 
 // pathCheck asks the nodes that may get a job whether they see its paths.
 type pathCheck struct {
 	request   *pb.PathCheck
 	waiting   map[*node]bool
-	faults    []string
+	faults    pathFaults
 	ticksLeft int
-	reply     func([]string, error)
+	reply     func(pathFaults, error)
 }
 
 // checkNodes refuses a job that no worker can run, that writes where another
@@ -35,38 +39,59 @@ func (j *job) checkNodes(ctx context.Context) error {
 	if c.Replica == nil {
 		return nil
 	}
-	others, err := ask(ctx, c, func(reply func([]*node, error)) { reply(j.otherHosts()) })
+	others, err := ask(ctx, c, func(reply func([]*node, error)) { reply(j.otherHosts(), j.checkRoom()) })
 	if err != nil || len(others) == 0 {
 		return err
 	}
-	request := &pb.PathCheck{Id: rand.Text(), Coordinator: c.Transport.Address(), Inputs: j.inputFiles()}
-	folders := j.outputFolders()
-	if j.store != nil {
-		if location := j.store.Location(""); filepath.IsAbs(location) {
-			folders = append(folders, location)
-		} else {
-			request.Store = location
-		}
-	}
-	for _, folder := range nearestExisting(folders) {
-		marker := filepath.Join(folder, ".tidemark-check-"+request.GetId())
-		if err := os.WriteFile(marker, nil, 0o666); err != nil {
-			return Refusal{disk.WriteError(folder, err)}
-		}
-		// One that stays is empty and hidden.
-		defer func() { _ = os.Remove(marker) }()
-		request.Markers = append(request.Markers, []byte(marker))
-	}
-	faults, err := ask(ctx, c, func(reply func([]string, error)) { c.beginCheck(request, others, reply) })
-	if err != nil || len(faults) == 0 {
+	found, err := c.checkPaths(ctx, others, &pb.PathCheck{Inputs: j.inputFiles()}, j.store, j.outputFolders())
+	if err != nil {
 		return err
+	}
+	var faults []string
+	j.survey.answers = map[string]pathAnswer{}
+	for id, own := range found {
+		faults, j.survey.answers[id] = append(faults, own...), pathAnswer{}
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	if j.store != nil && !j.isResumed() && filepath.IsAbs(j.store.Location("")) {
+		_ = os.Remove(j.store.Location("")) // The check made it, and it is empty.
 	}
 	slices.Sort(faults)
 	return refuse("every node must see a job's input, output and checkpoints at the same paths; mount them there, or choose others:\n  %s", strings.Join(faults, "\n  "))
 }
 
-// otherHosts lists the other nodes that may run the job or take it over.
-func (j *job) otherHosts() ([]*node, error) {
+// checkPaths puts markers in a store, which may be nil, and in folders, and has nodes look for them.
+func (c *Coordinator) checkPaths(ctx context.Context, nodes []*node, request *pb.PathCheck, store checkpoint.Store, folders []string) (pathFaults, error) {
+	request.Id, request.Coordinator = rand.Text(), c.Transport.Address()
+	for _, folder := range nearestExisting(folders) {
+		marker := filepath.Join(folder, checkpoint.MarkerPrefix+request.GetId())
+		if err := os.WriteFile(marker, nil, 0o666); err != nil {
+			return nil, Refusal{disk.WriteError(folder, err)}
+		}
+		// One that stays is empty and hidden.
+		defer func() { _ = os.Remove(marker) }()
+		request.Markers = append(request.Markers, []byte(marker))
+	}
+	if store != nil {
+		request.Store = store.Location("")
+		if filepath.IsAbs(request.Store) {
+			if err := disk.MakePrivateFolder(request.Store); err != nil {
+				return nil, Refusal{disk.WriteError(request.Store, err)}
+			}
+		}
+		remove, err := checkpoint.PutMarker(ctx, store, request.GetId())
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+	}
+	return ask(ctx, c, func(reply func(pathFaults, error)) { c.beginCheck(request, nodes, reply) })
+}
+
+// checkRoom refuses a job whose output folders are taken, or whose operators no worker has.
+func (j *job) checkRoom() error {
 	c := j.coordinator
 	// An inherited job may not have its folders' locks yet.
 	for _, other := range c.jobs {
@@ -75,16 +100,22 @@ func (j *job) otherHosts() ([]*node, error) {
 		}
 		for _, folder := range other.outputFolders() {
 			if slices.Contains(j.outputFolders(), folder) {
-				return nil, refuse("another running job, %s, is writing to %s; stop that job, or choose another path", other.id(), folder)
+				return refuse("another running job, %s, is writing to %s; stop that job, or choose another path", other.id(), folder)
 			}
 		}
 	}
 	if _, obstacle := c.able(j.graph); obstacle != "" {
-		return nil, Refusal{errors.New(obstacle)}
+		return Refusal{errors.New(obstacle)}
 	}
+	return nil
+}
+
+// otherHosts lists the other nodes that may run the job or take it over.
+func (j *job) otherHosts() []*node {
+	c := j.coordinator
 	return slices.DeleteFunc(slices.Collect(maps.Values(c.nodes)), func(n *node) bool {
-		return n.ID == c.ID || n.unreachable || n.Meta.GetLeaving() || len(n.lacks(j.graph)) > 0
-	}), nil
+		return n.ID == c.ID || n.unreachable || n.pong == nil || n.Meta.GetLeaving() || len(n.lacks(j.graph)) > 0
+	})
 }
 
 func (j *job) outputFolders() (folders []string) {
@@ -110,19 +141,16 @@ func (j *job) inputFiles() (files [][]byte) {
 	return files
 }
 
-// nearestExisting gives for each folder itself, or the one in which it will be made.
 func nearestExisting(folders []string) []string {
 	for i := range folders {
-		for _, err := os.Stat(folders[i]); err != nil && folders[i] != filepath.Dir(folders[i]); _, err = os.Stat(folders[i]) {
-			folders[i] = filepath.Dir(folders[i])
-		}
+		folders[i] = disk.NearestExisting(folders[i])
 	}
 	slices.Sort(folders)
 	return slices.Compact(folders)
 }
 
-func (c *Coordinator) beginCheck(request *pb.PathCheck, nodes []*node, reply func([]string, error)) {
-	check := &pathCheck{request: request, waiting: map[*node]bool{}, ticksLeft: transport.Ticks(c.FailureTimeout), reply: reply}
+func (c *Coordinator) beginCheck(request *pb.PathCheck, nodes []*node, reply func(pathFaults, error)) {
+	check := &pathCheck{request: request, faults: pathFaults{}, waiting: map[*node]bool{}, ticksLeft: transport.Ticks(c.FailureTimeout), reply: reply}
 	c.checks[request.GetId()] = check
 	for _, n := range nodes {
 		check.waiting[n] = true
@@ -136,8 +164,9 @@ func (c *Coordinator) hearPaths(report *pb.PathReport) {
 		return
 	}
 	delete(check.waiting, n)
+	check.faults[n.ID] = nil
 	for _, fault := range report.GetFaults() {
-		check.faults = append(check.faults, fmt.Sprintf("node %s %s", n.name(), fault))
+		check.faults[n.ID] = append(check.faults[n.ID], fmt.Sprintf("node %s %s", n.name(), fault))
 	}
 	c.concludeCheck(check)
 }

@@ -61,8 +61,10 @@ func (c *Coordinator) place(j *job) (placement []*node, obstacle string) {
 	if c.paused {
 		return nil, "the leader is shutting down; the job carries on once a coordinator leads again"
 	}
-	able, obstacle := c.able(j.graph)
-	undecided := func(n *node) bool { return n.fuse > 0 || n.pong == nil }
+	able, obstacle := j.fitWorkers()
+	undecided := func(n *node) bool {
+		return n.fuse > 0 || n.pong == nil || j.awaitsAnswer(n) && len(n.lacks(j.graph)) == 0
+	}
 	couldUseMore := func(node *graph.Node) bool { return node.Parallelism > len(able) }
 	switch {
 	case c.nodes[c.ID] == nil || slices.ContainsFunc(c.workers(), undecided):
@@ -104,7 +106,7 @@ func unevenness(load map[*node]int, placement []*node) (sum int) {
 
 // worthMoving reports whether placing a running job afresh would even out the load.
 func (c *Coordinator) worthMoving(j *job) bool {
-	able, _ := c.able(j.graph)
+	able, _ := j.fitWorkers()
 	if j.state != Running || j.cannotRestart() != "" || len(able) == 0 {
 		return false
 	}

@@ -2,10 +2,12 @@ package coordinator
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/tidemark/tidemark/internal/cluster/consensus"
+	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
 )
@@ -40,6 +42,11 @@ func (r *reign) confirm() error {
 func (c *Coordinator) Lead(log *consensus.Reign) {
 	r := &reign{ctx: log.Context, log: log, id: &pb.Reign{Cluster: c.Replica.Cluster(), Number: log.Number}}
 	c.service.Post(func() {
+		c.chores.Go(func() {
+			for _, stored := range log.Jobs {
+				storage.MakePrivate(stored.GetHome())
+			}
+		})
 		c.stepDown()
 		c.reign.Store(r)
 		context.AfterFunc(r.ctx, func() {
@@ -94,6 +101,9 @@ func during[T any](ctx context.Context, c *Coordinator, work func(context.Contex
 		return result, err
 	case r.log == nil:
 		return result, transport.ErrStopped
+	}
+	if unwritable, ok := errors.AsType[consensus.LogError](context.Cause(r.ctx)); ok {
+		return result, unwritable
 	}
 	return result, consensus.ErrNotLeader
 }

@@ -55,6 +55,9 @@ func (j *job) progress() *pb.Job {
 	if j.keeper != "" && j.coordinator.hasOtherCoordinators() {
 		status.Warnings = append(status.Warnings, "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
 	}
+	if unshared := j.unshared(); unshared != "" && j.state != Waiting && !j.state.Ended() {
+		status.Warnings = append(status.Warnings, unshared)
+	}
 	if j.state == Running && j.attempt != nil {
 		status.Hints = j.attempt.hints
 	}

@@ -103,7 +103,7 @@ func (t *takeover) claim(ctx context.Context, upTo uint64) (done bool, _ error) 
 
 // holdHome locks a job's own folder, unless it is in S3 or cannot be had.
 func (c *claims) holdHome(folder string) bool {
-	if !filepath.IsAbs(folder) || disk.MakeFolder(folder) != nil {
+	if !filepath.IsAbs(folder) || disk.MakePrivateFolder(folder) != nil {
 		return false
 	}
 	unlock, err := disk.LockFolder(folder)

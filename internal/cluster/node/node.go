@@ -116,7 +116,7 @@ func Start(config Config) (_ *Node, err error) {
 	n.transport.OnConnectionLost(n.gossip.Doubt)
 	if n.replica != nil {
 		n.replica.Start(n.Coordinator.Lead, func(cluster string) {
-			n.gossip.Announce(func(meta *pb.NodeMeta) { meta.Cluster = cluster })
+			n.gossip.Announce(func(meta *pb.NodeMeta) { meta.Cluster, meta.LogUnwritable = cluster, n.replica.WhyUnwritable() != nil })
 		})
 	}
 	return n, nil
@@ -161,6 +161,8 @@ func (n *Node) Ready() error {
 		return errors.New("this node has found no coordinator; check --join and --secret-file")
 	case n.replica != nil && n.replica.Leader() == "":
 		return n.replica.WhyLeaderless()
+	case n.replica != nil:
+		return n.replica.WhyStuck()
 	}
 	return nil
 }

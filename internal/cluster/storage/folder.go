@@ -14,7 +14,7 @@ import (
 	"github.com/tidemark/tidemark/internal/runtime/disk"
 )
 
-// folder is an absolute path, which need not exist yet.
+// folder is an absolute path, which need not exist yet. What it stores holds rows, so only its owner can read that.
 type folder string
 
 func (f folder) Location(name string) string { return filepath.Join(string(f), name) }
@@ -28,10 +28,10 @@ func (f folder) Put(_ context.Context, name string, content checkpoint.Content) 
 
 func replaceFile(path string, content io.Reader) error {
 	dir := filepath.Dir(path)
-	if err := disk.MakeFolder(dir); err != nil {
+	if err := disk.MakePrivateFolder(dir); err != nil {
 		return err
 	}
-	draft, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()+".draft"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draft, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()+".draft"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/internal/runtime/disk"
 )
 
 // inputsNamed bounds a report on a glob that matches thousands of files.
@@ -56,17 +58,35 @@ func (w *Worker) unwritable(request *pb.PathCheck) (faults []string) {
 			faults = append(faults, fmt.Sprintf("has a folder %s, but not the same one as the coordinator", folder))
 		}
 	}
-	if request.GetStore() == "" {
-		return faults
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), w.FailureTimeout/2)
-	defer cancel()
-	store, err := w.OpenStore(request.GetStore())
-	if err == nil {
-		_, err = store.List(ctx)
-	}
-	if err != nil && ctx.Err() == nil {
-		faults = append(faults, err.Error())
+	if location := request.GetStore(); location != "" {
+		if fault := w.unshared(location, request.GetId()); fault != "" {
+			faults = append(faults, fault)
+		}
 	}
 	return faults
+}
+
+// unshared says why the node cannot use a job's checkpoints, if it cannot.
+func (w *Worker) unshared(location, marker string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), w.FailureTimeout/2)
+	defer cancel()
+	store, err := w.OpenStore(location)
+	if err == nil {
+		err = checkpoint.FindMarker(ctx, store, marker)
+	}
+	switch isFolder := filepath.IsAbs(location); {
+	case errors.Is(err, fs.ErrNotExist) && isFolder:
+		return fmt.Sprintf("has a folder %s, but not the same one as the coordinator, so it does not see the checkpoints in %s", disk.NearestExisting(location), location)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Sprintf("does not see the coordinator's checkpoints in %s, as if it used another S3 server", location)
+	case errors.Is(err, fs.ErrPermission) && isFolder:
+		return fmt.Sprintf("may not read the checkpoints in %s, which takes the same user id as the coordinator's", location)
+	case err != nil && ctx.Err() == nil:
+		return fmt.Sprintf("cannot use the checkpoints in %s (%v)", location, err)
+	case isFolder:
+		if err := unix.Access(location, unix.W_OK|unix.X_OK); err != nil {
+			return fmt.Sprintf("cannot write in %s (%v)", location, err)
+		}
+	}
+	return ""
 }

@@ -12,7 +12,12 @@ import (
 )
 
 // MakeFolder is os.MkdirAll whose work survives a power cut.
-func MakeFolder(folder string) error {
+func MakeFolder(folder string) error { return makeFolder(folder, 0o777) }
+
+// MakePrivateFolder makes one that only its owner can enter. Those above it may come to hold results, and follow the umask.
+func MakePrivateFolder(folder string) error { return makeFolder(folder, 0o700) }
+
+func makeFolder(folder string, mode fs.FileMode) error {
 	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -20,10 +25,18 @@ func MakeFolder(folder string) error {
 	if err := MakeFolder(parent); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := os.MkdirAll(folder, mode); err != nil {
 		return err
 	}
 	return SyncFolder(parent)
+}
+
+// NearestExisting returns a folder itself, or the one in which it would be made.
+func NearestExisting(folder string) string {
+	if _, err := os.Stat(folder); err == nil || folder == filepath.Dir(folder) {
+		return folder
+	}
+	return NearestExisting(filepath.Dir(folder))
 }
 
 // SyncFolder makes the creation, renaming and removal of a folder's files last.
