@@ -8,7 +8,6 @@ RUN CGO_ENABLED=0 go build -trimpath -o /tidemark ./cmd/tidemark && mkdir -p /ro
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=build /usr/share/zoneinfo /usr/share/zoneinfo
 COPY --from=build --chown=65532:65532 /root-fs/var /var
 COPY --from=build /tidemark /usr/local/bin/tidemark
 USER 65532:65532

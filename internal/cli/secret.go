@@ -41,7 +41,7 @@ func secretCommand() *cobra.Command {
 	}, printing(func(s *secret.Secret) string { return s.Token() + "\n" })), onSecretFile(&cobra.Command{
 		Use: "certificate [FILE]", Aliases: []string{"ca"}, Short: "Print the CA certificate that curl, Prometheus and browsers must trust",
 		Example: "  tidemark secret certificate cluster.secret > ca.pem\n" +
-			`  curl --cacert ca.pem --oauth2-bearer "$(tidemark secret token cluster.secret)" https://127.0.0.1:7480/metrics`,
+			`  echo "Authorization: Bearer $(tidemark secret token cluster.secret)" | curl --cacert ca.pem -H @- https://127.0.0.1:7480/metrics`,
 	}, printing(func(s *secret.Secret) string { return string(s.Authority()) })))
 	return command
 }

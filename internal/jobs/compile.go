@@ -149,8 +149,9 @@ func (c *compiler) graph() *graph.Graph {
 	if c.job.MemoryLimit != nil {
 		g.MemoryLimit = c.job.MemoryLimit.bytes
 	}
+	concealer := c.document.Concealer()
 	for _, s := range c.planned {
-		node := &graph.Node{ID: s.id, Type: s.definition.Type, Parallelism: s.parallelism, Plan: s.plan, Locate: locator(c.document, s.id, s.node)}
+		node := &graph.Node{ID: s.id, Type: s.definition.Type, Parallelism: s.parallelism, Plan: s.plan, Locate: locator(c.document, s.id, s.node), Concealer: concealer}
 		if s.single() {
 			node.Parallelism = 1
 		} else if node.Parallelism == 0 {

@@ -28,6 +28,8 @@ type attempt struct {
 	cluster, job string
 	number       uint64
 	coordinator  transport.Ref
+	// conceal masks the passwords that an operator's message may quote.
+	conceal func(string) string
 
 	// places has an entry for every instance of the job. It never changes once tasks run.
 	places   map[graph.Instance]place
@@ -59,6 +61,7 @@ func newAttempt(w *Worker, orders *pb.Orders) *attempt {
 	a := &attempt{
 		worker: w, cluster: orders.GetReign().GetCluster(), job: orders.GetJob(), number: orders.GetAttempt(),
 		coordinator: w.Transport.Ref(orders.GetCoordinator(), transport.CoordinatorName),
+		conceal:     func(text string) string { return text },
 	}
 	switch {
 	case orders.GetStop():
@@ -82,6 +85,7 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 	if err != nil {
 		return err
 	}
+	a.conceal = g.Nodes[0].Conceal
 	instances := g.Instances()
 	if len(d.GetPlacement()) != len(instances) || int(slices.Max(d.GetPlacement())) >= len(d.GetPeers()) {
 		return errors.New("its placement does not fit its graph; run the same release on every node")
@@ -221,7 +225,7 @@ func (a *attempt) stop() {
 
 func (a *attempt) taskClosed(err error) {
 	if err != nil {
-		a.worker.Log.Warn("an operator did not close cleanly", "job", a.job, "error", err)
+		a.worker.Log.Warn("an operator did not close cleanly", "job", a.job, "error", a.conceal(err.Error()))
 	}
 	if a.unclosed--; a.unclosed == 0 {
 		a.report()

@@ -26,7 +26,7 @@ func (a *attempt) report() {
 		if status.Err != nil && (a.failure == nil || operator.IsTransient(a.failure) && !operator.IsTransient(status.Err)) {
 			a.failure = status.Err
 		}
-		instance := instanceReport(h.position, status)
+		instance := a.instanceReport(h.position, status)
 		instance.WorkingNanos = int64(h.task.Working())
 		report.Instances = append(report.Instances, instance)
 		if inspection != nil {
@@ -38,19 +38,19 @@ func (a *attempt) report() {
 		report.Overdraft = a.memory.Overdraft()
 	}
 	if a.failure != nil {
-		report.Failure, report.Transient = marshallable(a.failure.Error()), operator.IsTransient(a.failure)
+		report.Failure, report.Transient = marshallable(a.conceal(a.failure.Error())), operator.IsTransient(a.failure)
 	}
 	a.coordinator.Send(report)
 }
 
-func instanceReport(position int, status task.Status) *pb.InstanceReport {
+func (a *attempt) instanceReport(position int, status task.Status) *pb.InstanceReport {
 	report := &pb.InstanceReport{
 		Instance: uint32(position), Counts: status.Counts[:], Progress: task.EncodeProgress(status.Progress), Blocked: status.Blocked,
 		Saved: status.Saved.Checkpoint, SavedState: status.Saved.State, SavedCounts: status.Saved.Counts[:],
 		Committed: status.Committed, StateBytes: status.StateBytes, Warnings: make(map[string]string, len(status.Warnings)),
 	}
 	for topic, message := range status.Warnings {
-		report.Warnings[marshallable(topic)] = marshallable(message)
+		report.Warnings[marshallable(topic)] = marshallable(a.conceal(message))
 	}
 	return report
 }

@@ -65,10 +65,15 @@ func (c concealed) Unwrap() error { return c.error }
 
 // conceal covers for messages that quote the value at fault.
 func (d *Document) conceal(err error) error {
-	text := err.Error()
+	return concealed{err, d.Concealer().Replace(err.Error())}
+}
+
+// Concealer masks the file's passwords, as they are and as they are quoted.
+func (d *Document) Concealer() *strings.Replacer {
+	var pairs []string
 	for _, secret := range d.secrets {
 		quoted := strconv.Quote(secret)
-		text = strings.ReplaceAll(strings.ReplaceAll(text, secret, "***"), quoted[1:len(quoted)-1], "***")
+		pairs = append(pairs, secret, "***", quoted[1:len(quoted)-1], "***")
 	}
-	return concealed{err, text}
+	return strings.NewReplacer(pairs...)
 }

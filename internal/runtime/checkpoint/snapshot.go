@@ -191,24 +191,3 @@ func (s Snapshot) spentTables(g *graph.Graph) (misfits []error) {
 	}
 	return misfits
 }
-
-func changeSince(saved *pb.OperatorState, node *graph.Node) string {
-	if saved.GetType() != node.Type {
-		return fmt.Sprintf("its type was %s and is now %s", saved.GetType(), node.Type)
-	}
-	settings := slices.AppendSeq(slices.Collect(maps.Keys(saved.GetShape())), maps.Keys(node.Plan.Shape))
-	slices.Sort(settings)
-	for _, setting := range settings {
-		if before, now := saved.GetShape()[setting], node.Plan.Shape[setting]; before != now {
-			return fmt.Sprintf("%s was %s and is now %s", setting, orUnset(before), orUnset(now))
-		}
-	}
-	return ""
-}
-
-func orUnset(value string) string {
-	if value == "" {
-		return "not set"
-	}
-	return value
-}

@@ -3,6 +3,7 @@
 package graph
 
 import (
+	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/operator"
@@ -39,6 +40,16 @@ type Node struct {
 	// Locate adds the job file's line and column to an error from Plan's hooks.
 	// It uses the setting of an operator.SettingError, or else the operator's own place.
 	Locate func(error) error
+	// Concealer is the same for all of a job's operators, and may be nil.
+	Concealer *strings.Replacer
+}
+
+// Conceal masks the job's passwords.
+func (n *Node) Conceal(text string) string {
+	if n.Concealer == nil {
+		return text
+	}
+	return n.Concealer.Replace(text)
 }
 
 // Edge connects an output to an input. A union is several edges to one input.
