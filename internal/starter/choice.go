@@ -18,10 +18,13 @@ var (
 func (c candidate) score() int {
 	main, exact := c.timings[0].fields[0], c.timings[0].precision >= yearless
 	varies := c.timeField == nil || !c.times.isConstant() || c.clock.field != nil
-	// Numbers that are not called a time must not beat what is known to be one.
-	doubtful := c.timeField != nil && (c.precision == clockOnly || !main.hasWord(timeWords) && c.as != "timestamp" && !c.certain)
 	worth := 1 + points(!main.hasWord(aftermathWords), 8) + points(varies, 9) + points(exact, 4) + points(main.hasWord(happeningWords), 2) + points(main.hasWord(timeWords), 1)
-	return main.values * worth * (1 + points(!doubtful, 7))
+	return main.values * worth * (1 + points(!c.isDoubtful(), 7))
+}
+
+// isDoubtful tells what must not beat a known time: a time with no day, or numbers that are not called one.
+func (c candidate) isDoubtful() bool {
+	return c.timeField != nil && (c.precision == clockOnly || !c.hasWord(timeWords) && c.as != "timestamp" && !c.certain)
 }
 
 // chooseTime picks the likeliest event time, or has the user pick, and types the fields that hold times.
@@ -54,8 +57,8 @@ func (d *draft) chooseTime() {
 			c.typeName, d.otherTimes = c.as, append(d.otherTimes, c.field)
 		}
 	}
-	// A rough time is no stand-in for an exact one that cannot be read.
-	if d.timings[0].precision < yearless && !d.asksTime && d.find(func(f *field) bool { return abbreviatedZone.MatchString(f.example) }) != nil {
+	// A rough or later time is no stand-in for one that cannot be read.
+	if chosen := candidates[0]; !d.asksTime && (d.timings[0].precision < yearless || d.time.hasWord(aftermathWords) || chosen.isDoubtful()) {
 		d.asksTime = d.askOfUnreadableTime()
 	}
 }
@@ -110,6 +113,9 @@ func (d *draft) explain(t *timeField) {
 	case t.precision == yearless:
 		d.lacksYear = true
 		d.note("The times have no year, and are read as %s. They start in the latest year that does not put the first in the future; set year if that is wrong.", t.layouts[0].layout)
+	case t.precision == clockOnly && t.times.falls > 0 && t.times.span() > secondsInDay/2:
+		d.timings[0].meaning, d.timings = "as if all rows were of one day", append(d.timings, byIngestion)
+		d.askTime("The times in %s, such as %q, have no date, and seem to be of several days.", t.name, t.example)
 	case t.precision == clockOnly:
 		d.note("The times have no date, so only the time of day in the results means anything.")
 	case len(t.layouts) == 1 && strings.Contains(t.layouts[0].layout, "%y"):
@@ -156,6 +162,6 @@ func (d *draft) askTime(format string, args ...any) {
 func (d *draft) isLocalTime() bool {
 	fields := d.timings[0].fields
 	return len(fields) > 0 && !strings.Contains(d.time.typeName, "unix") && !slices.ContainsFunc(fields, func(f *field) bool {
-		return zonedTime.MatchString(f.example) && (f != d.time || f.hasTimeOfDay) || f != d.time && (!f.notOffsets || zonedClock.MatchString(f.example))
+		return zonedTime.MatchString(f.example) && (f != d.time || f.hasTimeOfDay || midnightAtOffset.MatchString(f.example)) || f != d.time && (!f.notOffsets || zonedClock.MatchString(f.example))
 	})
 }

@@ -18,9 +18,7 @@ const (
 
 var (
 	// nullWords are what programs write for no value.
-	nullWords = []string{"NA", "N/A", "n/a", "NULL", "null", "(null)", "NaN", "nan", "NaT", "None", "<NA>", `\N`, "-", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"}
-	// offsetInText finds the zone of a day, as in 2026-03-01T00:00:00+01:00.
-	offsetInText    = regexp.MustCompile(`:\d\d(\.\d+)? ?([+-]\d\d(:?\d\d)?|Z|UTC|GMT)$|^/Date`)
+	nullWords       = []string{"NA", "N/A", "n/a", "NULL", "null", "(null)", "NaN", "nan", "NaT", "None", "<NA>", `\N`, "-", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"}
 	midnight        = regexp.MustCompile(`[T ](0?0:00(:00(\.0+)?)?|12:00(:00)? AM) ?([+-]\d\d(:?\d\d)?|Z|UTC|GMT)?$`)
 	shortenedNumber = regexp.MustCompile(`^\d([.,]\d{1,5})?E\+(09|1\d)$`)
 

@@ -137,7 +137,7 @@ func (p *logPattern) reach(t *logTime) {
 		lead = `(?P<level>[` + glogLevels + `])`
 		p.anywhere = lead
 	case slices.ContainsFunc(alike, func(at sighting) bool { return at.lead() != usual.lead() }):
-		lead = `(?P<source>\S*?)[[(<>{="'|,;:@]?\b`
+		lead = `(?P<source>\S*?)[[(<>{="'|,;:@]?`
 	case t.precision == epoch && lead != "":
 		p.anywhere = `(?P<prefix>.*?)` + lead
 	}

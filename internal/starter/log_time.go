@@ -74,7 +74,7 @@ func mayStartStamp(line string, at int) bool {
 	if c := line[at]; c-'0' > 9 && c-'A' > 25 {
 		return false
 	}
-	return at == 0 || strings.IndexByte(beforeStamp, line[at-1]) >= 0 || at == 1 && strings.IndexByte(glogLevels, line[0]) >= 0
+	return at == 0 || line[at-1] == 'm' && afterColour.MatchString(line[:at]) || strings.IndexByte(beforeStamp, line[at-1]) >= 0 || at == 1 && strings.IndexByte(glogLevels, line[0]) >= 0
 }
 
 // isLogTime leaves out the runs of digits that any id or size could be.
@@ -89,6 +89,7 @@ func isLogTime(s *stamp, text string) bool {
 }
 
 var (
+	afterColour       = regexp.MustCompile(`\x1b\[[\d;]*m$`)
 	recentDay         = whole(`20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d`)
 	compactClockAtEnd = regexp.MustCompile(`^\d\d[0-3]\d\d\d.?` + hours + minutes + minutes)
 )

@@ -90,7 +90,7 @@ func (d *draft) chooseKeyAndValue() {
 	}
 	for _, f := range d.fields {
 		measures := (f.typeName == "int" || f.typeName == "float") && len(f.distinct) > 1 && !f.hasWord(codeWords) && !f.hasWord(placeWords)
-		if measures && f != d.key && (d.value == nil || d.value.typeName == "int" && f.typeName == "float") {
+		if measures && f != d.key && !f.inUnit[0].countsByOne() && (d.value == nil || d.value.typeName == "int" && f.typeName == "float") {
 			d.value = f
 		}
 	}

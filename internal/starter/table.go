@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	prose      = regexp.MustCompile(`\pL.* .*\pL`)
-	restOfTime = whole(`[\d.,:+-]*(?: [A-Z]{3,4})?`)
+	prose        = regexp.MustCompile(`\pL.* .*\pL`)
+	commaAndWord = regexp.MustCompile(`^,\s*\pL`)
+	restOfTime   = whole(`[\d.,:+-]*(?: [A-Z]{3,4})?`)
 )
 
 // looksLikeLog reports whether most lines with a time have the marks of a log that happens to hold delimiters.
@@ -37,6 +38,9 @@ func (t table) looksLikeLog(namedTable bool) bool {
 			rest, found := strings.CutPrefix(cell, at.text())
 			return found && restOfTime.MatchString(rest) && !levelWord.MatchString(rest)
 		}):
+			return true
+		}
+		if t.header == nil && !namedTable && t.width == 2 && commaAndWord.MatchString(after) {
 			return true
 		}
 		return t.delimiter == "," && slices.ContainsFunc(cells, func(cell string) bool {

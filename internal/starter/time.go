@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ var (
 	dateReadings    = []reading{asDate, asDMY, asMDY, asYMD}
 	dayCount        = regexp.MustCompile(`^[34]\d{4}(\.|$)`)
 	abbreviatedZone = regexp.MustCompile(`\d{4}.*\d:\d\d.* [A-Z]{3,4}$|\d:\d\d [A-Z]{3,4} \d{4}$`)
+	severalNumbers  = regexp.MustCompile(`\d\D+\d`)
 	timeWords       = strings.Fields("time ts timestamp stamp datetime date day epoch unix unixtime at when t created dt ymd yymmdd yyyymmdd " +
 		"datum zeit zeitstempel fecha jour horodatage дата 日期 日付 时间")
 )
@@ -133,8 +135,11 @@ func (t *timeField) isInSeconds() bool { return t.as == "timestamp(unix_s)" }
 // isCounterBeside reports whether a rival shows that numbers of the size of a time are only counting rows.
 // By themselves they could be the times of one row a second.
 func (t *timeField) isCounterBeside(rival *timeField) bool {
-	if t.precision != epoch || rival == t || rival.precision < yearless || rival.times.countsByOne() || t.times.keepsStep(rival.times) {
+	if t.precision != epoch || rival == t || rival.precision == clockOnly || rival.precision == epoch && rival.times.countsByOne() || t.times.keepsStep(rival.times) {
 		return false
+	}
+	if rival.precision == dayOnly {
+		return t.times.countsByOne() && len(t.label) == 1 && math.Abs(t.times.lowest-rival.times.lowest) > 2*secondsInDay
 	}
 	hardlyNamed := len(t.label) == 1 || !t.isNamedTime()
 	credible := rival.times.isOrdered() && !rival.times.isConstant() && !rival.hasWord(aftermathWords)
@@ -202,7 +207,7 @@ func (d *draft) askOfUnreadableTime() bool {
 			d.ask("The numbers in %s, such as %q, may be a spreadsheet's count of days. If so, format the column as a date, save the file and start again.", f.name, f.example)
 		case f.shortened:
 			d.ask("A spreadsheet has shortened the times in %s, as in %q. Format the column as text, save the file and start again.", f.name, f.example)
-		case strings.ContainsAny(f.example, "0123456789") && !f.fits(asPointFloat) && !f.fits(asCommaFloat):
+		case severalNumbers.MatchString(f.example) && !f.fits(asPointFloat) && !f.fits(asCommaFloat):
 			d.ask(`%s has values such as %q, which are not all times in one known form. If they are times, give it a type such as "timestamp(%%d/%%m/%%Y %%H:%%M)" and name it under time.`, f.name, f.example)
 		default:
 			continue

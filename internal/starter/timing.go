@@ -3,6 +3,7 @@ package starter
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,11 @@ type timing struct {
 	meaning string
 	precision
 }
+
+var (
+	midnightAtOffset = whole(`\d{4}-\d\d-\d\d[T ][0:.]+[+-]\d\d:\d\d`)
+	midnightInUTC    = regexp.MustCompile(`:00(\.0+)? ?(Z|UTC|GMT|\+00(00)?)$|^/Date`)
+)
 
 var byIngestion = timing{expression: "ingestion", meaning: "when each row is read", precision: complete}
 
@@ -91,7 +97,7 @@ func points(earned bool, worth int) int {
 }
 
 // joined returns the ways to time rows by a day and a clock. The day's text ends in a space.
-func (d *draft) joined(dayText string, day timing, c clock) (ways []timing) {
+func (d *draft) joined(dayText, dayOffset string, day timing, c clock) (ways []timing) {
 	for _, s := range c.ways {
 		text, fields := strings.ReplaceAll(s.text, "@", c.name), append(slices.Clone(day.fields), c.field)
 		if minute := d.part(60, "minute", "min", "minutes", "mi"); s.digits == 2 && minute != nil {
@@ -103,6 +109,8 @@ func (d *draft) joined(dayText string, day timing, c clock) (ways []timing) {
 		zoned := zonedClock.MatchString(c.example) && !strings.Contains(s.meaning, "-")
 		if offset := d.offsetField(); offset != nil && !zoned {
 			text, fields, zoned = text+" + "+offset.name, append(fields, offset), true
+		} else if dayOffset != "" && !zoned {
+			text, zoned = text+" + "+dayOffset, true
 		}
 		expression := fmt.Sprintf("date(%s + %s)", dayText, text)
 		if !zoned {
@@ -150,17 +158,26 @@ type candidate struct {
 	*timeField
 	timings []timing
 	clock   clock
+	// offset is an expression for the zone that the day names, if any.
+	offset string
 }
 
 func (d *draft) candidateOf(t *timeField) candidate {
 	c := candidate{timeField: t, timings: t.alone(d.timezone)}
 	offset := d.offsetField()
 	switch {
+	// As a timestamp, such a day could be another in UTC, and its offset would be lost.
+	case t.precision == dayOnly && midnightAtOffset.MatchString(t.example):
+		c.offset = t.name + "[-6:]"
+		if c.addClock(d, t.field, t.times.span() == 0, func(timing) string { return t.name + `[:10] + " "` }); c.clock.sure {
+			t.as = "string"
+		} else if c.clock.field != nil {
+			c.timings, c.clock.ways = t.alone(d.timezone), nil
+		}
 	case t.precision == dayOnly:
 		c.addClock(d, t.field, t.times.span() == 0, func(day timing) string {
-			// A zone would move the day's midnight to another date in UTC.
-			if offsetInText.MatchString(t.example) {
-				return `(` + day.expression + ` + duration("12h")).Format("%F ")`
+			if midnightInUTC.MatchString(t.example) {
+				return day.expression + `.Format("%F ")`
 			}
 			return fmt.Sprintf(`%s.Format("%%F "%s)`, day.expression, zoneArgument(d.timezone))
 		})
@@ -191,7 +208,7 @@ func (c *candidate) addClock(d *draft, day *field, oneDay bool, textOf func(day 
 	days := c.timings
 	c.timings = nil
 	for _, day := range days {
-		c.timings = append(c.timings, d.joined(textOf(day), day, c.clock)...)
+		c.timings = append(c.timings, d.joined(textOf(day), c.offset, day, c.clock)...)
 	}
 	if !c.clock.sure {
 		for _, day := range days {

@@ -3,6 +3,7 @@ package starter
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // chooseTypes gives each field the narrowest type that all its values have.
@@ -25,6 +26,7 @@ func (d *draft) chooseTypes() {
 			f.typeName = "bool"
 		default:
 			f.typeName, f.comment = "string", cmp.Or(f.comment, f.whyText(fractional))
+			d.noteSpoiltNumbers(f, fractional)
 		}
 	}
 	d.chooseNulls()
@@ -54,6 +56,23 @@ func (f *field) isBool() bool {
 	}
 	has := func(word string) bool { return slices.Contains(f.boolWords, word) }
 	return has("true") || has("false") || len(f.boolWords) == 2 && (has("yes") && has("no") || has("t") && has("f"))
+}
+
+// numberWithUnit also matches digits of other scripts.
+var numberWithUnit = whole(`-?\p{Sc}? ?-?\p{Nd}[\p{Nd}.,．]*(?: \pL{1,3}| ?[%°℃\p{Sc}]\pL?)?`)
+
+// noteSpoiltNumbers speaks of text that its user would take for numbers.
+func (d *draft) noteSpoiltNumbers(f *field, fractional reading) {
+	switch {
+	case f.stated != "" || f.values == 0:
+	case f.shortened:
+		d.note("A spreadsheet has cut the digits of values in %s, as in %q, so different ones may look the same. Format the column as text before saving.", f.name, f.example)
+	case f.fits(fractional) || f.hasWord(codeWords) || strings.Count(f.example, ".") > 1:
+	case f.nearlyFits(fractional):
+		d.note("%s is text, and would be a number but for %s. To make it one, list that value under nulls.", f.name, f.firstMisfit[fractional])
+	case numberWithUnit.MatchString(f.example):
+		d.note("%s is text, since %s is not a plain number.", f.name, f.firstMisfit[fractional])
+	}
 }
 
 func (f *field) whyText(fractional reading) string {
