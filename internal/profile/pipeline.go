@@ -158,9 +158,7 @@ func (p *pipeline) settle(now time.Time) {
 			continue
 		}
 		p.path = path{from: s.upstream}
-		if !s.wakeAt.IsZero() && !now.Before(s.wakeAt) {
-			s.wake(now)
-		}
+		s.wakeIfDue(now)
 		inputs = inputs[:0]
 		for _, edge := range s.node.Inputs {
 			if !s.node.Route(edge).Table {
@@ -172,9 +170,12 @@ func (p *pipeline) settle(now time.Time) {
 	p.path = path{}
 }
 
-func (s *stage) wake(now time.Time) {
-	s.wakeAt = time.Time{}
-	if waker, ok := s.instance.(operator.Waker); ok && s.err == nil {
+func (s *stage) wakeIfDue(now time.Time) {
+	due := s.workReturned
+	if s.workReturned = false; !s.wakeAt.IsZero() && !now.Before(s.wakeAt) {
+		due, s.wakeAt = true, time.Time{}
+	}
+	if waker, ok := s.instance.(operator.Waker); ok && due && s.err == nil {
 		s.fail(waker.Wake(now))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/jobs"
@@ -202,6 +203,28 @@ func TestCaveats(t *testing.T) {
 		}
 		if late := report.Watermarks[0].Candidates[0].LateIn["stats"]; late != c.late {
 			t.Errorf("%q: %d rows are late, not %d", c.caveat, late, c.late)
+		}
+	}
+}
+
+// sleeper counts its wake-ups.
+type sleeper struct {
+	hold
+	wakes int
+}
+
+func (s *sleeper) Wake(time.Time) error {
+	s.wakes++
+	return nil
+}
+
+func TestWorkThatReturnsKeepsALaterWakeUp(t *testing.T) {
+	own, start := &sleeper{}, time.Unix(epoch, 0)
+	s := &stage{pipeline: &pipeline{}, instance: own, workReturned: true}
+	s.WakeAt(start.Add(time.Minute))
+	for i, want := range []int{1, 1, 2, 2} {
+		if s.wakeIfDue(start.Add(time.Duration(i) * 30 * time.Second)); own.wakes != want {
+			t.Errorf("after %d half minutes it was woken %d times, not %d", i, own.wakes, want)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (r *reading) read(ctx context.Context, sources []*source) {
 			}
 		case done := <-r.finished:
 			done.stage.fail(done.err)
-			done.stage.WakeAt(time.Now())
+			done.stage.workReturned = true
 		case <-ticks.C:
 			if r.options.Progress != nil {
 				r.options.Progress(r.rows)

@@ -31,6 +31,8 @@ type stage struct {
 	progress  eventtime.Progress
 	watermark int64
 	wakeAt    time.Time
+	// workReturned asks for a wake-up of its own, which leaves wakeAt standing.
+	workReturned bool
 
 	warnings map[string]string
 	skipped  int64
