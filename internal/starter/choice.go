@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/tidemark/tidemark/internal/operators/format"
 )
 
 // The time that counts is when a thing happened, not when it was heard of or changed.
@@ -19,7 +17,7 @@ func (c candidate) score() int {
 	main, exact := c.timings[0].fields[0], c.timings[0].precision >= yearless
 	varies := c.timeField == nil || !c.times.isConstant() || c.clock.field != nil
 	worth := 1 + points(!main.hasWord(aftermathWords), 8) + points(varies, 9) + points(exact, 4) + points(main.hasWord(happeningWords), 2) + points(main.hasWord(timeWords), 1)
-	return main.values * worth * (1 + points(!c.isDoubtful(), 7))
+	return main.values * worth * (1 + points(!c.isDoubtful(), 3) + points(!c.isDoubtful() && c.assumedYear == 0, 4))
 }
 
 // isDoubtful tells what must not beat a known time: a time with no day, or numbers that are not called one.
@@ -88,6 +86,9 @@ func (d *draft) adopt(c candidate) {
 		c.typeName = cmp.Or(c.as, "string")
 		d.explain(c.timeField)
 	}
+	if d.assumedYear = c.assumedYear; c.assumedYear > 0 {
+		d.note("The dates have no year, and are taken to be in %d, with the month first. Change time if that is wrong.", c.assumedYear)
+	}
 	switch clock := c.clock; {
 	case clock.field != nil && len(clock.ways) == 0:
 		d.askTime("%s has values such as %q, which are not all times of day in one known form. Write an expression for time, or take the day alone.", clock.name, clock.example)
@@ -99,7 +100,7 @@ func (d *draft) adopt(c candidate) {
 		d.note("The times are whole days, since no column looks like a time of day.")
 	}
 	named := d.find(func(f *field) bool {
-		return slices.Contains([]string{"timezone", "tz", "tzoffset", "utcoffset"}, format.Fold(f.label)) && f.notOffsets
+		return f.isCalled("timezone", "tz", "tzoffset", "utcoffset") && f.notOffsets
 	})
 	if named != nil && d.timezone == "" && c.timings[0].precision != dayOnly && d.isLocalTime() {
 		d.askTime("%s names a zone, such as %q, and the times would be read as UTC. If all rows have one zone, start again with it, as in --timezone America/New_York.", named.name, named.example)
@@ -150,6 +151,17 @@ func (d *draft) weighRivals(chosen candidate, others []candidate) {
 	}
 	if len(equals) > 0 {
 		d.note("%s is taken for the time, but %s is as likely. Change time if that is when things happened.", chosen.name, namesOf(equals, " or "))
+	}
+}
+
+// checkTimes asks about a time that the whole input has shown to be doubtful.
+func (d *draft) checkTimes() {
+	switch s := &d.spread; {
+	case d.asksTime:
+	case s.mistimed > max(2, s.rows/10):
+		d.askTime("In %s, %s do not make a time. Correct the expression.", counted(s.mistimed, "row"), d.timings[0].names())
+	case d.assumedYear > 0 && s.disorders.lossless().lag > 180*day:
+		d.askTime("The dates seem to run through New Year, so no one year is right for them. Draft a job for each year's rows, or add the year to the file.")
 	}
 }
 

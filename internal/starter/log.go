@@ -131,7 +131,7 @@ func (p *logPattern) reach(t *logTime) {
 	usual := t.usual()
 	words, lead := usual.words(), regexp.QuoteMeta(usual.lead())
 	alike := slices.DeleteFunc(slices.Clone(t.seen), func(at sighting) bool { return len(at.words()) != len(words) })
-	p.anywhere = `(?P<prefix>(?:\S.*?)??)(?:^|[\s[(<>{="'|,;:@])`
+	p.anywhere = `(?P<prefix>(?:[^\s#].*?)??)(?:^|[\s[(<>{="'|,;:@])`
 	switch {
 	case usual.from == 1 && strings.Contains(glogLevels, lead):
 		lead = `(?P<level>[` + glogLevels + `])`
@@ -199,7 +199,7 @@ func (in *input) fitPattern(p logPattern) (string, error) {
 	})
 	head := p.before + p.time + p.after
 	if moved {
-		head, unusual = `(?:`+p.before+p.time+`|`+p.anywhere+p.time+`)`+p.after, timeless
+		head, unusual = `(?:`+p.before+`|`+p.anywhere+`)`+p.time+p.after, timeless
 	}
 	if unusual {
 		head = `(?:` + head + `)?`

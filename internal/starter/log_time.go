@@ -65,8 +65,13 @@ func findLogTimes(sample []string) (found []*logTime) {
 	}
 	found = slices.DeleteFunc(found, func(t *logTime) bool { return t.precision == epoch && t.leadHas(codeWords, amountWords, spanWords) })
 	slices.SortStableFunc(found, func(a, b *logTime) int {
-		return cmp.Or(b.weight()-a.weight(), b.rank()-a.rank(), a.seen[0].from-b.seen[0].from, b.seen[0].to-a.seen[0].to)
+		return cmp.Or(b.weight()-a.weight(), a.seen[0].from-b.seen[0].from, b.seen[0].to-a.seen[0].to)
 	})
+	// A number just before a date is likelier the line's id.
+	if len(found) > 1 && found[0].precision == epoch && found[1].precision == complete && found[1].weight() == found[0].weight() &&
+		len(found[1].seen[0].words()) <= len(found[0].seen[0].words())+1 {
+		return found[1:]
+	}
 	return found
 }
 
@@ -111,20 +116,15 @@ func addSighting(found []*logTime, s *stamp, pass int, at sighting) []*logTime {
 	return append(found, &logTime{s, []sighting{at}})
 }
 
-// weight is the number of lines with the stamp. A part of a time, or a counter, must be far commoner to win.
+// weight grows with the number of lines that have the stamp. A part of a time, or a counter, must be far commoner to win.
 func (t *logTime) weight() int {
-	if t.precision < yearless || t.isCounter() {
+	switch {
+	case t.precision < yearless || t.isCounter():
 		return len(t.seen)
+	case len(t.seen) > 2 && !slices.ContainsFunc(t.seen, func(at sighting) bool { return at.text() != t.seen[0].text() }) && len(t.seen[0].words()) > 0:
+		return 3 * len(t.seen)
 	}
 	return 4 * len(t.seen)
-}
-
-func (t *logTime) rank() int {
-	// A number in a message is less likely the line's time than a syslog's stamp before it.
-	if t.precision == epoch && len(t.seen[0].words()) > 1 {
-		return int(yearless)
-	}
-	return int(t.precision)
 }
 
 func (t *logTime) isCounter() bool {

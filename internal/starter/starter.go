@@ -44,11 +44,13 @@ type draft struct {
 	// timings has the event time, or if asksTime is set, those to choose among.
 	timings []timing
 	// time is the first one's first field, or nil if rows have no time.
-	time       *field
-	lacksYear  bool
-	otherTimes []*field
-	key, value *field
-	spread     spread
+	time *field
+	// lacksYear leaves the year to the source, and assumedYear is one that the timing spells out.
+	assumedYear int
+	lacksYear   bool
+	otherTimes  []*field
+	key, value  *field
+	spread      spread
 }
 
 // Draft reads the whole input through a real file-source, first as text to learn
@@ -65,6 +67,7 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	if err := in.measure(d); err != nil {
 		return nil, err
 	}
+	d.checkTimes()
 	d.chooseKeyAndValue()
 	job := d.write()
 	if _, err := in.compile(strings.Replace(job.Text, "\n    # time: ", "\n    time: ", 1)); err != nil {
@@ -83,6 +86,9 @@ func (in *input) learn(d *draft) (*draft, error) {
 	d.chooseTypes()
 	if d.time != nil && rows > 1 {
 		return d, nil
+	}
+	if d.headerless && d.time == nil && !d.asksTime {
+		return in.learnAsLog(d)
 	}
 	chosen, arrays := d, slices.Clone(d.arrays)
 	for i := 0; i < min(len(arrays), mostArraysTried); i++ {
@@ -109,6 +115,22 @@ func (in *input) learn(d *draft) (*draft, error) {
 }
 
 const mostArraysTried = 5
+
+// learnAsLog turns from a table that has no header and no time, if its lines have one.
+func (in *input) learnAsLog(table *draft) (*draft, error) {
+	sample, _, err := in.sample()
+	if err != nil {
+		return nil, err
+	}
+	log, err := in.sniffLog(sample)
+	if log == nil {
+		return table, err
+	}
+	if log, err = in.learn(log); err == nil && log.time == nil && !log.asksTime {
+		return table, nil
+	}
+	return log, err
+}
 
 func (d *draft) note(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))

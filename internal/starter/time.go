@@ -153,6 +153,9 @@ func (t *timeField) isCounterBeside(rival *timeField) bool {
 func (d *draft) timeFields() (times []*timeField) {
 	var all []*timeField
 	for _, f := range d.fields {
+		if d.format == "lines" && f.stated == "string" {
+			continue
+		}
 		t := f.asTime(false)
 		if t == nil {
 			if t = f.asTime(true); t == nil {

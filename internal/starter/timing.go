@@ -73,7 +73,7 @@ func (d *draft) clockOf(day *field, oneDay bool) (best clock) {
 		}
 		ways, sure := f.spellingsAsClock(day, oneDay)
 		// A field that is called the time, and cannot be read, is not passed over in silence.
-		if len(ways) == 0 && (!f.isClockOf(day) || f.values == 0 || f.fits(asPointFloat) || !strings.ContainsAny(f.example, "0123456789") || f.dates.values > 0) {
+		if len(ways) == 0 && (!f.isClockOf(day) || !f.isUnreadableClock()) {
 			continue
 		}
 		distance := i - slices.Index(d.fields, day)
@@ -83,6 +83,12 @@ func (d *draft) clockOf(day *field, oneDay bool) (best clock) {
 		}
 	}
 	return best
+}
+
+// isUnreadableClock is for a field in no known spelling. Numbers, words and whole timestamps are something else.
+func (f *field) isUnreadableClock() bool {
+	t := f.asTime(true)
+	return !f.fits(asPointFloat) && strings.ContainsAny(f.example, "0123456789") && (t == nil || t.precision == clockOnly)
 }
 
 func (f *field) sharesWordWith(other *field) bool {
@@ -138,13 +144,6 @@ func (d *draft) offsetField() *field {
 	return d.find(func(f *field) bool { return f.hasWord(zoneWords) && f.values > 0 && !f.notOffsets })
 }
 
-// part finds a field of whole numbers below a bound, such as the month.
-func (d *draft) part(below float64, names ...string) *field {
-	return d.find(func(f *field) bool {
-		return slices.Contains(names, strings.ToLower(f.label)) && f.fits(asPointInt) && !f.points && f.numbers.lowest >= 0 && f.numbers.highest < below
-	})
-}
-
 func (d *draft) find(wanted func(*field) bool) *field {
 	if at := slices.IndexFunc(d.fields, wanted); at >= 0 {
 		return d.fields[at]
@@ -158,6 +157,8 @@ type candidate struct {
 	*timeField
 	timings []timing
 	clock   clock
+	// assumedYear is set if the fields give none.
+	assumedYear int
 	// offset is an expression for the zone that the day names, if any.
 	offset string
 }
@@ -187,18 +188,6 @@ func (d *draft) candidateOf(t *timeField) candidate {
 		only.fields = append(only.fields, offset)
 	}
 	return c
-}
-
-// candidateOfParts joins fields called year, month and day.
-func (d *draft) candidateOfParts() (c candidate, found bool) {
-	year, month, day := d.part(2100, "year", "yr", "yyyy"), d.part(13, "month", "mo", "mon"), d.part(32, "day", "dd", "dy", "dayofmonth", "day_of_month")
-	if year == nil || month == nil || day == nil || year.numbers.lowest < 1000 {
-		return c, false
-	}
-	text := fmt.Sprintf(`%s + "-" + %s + "-" + %s`, year.name, month.name, day.name)
-	c.timings = []timing{{expression: d.inZone("date(" + text + ")"), fields: []*field{year, month, day}, precision: dayOnly}}
-	c.addClock(d, day, day.numbers.span() == 0, func(timing) string { return text + ` + " "` })
-	return c, true
 }
 
 func (c *candidate) addClock(d *draft, day *field, oneDay bool, textOf func(day timing) string) {
