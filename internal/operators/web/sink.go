@@ -10,15 +10,11 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/internal/operators/outage"
+	"github.com/tidemark/tidemark/internal/operators/trickle"
 	"github.com/tidemark/tidemark/operator"
 )
 
-const (
-	// Rows wait in memory for a checkpoint, whose barrier is behind them, so the sink
-	// cannot stop taking them. Once it holds ampleBytes it slows to trickleBytes a second.
-	ampleBytes, trickleBytes = 64 << 20, 16 << 20
-	largestBatchBytes        = 64 << 20
-)
+const largestBatchBytes = 64 << 20
 
 // unsentTable is the saved state. It has no key, so every instance gets all of it.
 const unsentTable = "unsent"
@@ -144,17 +140,7 @@ func (s *sink) Process(_ int, rows *batch.Batch) error {
 			s.body = append(append(s.body, s.between...), s.row...)
 		}
 	}
-	if s.heldBytes <= ampleBytes || s.heldBytes == before {
-		return nil
-	}
-	pause := time.After(time.Duration(s.heldBytes-before) * time.Second / trickleBytes)
-	return s.ctx.Await(func(ctx context.Context) error {
-		select {
-		case <-pause:
-		case <-ctx.Done():
-		}
-		return ctx.Err()
-	})
+	return trickle.Slow(s.ctx, s.heldBytes, s.heldBytes-before, 0)
 }
 
 func (s *sink) seal() {
