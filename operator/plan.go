@@ -151,6 +151,9 @@ type SourcePlan struct {
 	// Stored sources never wait for rows inside Read. The runtime reads a few of
 	// their partitions at a time, and may close a reader and open it again later.
 	Stored bool
+	// Polled sources are silent only while Read says so, with chunks that have no rows and
+	// are not Stalled. A read in progress is no silence, and a Stalled chunk ends one.
+	Polled bool
 	// Spooled sources may hold rows that they have already told their senders are safe.
 	// A drain waits until each partition has returned a Chunk that is CaughtUp.
 	Spooled bool

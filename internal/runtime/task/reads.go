@@ -138,8 +138,10 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 		}
 	}
 	pause := chunk.Pause
-	if rows > 0 || !chunk.Stalled {
-		pause = d.noteSilence(p, rows, pause)
+	if rows > 0 || chunk.Stalled && d.plan.Polled {
+		d.endSilence(p)
+	} else if !chunk.Stalled {
+		pause = d.noteSilence(p, pause)
 	}
 	d.status.Counts[operator.RowsIn] += int64(rows + chunk.PassedOver)
 	d.status.Counts[operator.PassedOver] += int64(chunk.PassedOver)

@@ -12,16 +12,16 @@ import (
 // quietPoll spaces out an instance's reads of partitions that have long been silent.
 const quietPoll = 500 * time.Microsecond
 
-// noteSilence accounts for a read that has returned, and gives the pause before the
-// next: the reader's own, unless thousands of quiet partitions would crowd out the rest.
-func (d *sourceDriver) noteSilence(p *partition, rows int, pause time.Duration) time.Duration {
-	if rows > 0 {
-		if p.silencesTold > 0 {
-			d.notify(operator.Woke, p)
-		}
-		p.silence, p.silencesTold = 0, 0
-		return pause
+func (d *sourceDriver) endSilence(p *partition) {
+	if p.silencesTold > 0 {
+		d.notify(operator.Woke, p)
 	}
+	p.silence, p.silencesTold = 0, 0
+}
+
+// noteSilence accounts for a read that found nothing, and gives the pause before the
+// next: the reader's own, unless thousands of quiet partitions would crowd out the rest.
+func (d *sourceDriver) noteSilence(p *partition, pause time.Duration) time.Duration {
 	if !d.plan.Stored {
 		p.silence += d.host.Now().Sub(p.readSince)
 	}
@@ -42,7 +42,7 @@ func (d *sourceDriver) tellSilence(p *partition, silence time.Duration) {
 
 // watchSilence sees that a check is due by the time that a waiting read turns silent.
 func (d *sourceDriver) watchSilence(p *partition) {
-	if d.plan.Stored || p.silencesTold == len(d.idleAfter) {
+	if d.plan.Stored || d.plan.Polled || p.silencesTold == len(d.idleAfter) {
 		return
 	}
 	due := p.readSince.Add(d.idleAfter[p.silencesTold] - p.silence)

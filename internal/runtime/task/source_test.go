@@ -116,6 +116,20 @@ func TestAnOutageIsNotSilence(t *testing.T) {
 	}
 }
 
+func TestAPolledPartitionThatStallsIsNoLongerSilent(t *testing.T) {
+	source := &growing{lengths: map[string]int{"a": 0}}
+	f := startFleet(t, &operator.SourcePlan{Source: source, Polled: true}, 1, nil, checkpoint.Snapshot{})
+	f.wait(7 * time.Second)
+	source.stalled = true
+	if f.wait(time.Minute); len(f.events[operator.Silent]) != 1 || len(f.events[operator.Woke]) != 1 {
+		t.Errorf("while it was stalled: %v", f.events)
+	}
+	source.stalled = false
+	if f.wait(6 * time.Second); len(f.events[operator.Silent]) != 2 {
+		t.Errorf("once it had caught up: %v", f.events)
+	}
+}
+
 func TestAReaderHearsOfThePositionThatACompleteCheckpointCovers(t *testing.T) {
 	source := &growing{lengths: map[string]int{"a": 2}, acknowledges: true}
 	f := startFleet(t, rescanned(source), 1, nil, checkpoint.Snapshot{})
