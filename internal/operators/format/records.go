@@ -33,6 +33,8 @@ type RecordDecoder struct {
 	expected int
 	full     *batch.Batch
 	numbers  []int64
+	// passedOver counts the records that gave no row, good or bad.
+	passedOver int
 }
 
 // NewRecordDecoder carries on from what another had Learned, which may be empty.
@@ -65,10 +67,8 @@ func (r *RecordDecoder) Expect(rows int) { r.expected = rows }
 
 // Add decodes a record. It returns the error that should fail the job, if any.
 func (r *RecordDecoder) Add(record []byte, number int64) error {
-	if len(record) > maxRowBytes {
-		return r.Reject(record[:1<<10], number, errOverlong("write smaller records"))
-	}
 	if r.isHeader(record) {
+		r.passedOver++
 		return nil
 	}
 	d, in := r.d, &r.d.in
@@ -81,6 +81,7 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 		json.explosion.inRecords, json.explosion.copied = true, 0
 	}
 	var err error
+	given := len(r.numbers) + d.rejected
 	for err == nil && in.pos < in.end {
 		r.makeRoom()
 		before := d.rows
@@ -98,6 +99,8 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 		return r.Reject(record, number, cmp.Or(errors.Unwrap(err), err))
 	case err == nil && unclosed:
 		return r.Reject(record, number, errors.New("the JSON array is never closed; check that the record is complete"))
+	case err == nil && len(r.numbers)+d.rejected == given:
+		r.passedOver++
 	}
 	return err
 }
@@ -157,10 +160,10 @@ func (r *RecordDecoder) keepFull() {
 // Take returns what has been added. Each row's line is the number of its record.
 func (r *RecordDecoder) Take() operator.Chunk {
 	r.keepFull()
-	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), Warnings: r.d.takeWarnings()}
+	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), PassedOver: r.passedOver, Warnings: r.d.takeWarnings()}
 	if r.full != nil {
 		r.full.Origin = batch.Origin{Lines: r.numbers}
 	}
-	r.full, r.numbers, r.d.rejected, r.d.unconsumedBytes = nil, nil, 0, 0
+	r.full, r.numbers, r.passedOver, r.d.rejected, r.d.unconsumedBytes = nil, nil, 0, 0, 0
 	return chunk
 }
