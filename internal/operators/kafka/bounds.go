@@ -46,11 +46,11 @@ func (r *reader) findStart(ctx context.Context) (int64, error) {
 		}
 	case start.name == "":
 		// The end is read first, so that a record that comes in between is not passed over.
-		end, err := r.offsetAt(ctx, logEnd)
+		end, err := r.at.offsetAt(ctx, r.session.client, logEnd, readUncommitted)
 		if err != nil {
 			return 0, err
 		}
-		offset, err := r.offsetAt(ctx, max(0, start.time.UnixMilli()))
+		offset, err := r.at.offsetAt(ctx, r.session.client, max(0, start.time.UnixMilli()), readUncommitted)
 		if offset < 0 {
 			offset = end
 		}
@@ -91,18 +91,12 @@ func (r *reader) findStop(ctx context.Context) error {
 	if stop := r.source.stop; r.position.stop != unknown || stop.name == never || time.Now().Before(stop.time) {
 		return nil
 	}
+	// Committed records may follow a transaction that is still open, so the reader waits that out.
 	written, err := r.at.offsetAt(ctx, r.session.client, logEnd, readUncommitted)
-	if err != nil {
-		return err
+	if err == nil {
+		r.position.stop = written
 	}
-	stable, err := r.offsetAt(ctx, logEnd)
-	if err != nil {
-		return err
-	}
-	if r.position.stop = stable; stable < written {
-		r.warnings["open transaction"] = fmt.Sprintf("%s stops at offset %d of %d, where a transaction was still open", r.id, stable, written)
-	}
-	return nil
+	return err
 }
 
 // beforeStop cuts records off at the stop, and returns the offset after those that are left.

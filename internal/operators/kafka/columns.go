@@ -82,16 +82,20 @@ func (l *layout) newDecoder(id partitionID, learned []byte) (*decoder, error) {
 // decode takes as many of the records as fit a chunk, and at least one if there are any.
 func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ operator.Chunk, taken int, _ error) {
 	d.Expect(len(records))
+	tombstones := 0
 	for ; taken < len(records) && !d.IsFull(); taken++ {
 		record := records[taken]
 		tombstone := len(bytes.TrimSpace(record.Value)) == 0
 		if tombstone && !d.keepsTombstones {
-			warnings["tombstones"] = "left out records that have no value; to get a row of nulls for each, set tombstones: keep"
+			tombstones++
 		} else if err := d.add(record, tombstone); err != nil {
 			return operator.Chunk{}, 0, err
 		}
 	}
 	chunk := d.Take()
+	if chunk.PassedOver += tombstones; tombstones > 0 {
+		warnings["tombstones"] = "passed over records that have no value; to get a row of nulls for each, set tombstones: keep"
+	}
 	if rows := chunk.Rows; rows != nil {
 		values := rows.Columns
 		rows.Columns = make([]batch.Column, len(d.schema))

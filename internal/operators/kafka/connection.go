@@ -99,6 +99,8 @@ func (k *cluster) connect(options ...kgo.Opt) (*kgo.Client, error) {
 	// Later protocols end a transaction in a way that only its own producer can
 	// negotiate, and here any client must be able to.
 	options = append(options, kgo.SeedBrokers(k.brokers...), kgo.ClientID("tidemark"), kgo.MaxVersions(kversion.V3_7_0()), kgo.DisableClientMetrics())
+	// A fetch returns a record batch whole, however large its topic lets it be.
+	options = append(options, kgo.BrokerMaxReadBytes(1<<30))
 	if k.sasl != nil {
 		options = append(options, kgo.SASL(k.sasl), kgo.WithHooks(&k.signIns))
 	}

@@ -21,21 +21,27 @@ var decompressor = kgo.DefaultDecompressor()
 type fetch struct {
 	location
 	offset int64
+	// starved is set if the last fetch gave nothing though there was more. The broker
+	// returns a batch that is over the limits only to the first partition that gets any.
+	starved bool
 
 	answer *kmsg.FetchResponseTopicPartition
-	// barren is set if the broker had nothing for any partition, with no quota in its way.
+	// barren is set if the broker had nothing for it, with no quota or other partition in its way.
 	barren bool
 	err    error
 	done   chan struct{}
 }
 
 // fetchAll makes one request for partitions that have the same leader.
-func fetchAll(ctx context.Context, client *kgo.Client, fetches []*fetch) {
+func fetchAll(ctx context.Context, client *kgo.Client, isolation int8, fetches []*fetch) {
 	request := kmsg.NewPtrFetchRequest()
 	// With no least size, the broker waits only for tiered storage. A long poll of
 	// quiet partitions would hold up the busy ones behind it.
 	request.MinBytes, request.MaxWaitMillis = 0, 2000
-	request.MaxBytes, request.IsolationLevel = fetchBytes, readCommitted
+	request.MaxBytes, request.IsolationLevel = fetchBytes, isolation
+	if i := slices.IndexFunc(fetches, func(f *fetch) bool { return f.starved }); i > 0 {
+		fetches[0], fetches[i] = fetches[i], fetches[0]
+	}
 	for _, f := range fetches {
 		i := slices.IndexFunc(request.Topics, func(t kmsg.FetchRequestTopic) bool { return f.isOf(t.Topic, t.TopicID) })
 		if i < 0 {
@@ -51,14 +57,15 @@ func fetchAll(ctx context.Context, client *kgo.Client, fetches []*fetch) {
 		response = answer.(*kmsg.FetchResponse)
 		err = kerr.ErrorForCode(response.ErrorCode)
 	}
-	barren := response.ThrottleMillis == 0
+	empty := true
 	for _, topic := range response.Topics {
-		barren = barren && !slices.ContainsFunc(topic.Partitions, func(p kmsg.FetchResponseTopicPartition) bool { return len(p.RecordBatches) > 0 })
+		empty = empty && !slices.ContainsFunc(topic.Partitions, func(p kmsg.FetchResponseTopicPartition) bool { return len(p.RecordBatches) > 0 })
 	}
-	for _, f := range fetches {
-		f.err, f.barren = err, barren
+	for i, f := range fetches {
+		f.err = err
 		if f.findAnswer(response); f.answer != nil {
 			f.err = kerr.ErrorForCode(f.answer.ErrorCode)
+			f.barren = response.ThrottleMillis == 0 && (empty || i == 0 && len(f.answer.RecordBatches) == 0)
 		}
 	}
 }
@@ -84,11 +91,11 @@ func (f *fetch) findAnswer(response *kmsg.FetchResponse) {
 }
 
 // records returns what was fetched, and the offset to fetch next.
-func (f *fetch) records(isolation kgo.IsolationLevel) (records []*kgo.Record, next int64, err error) {
+func (f *fetch) records(options kgo.ProcessFetchPartitionOpts) (records []*kgo.Record, next int64, err error) {
 	if f.answer == nil {
 		return nil, f.offset, nil
 	}
-	options := kgo.ProcessFetchPartitionOpts{Offset: f.offset, IsolationLevel: isolation, Topic: f.topic, Partition: f.number}
+	options.Offset, options.Topic, options.Partition = f.offset, f.topic, f.number
 	fetched, next := kgo.ProcessFetchPartition(options, f.answer, decompressor, nil)
 	if fetched.Err != nil {
 		return nil, 0, permanentf("%s cannot be read after offset %d (%w); check the broker's log files", f.partitionID, f.offset, fetched.Err)

@@ -17,7 +17,10 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	lookups = 3
+	goleak.VerifyTestMain(m)
+}
 
 // patience only turns a hang into a failure.
 const patience = 30 * time.Second
@@ -112,6 +115,8 @@ type reading struct {
 	warnings      map[string]string
 	last          operator.Chunk
 	position      []byte
+	passedOver    int
+	reads         int
 	err           error
 }
 
@@ -138,14 +143,14 @@ func (r *reading) until(condition func() bool) *reading {
 		if r.last, r.err = r.Read(ctx); ctx.Err() != nil {
 			r.t.Fatalf("gave up with %q and %q", r.rows, r.warnings)
 		}
-		if r.last.Rows != nil {
+		if r.reads++; r.last.Rows != nil {
 			must(r.t, r.plan.Outputs[0].Check(r.last.Rows))
 			r.rows = append(r.rows, harness.Lines(r.plan.Outputs[0].Schema, r.last.Rows)...)
 		}
 		if r.last.Errors != nil {
 			r.skipped = append(r.skipped, harness.Lines(operator.ErrorsOutput.Schema, r.last.Errors)...)
 		}
-		if r.last.Position != nil {
+		if r.passedOver += r.last.PassedOver; r.last.Position != nil {
 			r.position = r.last.Position
 		}
 		for topic, warning := range r.last.Warnings {
@@ -156,6 +161,10 @@ func (r *reading) until(condition func() bool) *reading {
 }
 
 func (r *reading) toEnd() *reading { return r.until(func() bool { return false }) }
+
+func (r *reading) untilBlocked() *reading {
+	return r.until(func() bool { return r.warnings["transaction in t/0"] != "" })
+}
 
 func (r *reading) toRows(count int) *reading {
 	return r.until(func() bool { return len(r.rows) >= count && r.position != nil })

@@ -18,7 +18,9 @@ const recordOverhead = 200
 // that repeating an old transaction's commit can never publish a newer one.
 type producer struct {
 	client *kgo.Client
-	begun  time.Time
+	// batchBytes is the most that it puts in a record batch.
+	batchBytes int
+	sent       cursor
 	// promise is settle, made once rather than for each record.
 	promise func(*kgo.Record, error)
 
@@ -27,9 +29,9 @@ type producer struct {
 	err error
 }
 
-func newProducer(ctx context.Context, k *cluster, settings *sinkSettings, id string) (*producer, error) {
+func newProducer(ctx context.Context, k *cluster, t transaction, timeout time.Duration, batchBytes int) (*producer, error) {
 	client, err := k.connect(
-		kgo.TransactionalID(id), kgo.TransactionTimeout(settings.TransactionTimeout), kgo.DefaultProduceTopic(settings.Topic),
+		kgo.TransactionalID(t.id), kgo.TransactionTimeout(timeout), kgo.DefaultProduceTopic(t.witness.topic), kgo.ProducerBatchMaxBytes(int32(batchBytes)),
 		// Producing must never block the actor, so the sink bounds the buffer itself.
 		kgo.MaxBufferedRecords(math.MaxInt32), kgo.MetadataMinAge(retryPause),
 		// The settings have worked before, so a broker that hangs up at once is only restarting.
@@ -38,7 +40,8 @@ func newProducer(ctx context.Context, k *cluster, settings *sinkSettings, id str
 	if err != nil {
 		return nil, err
 	}
-	p := &producer{client: client, begun: time.Now(), transaction: transaction{id: id, witness: partitionID{topic: settings.Topic}}}
+	t.rows = 0
+	p := &producer{client: client, batchBytes: batchBytes, transaction: t}
 	p.promise = p.settle
 	if p.producerID, p.epoch, err = client.ProducerID(ctx); err == nil {
 		err = client.BeginTransaction()
@@ -48,13 +51,18 @@ func newProducer(ctx context.Context, k *cluster, settings *sinkSettings, id str
 	}
 	client.Close()
 	if errors.Is(err, kerr.InvalidTransactionTimeout) {
-		return nil, permanentf("the broker does not allow a transaction_timeout of %s; lower it, or raise the broker's transaction.max.timeout.ms", settings.TransactionTimeout)
+		return nil, permanentf("the broker does not allow a transaction_timeout of %s; lower it, or raise the broker's transaction.max.timeout.ms", timeout)
 	}
 	return nil, err
 }
 
-func (p *producer) produce(record *kgo.Record) {
-	p.client.Produce(context.Background(), record, p.promise)
+// produce sends some of the records that it has not yet, and reports whether there were any.
+func (p *producer) produce(all *records) bool {
+	next := all.next(&p.sent)
+	for i := range next {
+		p.client.Produce(context.Background(), &next[i], p.promise)
+	}
+	return len(next) > 0
 }
 
 func (p *producer) settle(record *kgo.Record, err error) {
@@ -81,10 +89,9 @@ func (p *producer) failure() error {
 	return p.err
 }
 
-// finish returns the transaction, once all of its records are flushed.
-func (p *producer) finish(checkpoint uint64) transaction {
+// written returns the transaction, once all of its records are flushed.
+func (p *producer) written() transaction {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	p.checkpoint = checkpoint
 	return p.transaction
 }

@@ -18,10 +18,8 @@ import (
 const (
 	// pollPeriod is how often a partition that has caught up is fetched.
 	pollPeriod = 50 * time.Millisecond
-	// stallAfter is how long Kafka may take before the wait stops counting as silence.
-	stallAfter = 200 * time.Millisecond
-	// barrenFetches is how many must find nothing before the stop for the gap to be believed.
-	barrenFetches = 20
+	// stallAfter is how long Kafka may take before an idle partition is in doubt.
+	stallAfter = time.Second
 	// chunkBytes bounds the values that one chunk decodes.
 	chunkBytes = 1 << 20
 )
@@ -43,8 +41,7 @@ type reader struct {
 	// fetched holds the records that are yet to be decoded, which lie before fetchedTo.
 	fetched   []*kgo.Record
 	fetchedTo int64
-	caughtUp  bool
-	barren    int
+	lag       lag
 	warnings  map[string]string
 }
 
@@ -111,7 +108,7 @@ func (r *reader) run(ctx context.Context) {
 		if operator.IsTransient(err) {
 			r.at, pause = location{}, retryPause
 			chunk, err = operator.Chunk{Stalled: true, Warnings: map[string]string{waitingTopic: err.Error()}}, nil
-		} else if r.caughtUp && len(r.fetched) == 0 {
+		} else if !r.lag.moved && len(r.fetched) == 0 {
 			// Readers wake together, and so share a request.
 			pause = time.Until(time.Now().Truncate(pollPeriod).Add(pollPeriod))
 		}
@@ -126,6 +123,9 @@ func (r *reader) run(ctx context.Context) {
 }
 
 func (r *reader) nextChunk(ctx context.Context) (operator.Chunk, error) {
+	if r.position.next == unknown && time.Now().Before(r.source.start.time) {
+		return operator.Chunk{}, nil
+	}
 	if len(r.fetched) == 0 {
 		if err := r.source.try(ctx, r.refill); err != nil {
 			return operator.Chunk{}, err
@@ -148,6 +148,7 @@ func (r *reader) nextChunk(ctx context.Context) (operator.Chunk, error) {
 	maps.Copy(r.warnings, chunk.Warnings)
 	chunk.Warnings, r.warnings = r.warnings, map[string]string{}
 	chunk.Position, chunk.Ended = r.decoder.Learned(r.position.encode()), r.ended()
+	chunk.Stalled = len(r.fetched) > 0 || !r.lag.caughtUp
 	return chunk, nil
 }
 
@@ -160,24 +161,23 @@ func (r *reader) refill(ctx context.Context) error {
 	if err := r.orient(ctx); err != nil {
 		return err
 	}
-	if r.fetchedTo = r.position.next; r.ended() {
+	if r.fetchedTo, r.lag.caughtUp = r.position.next, false; r.ended() {
 		return nil
 	}
-	f, err := r.session.fetch(ctx, r.at, r.position.next)
+	f, err := r.session.fetch(ctx, r.at, r.position.next, r.lag.starved)
 	if errors.Is(err, kerr.OffsetOutOfRange) {
 		return r.outOfRange(ctx)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", r.id, err)
 	}
-	records, next, err := f.records(kgo.ReadCommitted())
+	records, next, err := f.records(kgo.ProcessFetchPartitionOpts{IsolationLevel: kgo.ReadCommitted()})
 	if err != nil {
 		return err
 	}
-	r.caughtUp = next == r.position.next
-	if stop := r.position.stop; !r.caughtUp || stop == unknown || !f.barren || f.answer == nil || f.answer.LastStableOffset < stop {
-		r.barren = 0
-	} else if r.barren++; r.barren == barrenFetches {
-		// Compaction can remove the very last batches, and then no fetch ever gets past them.
+	if err := r.measureLag(ctx, f, next); err != nil {
+		return err
+	}
+	if stop := r.position.stop; stop != unknown && next < stop && r.lag.emptyTo >= stop {
 		r.warnings["compacted"] = fmt.Sprintf("%s has no records from offset %d to its stop at %d, which compaction can cause", r.id, next, stop)
 		next = stop
 	}
@@ -237,7 +237,7 @@ func (r *reader) startAgain(ctx context.Context, loss string, end int64) error {
 	if err != nil {
 		return err
 	}
-	r.position.next = offset
+	r.position.next, r.lag.emptyTo = offset, 0
 	r.warnings["loss in "+r.id.String()] = loss
 	return nil
 }

@@ -1,139 +1,147 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-
-	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/operator"
 )
 
-// sweepPeriod is how often to look for transactions that a node began after it was given up on.
-const sweepPeriod = 5 * time.Second
+// The values of on_loss besides the default.
+const carryOn, resend = "continue", "resend"
 
-const transactionsTable = "transactions"
-
-var transactionsSchema = batch.Schema{
-	{Name: "id", Type: batch.String}, {Name: "producer", Type: batch.Int}, {Name: "epoch", Type: batch.Int}, {Name: "rows", Type: batch.Int},
-	{Name: "topic", Type: batch.String}, {Name: "partition", Type: batch.Int}, {Name: "offset", Type: batch.Int},
-}
-
-func (s *sink) Snapshot() ([]operator.Table, error) {
-	rows := batch.New(transactionsSchema)
-	for _, t := range s.prepared {
-		c := rows.Columns
-		c[0].AppendString(t.id)
-		c[1].AppendInt(t.producerID)
-		c[2].AppendInt(int64(t.epoch))
-		c[3].AppendInt(t.rows)
-		c[4].AppendString(t.witness.topic)
-		c[5].AppendInt(int64(t.witness.number))
-		c[6].AppendInt(t.witnessOffset)
-		rows.Len++
-	}
-	return []operator.Table{{Name: transactionsTable, Rows: rows}}, nil
-}
-
-// finishEarlierAttempts is left to the first instance, since every instance is given
-// all saved transactions, and none may be taken for an orphan before it is committed.
+// finishEarlierAttempts commits what the restored checkpoint covers, and takes back the records of what was
+// aborted. Those go ahead of new rows in a transaction that only the next checkpoint commits, so a crash
+// before then repeats nothing. Each instance that has a share of the records comes to the same verdicts.
 func (s *sink) finishEarlierAttempts() error {
-	if s.instance.Index != 0 {
-		return nil
-	}
-	var covered []transaction
-	for _, rows := range s.ctx.Restored(transactionsTable) {
-		if (operator.Output{Stream: operator.Stream{Schema: transactionsSchema}}).Check(rows) != nil {
-			return fmt.Errorf("its saved transactions are not laid out as %v", transactionsSchema)
-		}
-		for row, c := 0, rows.Columns; row < rows.Len; row++ {
-			covered = append(covered, transaction{
-				id: string(c[0].Text(row)), producerID: c[1].Ints[row], epoch: int16(c[2].Ints[row]), rows: c[3].Ints[row],
-				witness: partitionID{string(c[4].Text(row)), int32(c[5].Ints[row])}, witnessOffset: c[6].Ints[row],
-			})
-		}
-	}
-	doubtful, err := s.commit(covered)
-	if err != nil {
+	covered, err := s.restored()
+	if err != nil || s.instance.Index != 0 && !slices.ContainsFunc(covered, func(t *savedTransaction) bool { return len(t.parts) > 0 }) {
 		return err
 	}
-	// Orphans go before the checks, since an open transaction hides all that follows it in the log.
-	if err := s.sweep(); err != nil {
-		return err
-	}
-	return s.check(doubtful)
-}
-
-// commit returns the transactions that had ended already, in a way that the broker no longer tells.
-func (s *sink) commit(covered []transaction) (doubtful []transaction, _ error) {
+	var unpublished []*savedTransaction
+	var refusal error
+	// Committing an instance's later transaction would put a key's records out of order.
+	heldBack := map[string]bool{}
 	for _, t := range covered {
-		err := s.await(func(ctx context.Context) error {
-			err := t.end(ctx, s.control, true)
-			if isAny(err, endedErrors...) {
-				doubtful, err = append(doubtful, t), nil
+		ended := wasAborted
+		if !heldBack[ownerOf(t.id)] {
+			if ended, err = s.settle(t.transaction); err != nil {
+				return err
 			}
-			return err
-		})
-		if err != nil {
-			return nil, err
 		}
+		again, err := s.judge(t, ended)
+		if again {
+			unpublished = append(unpublished, t)
+		}
+		heldBack[ownerOf(t.id)], refusal = again || err != nil && t.kept, cmp.Or(refusal, err)
 	}
-	return doubtful, nil
+	if err := cmp.Or(s.sweep(), refusal); err != nil || len(unpublished) == 0 {
+		return err
+	}
+	return s.takeBack(unpublished, resendName(covered))
 }
 
-// check reports the transactions that should have been committed and were not.
-func (s *sink) check(doubtful []transaction) error {
-	for _, t := range doubtful {
-		var ended outcome
-		err := s.await(func(ctx context.Context) (err error) {
-			ended, err = t.outcome(ctx, s.control)
+// judge reports whether a transaction's records are to be sent again.
+func (s *sink) judge(t *savedTransaction, ended outcome) (again bool, _ error) {
+	switch {
+	case ended == wasCommitted:
+		return false, nil
+	case ended == wentWithTopic:
+		s.warnOfDeletion(t)
+		return false, nil
+	case ended == wasAborted && t.kept:
+		return true, nil
+	case ended == wasAborted:
+		loss := fmt.Sprintf("%d rows that a checkpoint covers never reached readers of %s, since the broker aborted transaction %s, and the release that saved the checkpoint kept no rows", t.rows, t.witness.topic, t.id)
+		if s.settings.OnLoss != carryOn {
+			return false, fmt.Errorf("%s; run the job again from the start into a new topic, or set on_loss: continue to go on without them", loss)
+		}
+		s.ctx.Warn(t.id, loss)
+		return false, nil
+	}
+	return s.resolveDoubt(t, fmt.Sprintf("Kafka cannot show whether the %d rows of transaction %s were published, since retention or compaction has removed it from %s at offset %d", t.rows, t.id, t.witness, t.witnessOffset))
+}
+
+// resolveDoubt leaves to on_loss what Kafka cannot settle.
+func (s *sink) resolveDoubt(t *savedTransaction, doubt string) (again bool, _ error) {
+	switch {
+	case s.settings.OnLoss == carryOn:
+		s.ctx.Warn(t.id, doubt+"; they were not sent again")
+		return false, nil
+	case s.settings.OnLoss == resend && t.kept:
+		s.ctx.Warn(t.id, doubt+"; they were sent again")
+		return true, nil
+	case t.kept:
+		return false, fmt.Errorf("%s; set on_loss: continue if they were, as when the job was suspended or ran on after this checkpoint, or else on_loss: resend", doubt)
+	}
+	return false, fmt.Errorf("%s; set on_loss: continue if they were, as when the job was suspended or ran on after this checkpoint, or else run the job again from the start into a new topic", doubt)
+}
+
+func (s *sink) warnOfDeletion(t *savedTransaction) {
+	s.ctx.Warn(t.id, fmt.Sprintf("the topic %s has been deleted since %d rows were written to it in transaction %s, so they were not sent again", t.witness.topic, t.rows, t.id))
+}
+
+// resendName is in the id of each transaction that sends a checkpoint's records again, whichever job restored it.
+func resendName(covered []*savedTransaction) string {
+	var names []string
+	for _, t := range covered {
+		names = append(names, fmt.Sprint(t.id, " ", t.producerID, " ", t.epoch))
+	}
+	slices.Sort(names)
+	hash := sha256.Sum256([]byte(strings.Join(names, " ")))
+	return fmt.Sprintf("again-%x-", hash[:8])
+}
+
+// takeBack puts records into open deliveries, unless an earlier restore of their checkpoint has published them.
+func (s *sink) takeBack(unpublished []*savedTransaction, name string) error {
+	whole, part, err := s.earlierResends(name)
+	if err != nil || whole {
+		return err
+	}
+	if part {
+		again, err := s.resolveDoubt(unpublished[0], "a job that carried on from this checkpoint sent its aborted rows again, and Kafka cannot show whether all of them were published")
+		if !again {
 			return err
-		})
-		switch {
-		case err != nil:
+		}
+	}
+	for _, t := range unpublished {
+		if len(t.parts) == 0 {
+			continue
+		}
+		if _, found, err := s.findTopic(t.witness.topic); err != nil {
 			return err
-		case ended == leftNoTrace:
-			s.ctx.Warn(t.id, fmt.Sprintf("cannot confirm that the %d rows of transaction %s were published, since %s no longer holds offset %d", t.rows, t.id, t.witness, t.witnessOffset))
-		case ended == wasAborted:
-			loss := fmt.Sprintf("%d rows that a checkpoint covers never reached readers of %s, since the broker aborted transaction %s, probably at its timeout", t.rows, t.witness.topic, t.id)
-			if s.settings.OnLoss != "continue" {
-				return fmt.Errorf("%s; run the job again from the start into a new topic, or set on_loss: continue to go on without them, and raise transaction_timeout", loss)
-			}
-			s.ctx.Warn(t.id, loss)
+		} else if !found {
+			s.warnOfDeletion(t)
+			continue
+		}
+		d := s.openFor(t.witness.topic, func() string { return s.ownID(fmt.Sprint(name, len(s.open))) })
+		for _, part := range t.parts {
+			d.records.adopt(part)
 		}
 	}
 	return nil
 }
 
-// idPrefix starts each transactional id. The attempt follows it, so that a node
-// which was cut off can never touch a later attempt's transactions.
-func (s *sink) idPrefix() string {
-	return s.settings.TransactionPrefix + "." + s.instance.Job + "." + s.instance.Operator + "."
-}
-
-// sweep aborts what earlier attempts have left open, and fences its producers.
-func (s *sink) sweep() error {
-	if s.swept = time.Now(); s.instance.Index != 0 || s.instance.Attempt <= 1 {
-		return nil
-	}
-	return s.await(func(ctx context.Context) error {
-		open, err := kadm.NewClient(s.control).ListTransactions(ctx, nil, []string{"Ongoing"})
-		for id := range open {
-			if err == nil && s.isOfEarlierAttempt(id) {
-				err = fence(ctx, s.control, id)
-			}
-		}
+// earlierResends reports whether some attempt has committed all of its transactions of this name, or any.
+func (s *sink) earlierResends(name string) (whole, part bool, _ error) {
+	var listed kadm.ListedTransactions
+	err := s.await(func(ctx context.Context) (err error) {
+		listed, err = kadm.NewClient(s.control).ListTransactions(ctx, nil, nil)
 		return err
 	})
-}
-
-func (s *sink) isOfEarlierAttempt(id string) bool {
-	rest, ours := strings.CutPrefix(id, s.idPrefix())
-	parts := strings.Split(rest, ".")
-	attempt, err := strconv.ParseUint(parts[0], 10, 64)
-	return ours && len(parts) == 3 && err == nil && attempt < s.instance.Attempt
+	unfinished, published := map[string]bool{}, []string{}
+	for id, t := range listed {
+		switch attempt := ownerOf(ownerOf(id)); {
+		case !strings.Contains(id, "."+name):
+		case t.State == completeCommit || t.State == prepareCommit:
+			published = append(published, attempt)
+		default:
+			unfinished[attempt] = true
+		}
+	}
+	return slices.ContainsFunc(published, func(attempt string) bool { return !unfinished[attempt] }), len(published) > 0, err
 }

@@ -82,6 +82,8 @@ func (at location) ask(ctx context.Context, client *kgo.Client, request kmsg.Req
 const (
 	readUncommitted, readCommitted int8  = 0, 1
 	logEnd, logStart               int64 = -1, -2
+	// localStart is where tiered storage ends.
+	localStart int64 = -4
 )
 
 // offsetAt returns the first offset at or after a time in milliseconds, or -1 if there is none.

@@ -56,7 +56,7 @@ func (s *session) close() error {
 }
 
 // fetch joins the next request to a partition's leader.
-func (s *session) fetch(ctx context.Context, at location, offset int64) (*fetch, error) {
+func (s *session) fetch(ctx context.Context, at location, offset int64, starved bool) (*fetch, error) {
 	s.lock.Lock()
 	queue := s.queues[at.leader]
 	if queue == nil {
@@ -66,7 +66,7 @@ func (s *session) fetch(ctx context.Context, at location, offset int64) (*fetch,
 	}
 	s.lock.Unlock()
 
-	f := &fetch{location: at, offset: offset, done: make(chan struct{})}
+	f := &fetch{location: at, offset: offset, starved: starved, done: make(chan struct{})}
 	for unsent := queue; ; {
 		select {
 		case unsent <- f:
@@ -99,7 +99,7 @@ func (s *session) serve(queue chan *fetch) {
 			}
 		}
 		ctx, cancel := context.WithTimeout(s.ctx, requestTimeout)
-		fetchAll(ctx, s.client, fetches)
+		fetchAll(ctx, s.client, readCommitted, fetches)
 		cancel()
 		for _, f := range fetches {
 			close(f.done)

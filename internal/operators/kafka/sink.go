@@ -4,28 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/encode"
 	"github.com/tidemark/tidemark/internal/operators/outage"
+	"github.com/tidemark/tidemark/internal/operators/trickle"
 	"github.com/tidemark/tidemark/operator"
 )
 
-const (
-	// bufferedBytes is how much a sink lets wait for the brokers before it waits too.
-	bufferedBytes = 8 << 20
-	// flushPatience is how long they may take before users hear of it.
-	flushPatience = 3 * time.Second
-	// creationTries allows for a broker that creates a topic when it is first asked for.
-	creationTries = 8
-)
+// delivery is the records for one topic between two checkpoints, and the transaction that holds them.
+type delivery struct {
+	transaction
+	records records
+	// producer is nil unless the records are being written.
+	producer *producer
+	// begun is no later than when the broker began to time the transaction.
+	begun, preparedAt time.Time
+	// checkpoint is the first that covers it, and savedIn the latest whose state holds it.
+	// savedIn stays 0 in a job that keeps no checkpoints.
+	checkpoint, savedIn uint64
+	// due is closed when it is to be committed.
+	due chan struct{}
+}
 
-// sink writes the rows between two checkpoints in one transaction.
+// sink writes the rows between two checkpoints in one transaction, and keeps them until that is committed.
 type sink struct {
 	*cluster
 	settings *sinkSettings
@@ -36,12 +43,19 @@ type sink struct {
 
 	// control ends transactions, whoever began them.
 	control *kgo.Client
-	// open is nil until there is a row after the last checkpoint.
-	open     *producer
-	prepared []transaction
-	swept    time.Time
-	// rowBytes sizes a batch's buffer by the last one's.
-	rowBytes int
+	limits  limits
+	// absent lists the topics that were not found.
+	absent []string
+
+	// open has a delivery for the sink's topic once there is a row after the last
+	// checkpoint. Just after a restore it may have some for earlier topics too.
+	open, prepared []*delivery
+	checkpoint     uint64
+	// resting gives, for the ids of committed transactions, the last checkpoint that holds them.
+	// While that is the latest, an id is not used again, so the broker can still tell how it ended.
+	resting map[string]uint64
+	swept   time.Time
+	value   []byte
 }
 
 func startSink(s *sink) (_ operator.Operator, err error) {
@@ -55,19 +69,14 @@ func startSink(s *sink) (_ operator.Operator, err error) {
 			s.control.Close()
 		}
 	}()
+	s.resting = map[string]uint64{}
 	if err := s.finishEarlierAttempts(); err != nil {
 		return nil, err
 	}
-	missing := 0
-	err = s.await(func(ctx context.Context) error {
-		_, err := describeTopic(ctx, s.control, s.settings.Topic, true)
-		if errors.Is(err, kerr.UnknownTopicOrPartition) {
-			if missing++; missing == creationTries {
-				return permanentf("Kafka has no topic %q; create it, or correct the name", s.settings.Topic)
-			}
-		}
-		return err
-	})
+	if _, err := s.needTopic(s.settings.Topic); err != nil {
+		return nil, err
+	}
+	err = s.learnLimits()
 	started = err == nil
 	return s, err
 }
@@ -78,127 +87,127 @@ func (s *sink) await(work func(context.Context) error) error {
 }
 
 func (s *sink) Process(_ int, rows *batch.Batch) error {
-	if s.open == nil {
-		if err := s.await(s.begin); err != nil {
-			return err
-		}
+	if rows.Len == 0 {
+		return nil
 	}
-	records, text := make([]kgo.Record, rows.Len), make([]byte, 0, rows.Len*s.rowBytes)
-	for row := range records {
-		start := len(text)
-		text = s.encoder.AppendRow(text, rows, row)
-		record := &records[row]
-		record.Value = text[start:]
-		if s.key >= 0 {
-			text, record.Key = keyOf(text, &rows.Columns[s.key], row)
-		}
-		s.open.produce(record)
+	var keys *batch.Column
+	if s.key >= 0 {
+		keys = &rows.Columns[s.key]
 	}
-	s.rowBytes = len(text)/max(rows.Len, 1) + 8
-	if s.open.buffered() > bufferedBytes {
-		return s.flush()
-	}
-	return s.checkOpen()
-}
-
-// keyOf may append the key to text, which it returns.
-func keyOf(text []byte, column *batch.Column, row int) (_, key []byte) {
-	switch start := len(text); {
-	case column.IsNull(row):
-		return text, nil
-	case column.Type == batch.String:
-		text = append(text, column.Text(row)...)
-		return text, text[start:]
-	default:
-		if text = column.AppendJSON(text, row); text[start] == '"' {
-			return text, text[start+1 : len(text)-1]
+	d := s.openFor(s.settings.Topic, s.freeID)
+	before := d.records.bytes
+	for row := range rows.Len {
+		s.value = s.encoder.AppendRow(s.value[:0], rows, row)
+		if size := wireBytes(s.value, keys, row); size > s.limits.record {
+			if err := s.refuse(size, rows.Place(row)); err != nil {
+				return err
+			}
 		}
-		return text, text[start:]
+		d.records.add(s.value, keys, row)
 	}
-}
-
-// begin opens a transaction under the first of the instance's ids that is free.
-func (s *sink) begin(ctx context.Context) (err error) {
-	for slot := 0; ; slot++ {
-		id := fmt.Sprintf("%s%d.%d.%d", s.idPrefix(), s.instance.Attempt, s.instance.Index, slot)
-		if !slices.ContainsFunc(s.prepared, func(t transaction) bool { return t.id == id }) {
-			s.open, err = newProducer(ctx, s.cluster, s.settings, id)
-			return err
-		}
-	}
-}
-
-func (s *sink) flush() error {
-	err := s.await(func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, flushPatience)
-		defer cancel()
-		if s.checkOpen() != nil {
-			return nil
-		}
-		return s.open.client.Flush(ctx)
-	})
-	if err != nil {
+	if err := s.write(d); err != nil {
 		return err
 	}
-	return s.checkOpen()
+	var waited time.Duration
+	if len(s.prepared) > 0 {
+		waited = time.Since(s.prepared[0].preparedAt)
+	}
+	return trickle.Slow(s.ctx, int(s.StateBytes()), d.records.bytes-before, waited)
 }
 
-// checkOpen gives up on the open transaction if it has failed or soon may. No
-// checkpoint covers it yet, so a restart loses nothing.
-func (s *sink) checkOpen() error {
-	switch err, age := s.open.failure(), time.Since(s.open.begun); {
-	case isAny(err, kerr.MessageTooLarge, kerr.RecordListTooLarge):
-		return fmt.Errorf("a row is too large for a Kafka record (%w); keep rows under 1 MB", err)
-	case isAny(err, endedErrors...):
-		return operator.Transient(fmt.Errorf("the broker has ended the transaction %s: %w", s.open.id, err))
-	case err != nil:
-		return s.explain(err)
-	case age > s.settings.TransactionTimeout*3/4:
-		return operator.Transient(fmt.Errorf("a transaction has been open for %s, too near its timeout; unless Kafka was down, shorten the checkpoint interval or raise transaction_timeout", age.Round(time.Second)))
+func (s *sink) openFor(topic string, newID func() string) *delivery {
+	if i := slices.IndexFunc(s.open, func(d *delivery) bool { return d.witness.topic == topic }); i >= 0 {
+		return s.open[i]
+	}
+	d := &delivery{transaction: transaction{id: newID(), witness: partitionID{topic: topic}}, due: make(chan struct{})}
+	s.open = append(s.open, d)
+	return d
+}
+
+// freeID returns the first of the instance's ids that nothing needs.
+func (s *sink) freeID() string {
+	for slot := 0; ; slot++ {
+		id := s.ownID(fmt.Sprint(slot))
+		if _, rests := s.resting[id]; !rests && !slices.ContainsFunc(s.prepared, func(d *delivery) bool { return d.id == id }) {
+			return id
+		}
+	}
+}
+
+func (s *sink) StateBytes() (bytes int64) {
+	for _, d := range slices.Concat(s.prepared, s.open) {
+		bytes += int64(d.records.bytes)
+	}
+	return bytes
+}
+
+func (s *sink) Prepare(checkpoint uint64) error {
+	for s.checkpoint = checkpoint; len(s.open) > 0; {
+		d := s.open[0]
+		if err := s.complete(d); err != nil {
+			return err
+		}
+		d.checkpoint, d.preparedAt = checkpoint, time.Now()
+		s.prepared, s.open = append(s.prepared, d), slices.Delete(s.open, 0, 1)
 	}
 	return nil
 }
 
-func (s *sink) Prepare(checkpoint uint64) error {
-	if s.open == nil {
-		return nil
-	}
-	if err := s.flush(); err != nil {
-		return err
-	}
-	t, client := s.open.finish(checkpoint), s.open.client
-	s.prepared, s.open = append(s.prepared, t), nil
-	return s.ctx.Await(func(context.Context) error {
-		client.Close()
+// watch gives up a checkpoint that is held up, as by another sink's outage, until the
+// broker is about to abort the transaction. It would otherwise complete without its rows.
+func (s *sink) watch(d *delivery) {
+	timeout, checkpoint := s.settings.TransactionTimeout, d.checkpoint
+	expiring := time.After(time.Until(d.begun.Add(timeout / 10 * 9)))
+	s.ctx.Go(func(ctx context.Context) error {
+		select {
+		case <-expiring:
+			return operator.Transient(fmt.Errorf("checkpoint %d is not complete, and its Kafka transaction is near the transaction_timeout of %s; unless something was down, raise that", checkpoint, timeout))
+		case <-d.due:
+		case <-ctx.Done():
+		}
 		return nil
 	})
 }
 
 func (s *sink) Commit(checkpoint uint64) error {
-	due := 0
-	for due < len(s.prepared) && s.prepared[due].checkpoint <= checkpoint {
-		due++
+	maps.DeleteFunc(s.resting, func(_ string, savedIn uint64) bool { return savedIn < checkpoint })
+	for len(s.prepared) > 0 && s.prepared[0].checkpoint <= checkpoint {
+		d := s.prepared[0]
+		close(d.due)
+		if err := s.publish(d); err != nil {
+			return err
+		}
+		s.resting[d.id], s.prepared = d.savedIn, slices.Delete(s.prepared, 0, 1)
 	}
-	doubtful, err := s.commit(s.prepared[:due])
-	if s.prepared = s.prepared[due:]; err == nil && time.Since(s.swept) > sweepPeriod {
-		err = s.sweep()
+	if time.Since(s.swept) > sweepPeriod {
+		return s.sweep()
 	}
-	if err != nil {
-		return err
-	}
-	return s.check(doubtful)
+	return nil
 }
 
-// Close aborts the open transaction, which would hold readers up until it timed
-// out. A prepared one is left, since its checkpoint may be complete.
+// publish commits the first prepared delivery. If that fails, one that a checkpoint holds is
+// left to a restart, since a restore could not know of a new transaction made here.
+func (s *sink) publish(d *delivery) error {
+	ended, err := s.settle(d.transaction)
+	if err == nil && ended == wasAborted && d.savedIn == 0 {
+		if err = s.rewriteAll(); err == nil {
+			ended, err = s.settle(d.transaction)
+		}
+	}
+	if err != nil || ended == wasCommitted {
+		return err
+	}
+	return operator.Transient(fmt.Errorf("the broker ended the transaction %s before it could be committed, probably at its timeout", d.id))
+}
+
+// Close aborts the transactions that no checkpoint holds, which would hold readers up until they timed out.
 func (s *sink) Close() (err error) {
 	defer s.control.Close()
-	if s.open != nil {
-		s.open.client.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), lastCommitTimeout)
-		defer cancel()
-		if err = s.open.end(ctx, s.control, false); isAny(err, endedErrors...) {
-			return nil
+	ctx, cancel := context.WithTimeout(context.Background(), lastCommitTimeout)
+	defer cancel()
+	for _, d := range slices.Concat(s.prepared, s.open) {
+		if d.stopWriting(); d.savedIn == 0 && !d.begun.IsZero() {
+			err = errors.Join(err, fence(ctx, s.control, d.id))
 		}
 	}
 	return err

@@ -12,8 +12,8 @@ type sinkSettings struct {
 	Topic              string        `setting:"topic,required" doc:"The topic to write to."`
 	Key                string        `setting:"key" doc:"The column whose value, as text, is each record's key."`
 	TransactionPrefix  string        `setting:"transaction_prefix" doc:"What transactional ids start with; tidemark by default."`
-	TransactionTimeout time.Duration `setting:"transaction_timeout" doc:"How long the broker keeps a transaction open, which a crashed job has to resume in; 15m by default."`
-	OnLoss             string        `setting:"on_loss" oneof:"fail continue" doc:"Whether rows that a checkpoint covers and the broker has discarded fail the job (the default) or only warn."`
+	TransactionTimeout time.Duration `setting:"transaction_timeout" doc:"How long the broker keeps a transaction open, and its readers waiting; 15m by default."`
+	OnLoss             string        `setting:"on_loss" oneof:"fail continue resend" doc:"Whether rows of a checkpoint that Kafka cannot show to be published fail the job (the default), are left as they are, or are sent again."`
 	encode.Settings
 }
 
@@ -30,7 +30,7 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, operator.At("topic").Wrap(err)
 	}
 	if s.TransactionTimeout < time.Second || s.TransactionTimeout > 24*24*time.Hour {
-		return nil, operator.At("transaction_timeout").Errorf("the timeout must be from 1s to 24d; make it longer than the checkpoint interval and a recovery together")
+		return nil, operator.At("transaction_timeout").Errorf("the timeout must be from 1s to 24d; make it well over what a checkpoint takes")
 	}
 	plan, input, key := &operator.Plan{AcceptsRevisions: true}, p.Inputs[0], -1
 	if s.Key != "" {

@@ -22,7 +22,7 @@ type sourceSettings struct {
 	Start      string        `setting:"start" doc:"Where a job with no checkpoint starts: earliest (the default), latest, committed, or a time."`
 	Stop       string        `setting:"stop" doc:"Where the source ends: never (the default), latest, or a time."`
 	Rescan     time.Duration `setting:"rescan" doc:"How often to look for new partitions; 5s by default."`
-	Tombstones string        `setting:"tombstones" oneof:"skip keep" doc:"Whether a record with no value is left out (the default) or gives a row of nulls."`
+	Tombstones string        `setting:"tombstones" oneof:"skip keep" doc:"Whether a record with no value is counted and passed over (the default) or gives a row of nulls."`
 	OnLoss     string        `setting:"on_loss" oneof:"fail continue" doc:"Whether records that were deleted before they were read fail the job (the default) or only warn."`
 	format.Settings
 }
@@ -60,7 +60,7 @@ func (s *sourceSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if source.layout, err = planLayout(s.Settings, s.Tombstones == "keep"); err != nil {
 		return nil, err
 	}
-	plan := &operator.SourcePlan{Source: source, Replayable: true}
+	plan := &operator.SourcePlan{Source: source, Replayable: true, Polled: true}
 	bounded := source.stop.name != never
 	if !bounded {
 		plan.Rescan = s.Rescan

@@ -44,6 +44,34 @@ func TestAttributesTombstonesAndBadRecords(t *testing.T) {
 	}
 }
 
+func TestRecordsThatGiveNoRowAreCounted(t *testing.T) {
+	b := startBroker(t)
+	b.write(&kgo.Record{Value: []byte("n,word")}, &kgo.Record{Value: []byte("1,a")}, &kgo.Record{}, &kgo.Record{Value: []byte(" \n")}, &kgo.Record{Value: []byte("2,b")})
+	s := b.source()
+	s.Format, s.Schema = "csv", append(s.Schema, column("word", "string", ""))
+	if r := open(t, s, fresh).toEnd(); r.err != nil || len(r.rows) != 2 || r.passedOver != 3 {
+		t.Errorf("read %q and passed over %d: %v", r.rows, r.passedOver, r.err)
+	}
+}
+
+func TestAStartTimeIsKeptBehindAnOpenTransactionAndInTheFuture(t *testing.T) {
+	b := startBroker(t)
+	end := b.transact("a", numbered(1)...)
+	b.write(numbered(2)...)
+	b.write(numbered(3)...)
+	s := b.source()
+	s.Start = "1970-01-01T00:00:03Z"
+	r := open(t, s, fresh).untilBlocked()
+	end(kgo.TryCommit)
+	r.toEnd().wantNumbers(3)
+
+	start := time.Now().Add(time.Hour)
+	s.Start, s.Stop = start.Format(time.RFC3339), never
+	if r = open(t, s, fresh).untilSilent(); r.position != nil {
+		t.Errorf("it has begun an hour early, at %x", r.position)
+	}
+}
+
 func TestAChunkEndsEarlyWhenExplodedRowsFillIt(t *testing.T) {
 	b := startBroker(t)
 	for range 3 {
@@ -64,13 +92,17 @@ func TestOnlyCommittedRecordsAreReadAndTheStopIsReachedPastOthers(t *testing.T) 
 	b.write(numbered(6)...)
 	b.transact("c", numbered(7)...)(kgo.TryAbort)
 	end := b.transact("d", numbered(8)...)
-	open(t, b.source(), fresh).toEnd().wantNumbers(1, 2, 3, 6).wantWarning("a transaction was still open")
+	b.write(numbered(9)...)
+	waiting := open(t, b.source(), fresh).untilBlocked().wantNumbers(1, 2, 3, 6)
 
 	// The stop is saved with the position, and does not move on.
 	first := open(t, b.source(), fresh).toRows(2)
 	end(kgo.TryCommit)
-	open(t, b.source(), from(first.position)).toEnd().wantNumbers(3, 6)
-	open(t, b.source(), fresh).toEnd().wantNumbers(1, 2, 3, 6, 8)
+	b.write(numbered(10)...)
+	if waiting.toEnd().wantNumbers(1, 2, 3, 6, 8, 9); waiting.warnings["transaction in t/0"] != "" {
+		t.Errorf("it still says %q", waiting.warnings)
+	}
+	open(t, b.source(), from(first.position)).toEnd().wantNumbers(3, 6, 8, 9)
 }
 
 func TestTheStopIsReachedPastCompactedRecords(t *testing.T) {

@@ -3,9 +3,9 @@ package kafka
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -18,12 +18,20 @@ type transaction struct {
 	id         string
 	producerID int64
 	epoch      int16
-	checkpoint uint64
 	rows       int64
 	// The witness is one of its records, which shows in the log how it ended.
 	witness       partitionID
 	witnessOffset int64
+	// topicID is zero if it was not saved.
+	topicID [16]byte
 }
+
+// The coordinator's names for states of a transaction.
+const (
+	ongoing                       = "Ongoing"
+	prepareCommit, completeCommit = "PrepareCommit", "CompleteCommit"
+	prepareAbort, completeAbort   = "PrepareAbort", "CompleteAbort"
+)
 
 // endedErrors say that a transaction is over, but not how it ended.
 var endedErrors = []error{
@@ -31,9 +39,9 @@ var endedErrors = []error{
 	kerr.UnknownProducerID, kerr.OutOfOrderSequenceNumber, kerr.TransactionAbortable,
 }
 
-func (t *transaction) end(ctx context.Context, client *kgo.Client, commit bool) error {
+func (t transaction) commit(ctx context.Context, client *kgo.Client) error {
 	request := kmsg.NewPtrEndTxnRequest()
-	request.TransactionalID, request.ProducerID, request.ProducerEpoch, request.Commit = t.id, t.producerID, t.epoch, commit
+	request.TransactionalID, request.ProducerID, request.ProducerEpoch, request.Commit = t.id, t.producerID, t.epoch, true
 	return whileConcurrent(ctx, func() error {
 		response, err := request.RequestWith(ctx, client)
 		if err != nil {
@@ -43,7 +51,8 @@ func (t *transaction) end(ctx context.Context, client *kgo.Client, commit bool) 
 	})
 }
 
-// fence aborts the transaction that an id has open, and shuts its producer out.
+// fence aborts the transaction that an id has open, and shuts its producer out. It is the
+// only way that a sink aborts, which timedOut relies on.
 func fence(ctx context.Context, client *kgo.Client, id string) error {
 	request := kmsg.NewPtrInitProducerIDRequest()
 	request.TransactionalID, request.TransactionTimeoutMillis = &id, 1000
@@ -56,6 +65,20 @@ func fence(ctx context.Context, client *kgo.Client, id string) error {
 	})
 }
 
+// timedOut reports whether the coordinator still knows that it aborted the transaction,
+// which raises the epoch by one. Any later transaction of the id would raise it further.
+func (t transaction) timedOut(ctx context.Context, client *kgo.Client) (bool, error) {
+	described, err := kadm.NewClient(client).DescribeTransactions(ctx, t.id)
+	if err != nil {
+		return false, err
+	}
+	now := described[t.id]
+	if errors.Is(now.Err, kerr.TransactionalIDNotFound) {
+		return false, nil
+	}
+	return now.ProducerID == t.producerID && now.ProducerEpoch == t.epoch+1 && (now.State == prepareAbort || now.State == completeAbort), now.Err
+}
+
 // whileConcurrent repeats a request until the broker has finished the id's last change of state.
 func whileConcurrent(ctx context.Context, request func() error) error {
 	for {
@@ -66,40 +89,4 @@ func whileConcurrent(ctx context.Context, request func() error) error {
 			return err
 		}
 	}
-}
-
-type outcome uint8
-
-const (
-	wasCommitted outcome = iota
-	wasAborted
-	// leftNoTrace is for a witness that retention or compaction has removed.
-	leftNoTrace
-)
-
-// outcome reads from the log how a transaction ended.
-func (t *transaction) outcome(ctx context.Context, client *kgo.Client) (outcome, error) {
-	at, err := locate(ctx, client, t.witness)
-	if err != nil {
-		return 0, err
-	}
-	f := &fetch{location: at, offset: t.witnessOffset}
-	switch fetchAll(ctx, client, []*fetch{f}); {
-	case errors.Is(f.err, kerr.OffsetOutOfRange) || int(t.witness.number) >= at.siblings:
-		return leftNoTrace, nil
-	case f.err != nil:
-		return 0, f.err
-	case f.answer == nil:
-		return 0, errUnanswered
-	case f.answer.LastStableOffset <= t.witnessOffset && f.answer.LastStableOffset < f.answer.HighWatermark:
-		return 0, fmt.Errorf("a transaction that is open in %s hides whether %s was committed", t.witness, t.id)
-	}
-	// A record that only an uncommitted read finds was aborted.
-	for found, isolation := range []kgo.IsolationLevel{wasCommitted: kgo.ReadCommitted(), wasAborted: kgo.ReadUncommitted()} {
-		records, _, err := f.records(isolation)
-		if err != nil || len(records) > 0 && records[0].Offset == t.witnessOffset && records[0].ProducerID == t.producerID {
-			return outcome(found), err
-		}
-	}
-	return leftNoTrace, nil
 }
