@@ -14,9 +14,10 @@ type column struct {
 	batch.Column
 	capacity int
 	// textPerRow sizes the next batch's text by the last one's.
-	textPerRow               int
-	warnedUnit, warnedShadow bool
-	lastDay                  isoDay
+	textPerRow int
+	warnedUnit bool
+	lastDay    isoDay
+	trail      trail
 }
 
 // builder gathers one batch. Row number rows is the one being written.
@@ -153,5 +154,6 @@ func (b *builder) take() *batch.Batch {
 		}
 		built.Columns[i] = c.Slice(0, rows)
 	}
+	b.extendTrails(built)
 	return built
 }

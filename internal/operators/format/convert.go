@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"time"
 	"unicode/utf8"
 )
 
@@ -13,7 +14,11 @@ type converter struct {
 	nulls []string
 	numbers
 	clock
-	scratch []byte
+	// year and now are the Format's.
+	year int
+	now  func() time.Time
+	// usedTrails is set once a row was read in a way that the rows long before it could change.
+	usedTrails bool
 
 	// warnings holds those not yet passed on, by topic.
 	warnings map[string]string
@@ -21,7 +26,7 @@ type converter struct {
 }
 
 func newConverter(f *Format) converter {
-	return converter{nulls: f.nulls, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone, order: f.dateOrder}, warned: map[string]bool{}}
+	return converter{nulls: f.nulls, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone, order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{}}
 }
 
 func (v *converter) warn(topic, format string, args ...any) {
@@ -68,7 +73,9 @@ func (v *converter) set(c *column, row int, text []byte, literal bool) error {
 	var err error
 	switch c.kind {
 	case kindString:
-		c.setText(row, v.repair(text))
+		if c.setText(row, text); !utf8.Valid(text) {
+			err = ErrNotText
+		}
 	case kindBool:
 		c.Ints[row], err = parseBool(text)
 	case kindDate, kindLayout:
@@ -76,35 +83,30 @@ func (v *converter) set(c *column, row int, text []byte, literal bool) error {
 	default:
 		err = v.setNumber(c, row, text, literal)
 	}
-	if err != nil {
-		return fmt.Errorf("column %q: %s %w", c.Name, quote(text), err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if !utf8.Valid(text) {
+		err = ErrNotText
+	}
+	return fmt.Errorf("column %q: %s %w", c.Name, quote(text), err)
 }
 
-func (v *converter) repair(text []byte) []byte {
-	if utf8.Valid(text) {
-		return text
-	}
-	v.scratch = appendWindows1252(v.scratch[:0], text)
-	if !v.warned["encoding"] {
-		v.warn("encoding", "text that is not UTF-8 is read as Windows-1252, which gives %s; if that is wrong, save the input as UTF-8", quote(v.scratch))
-	}
-	return v.scratch
-}
+var formattedNumber = regexp.MustCompile(`^(-?\p{Sc} ?-?[\d.,]+|\(\p{Sc}?[\d.,]+\)|-?[\d.,]+\pZ?[-%\p{Sc}])$`)
 
-var (
-	shortenedNumber = regexp.MustCompile(`^\d(\.\d{1,5})?E\+1\d$`)
-	formattedNumber = regexp.MustCompile(`^(-?\p{Sc} ?-?[\d.,]+|\(\p{Sc}?[\d.,]+\)|-?[\d.,]+\pZ?[-%\p{Sc}])$`)
-)
+// isShortened recognises a long number as a spreadsheet saves it, with fewer digits than it has: 1.54772E+12.
+func isShortened(text []byte) bool {
+	if !bytes.Contains(text, []byte("E+")) {
+		return false
+	}
+	number, _ := splitNumber(text)
+	return len(number.integer) == 1 && number.exponent >= 10 && len(number.fraction) < number.exponent
+}
 
 func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (err error) {
 	written := text
 	if !literal {
-		guessed := v.guessedPoint
-		if text, err = v.plain(text, c.kind == kindInt); v.guessedPoint && !guessed && v.commaLikely {
-			v.warn("decimal", "column %q: the point in %s is read as a decimal mark; set decimal: point to confirm that, or decimal: comma if it separates thousands", c.Name, text)
-		}
+		text, err = v.plain(text, c.kind == kindInt)
 	}
 	switch {
 	case err != nil:
@@ -123,8 +125,8 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 	}
 	switch {
 	case err == nil:
-		if c.kind != kindFloat && bytes.IndexByte(text, 'E') >= 0 && !v.warned["rounding"] && shortenedNumber.Match(text) {
-			v.warn("rounding", "column %q: %s is how a spreadsheet shortens a long number, so its last digits may be lost; format the column as text before saving", c.Name, written)
+		if c.kind != kindFloat && !literal && isShortened(text) {
+			return errShortened
 		}
 	case !errors.Is(err, errNotNumber):
 	case formattedNumber.Match(written):
@@ -136,20 +138,33 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 }
 
 func (v *converter) setTime(c *column, row int, text []byte) (err error) {
-	v.unclear = false
-	if c.kind == kindDate {
+	switch v.change = (clockChange{}); {
+	case c.kind == kindDate:
 		c.Ints[row], err = v.parseDate(text, &c.lastDay)
-	} else {
-		c.Ints[row], err = v.parseLayout(text, c.layout)
-		if err == nil && yearOf(c.Ints[row]) <= 1900 && !hasYear(c.layout) && !v.warned["year"] {
-			v.warn("year", "column %q: the layout has no year, so its times fall in 1900; add %%Y if the input has one", c.Name)
+	case c.layout.lacksYear:
+		c.Ints[row], err = v.parseYearless(c, row, text)
+	default:
+		if c.Ints[row], err = v.parseLayout(text, &c.layout, 0); err == nil && c.layout.lacksDate && !v.warned["date"] {
+			v.warn("date", "column %q: the layout has no month or year, so its times fall in January 1900; add the date if the input has one", c.Name)
 		}
 	}
-	if v.unclear && !v.warned["clock change"] {
-		v.warn("clock change", "column %q: %s falls in a change of the clocks in %s, and is read with the offset before the change; write times with their offset to be exact",
-			c.Name, quote(text), v.zone)
+	if v.change != (clockChange{}) && err == nil {
+		v.settleClockChange(c, row, text)
 	}
 	return err
+}
+
+func (v *converter) settleClockChange(c *column, row int, text []byte) {
+	how := "is read with the offset before the change"
+	if shift := v.change.repeatedAfter; shift != 0 {
+		how, v.usedTrails = "is placed by the rows before it", true
+		if isSecondShowing(c.Ints[row], shift, c.trail.timesBefore(&c.Column, row, make([]int64, 0, trailTimes))) {
+			c.Ints[row] += shift
+		}
+	}
+	if !v.warned["clock change"] {
+		v.warn("clock change", "column %q: %s falls in a change of the clocks in %s, and %s; write times with their offset to be exact", c.Name, quote(text), v.zone, how)
+	}
 }
 
 var boolWords = [2][]string{{"false", "0", "f", "no", "n", "off", "0.0"}, {"true", "1", "t", "yes", "y", "on", "1.0"}}

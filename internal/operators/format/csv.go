@@ -1,7 +1,7 @@
 package format
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,6 +11,8 @@ import (
 type csvParser struct {
 	*Decoder
 	record
+	// separator is the delimiter at which the record was split, which may be on trial.
+	separator string
 	// positions holds each column's field, and is nil until the rows start.
 	positions []int
 	// byField holds each field's column, or nil. It is nil if the fast path cannot be used.
@@ -20,6 +22,7 @@ type csvParser struct {
 	block   block
 	// headerFields counts the header's fields, empty ones at its end too.
 	headerFields int
+	quotedHeader bool
 	// firstTime is the schema's first timestamp, or nil.
 	firstTime *column
 	allText   bool
@@ -29,7 +32,7 @@ type csvParser struct {
 }
 
 func newCSVParser(d *Decoder) *csvParser {
-	p := &csvParser{Decoder: d, allText: true}
+	p := &csvParser{Decoder: d, record: record{quoting: d.format.quoting}, allText: true}
 	for i := range d.columns {
 		c := &d.columns[i]
 		if p.allText = p.allText && c.kind == kindString; p.firstTime == nil && c.field.Type == batch.Timestamp {
@@ -44,7 +47,7 @@ func newCSVParser(d *Decoder) *csvParser {
 }
 
 func (p *csvParser) step() error {
-	if p.byField != nil && p.readBlock() || p.in.skipByteOrderMark() {
+	if p.byField != nil && p.readBlock() || p.skipFiller() {
 		return nil
 	}
 	if p.positions == nil {
@@ -53,53 +56,60 @@ func (p *csvParser) step() error {
 	return p.readRow(p.delimiter)
 }
 
-func (p *csvParser) readRow(delimiter byte) error {
-	switch err := p.split(&p.in, delimiter); {
+func (p *csvParser) splitNext(delimiter string) error {
+	p.separator = delimiter
+	return p.split(p.in.unread(), p.in.ended, delimiter)
+}
+
+func (p *csvParser) readRow(delimiter string) error {
+	switch err := p.splitNext(delimiter); {
 	case errors.Is(err, errStarved):
 		return err
 	case err != nil:
 		return p.rejectLine(err)
-	}
-	if p.filled() > 0 {
+	case p.filled() > 0:
 		if err := p.takeRecord(); err != nil {
 			return err
 		}
+	case len(trimSpace(p.in.unread()[:p.size])) > 0 || len(p.fields) > 1:
+		p.passedOver++
 	}
 	p.in.advanceLine(p.size)
 	return nil
 }
 
 func (p *csvParser) takeRecord() error {
+	if p.startsWithRowName() {
+		p.skipRowNames()
+	}
 	cause := p.store()
-	switch extra, err := p.skipsExtra(cause == nil); {
-	case extra || err != nil:
+	if cause != nil && p.commaLikely && p.awaitsPoint() && !p.soughtPoint && errors.Is(cause, errAmbiguous) {
+		p.abandon(1)
+		if err := p.seekPoint(); err != nil {
+			return err
+		}
+		cause = p.store()
+	}
+	switch extra, err := p.isExtra(cause == nil); {
+	case err != nil:
 		p.abandon(1)
 		return err
-	case cause != nil:
+	case extra:
+		p.abandon(1)
+		p.passedOver++
+		return nil
+	case cause == nil:
+		cause = p.checkForSwallowedRows()
+	}
+	if cause != nil {
 		return p.reject(p.in.unread()[:p.size], cause)
 	}
 	if p.format.header && len(p.fields) > p.headerFields && !p.warned["surplus"] {
 		p.warn("surplus", "line %d has more delimiters than the header, with nothing after them; check that no value in it holds a %q outside quotes", p.in.line, p.delimiter)
 	}
-	p.warnOfSwallowedRows()
 	p.noteLastRow(p.fields[0])
 	p.commit(p.in.line, 1)
 	return nil
-}
-
-// warnOfSwallowedRows notices two stray quotes, which make one field of the rows between them.
-func (p *csvParser) warnOfSwallowedRows() {
-	text := p.in.unread()[:p.size]
-	if len(p.fields) < 2 || bytes.IndexByte(text, '\n') < 0 || p.warned["swallowed"] {
-		return
-	}
-	lines := 0
-	for line := range bytes.Lines(text) {
-		if lines++; bytes.Count(line, []byte{p.delimiter}) != len(p.fields)-1 {
-			return
-		}
-	}
-	p.warn("swallowed", `quotes make one row of the %d lines from line %d, though each looks like a row; if they are rows, put each value that has a quote in quotes, and write that quote as ""`, lines, p.in.line)
 }
 
 func (p *csvParser) store() error {
@@ -126,7 +136,9 @@ func (p *csvParser) checkWidth() error {
 	whose := "the first row"
 	switch {
 	case p.format.header:
-		whose, width = "the header", p.width
+		if whose, width = "the header", p.width; p.rowNames {
+			whose = "the first row"
+		}
 	case count == len(p.columns) || p.width == 0 && count > width:
 		return nil
 	case width == len(p.columns):
@@ -136,7 +148,7 @@ func (p *csvParser) checkWidth() error {
 	case count < width:
 		return fmt.Errorf("the row has %s but %s has %d; give every field, even if empty, and check the delimiter", counted(count, "field"), whose, width)
 	case p.filled() > width:
-		return fmt.Errorf("the row has %d fields but %s has %d; put quotes around a value that holds a %q", p.filled(), whose, width, p.delimiter)
+		return fmt.Errorf("the row has %d fields but %s has %d; put quotes around a value that holds a %q", p.filled(), whose, width, p.separator)
 	}
 	return nil
 }
@@ -144,7 +156,7 @@ func (p *csvParser) checkWidth() error {
 func (p *csvParser) overlong() error {
 	cause := errOverlong("check for a quote that is never closed")
 	if p.format.header && p.positions == nil {
-		return p.fail(cause)
+		return cmp.Or(p.refuseBinary(p.in.unread()), p.fail(cause))
 	}
 	return p.rejectLine(cause)
 }

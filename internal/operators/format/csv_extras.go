@@ -5,98 +5,81 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-
-	"github.com/tidemark/tidemark/batch"
+	"strings"
 )
 
 // This file recognises the lines that exports put among the rows.
 
 var (
-	// decoration matches a database's count of rows, a rule under a header, a code
-	// fence, what Excel and PowerShell put above a header, and DOS's end of file.
-	decoration = regexp.MustCompile(`^(\(\d+ rows?( affected)?\)|\d+ rows? (selected\.|in set.*)|[-+|,;:\t ]*--[-+|,;:\t ]*|` + "```" + `\w*|sep=.|#TYPE [\w.]+|\x1a)$`)
-	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-? ?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis|summa|итого|合计|合計)|.+ total):?$`)
+	// remark matches a database's count of rows, a code fence, what Excel and
+	// PowerShell put above a header, and DOS's end of file.
+	remark = regexp.MustCompile(`^(\(\d+ rows?( affected)?\)|\d+ rows? (selected\.|in set.*)|` + "```" + `\w*|sep=.|#TYPE [\w.]+|\x1a)$`)
+	rule   = regexp.MustCompile(`^[-+|,;:\t ]*--[-+|,;:\t ]*$`)
 )
 
-// IsTotalLabel reports whether text is what spreadsheets write at the start of a row of totals.
-func IsTotalLabel(text []byte) bool {
-	if len(text) == 0 || len(text) > 80 || isDigit(text[len(text)-1]) {
-		return false
-	}
-	return totalLabel.Match(text)
-}
+// isLongRule tells a rule from a row whose values are missing, which is written --,--.
+func isLongRule(line []byte) bool { return bytes.Contains(line, []byte("---")) && rule.Match(line) }
 
-// skipsExtra reports whether the record, which may or may not have been stored, is no row.
-func (p *csvParser) skipsExtra(stored bool) (bool, error) {
-	if stored && !p.allText && !p.lacksTime() {
+// isExtra reports whether the record, which may or may not have been stored, is no row.
+func (p *csvParser) isExtra(stored bool) (bool, error) {
+	first := p.fields[0]
+	if stored && !p.allText && !p.lacksTime() && (p.firstTime != nil || !IsTotalLabel(first)) {
 		return false, nil
 	}
-	first := p.fields[0]
-	switch {
-	case (!stored || p.allText && p.width > 1 && isRule(first)) && decoration.Match(trimSpace(p.in.unread()[:p.size])):
-		return true, nil
-	case p.isTotal():
-		p.warn("totals", "line %d has the label %s and no time, so it was skipped as a row of totals; if it is a row, give it a time", p.in.line, quote(p.label()))
-		return true, nil
-	case !stored || p.allText && p.mayStartHeader(first):
+	if line := trimSpace(p.in.unread()[:p.size]); !stored || p.allText && p.width > 1 && startsRule(first) {
+		switch {
+		case remark.Match(line), p.underHeader && rule.Match(line), p.positions == nil && isLongRule(line):
+			return true, nil
+		case isLongRule(line):
+			return p.endsTable()
+		}
+	}
+	if total, err := p.isTotal(stored); total || err != nil {
+		return total, err
+	}
+	if !stored || p.allText && p.mayStartHeader(first) {
 		return p.repeatsHeader(stored)
 	}
 	return false, nil
 }
 
-func isRule(field []byte) bool { return bytes.HasPrefix(field, []byte("--")) }
+func startsRule(field []byte) bool { return bytes.HasPrefix(field, []byte("--")) }
 
 func (p *csvParser) mayStartHeader(field []byte) bool {
 	return p.width > 1 && slices.ContainsFunc(p.names, func(name string) bool { return name == string(field) })
 }
 
-// lacksTime reports whether the row just stored has a null in the schema's first timestamp.
-func (p *csvParser) lacksTime() bool { return p.firstTime != nil && p.firstTime.IsNull(p.rows) }
-
-func (r *record) label() []byte {
-	for _, field := range r.fields {
-		if len(field) > 0 {
-			return field
-		}
-	}
-	return nil
-}
-
-// isTotal recognises a labelled row that has nothing in the schema's columns of text and time.
-func (p *csvParser) isTotal() bool {
-	if p.firstTime == nil || p.positions == nil {
+// looksLikeHeader reports whether a record names every column.
+func (p *csvParser) looksLikeHeader(r *record) bool {
+	wanted := fold(p.columns[0].from)
+	if p.names == nil || !slices.ContainsFunc(r.fields, func(field []byte) bool { return fold(string(bytes.TrimLeft(field, `#"`+byteOrderMark))) == wanted }) {
 		return false
 	}
-	label := p.label()
-	for i, position := range p.positions {
-		if columnType := p.columns[i].field.Type; position < len(p.fields) && (columnType == batch.String || columnType == batch.Timestamp) {
-			if field := p.fields[position]; len(field) > 0 && !bytes.Equal(field, label) {
-				return false
-			}
-		}
-	}
-	return IsTotalLabel(label)
+	names := r.fieldNames()
+	names[0] = strings.TrimPrefix(names[0], byteOrderMark)
+	_, _, err := p.findColumns(names)
+	return err == nil
 }
 
 // repeatsHeader recognises the header of a file that was joined to another.
 func (p *csvParser) repeatsHeader(stored bool) (bool, error) {
-	wanted := fold(p.columns[0].from)
-	if p.names == nil || !slices.ContainsFunc(p.fields, func(field []byte) bool { return fold(string(toUTF8(bytes.TrimPrefix(field, []byte("#"))))) == wanted }) {
+	if !p.looksLikeHeader(&p.record) {
 		return false, nil
 	}
 	names := p.fieldNames()
-	positions, _, err := p.findColumns(names)
 	// Among text, only a line of nothing but the header's names is taken for a header.
-	if err != nil || stored && !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(p.names))) {
-		return false, nil //nolint:nilerr // It is no header, so it is a row.
+	if stored && !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(p.names))) {
+		return false, nil
 	}
-	if len(names) != p.width || !slices.Equal(positions, p.positions) {
+	positions, _, _ := p.findColumns(names)
+	if first, _, _ := p.findColumns(p.names); len(names) != len(p.names) || !slices.Equal(positions, first) {
 		// Skipping the line would put the values after it in the wrong columns.
 		return false, p.fail(errors.New("this is a second header, with other fields or another order than the first; keep the joined files apart, and list each in paths"))
 	}
 	if stored {
-		p.warn("header", "line %d repeats the header, so it was skipped", p.in.line)
+		p.warn("header", "line %d repeats the header, so it was passed over", p.in.line)
 	}
+	p.underHeader = true
 	return true, nil
 }
 
@@ -104,7 +87,7 @@ func (p *csvParser) repeatsHeader(stored bool) (bool, error) {
 func (p *csvParser) cutAtExtra() {
 	b := &p.block
 	for row := range b.rows {
-		if first := b.firstField(row); isRule(first) || p.mayStartHeader(first) {
+		if first := b.firstField(row); startsRule(first) || p.mayStartHeader(first) {
 			b.rows = row
 			return
 		}
@@ -117,17 +100,4 @@ func (b *block) firstField(row int) []byte {
 		return field[1 : len(field)-1]
 	}
 	return field
-}
-
-// noteLastRow remembers how the latest row starts, if no missing time could show it to be totals.
-func (p *csvParser) noteLastRow(first []byte) {
-	if p.firstTime == nil {
-		p.lastLabel = append(p.lastLabel[:0], first[:min(len(first), 100)]...)
-	}
-}
-
-func (p *csvParser) warnOfTotals() {
-	if IsTotalLabel(p.lastLabel) {
-		p.warn("totals", "the last row starts with %s, and was read like the others; if it holds totals, remove it or filter it out", quote(p.lastLabel))
-	}
 }

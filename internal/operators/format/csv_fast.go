@@ -15,8 +15,12 @@ func (p *csvParser) readBlock() bool {
 	}
 	in, b := &p.in, &p.block
 	b.size, b.text = max(b.size, minBlockBytes), (*blockText)(in.buf[in.pos:])
-	b.findStarts(min(in.end-in.pos, b.size), p.delimiter)
-	whole := b.findRows(p.width, p.room-p.rows, p.delimiter)
+	length := min(in.end-in.pos, b.size)
+	if p.quoting != usualQuoting {
+		length = p.usualLength(b.text[:length])
+	}
+	b.findStarts(length, p.delimiter[0])
+	whole := b.findRows(p.width, p.room-p.rows, p.delimiter[0])
 	found := b.rows
 	if p.allText {
 		p.cutAtExtra()
@@ -33,6 +37,9 @@ func (p *csvParser) readBlock() bool {
 		b.size = min(2*b.size, maxBlockBytes)
 	} else if p.rows+b.rows < p.room {
 		b.size /= 2
+	}
+	if p.firstTime == nil && b.rows > 0 && IsTotalLabel(b.firstField(b.rows-1)) {
+		b.rows--
 	}
 	if b.rows > 0 {
 		p.noteLastRow(b.firstField(b.rows - 1))

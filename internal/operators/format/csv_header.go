@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
 )
@@ -21,7 +23,8 @@ var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("[^"]*"\s*:|$)`)
 
 // headerSearch remembers the lines that turned out not to be the header.
 type headerSearch struct {
-	skipped int
+	// skipped counts those that might have been, and preamble the others.
+	skipped, preamble int
 	// failure says what is wrong with the likeliest of them, which had this score.
 	failure error
 	score   int
@@ -34,39 +37,49 @@ func (p *csvParser) begin() error {
 	if !whole {
 		return errStarved
 	}
+	if err := p.refuseBinary(line); err != nil {
+		return err
+	}
 	bare := bytes.Trim(line, `" `)
 	switch {
 	case len(bytes.Trim(line, usualDelimiters+`" `)) == 0:
-	case len(bare) >= 5 && bytes.EqualFold(bare[:4], []byte("sep=")) && canDelimit(bare[4]) && len(bytes.Trim(bare[5:], usualDelimiters)) == 0:
-		p.delimiter = cmp.Or(p.delimiter, bare[4])
-	case p.format.header && bytes.HasPrefix(line, []byte("#TYPE ")) && decoration.Match(line):
+	case len(bare) >= 5 && bytes.EqualFold(bare[:4], []byte("sep=")) && bare[4] < utf8.RuneSelf && canDelimit(rune(bare[4])) && len(bytes.Trim(bare[5:], usualDelimiters)) == 0:
+		p.delimiter = cmp.Or(p.delimiter, string(bare[4:5]))
+	case p.format.header && bytes.HasPrefix(line, []byte("#TYPE ")) && remark.Match(line):
 	case p.format.header:
 		return p.tryHeader(line)
 	default:
 		return p.tryFirstRow(line)
+	}
+	switch {
+	case len(bytes.Trim(line, " ")) == 0:
+	case p.format.header:
+		p.search.preamble++
+	default:
+		p.passedOver++
 	}
 	p.in.advanceLine(len(line))
 	return nil
 }
 
 // candidates lists the delimiters that a line may have, the most frequent first.
-func (p *csvParser) candidates(line []byte) []byte {
-	if p.delimiter != 0 {
-		return []byte{p.delimiter}
+func (p *csvParser) candidates(line []byte) []string {
+	if p.delimiter != "" {
+		return []string{p.delimiter}
 	}
-	count := func(c byte) int { return bytes.Count(line, []byte{c}) }
-	present := slices.DeleteFunc([]byte(usualDelimiters), func(c byte) bool { return count(c) == 0 })
+	count := func(delimiter string) int { return bytes.Count(line, []byte(delimiter)) }
+	present := slices.DeleteFunc(strings.Split(usualDelimiters, ""), func(delimiter string) bool { return count(delimiter) == 0 })
 	if len(present) == 0 {
-		return []byte{','}
+		return []string{","}
 	}
-	slices.SortStableFunc(present, func(a, b byte) int { return count(b) - count(a) })
+	slices.SortStableFunc(present, func(a, b string) int { return count(b) - count(a) })
 	return present
 }
 
 func (p *csvParser) tryHeader(line []byte) error {
 	search := &p.search
-	for _, delimiter := range append(p.candidates(line), cmp.Or(p.delimiter, ',')) {
-		err := p.split(&p.in, delimiter)
+	for _, delimiter := range append(p.candidates(line), cmp.Or(p.delimiter, ",")) {
+		err := p.splitNext(delimiter)
 		if errors.Is(err, errStarved) {
 			return err
 		}
@@ -75,10 +88,11 @@ func (p *csvParser) tryHeader(line []byte) error {
 			var found int
 			names := p.fieldNames()
 			if p.positions, found, err = p.findColumns(names); err == nil {
-				p.names, p.headerFields = names, len(p.fields)
+				p.names, p.headerFields, p.quotedHeader, p.underHeader = names, len(p.fields), p.isQuote(line[0]), true
+				p.passedOver += search.skipped + search.preamble
 				p.bind(delimiter, len(names))
 				if search.skipped > 0 {
-					p.warn("title", "the header is on line %d; skipped %s of text above it", p.in.line, counted(search.skipped, "line"))
+					p.warn("title", "the header is on line %d; passed over %s of text above it", p.in.line, counted(search.skipped, "line"))
 				}
 				p.in.advanceLine(p.size)
 				return nil
@@ -89,7 +103,7 @@ func (p *csvParser) tryHeader(line []byte) error {
 			err = errors.New("the line is JSON, not a CSV header; set format: json")
 		}
 		if search.failure == nil || score > search.score {
-			search.failure, search.score = p.fail(err), score
+			search.failure, search.score = p.fail(blameEncoding(line, err)), score
 		}
 	}
 	search.skipped++
@@ -102,10 +116,10 @@ func (p *csvParser) tryHeader(line []byte) error {
 	return nil
 }
 
-func (p *csvParser) fieldNames() []string {
-	names := make([]string, p.filled())
+func (r *record) fieldNames() []string {
+	names := make([]string, r.filled())
 	for i := range names {
-		names[i] = string(toUTF8(p.fields[i]))
+		names[i] = string(r.fields[i])
 	}
 	return names
 }
@@ -156,67 +170,12 @@ func shortened(names []string) []string {
 	return short
 }
 
-// tryFirstRow takes the delimiter and width from the first row that fits the schema.
-func (p *csvParser) tryFirstRow(line []byte) error {
-	candidates := p.candidates(line)
-	var best byte
-	var bestFit, bestWidth int
-	tied := false
-	for _, delimiter := range candidates {
-		if err := p.split(&p.in, delimiter); errors.Is(err, errStarved) {
-			return err
-		} else if err != nil {
-			continue
-		}
-		fit := p.fit()
-		if tied = fit == bestFit || tied && fit < bestFit; fit > bestFit {
-			best, bestFit, bestWidth = delimiter, fit, max(p.filled(), len(p.columns))
-		}
-	}
-	switch {
-	case bestFit == 0:
-		return p.readRow(candidates[0])
-	case tied:
-		return p.fail(fmt.Errorf(`the row %s fits the schema with more than one delimiter; set one, such as delimiter: %q`, quote(line), string(best)))
-	case bestWidth > len(p.columns):
-		p.warn("width", "rows have %d fields, and the schema reads only the first %d; check that no value holds a %q", bestWidth, len(p.columns), best)
-	}
-	p.bindByPosition(best, bestWidth)
-	return nil
-}
-
-// fit rates the record as a row, from 0 if it is a bad one, and learns nothing from it.
-func (p *csvParser) fit() int {
-	if len(p.fields) < len(p.columns) || p.filled() == 0 {
-		return 0
-	}
-	trial, converter := newBuilder(p.format.fields), newConverter(p.format)
-	trial.start(1)
-	for i := range trial.columns {
-		if converter.setCell(&trial.columns[i], 0, p.fields[i]) != nil {
-			return 0
-		}
-	}
-	switch {
-	case converter.sawDecimalComma:
-		return 3
-	case p.filled() <= len(p.columns):
-		return 2
-	}
-	return 1
-}
-
-func (p *csvParser) bindByPosition(delimiter byte, width int) {
-	p.positions = make([]int, len(p.columns))
-	for i := range p.positions {
-		p.positions[i] = i
-	}
-	p.bind(delimiter, max(width, len(p.columns)))
-}
-
-func (p *csvParser) bind(delimiter byte, width int) {
+func (p *csvParser) bind(delimiter string, width int) {
 	p.delimiter, p.width, p.search.failure = delimiter, width, nil
-	p.commaLikely, p.commaPossible = delimiter == ';', delimiter != ','
+	p.commaLikely, p.commaPossible = strings.Contains(delimiter, ";"), delimiter != ","
+	if len(delimiter) > 1 {
+		return
+	}
 	p.byField = make([]*column, width)
 	for i, position := range p.positions {
 		if p.byField[position] != nil {

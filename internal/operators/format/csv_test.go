@@ -20,8 +20,7 @@ func TestUntidyCSVReadsAsClean(t *testing.T) {
 		"BOM":             "\ufeff" + clean,
 		"UTF-16LE":        asUTF16("\ufeff"+strings.ReplaceAll(clean, "\n", "\r\n"), false),
 		"UTF-16BE":        asUTF16("\ufeff"+clean, true),
-		"UTF-16 unmarked": asUTF16(clean, false),
-		"Windows-1252":    strings.ReplaceAll(clean, "é", "\xe9"),
+		"NULs":            strings.Repeat("\x00", 3000) + clean,
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
 		"no last newline": strings.TrimSpace(clean),
@@ -133,7 +132,7 @@ func FuzzCSV(f *testing.F) {
 			if slices.ContainsFunc(record, func(field string) bool { return field != strings.TrimSpace(field) }) {
 				return
 			}
-			if isRule([]byte(record[0])) || slices.Equal(slices.Sorted(slices.Values(record)), []string{"a", "b", "c"}) {
+			if startsRule([]byte(record[0])) || slices.Equal(slices.Sorted(slices.Values(record)), []string{"a", "b", "c"}) {
 				return // A rule or a second header is no row.
 			}
 			if strings.Join(record, "") != "" {
@@ -153,10 +152,18 @@ func FuzzCSV(f *testing.F) {
 	})
 }
 
-func TestStrayQuotesDoNotSwallowRowsInSilence(t *testing.T) {
+func TestStrayQuotesDoNotSwallowRows(t *testing.T) {
 	s, rows := settings("csv", "n int", "note string"), strings.Repeat("1\tx\n", 500)
-	wantText(t, decodeWhole(t, s, "n\tnote\n"+rows+"2\t\"tall\n3\tx\n4\t5\"\n"+rows).warnings, "3 lines from line 502")
-	if got := decodeWhole(t, s, "n,note\n1,\"two\nlines\"\n").warnings; got != "" {
-		t.Errorf("warned %q", got)
+	const stray = "2\t\"tall\n3\tx\n4\t5\"\n"
+	wantText(t, decodeWhole(t, s, "n\tnote\n"+rows+stray+rows).Failure, "in:502", "3 lines", "quote: none")
+	for _, text := range []string{"n,note\n1,\"two\nlines\"\n", "n,note\n1,\"Dear Ann,\"\n", "n,note\n1,\"hello\nwell, goodbye\"\n"} {
+		if got := decode(t, s, text); got.warnings != "" || len(got.Rows) != 1 {
+			t.Errorf("%q gave %+v", text, got)
+		}
 	}
+	wantText(t, decode(t, settings("csv", "n string", "note string"), "n\tnote\n"+stray).warnings, "3 lines from line 2")
+	s.Quote = `"`
+	wantRows(t, decode(t, s, "n\tnote\n"+stray), `{"n":2,"note":"tall\n3\tx\n4\t5"}`)
+	s.Quote = "none"
+	wantRows(t, decode(t, s, "n\tnote\n"+stray), `{"n":2,"note":"\"tall"}`, `{"n":3,"note":"x"}`, `{"n":4,"note":"5\""}`)
 }

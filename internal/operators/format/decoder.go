@@ -30,14 +30,18 @@ type Decoder struct {
 	name   string
 	// stored input never makes a read wait, so batches can be filled.
 	stored bool
-	in     input
-	parser parser
+	// endless input may never end, and input inRecords ends with each record.
+	endless, inRecords bool
+	in                 input
+	parser             parser
 	dialect
 	builder
 	converter
 
 	bad      operator.BadRows
 	rejected int
+	// passedOver counts the chunk's lines and objects that have something in them, but no row.
+	passedOver int
 	// unconsumedBytes is what the chunk holds beyond the input consumed for it: the
 	// places and causes of bad rows, and the values of exploded ones.
 	unconsumedBytes int
@@ -49,11 +53,13 @@ type Decoder struct {
 
 // dialect is what has been learned about a stream from its content.
 type dialect struct {
-	// delimiter is 0 until known.
-	delimiter byte
+	// delimiter is empty until known.
+	delimiter string
 	// width is the number of fields in a CSV row, or 0 before the header or first row.
 	width   int
 	inArray bool
+	// underHeader is set from a CSV header to the first good row, and rowNames if rows start with a field that it leaves out.
+	underHeader, rowNames bool
 	// elementsRead counts those already exploded from the object at the position.
 	elementsRead int
 }
@@ -63,7 +69,8 @@ func (f *Format) NewDecoder(name string, stream io.Reader) *Decoder {
 	d := &Decoder{
 		format:    f,
 		name:      name,
-		in:        input{source: stream, buf: make([]byte, bufferBytes+padding), line: 1},
+		endless:   true,
+		in:        input{source: stream, charset: f.charset, buf: make([]byte, bufferBytes+padding), line: 1},
 		dialect:   dialect{delimiter: f.delimiter},
 		builder:   newBuilder(f.fields),
 		converter: newConverter(f),
@@ -89,10 +96,13 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 		return operator.Chunk{}, d.failure
 	}
 	ended, err := d.gather(max(1, min(limit, maxBatchBytes/(8*len(d.columns)))))
+	if json, ok := d.parser.(*jsonParser); ok && err == nil && !ended {
+		err = json.checkEndless()
+	}
 	d.checkUnits()
-	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), Ended: ended, Warnings: d.takeWarnings()}
-	d.rejected, d.unconsumedBytes, d.failure = 0, 0, err
-	if err != nil && chunk.Rows == nil && chunk.Errors == nil {
+	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), PassedOver: d.passedOver, Ended: ended, Warnings: d.takeWarnings()}
+	d.rejected, d.passedOver, d.unconsumedBytes, d.failure = 0, 0, 0, err
+	if err != nil && chunk.Rows == nil && chunk.Errors == nil && chunk.PassedOver == 0 {
 		return operator.Chunk{}, err
 	}
 	return chunk, nil
@@ -118,7 +128,7 @@ func (d *Decoder) gather(limit int) (ended bool, err error) {
 		case in.ended:
 			err = d.parser.finish()
 			return err == nil, err
-		case !d.stored && d.rows+d.rejected > 0:
+		case !d.stored && d.rows+d.rejected+d.passedOver > 0:
 			return false, nil
 		case in.end-in.pos >= maxRowBytes:
 			err = d.parser.overlong()
@@ -156,8 +166,9 @@ func (d *Decoder) reject(raw []byte, cause error) error { return d.rejectAt(d.in
 func (d *Decoder) rejectAt(line int64, raw []byte, cause error) error {
 	d.abandon(1)
 	d.rejected++
+	cause = blameEncoding(raw, cause)
 	d.unconsumedBytes += len(d.name) + len(cause.Error())
-	return d.bad.Reject(toUTF8(raw), d.place(line), cause)
+	return d.bad.Reject(escapeInvalid(raw), d.place(line), cause)
 }
 
 // rejectLine rejects the current line, so that reading goes on with the next.
@@ -167,7 +178,10 @@ func (d *Decoder) rejectLine(cause error) error {
 		return errStarved
 	}
 	if !whole {
-		line = line[:1<<10]
+		line = startOf(line)
+	}
+	if err := d.refuseBinary(line); err != nil {
+		return err
 	}
 	if err := d.reject(line, cause); err != nil {
 		return err

@@ -30,7 +30,12 @@ func TestSettingsAreChecked(t *testing.T) {
 		"pattern: lines with several columns":                   settings("lines", "a int", "b int"),
 		"pattern: csv takes no pattern":                         with(func(s *Settings) { s.Pattern = "x" }),
 		`schema.a: the pattern has no group "a"`:                with(func(s *Settings) { s.Format, s.Pattern = "", "(?P<b>x)" }),
-		"delimiter: ":                                           with(func(s *Settings) { s.Delimiter = ";;" }),
+		"delimiter: ":                                           with(func(s *Settings) { s.Delimiter = "ab" }),
+		"holds the quote":                                       with(func(s *Settings) { s.Delimiter = `;"` }),
+		"quote: ":                                               with(func(s *Settings) { s.Quote = "''" }),
+		"escape: ":                                              with(func(s *Settings) { s.Escape = "x" }),
+		"encoding: ":                                            with(func(s *Settings) { s.Encoding = "iso-2022-kr" }),
+		"year: ":                                                with(func(s *Settings) { s.Year = new(26) }),
 		"timezone: ":                                            with(func(s *Settings) { s.Timezone = "Local" }),
 	} {
 		_, err := s.Compile("a.csv", "b.json")
@@ -49,7 +54,7 @@ func TestSettingsAreChecked(t *testing.T) {
 func TestLines(t *testing.T) {
 	s := settings("lines", "k string", "n int from count").skipping()
 	s.Pattern = `^(?P<k>\pL+)(?: (?P<count>\d+))?$`
-	got := decode(t, s, "a 1\r\n\r\n???\r\ncaf\xe9 \r\n")
+	got := decode(t, s, "a 1\r\n\r\n???\r\ncafé \r\n")
 	wantRows(t, got, `{"k":"a","n":1}`, `{"k":"café","n":null}`)
 	wantText(t, strings.Join(got.Skipped, ""), "in:3", "does not match")
 	wantRows(t, decode(t, settings("lines"), "a, b\n"), `{"line":"a, b"}`)
@@ -92,7 +97,7 @@ func TestOverlongRows(t *testing.T) {
 		{settings("csv", "k string"), "k\na\n\"" + long + "\nb\n"},
 		{settings("csv", "k string").headerless(), "\na\n" + long + "\nb\n"},
 		{settings("json", "k string"), "\n{\"k\":\"a\"}\n{\"k\":\"" + long + "\"}\n{\"k\":\"b\"}"},
-		{settings("lines", "k string"), asUTF16("\na\n"+long+"\nb\n", false)},
+		{settings("lines", "k string"), asUTF16("\ufeff\na\n"+long+"\nb\n", false)},
 	} {
 		wantText(t, decodeWhole(t, c.s, c.text).Failure, "in:3", "longer than 4 MiB")
 		got := decodeWhole(t, c.s.skipping(), c.text)
@@ -110,7 +115,7 @@ func TestLargeInputKeepsEveryRowInBoundedBatches(t *testing.T) {
 	for row := range rows {
 		fmt.Fprintf(&text, "%s,%d\r\n", value(row), row)
 	}
-	for _, encoded := range []string{text.String(), asUTF16(text.String(), true)} {
+	for _, encoded := range []string{text.String(), asUTF16("\ufeff"+text.String(), true)} {
 		d := open(t, compile(t, settings("csv", "k string", "v int").headerless()), strings.NewReader(encoded), Position{})
 		var chunks []operator.Chunk
 		for len(chunks) == 0 || !chunks[len(chunks)-1].Ended {

@@ -41,9 +41,6 @@ func TestOnlyTotalsAreTakenForTotals(t *testing.T) {
 	if len(got.Rows) != 3 || got.warnings != "" {
 		t.Errorf("got %+v", got)
 	}
-	got = decode(t, settings("csv", "k string", "v int"), "k,v\na,1\nTotal,1\n")
-	wantRows(t, got, `{"k":"a","v":1}`, `{"k":"Total","v":1}`)
-	wantText(t, got.warnings, `the last row starts with "Total"`)
 }
 
 func TestJoinedFiles(t *testing.T) {
@@ -60,7 +57,9 @@ func TestDoubtfulValuesAreNeverSilent(t *testing.T) {
 	wantText(t, decode(t, readings, "device_id\ttemp\tn\na\t1.234\t1\nb\t2,5\t1\n").Failure, "in:3", "earlier number")
 	wantText(t, decode(t, readings, "device_id\ttemp\tn\na\t1\t2.000\n").Failure, "in:2", "decimal: comma")
 	wantText(t, decode(t, readings, "device_id,temp,n\na,35,8,\n").warnings, "line 2 has more delimiters")
-	wantText(t, decode(t, settings("csv", "ts timestamp(unix_ms)"), "ts\n1.54772E+12\n").warnings, "last digits may be lost")
+	wantText(t, decode(t, settings("csv", "ts timestamp(unix_ms)"), "ts\n1.54772E+12\n").Failure, "in:2", "last digits are lost")
+	checkValues(t, "int", nil, "1,23457E+11", "!shortens", "1.2345678901E+15", "!shortens", "1E+12", "!shortens", "1.547720000001E+12", "1547720000001", "1e+12", "1000000000000")
+	wantRows(t, decode(t, settings("json", "n int"), `{"n":1.5E+12}`), `{"n":1500000000000}`)
 	checkValues(t, "float", nil, "(2.25)", "!number format", "2.25-", "!number format", "$1,200.50", "!number format", "3,5 €", "!number format")
 	checkValues(t, "timestamp", nil, "46095.4", "!count of days", "03/04/2026", "!date_order: dmy", "1/17/19 9:43", "!two digits", "Jan 17 09:43:15", "!layout")
 	checkValues(t, "timestamp(%d/%m/%Y)", nil, "17/01/19", "!%y")

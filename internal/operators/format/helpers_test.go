@@ -50,6 +50,7 @@ func compile(t testing.TB, s Settings) *Format {
 type outcome struct {
 	Rows, Skipped []string
 	Lines         []int64
+	PassedOver    int
 	Failure       string
 	warnings      string
 }
@@ -77,6 +78,7 @@ func (o *outcome) readOnce(t testing.TB, d *Decoder, limit int) bool {
 	if chunk.Errors != nil {
 		o.Skipped = append(o.Skipped, harness.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
 	}
+	o.PassedOver += chunk.PassedOver
 	for _, warning := range chunk.Warnings {
 		o.warnings += warning
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"golang.org/x/text/encoding"
 )
 
 const (
@@ -14,13 +16,17 @@ const (
 	padding = maxBlockBytes + 64
 )
 
-// input is a window on a stream, with UTF-16 turned into UTF-8. The unread text
+// input is a window on a stream, as UTF-8. The unread text
 // is buf[pos:end], and buf[end] is 0, at which every scanner stops.
 type input struct {
-	source   io.Reader
-	encoding encoding
-	buf      []byte
-	pos, end int
+	source io.Reader
+	// charset is the encoding of a stream with no mark, or nil for UTF-8.
+	charset encoding.Encoding
+	mark    mark
+	// transcoder is nil if the stream is UTF-8.
+	transcoder *transcoder
+	buf        []byte
+	pos, end   int
 	// ended is set once the window holds all that is left.
 	ended bool
 	// line is the number of the line at pos.
@@ -31,16 +37,19 @@ type input struct {
 	// counted is the stream's offset of buf[countedTo].
 	counted   int64
 	countedTo int
-	// undecoded holds bytes that are too few to tell the encoding or a character.
-	undecoded []byte
+	// head holds the first bytes while they are too few to tell the mark.
+	head []byte
 }
 
 func (in *input) unread() []byte { return in.buf[in.pos:in.end] }
 
 // offset returns how many of the stream's bytes lie before pos.
 func (in *input) offset() int64 {
-	in.counted += in.encoding.sizeOf(in.buf[in.countedTo:in.pos])
-	in.countedTo = in.pos
+	size := in.pos - in.countedTo
+	if in.transcoder != nil {
+		size = in.transcoder.use(size)
+	}
+	in.counted, in.countedTo = in.counted+int64(size), in.pos
 	return in.counted
 }
 
@@ -113,22 +122,21 @@ func (in *input) fillRow() error {
 func (in *input) fill() error {
 	in.makeRoom()
 	room := in.buf[in.end : len(in.buf)-padding]
-	if in.encoding != utf8Text {
-		// Two bytes of UTF-16 take up to three of UTF-8.
-		room = room[:(len(room)+1)/2]
+	inPlace := in.mark != unknownMark && in.transcoder == nil
+	if !inPlace {
+		room = room[:mostBytesFor(len(room))]
 	}
 	n, err := in.source.Read(room)
 	ended := errors.Is(err, io.EOF)
 	if ended {
 		err = nil
 	}
-	if in.encoding == utf8Text {
+	if inPlace {
 		in.end += n
 	} else {
-		in.undecoded = append(in.undecoded, room[:n]...)
-		err = errors.Join(err, in.decode(ended))
+		in.decode(room[:n], ended)
 	}
-	in.ended = ended && err == nil
+	in.ended = ended
 	in.buf[in.end] = 0
 	in.finishLineEnd()
 	return err
@@ -138,38 +146,31 @@ func (in *input) makeRoom() {
 	in.offset()
 	unread := in.unread()
 	if size := len(in.buf) - padding; len(unread) > size/2 && size <= maxRowBytes {
-		in.buf = make([]byte, min(2*size, maxRowBytes+16)+padding)
+		in.buf = make([]byte, min(2*size, maxRowBytes+64)+padding)
 	}
 	in.pos, in.countedTo, in.end = 0, 0, copy(in.buf, unread)
 }
 
-// decode moves what it can from undecoded into the window.
-func (in *input) decode(ended bool) error {
-	if in.encoding == unknownEncoding {
-		detected, mark, err := detectEncoding(in.undecoded, ended)
-		if err != nil || detected == unknownEncoding {
-			return err
-		}
-		in.encoding, in.undecoded, in.counted = detected, in.undecoded[mark:], int64(mark)
-	}
-	if in.encoding == utf8Text {
-		in.end += copy(in.buf[in.end:], in.undecoded)
-		in.undecoded = nil
-		return nil
-	}
-	text, rest := in.encoding.appendUTF16(in.buf[:in.end], in.undecoded)
-	in.end, in.undecoded = len(text), append(in.undecoded[:0], rest...)
-	if ended && len(rest) > 0 {
-		return errors.New("the UTF-16 text ends in the middle of a character; check that it was copied in full")
-	}
-	return nil
-}
+// follow reads the rest of the stream as one that started with this mark.
+func (in *input) follow(m mark) { in.mark, in.transcoder = m, newTranscoder(m, in.charset) }
 
-// skipByteOrderMark drops the mark that joining files leaves at the start of a line.
-func (in *input) skipByteOrderMark() bool {
-	marked := bytes.HasPrefix(in.unread(), []byte(byteOrderMark))
-	if marked {
-		in.pos += len(byteOrderMark)
+// decode adds the text of some more bytes to the window.
+func (in *input) decode(raw []byte, ended bool) {
+	if in.mark == unknownMark {
+		if in.head != nil {
+			raw = append(in.head, raw...)
+		}
+		found := markOf(raw, ended)
+		if found == unknownMark {
+			in.head = bytes.Clone(raw)
+			return
+		}
+		in.follow(found)
+		raw, in.head, in.counted = raw[len(markBytes[found]):], nil, int64(len(markBytes[found]))
 	}
-	return marked
+	if room := in.buf[in.end : len(in.buf)-padding]; in.transcoder == nil {
+		in.end += copy(room, raw)
+	} else {
+		in.end += in.transcoder.decode(room, raw, ended)
+	}
 }

@@ -18,28 +18,33 @@ type jsonParser struct {
 	explosion *explosion
 	// flat is set if the schema suits readFlatLines.
 	flat bool
-	// present says which columns any row had, among the first rowsSeen.
-	present  []bool
-	rowsSeen int
-	compact  bytes.Buffer
+	// pickers holds the jsonPicker, and any of the explosion's.
+	pickers []*jsonPicker
+	presence
+	compact bytes.Buffer
 }
 
-// rowsBeforeAbsence is how many rows must lack a field for that to be worth a warning.
-const rowsBeforeAbsence = 1000
-
 func newJSONParser(d *Decoder) *jsonParser {
-	p := &jsonParser{Decoder: d, present: make([]bool, len(d.columns))}
-	var paths []string
+	p := &jsonParser{Decoder: d}
 	for _, field := range d.format.fields {
-		paths = append(paths, field.from)
+		p.paths = append(p.paths, field.from)
 	}
+	p.pickers = []*jsonPicker{&p.jsonPicker}
+	if d.format.explode == "" {
+		p.jsonPicker = newJSONPicker(p.paths, "")
+	} else {
+		p.explosion, p.paths = planExplosion(d.format.fields, d.format.explode), append(p.paths, d.format.explode)
+		levels := p.explosion.levels
+		p.jsonPicker, levels[0].jsonPicker = *levels[0].jsonPicker, &p.jsonPicker
+		for _, inner := range levels[1:] {
+			p.pickers = append(p.pickers, inner.jsonPicker)
+		}
+	}
+	p.present, p.lacking = make([]bool, len(p.paths)), len(p.paths)
 	bareNulls := slices.DeleteFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool { return !slices.Contains(p.nulls, word) })
-	if d.format.explode != "" {
-		p.explosion, paths = planExplosion(d.format.fields, d.format.explode)
-		p.explosion.element.bareNulls = bareNulls
+	for _, picker := range p.pickers {
+		picker.bareNulls = bareNulls
 	}
-	p.jsonPicker = newJSONPicker(paths)
-	p.bareNulls = bareNulls
 	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0 && p.explosion == nil && p.root.self < 0
 	for i, slot := range p.slots {
 		p.flat = p.flat && slot == i
@@ -50,12 +55,12 @@ func newJSONParser(d *Decoder) *jsonParser {
 func (p *jsonParser) step() error {
 	in := &p.in
 	switch c := in.buf[in.pos]; {
+	case p.isExploding():
+		return p.readElement()
 	case p.large != nil:
 		return p.stepLarge()
 	case c == '{' && p.flat && p.readFlatLines():
 		return nil
-	case p.explosion != nil && p.explosion.next > 0:
-		return p.readElement()
 	case c == '{':
 		return p.readObject()
 	case c == ']' && p.inArray:
@@ -70,7 +75,7 @@ func (p *jsonParser) step() error {
 		}
 		p.inArray = true
 	case c == ',' || isJSONSpace(c):
-	case in.skipByteOrderMark():
+	case p.skipFiller():
 		return nil
 	default:
 		return p.rejectOther()
@@ -86,7 +91,12 @@ func (p *jsonParser) readObject() error {
 		return p.rejectSyntax()
 	}
 	if p.explosion != nil {
-		return p.openArray(end)
+		return p.explode(0, end)
+	}
+	if len(p.others) > 0 {
+		if err := p.weighSpellings(&p.jsonPicker); err != nil {
+			return err
+		}
 	}
 	if cause := p.store(in.buf[in.pos:end]); cause == nil {
 		p.commit(in.line, 1)
@@ -103,7 +113,7 @@ func (p *jsonParser) readObject() error {
 }
 
 func (p *jsonParser) store(object []byte) error {
-	if err := p.checkRepeats(); err != nil {
+	if err := p.checkKeys(); err != nil {
 		return err
 	}
 	if key := p.wrappedRows(object); key != nil {
@@ -124,7 +134,7 @@ func (p *jsonParser) storeValue(position int, text []byte, value *jsonValue) err
 		c.setNull(row)
 		return nil
 	}
-	p.present[position] = true
+	p.notePresent(position)
 	if len(p.nulls) == 0 {
 		if value.plainString && c.kind == kindString {
 			c.setPaddedText(row, text, value.from+1, value.to-1)
@@ -155,20 +165,18 @@ func (p *jsonParser) wrappedRows(object []byte) []byte {
 	return object[at[2]:at[3]]
 }
 
-func (p *jsonParser) countRows(count int) {
-	before := p.rowsSeen
-	if p.rowsSeen += count; before < rowsBeforeAbsence && p.rowsSeen >= rowsBeforeAbsence {
-		p.warnOfAbsence()
-	}
-}
-
 func (p *jsonParser) setValue(c *column, row int, value []byte) error {
 	switch value[0] {
 	case 'n':
 		c.setNull(row)
 		return nil
 	case '"':
-		return p.set(c, row, p.unescape(p.repair(value[1:len(value)-1])), false)
+		p.halfPair = false
+		text := p.unescape(value[1 : len(value)-1])
+		if p.halfPair && !p.warned["surrogate"] {
+			p.warn("surrogate", "column %q: %s has half of a surrogate pair, which is read as U+FFFD; its writer has cut a character in two", c.Name, quote(text))
+		}
+		return p.set(c, row, text, false)
 	case '{', '[':
 		if c.kind != kindString {
 			return fmt.Errorf("column %q: %s is not a single value; name the field inside it with from, or make the column a string", c.Name, quote(value))
@@ -189,17 +197,11 @@ func (p *jsonParser) finish() error {
 	if p.inArray {
 		return p.fail(errors.New("the JSON array is never closed; check that the input is complete"))
 	}
+	if err := p.misspelling(); err != nil {
+		return fmt.Errorf("%s: %w", p.name, err)
+	}
 	if p.rowsSeen > 0 && p.rowsSeen < rowsBeforeAbsence {
 		p.warnOfAbsence()
 	}
 	return nil
-}
-
-func (p *jsonParser) warnOfAbsence() {
-	for i, present := range p.present {
-		if c := &p.columns[i]; !present {
-			p.warn("absence of "+c.Name, "the field %q is in none of %s read, so column %q is null; check its spelling, or name the field with from",
-				c.from, counted(p.rowsSeen, "row"), c.Name)
-		}
-	}
 }

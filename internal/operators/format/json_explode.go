@@ -2,166 +2,200 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 )
 
-// explosion makes a row of each element of an array. The input stays at the start
-// of the outer object until its last element has been read.
+// explosion makes a row of each element of an array, which may lie within other arrays. The
+// input stays at the start of the outer object until its last element has been read.
 type explosion struct {
-	element jsonPicker
+	// levels[n] reads the elements of an array that the path's first n keys lead to, and levels[0] the outer object.
+	levels []level
 	// outerFirst is set if the schema names the array to reach into it, so that its other paths mean the outer object.
 	outerFirst bool
-	// next is where the next element starts, or 0 between objects, and end is where the outer object ends.
-	next, end int
-	// line is the number of the line at linedTo.
-	line    int64
-	linedTo int
-	// inRecords is set if a chunk cannot end among a record's rows. Then copied, the
-	// bytes of outer values that they hold, has a limit.
-	inRecords bool
-	copied    int
+	// open holds the arrays that are being read, the outermost first.
+	open []openArray
+	// end is where the value at the input ends, and passed counts the object's elements so far, those before a restore too.
+	end, passed int
+	// line is the number of the line at linedTo, which moves only if multiline is set.
+	line      int64
+	linedTo   int
+	multiline bool
+	// copied is the bytes of outer values in a record's rows, which has a limit since a chunk cannot end among them.
+	copied int
 }
 
-const mostCopiedBytes = 64 << 20
-
-// planExplosion returns the paths to find in the outer object: one for each field, then the array's.
-func planExplosion(fields []field, array string) (*explosion, []string) {
-	e := &explosion{}
-	outer, inner := make([]string, len(fields)), make([]string, len(fields))
-	for i, field := range fields {
-		outer[i], inner[i] = field.from, field.from
-		if path, within := strings.CutPrefix(field.from, array+"."); within {
-			outer[i], inner[i], e.outerFirst = nowhere, path, true
-		} else if field.from == array {
-			outer[i], inner[i] = nowhere, wholeRow
-		} else if field.from == wholeRow || strings.HasPrefix(field.from, outerPrefix) {
-			outer[i], inner[i] = strings.TrimPrefix(field.from, outerPrefix), nowhere
-		}
-	}
-	e.element = newJSONPicker(inner)
-	return e, append(outer, array)
+// level has a path for each column, and then one for each deeper level's array.
+type level struct {
+	*jsonPicker
+	// named marks the columns whose path leads through the level's array.
+	named []bool
+	// indexed is set if the next key is a number, which picks one element.
+	indexed bool
 }
 
-// openArray starts on the object that has just been picked, which ends at end.
-func (p *jsonParser) openArray(end int) error {
-	in, e, path := &p.in, p.explosion, p.format.explode
-	array, cause := p.picked(len(p.columns)), p.checkRepeats()
-	e.end, e.line, e.linedTo = end, in.line, in.pos
-	if cause == nil && e.inRecords && array.match != absent && p.text[array.from] == '[' {
-		cause = p.checkCopies(array)
+type openArray struct {
+	*level
+	depth int
+	// next is where the next element starts.
+	next int
+}
+
+func planExplosion(fields []field, path string) *explosion {
+	keys, e := strings.Split(path, "."), &explosion{}
+	for depth := range len(keys) + 1 {
+		array, paths := strings.Join(keys[:depth], "."), make([]string, len(fields), len(fields)+len(keys))
+		l := level{named: make([]bool, len(fields)), indexed: depth < len(keys) && isIndex(keys[depth])}
+		for i, field := range fields {
+			inside, within := strings.CutPrefix(field.from, array+".")
+			isOuter, inElement := field.from == wholeRow || strings.HasPrefix(field.from, outerPrefix), strings.HasPrefix(field.from, path+".")
+			switch e.outerFirst = e.outerFirst || inElement; {
+			case depth < len(keys) && (inElement || field.from == path), depth > 0 && isOuter:
+				paths[i] = nowhere
+			case depth > 0 && within:
+				paths[i], l.named[i] = inside, true
+			case depth > 0 && field.from == array:
+				paths[i], l.named[i] = wholeRow, true
+			default:
+				paths[i] = strings.TrimPrefix(field.from, outerPrefix)
+			}
+		}
+		for deeper := depth + 1; deeper <= len(keys); deeper++ {
+			paths = append(paths, strings.Join(keys[depth:deeper], "."))
+		}
+		picker := newJSONPicker(paths, array)
+		l.jsonPicker = &picker
+		e.levels = append(e.levels, l)
 	}
-	switch {
-	case cause != nil:
-	case array.match == absent:
-		if !p.warned["explode"] {
-			p.warn("explode", "the object on line %d has no %q, so it gives no rows; if it should, check the path in explode", in.line, path)
+	return e
+}
+
+// arrayIn returns the first array on the path from the value just picked at a depth, or whatever the path ends at, or nil.
+func (p *jsonParser) arrayIn(depth int) (deeper int, array *jsonValue) {
+	levels := p.explosion.levels
+	for deeper = depth + 1; deeper < len(levels); deeper++ {
+		array = levels[depth].picked(len(p.columns) + deeper - depth - 1)
+		if array.match != absent && (deeper == len(levels)-1 || levels[depth].text[array.from] == '[' && !levels[deeper].indexed) {
+			return deeper, array
 		}
-	case p.text[array.from] == '[':
-		e.next = p.space(array.from + 1)
-		// A position may lie among the elements.
-		for done := 0; done < p.elementsRead && p.text[e.next] != ']'; done++ {
-			e.passElement(e.element.pick(p.text, e.next))
-		}
-		if p.text[e.next] != ']' {
-			return p.readElement()
-		}
-	case p.text[array.from] != 'n':
-		cause = fmt.Errorf("%q is %s, not an array; correct it, or the path in explode", path, quote(p.text[array.from:array.to]))
 	}
-	if cause != nil {
-		if err := p.reject(in.buf[in.pos:end], cause); err != nil {
+	return 0, nil
+}
+
+// explode starts on the value at the input, which has just been picked at a depth and ends at end.
+func (p *jsonParser) explode(depth, end int) error {
+	in, e := &p.in, p.explosion
+	e.end, e.line, e.linedTo, e.multiline = end, in.line, in.pos, e.levels[depth].multiline
+	if p.inRecords {
+		if cause := p.checkCopies(); cause != nil {
+			err := p.reject(in.buf[in.pos:end], cause)
+			in.advance(end - in.pos)
 			return err
 		}
 	}
-	p.closeArray()
-	return nil
+	return p.enter(depth, in.pos, end)
+}
+
+// isExploding reports whether an array within the value at the input is being read.
+func (p *jsonParser) isExploding() bool {
+	return p.explosion != nil && (len(p.explosion.open) > 1 || len(p.explosion.open) == 1 && p.large == nil)
 }
 
 func (p *jsonParser) readElement() error {
-	e := p.explosion
-	start, end := e.next, e.element.pick(p.text, e.next)
-	if p.multiline {
-		passed := p.text[e.linedTo:start]
+	e, text := p.explosion, p.in.buf
+	array := &e.open[len(e.open)-1]
+	start, end := array.next, array.pick(text, array.next)
+	if e.multiline {
+		passed := text[e.linedTo:start]
 		e.line += int64(bytes.Count(passed, []byte("\n")) + bytes.Count(passed, []byte("\r")) - bytes.Count(passed, []byte("\r\n")))
 		e.linedTo = start
 	}
-	if err := p.takeElement(e.line, p.text[start:end]); err != nil {
+	array.next = array.afterElement(end)
+	return p.enter(array.depth, start, end)
+}
+
+func (s *jsonScanner) afterElement(end int) int {
+	if end = s.space(end); s.text[end] == ',' {
+		return s.space(end + 1)
+	}
+	return end
+}
+
+// enter opens the array within a value that has just been picked, or else is done with the value.
+func (p *jsonParser) enter(depth, start, end int) error {
+	e, text := p.explosion, p.in.buf
+	picker := e.levels[depth].jsonPicker
+	if err := p.weighSpellings(picker); err != nil {
 		return err
 	}
-	p.unconsumedBytes += end - start
-	if e.passElement(end); p.text[e.next] == ']' {
-		p.closeArray()
+	cause := picker.checkKeys()
+	deeper, array := p.arrayIn(depth)
+	if deeper == len(e.levels)-1 && p.lacksArray() {
+		p.notePresent(len(p.columns))
+		p.rowsSeen = 0
 	}
-	return nil
-}
-
-// takeElement makes a row, good or bad, of the element that has just been picked.
-func (p *jsonParser) takeElement(line int64, raw []byte) error {
-	if cause := p.storeElement(); cause == nil {
-		p.commit(line, 1)
-	} else if err := p.rejectAt(line, raw, fmt.Errorf("element %d of %q: %w", p.elementsRead+1, p.format.explode, cause)); err != nil {
-		return err
+	switch {
+	case cause != nil || array == nil || text[array.from] == 'n':
+	case text[array.from] != '[':
+		cause = fmt.Errorf("%q is %s, not an array; correct it, or the path in explode", p.format.explode, quote(text[array.from:array.to]))
+	case text[picker.space(array.from+1)] != ']':
+		e.open = append(e.open, openArray{&e.levels[deeper], deeper, picker.space(array.from + 1)})
+		return nil
 	}
-	p.elementsRead++
-	return nil
-}
-
-// checkCopies refuses an array whose rows would hold more copies of the outer values than a record has room for.
-func (p *jsonParser) checkCopies(array *jsonValue) error {
-	e, each := p.explosion, 0
-	for i := range p.columns {
-		if outer := p.picked(i); outer.match != absent {
-			each += outer.to - outer.from
-		}
+	if p.large != nil {
+		p.noteUseOfOuter()
 	}
-	// An element takes at least two bytes.
-	elements := (array.to - array.from) / 2
-	if e.copied+each*elements > mostCopiedBytes {
-		elements = 0
-		for e.next = p.space(array.from + 1); p.text[e.next] != ']'; elements++ {
-			e.passElement(e.element.pick(p.text, e.next))
-		}
-	}
-	if e.copied+each*elements > mostCopiedBytes {
-		return fmt.Errorf("the record's rows would repeat over %d MiB of the values around %q; write smaller records, or leave the long column out", mostCopiedBytes>>20, p.format.explode)
-	}
-	return nil
-}
-
-func (e *explosion) passElement(end int) {
-	if e.next = e.element.space(end); e.element.text[e.next] == ',' {
-		e.next = e.element.space(e.next + 1)
-	}
-}
-
-func (p *jsonParser) closeArray() {
-	p.explosion.next, p.elementsRead = 0, 0
-	p.in.advance(p.explosion.end - p.in.pos)
-}
-
-func (p *jsonParser) storeElement() error {
-	e := p.explosion
-	if err := e.element.checkRepeats(); err != nil {
-		return err
-	}
-	for i := range p.columns {
-		text, value, outer := e.element.text, e.element.picked(i), p.picked(i)
-		switch c := &p.columns[i]; {
-		case outer.match == absent:
-		case value.match == absent || e.outerFirst:
-			text, value = p.text, outer
-			e.copied += outer.to - outer.from
-			p.unconsumedBytes += outer.to - outer.from
-		case !c.warnedShadow:
-			c.warnedShadow = true
-			p.warn("source of "+c.Name, "column %q: both the elements and the object around them have %q, and the element's is read; choose with from: %s.%[2]s or from: $.%[2]s",
-				c.Name, c.from, p.format.explode)
-		}
-		if err := p.storeValue(i, text, value); err != nil {
+	// A position may lie among the elements.
+	if e.passed++; e.passed > p.elementsRead || depth == 0 {
+		if err := p.takeValue(depth, text[start:end], array == nil, cause); err != nil {
 			return err
 		}
+		p.elementsRead++
 	}
-	p.countRows(1)
+	p.closeArrays()
 	return nil
+}
+
+// takeValue makes a row, good or bad, of an element, or passes over a value in which there are none.
+func (p *jsonParser) takeValue(depth int, raw []byte, lacksArray bool, cause error) error {
+	e := p.explosion
+	p.unconsumedBytes += len(raw)
+	switch {
+	case cause != nil:
+	case depth == len(e.levels)-1:
+		if cause = p.storeElement(); cause == nil {
+			p.commit(e.line, 1)
+			return nil
+		}
+		if errors.Is(cause, errTwoSources) {
+			return fmt.Errorf("%s: %w", p.place(e.line), cause)
+		}
+	default:
+		if p.passedOver++; lacksArray && !p.warned["explode"] {
+			p.warn("explode", "the object on line %d has no %q, so it gives no rows; if it should, check the path in explode", e.line, p.format.explode)
+		}
+		if p.lacksArray() {
+			p.countRows(1)
+		}
+		return nil
+	}
+	if depth > 0 {
+		cause = fmt.Errorf("element %d of %q: %w", p.elementsRead+1, p.format.explode, cause)
+	}
+	return p.rejectAt(e.line, raw, cause)
+}
+
+// closeArrays leaves those that have no more elements, and moves the input on after the last.
+func (p *jsonParser) closeArrays() {
+	e := p.explosion
+	for p.isExploding() && p.in.buf[e.open[len(e.open)-1].next] == ']' {
+		e.open = e.open[:len(e.open)-1]
+	}
+	if p.isExploding() {
+		return
+	}
+	if p.in.advance(e.end - p.in.pos); p.large == nil {
+		e.passed, p.elementsRead = 0, 0
+	}
 }

@@ -24,13 +24,17 @@ func TestExplode(t *testing.T) {
 	if wantRows(t, got, want...); got.warnings != "" || !slices.Equal(got.Lines, []int64{1, 1, 4}) {
 		t.Errorf("lines %v, warnings %q", got.Lines, got.warnings)
 	}
-	got = decode(t, exploding("cart.items", "order string from $.id", "item string from id", "n int", "shop string"), asUTF16("\ufeff"+orders, false))
-	wantRows(t, got, want...)
-	wantText(t, got.warnings, "from: cart.items.id or from: $.id")
+	got = decode(t, exploding("cart.items", "order string from $.id", "item string from cart.items.id", "n int", "shop string"), asUTF16("\ufeff"+orders, false))
+	if wantRows(t, got, want...); got.PassedOver != 2 {
+		t.Errorf("passed over %d objects, want the two with no elements", got.PassedOver)
+	}
+	wantText(t, decode(t, exploding("cart.items", "id string").skipping(), orders).Failure, "in:1", "from: cart.items.id or from: $.id")
+	wantRows(t, decode(t, exploding("v", "id int"), `{"id":1,"v":[{"id":1},{}]}`), `{"id":1}`, `{"id":1}`)
 
 	wantRows(t, decode(t, exploding("v", "k string", "v int"), `[{"k":"a","v":[1,null,"2"]}]`), `{"k":"a","v":1}`, `{"k":"a","v":null}`, `{"k":"a","v":2}`)
 	wantRows(t, decode(t, exploding("v", "x int from v.0", "y int from v.1"), `{"v":[[1,2],[3]]}`), `{"x":1,"y":2}`, `{"x":3,"y":null}`)
-	wantText(t, decode(t, exploding("itmes", "n int"), `{"items":[{"n":1}]}`).warnings, `no "itmes"`)
+	wantText(t, decode(t, exploding("itmes", "n int"), `{"items":[{"n":1}]}`).Failure, `"itmes"`, `rows have "items"`)
+	wantText(t, decode(t, exploding("data", "n int"), `{"items":[{"n":1}]}`).warnings, `no "data"`)
 }
 
 func TestABadElementIsSkippedAlone(t *testing.T) {

@@ -88,12 +88,12 @@ func (p *jsonParser) endFlatLine(at, row int, seen uint64) int {
 	if text[at] != '}' || text[end] != '\n' || p.multiline || seen == 0 {
 		return -1
 	}
-	if seen != 1<<len(p.columns)-1 || p.rowsSeen < rowsBeforeAbsence {
+	if seen != 1<<len(p.columns)-1 || p.lacking > 0 {
 		for i := range p.columns {
 			if seen>>i&1 == 0 {
 				p.columns[i].setNull(row)
 			} else {
-				p.present[i] = true
+				p.notePresent(i)
 			}
 		}
 	}

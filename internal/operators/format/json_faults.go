@@ -11,7 +11,8 @@ func (p *jsonParser) rejectOther() error {
 	in := &p.in
 	if !p.inArray {
 		line, whole := in.peekLine()
-		if whole && decoration.Match(trimSpace(line)) {
+		if whole && (remark.Match(trimSpace(line)) || rule.Match(line)) {
+			p.passedOver++
 			in.advanceLine(len(line))
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -22,18 +23,69 @@ type jsonPicker struct {
 	root *jsonObject
 	// slots holds each path's position in values.
 	slots []int
+	// array is the path of the array whose elements it reads, if any.
+	array   string
+	objects map[string]*jsonObject
+	keys    []*wantedKey
 }
 
-func newJSONPicker(paths []string) jsonPicker {
-	picker := jsonPicker{jsonScanner: jsonScanner{values: make([]jsonValue, len(paths))}}
-	picker.root, picker.slots = planObjects(paths)
-	return picker
+// newJSONPicker plans for the paths. A dot in one may be part of a key or lead into an object, so both are planned.
+func newJSONPicker(paths []string, array string) jsonPicker {
+	p := jsonPicker{jsonScanner: jsonScanner{values: make([]jsonValue, len(paths))}, array: array, objects: map[string]*jsonObject{}}
+	p.root, p.slots = p.objectAt(nil), make([]int, len(paths))
+	for i, wanted := range paths {
+		if p.slots[i] = slices.Index(paths, wanted); wanted == wholeRow {
+			p.root.self = p.slots[i]
+		}
+		if wanted == wholeRow || wanted == nowhere {
+			continue
+		}
+		path := strings.Split(wanted, ".")
+		for start := range path {
+			for end := start + 1; end <= len(path); end++ {
+				key := p.keyAt(path[:start], strings.Join(path[start:end], "."))
+				if key.serves = append(key.serves, i); end == len(path) {
+					key.slot = p.slots[i]
+				} else {
+					key.inner = p.objectAt(path[:end])
+				}
+			}
+		}
+	}
+	return p
 }
+
+func (p *jsonPicker) objectAt(path []string) *jsonObject {
+	name := strings.Join(append([]string{""}, path...), ".")
+	if p.objects[name] == nil {
+		p.objects[name] = &jsonObject{exact: map[string]*wantedKey{}, folded: map[string]*wantedKey{}, ascii: true, self: -1}
+	}
+	return p.objects[name]
+}
+
+func (p *jsonPicker) keyAt(path []string, name string) *wantedKey {
+	object := p.objectAt(path)
+	if object.exact[name] == nil {
+		key := &wantedKey{jsonMember: jsonMember{slot: -1, match: matchExact}, name: name, folded: fold(name)}
+		key.path = strings.TrimPrefix(strings.Join(slices.Concat([]string{p.array}, path, []string{""}), "."), ".")
+		object.exact[name], object.folded[key.folded] = key, key
+		object.keys, p.keys = append(object.keys, key), append(p.keys, key)
+		object.indexed = object.indexed || isIndex(name)
+		object.ascii = object.ascii && utf8.RuneCountInString(name) == len(name)
+	}
+	return object.exact[name]
+}
+
+func isIndex(key string) bool { return key != "" && countDigits([]byte(key)) == len(key) }
 
 // pick reads the value at a position, and returns its end or -1.
 func (p *jsonPicker) pick(text []byte, at int) int {
 	p.reset(text)
 	end := p.value(at, p.root, 0)
+	if p.outdated {
+		p.outdated = false
+		return p.pick(text, at)
+	}
 	if p.root.self >= 0 {
 		p.values[p.root.self] = jsonValue{from: at, to: end, match: matchExact}
 	}
@@ -42,9 +94,12 @@ func (p *jsonPicker) pick(text []byte, at int) int {
 
 func (p *jsonPicker) picked(path int) *jsonValue { return &p.values[p.slots[path]] }
 
-func (p *jsonPicker) checkRepeats() error {
-	if p.repeated != nil {
+func (p *jsonPicker) checkKeys() error {
+	switch {
+	case p.repeated != nil:
 		return fmt.Errorf("the object has the key %s twice; remove one", quote(p.repeated))
+	case p.garbled != nil:
+		return fmt.Errorf("the key %s %w", quote(p.garbled), ErrNotText)
 	}
 	return nil
 }
@@ -69,7 +124,10 @@ type jsonMember struct {
 
 // jsonObject holds the keys that are wanted from the object at one path.
 type jsonObject struct {
-	exact, folded map[string]jsonMember
+	keys          []*wantedKey
+	exact, folded map[string]*wantedKey
+	// ascii is set if they are the same in any encoding.
+	ascii bool
 	// recent holds the keys in the order last seen, which most rows repeat.
 	recent []recentKey
 	// indexed is set if a wanted key is a number, which may be a position in an array.
@@ -88,54 +146,12 @@ type recentKey struct {
 
 const maxRecentKeys, maxRecentKeyBytes = 256, 256
 
-// planObjects returns the top-level object and each path's slot. A dot in a
-// path may be part of a key or lead into an object, so both are planned.
-func planObjects(paths []string) (*jsonObject, []int) {
-	objects := map[string]*jsonObject{}
-	objectAt := func(path []string) *jsonObject {
-		name := strings.Join(append([]string{""}, path...), ".")
-		if objects[name] == nil {
-			objects[name] = &jsonObject{exact: map[string]jsonMember{}, folded: map[string]jsonMember{}, self: -1}
-		}
-		return objects[name]
-	}
-	slots := make([]int, len(paths))
-	for i, wanted := range paths {
-		if slots[i] = slices.Index(paths, wanted); wanted == wholeRow {
-			objectAt(nil).self = slots[i]
-		}
-		if wanted == wholeRow || wanted == nowhere {
-			continue
-		}
-		path := strings.Split(wanted, ".")
-		for start := range path {
-			object := objectAt(path[:start])
-			for end := start + 1; end <= len(path); end++ {
-				key := strings.Join(path[start:end], ".")
-				member, known := object.exact[key]
-				if !known {
-					member = jsonMember{slot: -1, match: matchExact}
-				}
-				if end == len(path) {
-					member.slot = slots[i]
-				} else {
-					member.inner = objectAt(path[:end])
-				}
-				object.exact[key], object.indexed = member, object.indexed || key != "" && countDigits([]byte(key)) == len(key)
-				member.match = matchFolded
-				object.folded[fold(key)] = member
-			}
-		}
-	}
-	return objectAt(nil), slots
-}
-
 // elementAt returns the member for a position in an array.
 func (o *jsonObject) elementAt(position int) jsonMember {
 	if o != nil && o.indexed {
 		var digits [20]byte
-		if member, known := o.exact[string(strconv.AppendInt(digits[:0], int64(position), 10))]; known {
-			return member
+		if key := o.exact[string(strconv.AppendInt(digits[:0], int64(position), 10))]; key != nil {
+			return key.jsonMember
 		}
 	}
 	return jsonMember{slot: -1}
@@ -143,18 +159,11 @@ func (o *jsonObject) elementAt(position int) jsonMember {
 
 // lookUp finds a key's member, and remembers it as the object's key at this position.
 func (s *jsonScanner) lookUp(object *jsonObject, position int, name, text []byte) jsonMember {
-	name = s.unescape(toUTF8(name))
-	member, known := object.exact[string(name)]
-	if !known {
-		s.folded = appendFolded(s.folded[:0], name)
-		if member, known = object.folded[string(s.folded)]; !known {
-			member.slot = -1
-		}
-	}
+	member, lasting := s.memberFor(object, s.unescape(name))
 	if position == len(object.recent) && position < maxRecentKeys {
 		object.recent = append(object.recent, recentKey{word: 1})
 	}
-	if position < len(object.recent) && len(text) <= maxRecentKeyBytes && lineLength(text) == len(text) {
+	if lasting && position < len(object.recent) && len(text) <= maxRecentKeyBytes && lineLength(text) == len(text) {
 		key := &object.recent[position]
 		key.text, key.jsonMember = append(key.text[:0], text...), member
 		var first [8]byte

@@ -25,8 +25,6 @@ type largeObject struct {
 	start Position
 	// head is the object's text as far as the array's opening bracket.
 	head []byte
-	// passed counts the elements behind the input, those read before a restore too.
-	passed int
 	// previous is the last bracket or comma of the array, or 0 after an element.
 	previous byte
 	// usesOuter marks the columns that have looked to the outer object for a value.
@@ -45,7 +43,7 @@ func (p *jsonParser) findOpenArray() (keys []string, at int) {
 			at = s.space(at)
 			end := s.value(at, nil, 0)
 			if end < 0 {
-				keys = append(keys, string(s.unescape(toUTF8(s.text[keyAt+1:s.string(keyAt)-1]))))
+				keys = append(keys, string(escapeInvalid(s.unescape(s.text[keyAt+1:s.string(keyAt)-1]))))
 				break
 			}
 			if at = s.space(end); s.text[at] != ',' {
@@ -63,10 +61,11 @@ func (p *jsonParser) findOpenArray() (keys []string, at int) {
 func (p *jsonParser) openLarge(depth, arrayAt int) bool {
 	in := &p.in
 	head := bytes.Clone(in.buf[in.pos : arrayAt+1])
-	if p.pickAround(head, []byte("]"+strings.Repeat("}", depth))) < 0 || p.checkRepeats() != nil {
+	if p.pickAround(head, []byte("]"+strings.Repeat("}", depth))) < 0 || p.checkKeys() != nil || p.weighSpellings(&p.jsonPicker) != nil {
 		return false
 	}
-	if array := p.picked(len(p.columns)); array.match == absent || array.from != len(head)-1 {
+	deeper, array := p.arrayIn(0)
+	if array == nil || array.from != len(head)-1 {
 		return false
 	}
 	for i := range p.columns {
@@ -75,6 +74,10 @@ func (p *jsonParser) openLarge(depth, arrayAt int) bool {
 		}
 	}
 	p.large = &largeObject{start: p.Position(), head: head, previous: '[', usesOuter: make([]bool, len(p.columns))}
+	e := p.explosion
+	if e.open = append(e.open, openArray{level: &e.levels[deeper], depth: deeper}); deeper == len(e.levels)-1 {
+		p.notePresent(len(p.columns))
+	}
 	in.advance(len(head))
 	return true
 }
@@ -103,25 +106,23 @@ func (p *jsonParser) stepLarge() error {
 }
 
 func (p *jsonParser) readLargeElement() error {
-	in, l, e := &p.in, p.large, p.explosion
-	end := e.element.pick(in.buf, in.pos)
+	in, l, array := &p.in, p.large, p.explosion.open[0]
+	end := array.pick(in.buf, in.pos)
 	switch {
-	case end == in.end || end < 0 && e.element.faultAt >= in.end:
+	case end == in.end || end < 0 && array.faultAt >= in.end:
 		return errStarved
 	case end < 0:
 		return p.failLarge()
 	}
-	for i := range l.usesOuter {
-		l.usesOuter[i] = l.usesOuter[i] || e.outerFirst || e.element.picked(i).match == absent
-	}
-	if l.passed++; l.passed > p.elementsRead {
-		if err := p.takeElement(in.line, in.buf[in.pos:end]); err != nil {
-			return err
-		}
-	}
 	l.previous = 0
-	in.advance(end - in.pos)
-	return nil
+	return p.explode(array.depth, end)
+}
+
+func (p *jsonParser) noteUseOfOuter() {
+	for i, used := range p.large.usesOuter {
+		source, _ := p.sourceOf(i)
+		p.large.usesOuter[i] = used || p.explosion.outerFirst || source == &p.jsonPicker
+	}
 }
 
 // closeLarge reads the rest of the object, which must not have held a value for the rows before it.
@@ -135,8 +136,8 @@ func (p *jsonParser) closeLarge() error {
 		return errStarved
 	case end < 0:
 		return p.failLarge()
-	case p.checkRepeats() != nil:
-		return p.fail(p.checkRepeats())
+	case p.checkKeys() != nil:
+		return p.fail(p.checkKeys())
 	}
 	for i, used := range l.usesOuter {
 		if used && p.picked(i).match > headValues[p.slots[i]].match {
@@ -145,18 +146,18 @@ func (p *jsonParser) closeLarge() error {
 		}
 	}
 	in.advance(end - len(l.head))
-	p.large, p.elementsRead = nil, 0
+	p.large, p.elementsRead, p.explosion.open, p.explosion.passed = nil, 0, nil, 0
 	return nil
 }
 
 func (p *jsonParser) failLarge() error {
-	return p.fail(fmt.Errorf("the JSON is not valid after element %d of %q, within %s; correct it", p.large.passed, p.format.explode, quote(p.in.unread())))
+	return p.fail(fmt.Errorf("the JSON is not valid after element %d of %q, within %s; correct it", p.explosion.passed, p.format.explode, quote(p.in.unread())))
 }
 
 // overlong explodes an object that is too large for a row, or says how to.
 func (p *jsonParser) overlong() error {
 	if p.large != nil {
-		return p.fail(errOverlong(fmt.Sprintf("shorten what follows element %d of %q", p.large.passed, p.format.explode)))
+		return p.fail(errOverlong(fmt.Sprintf("shorten what follows element %d of %q", p.explosion.passed, p.format.explode)))
 	}
 	remedy := "write one object for each row, on its own line or in an array at the top level, as jq -c '.KEY[]' does"
 	switch keys, at := p.findOpenArray(); {

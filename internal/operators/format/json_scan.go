@@ -26,8 +26,13 @@ type jsonScanner struct {
 	// plain is set if the last string was ASCII with no escapes.
 	plain     bool
 	multiline bool
-	// repeated is a wanted key that came twice.
-	repeated []byte
+	// repeated is a wanted key that came twice, and garbled one that is not valid text and may be wanted.
+	repeated, garbled []byte
+	others            []otherSpelling
+	// learned is set when a key's spelling changes, and outdated if that may change what the row has given so far.
+	learned, outdated bool
+	// halfPair is set by an escape that is half of a surrogate pair.
+	halfPair bool
 	faultAt  int
 	tooDeep  bool
 	// bareNulls are the words outside JSON, such as Python's NaN, that the job lists as nulls.
@@ -37,7 +42,7 @@ type jsonScanner struct {
 }
 
 func (s *jsonScanner) reset(text []byte) {
-	s.text, s.multiline, s.repeated, s.tooDeep = text, false, nil, false
+	s.text, s.multiline, s.repeated, s.garbled, s.others, s.tooDeep = text, false, nil, nil, s.others[:0], false
 	for i := range s.values {
 		s.values[i].match = absent
 	}

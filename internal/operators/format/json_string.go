@@ -69,7 +69,7 @@ func (s *jsonScanner) unescape(text []byte) []byte {
 				r, rest = pair, rest[6:]
 			}
 		}
-		out = utf8.AppendRune(out, r)
+		out, s.halfPair = utf8.AppendRune(out, r), s.halfPair || utf16.IsSurrogate(r)
 	}
 	out = append(out, before...)
 	s.unescaped = out

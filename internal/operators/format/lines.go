@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
 	"github.com/tidemark/tidemark/operator"
@@ -78,10 +79,15 @@ func newLineParser(d *Decoder) *lineParser {
 }
 
 func (p *lineParser) step() error {
-	p.in.skipByteOrderMark()
+	if p.skipFiller() {
+		return nil
+	}
 	line, whole := p.in.peekLine()
 	if !whole {
 		return errStarved
+	}
+	if err := p.refuseBinary(line); err != nil {
+		return err
 	}
 	if len(trimSpace(line)) > 0 {
 		if cause := p.store(line); cause != nil {
@@ -94,7 +100,9 @@ func (p *lineParser) step() error {
 }
 
 func (p *lineParser) store(line []byte) error {
-	line = p.repair(line)
+	if !utf8.Valid(line) || !p.inRecords && isRiddledWithNULs(line) {
+		return fmt.Errorf("the line %s %w", quote(line), ErrNotText)
+	}
 	cut := p.format.shape.cut
 	if cut == nil {
 		return p.setCell(&p.columns[0], p.rows, line)

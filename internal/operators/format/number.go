@@ -12,6 +12,7 @@ var (
 	errIntRange     = errors.New("does not fit in an int of 64 bits; make the column a float or a string")
 	errAmbiguous    = errors.New("could have either a decimal mark or a thousands separator; set decimal: point or decimal: comma")
 	errLateComma    = errors.New("has a decimal comma, but an earlier number such as 1.234 was read with a decimal point; set decimal: comma or decimal: point")
+	errShortened    = errors.New("is how a spreadsheet shortens a long number, so its last digits are lost; format the column as text or a plain number, and save it again, or make the column a float if they do not matter")
 	errWrongMark    = errors.New("does not have the decimal mark that the source's decimal setting gives; correct one of them")
 )
 
@@ -34,6 +35,8 @@ type marksSeen struct {
 	// The first point sets guessedPoint if it could have separated thousands, and
 	// otherwise sawDecimalPoint.
 	sawDecimalPoint, guessedPoint bool
+	// soughtPoint is set once the rows ahead have been searched for a point that is not in doubt.
+	soughtPoint bool
 }
 
 // pointIsDecimal reports whether a float's only point needs no second look.
@@ -43,7 +46,7 @@ func (n *numbers) pointIsDecimal() bool {
 
 // awaitsPoint reports whether the next decimal point has to be noted.
 func (n *numbers) awaitsPoint() bool {
-	return n.decimal == 0 && n.marksSeen == marksSeen{}
+	return n.decimal == 0 && !n.sawDecimalComma && !n.sawDecimalPoint && !n.guessedPoint
 }
 
 // plain returns a number without thousands separators and with a decimal point.
@@ -63,7 +66,7 @@ func (n *numbers) plain(text []byte, whole bool) ([]byte, error) {
 		case n.decimal != 0 && n.decimal != mark:
 			mark = 0
 		case n.decimal != 0:
-		case (mark == ',') != n.sawDecimalComma, mark == '.' && whole && n.commaPossible:
+		case (mark == ',') != n.sawDecimalComma, mark == '.' && (whole && n.commaPossible || n.commaLikely && n.awaitsPoint()):
 			return nil, errAmbiguous
 		}
 	}

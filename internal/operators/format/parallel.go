@@ -84,7 +84,7 @@ func (p *Parallel) Position() Position { return p.at }
 func (p *Parallel) Read(limit int) (operator.Chunk, error) {
 	for p.startSpans(limit); len(p.spans) > 0; p.startSpans(limit) {
 		next := p.spans[0]
-		if <-next.done; !next.sound {
+		if <-next.done; !next.sound || len(next.chunks) > 0 && next.chunks[0].Rows != nil && !p.inOrder.hasSameYears(next.chunks[0].Rows) {
 			p.Stop()
 			p.putOff()
 			break
@@ -110,9 +110,12 @@ func (p *Parallel) putOff() {
 
 func (p *Parallel) take(s *span) operator.Chunk {
 	chunk, shift := s.chunks[0], p.at.line-s.handedLine
-	chunk.Rows.Origin.FirstLine += shift
-	for i := range chunk.Rows.Origin.Lines {
-		chunk.Rows.Origin.Lines[i] += shift
+	if rows := chunk.Rows; rows != nil {
+		rows.Origin.FirstLine += shift
+		for i := range rows.Origin.Lines {
+			rows.Origin.Lines[i] += shift
+		}
+		p.inOrder.extendTrails(rows)
 	}
 	p.moveTo(s, s.after[0])
 	s.chunks[0], s.chunks, s.after = operator.Chunk{}, s.chunks[1:], s.after[1:]
@@ -122,11 +125,13 @@ func (p *Parallel) take(s *span) operator.Chunk {
 // moveTo follows a span to one of its own positions.
 func (p *Parallel) moveTo(s *span, to Position) {
 	to.line, s.handedLine = p.at.line+to.line-s.handedLine, to.line
+	// The span started with the trails of an earlier point.
+	to.trails = p.inOrder.storeTrails()
 	p.at, p.moved = to, true
 }
 
 func (p *Parallel) startSpans(limit int) {
-	if p.at.Offset < p.guessFrom || p.at.encoding != utf8Text || p.at.afterCR || p.at.elementsRead > 0 || p.inOrder.failure != nil {
+	if p.at.Offset < p.guessFrom || p.at.mark == unknownMark || p.inOrder.in.transcoder != nil || p.at.afterCR || p.at.elementsRead > 0 || p.inOrder.failure != nil {
 		return
 	}
 	// One more than the cores keeps them busy while the first is handed over.
@@ -178,7 +183,7 @@ func (p *Parallel) helper() *Decoder {
 	}
 	d.warned = maps.Clone(p.inOrder.warned)
 	for i, known := range p.inOrder.columns {
-		d.columns[i].warnedUnit, d.columns[i].warnedShadow = known.warnedUnit, known.warnedShadow
+		d.columns[i].warnedUnit = known.warnedUnit
 	}
 	if json, ok := d.parser.(*jsonParser); ok {
 		json.rowsSeen = rowsBeforeAbsence
@@ -200,19 +205,23 @@ func (s *span) decode(text io.Reader, limit int) {
 	defer func() { _ = recover() }()
 	d, warned := s.decoder, len(s.decoder.warned)
 	d.moveTo(io.MultiReader(text, spanEnd{}), s.from)
+	d.usedTrails = false
 	for {
 		chunk, err := d.Read(limit)
-		if chunk.Errors != nil || len(chunk.Warnings) > 0 || len(d.warned) > warned || d.marksSeen != s.from.marksSeen {
+		if chunk.Errors != nil || len(chunk.Warnings) > 0 || len(d.warned) > warned || d.usedTrails {
 			return
 		}
-		if chunk.Rows != nil {
+		reached, counts := d.Position(), chunk.Rows != nil || chunk.PassedOver > 0
+		if reached.marksSeen != s.from.marksSeen || reached.keys != s.from.keys {
+			return
+		}
+		if counts {
 			s.chunks = append(s.chunks, chunk)
 		}
-		if chunk.Rows != nil || err != nil {
-			s.after = append(s.after, d.Position())
+		if counts || err != nil {
+			s.after = append(s.after, reached)
 		}
 		if err != nil {
-			reached := d.Position()
 			s.sound = errors.Is(err, errSpanEnd) && reached.Offset == s.end && reached.dialect == s.from.dialect && !reached.afterCR
 			return
 		}

@@ -33,10 +33,11 @@ func TestMarksAreTheSameByWordAndByVector(t *testing.T) {
 
 // transcript is all that a reader gave, however it was cut into chunks.
 type transcript struct {
-	rows, bad []string
-	warnings  map[string]string
-	failure   string
-	end       Position
+	rows, bad  []string
+	warnings   map[string]string
+	passedOver int
+	failure    string
+	end        Position
 }
 
 func transcribe(read func(int) (operator.Chunk, error), position func() Position, f *Format) transcript {
@@ -54,6 +55,7 @@ func transcribe(read func(int) (operator.Chunk, error), position func() Position
 		for row := 0; chunk.Errors != nil && row < chunk.Errors.Len; row++ {
 			all.bad = append(all.bad, string(badWriter.AppendRow(nil, chunk.Errors, row)))
 		}
+		all.passedOver += chunk.PassedOver
 		if maps.Copy(all.warnings, chunk.Warnings); chunk.Ended {
 			all.end = position()
 			return all

@@ -37,7 +37,7 @@ func (f *Format) BadRows() operator.BadRows { return f.onError.BadRows() }
 func (f *Format) Fields() []Field {
 	fields := make([]Field, len(f.fields))
 	for i, field := range f.fields {
-		fields[i] = Field{Field: field.Field, From: field.from, Layout: field.layout}
+		fields[i] = Field{Field: field.Field, From: field.from, Layout: field.layout.text}
 		if field.kind == kindUnix {
 			fields[i].Unit = unitNames[field.unit]
 		}
@@ -67,5 +67,9 @@ func (f *Format) NewCells() *Cells {
 func (c *Cells) Parse(position int, text []byte) (*batch.Column, error) {
 	c.abandon(1)
 	column := &c.columns[position]
-	return &column.Column, c.set(column, 0, text, false)
+	err := c.set(column, 0, text, false)
+	if err == nil && column.placedByNearness {
+		column.trail.Times = column.trail.timesBefore(&column.Column, 1, make([]int64, 0, trailTimes))
+	}
+	return &column.Column, err
 }

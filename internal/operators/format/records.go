@@ -27,61 +27,59 @@ func (s Settings) CompileRecords() (*Format, error) {
 // whole rows, so a broken one never affects the next.
 type RecordDecoder struct {
 	d *Decoder
+	// json is its parser, or nil for another format.
+	json *jsonParser
 	// headers holds the ways to write the columns' names as a CSV row.
 	headers [][]byte
 	// expected is how many rows to make room for, and full holds those that outgrew it.
 	expected int
 	full     *batch.Batch
 	numbers  []int64
-	// passedOver counts the records that gave no row, good or bad.
-	passedOver int
 }
 
 // NewRecordDecoder carries on from what another had Learned, which may be empty.
 func (f *Format) NewRecordDecoder(name string, learned []byte) (*RecordDecoder, error) {
 	r := &RecordDecoder{d: f.NewDecoder(name, nil)}
-	r.d.in.buf = nil
+	r.d.in.buf, r.d.inRecords = nil, true
+	r.json, _ = r.d.parser.(*jsonParser)
 	csv, isCSV := r.d.parser.(*csvParser)
 	if isCSV {
-		for _, delimiter := range usualDelimiters {
-			r.headers = append(r.headers, []byte(strings.Join(f.Schema().Names(), string(delimiter))))
+		for _, delimiter := range append(strings.Split(usualDelimiters, ""), cmp.Or(f.delimiter, ",")) {
+			r.headers = append(r.headers, []byte(strings.Join(f.Schema().Names(), delimiter)))
 		}
+	}
+	for i := range r.d.columns {
+		r.d.columns[i].summed = false
 	}
 	if len(learned) == 0 {
 		return r, nil
 	}
 	at, err := ParsePosition(learned)
-	if r.d.marksSeen = at.marksSeen; isCSV && at.width > 0 {
-		csv.bindByPosition(cmp.Or(f.delimiter, at.delimiter), at.width)
+	if r.d.carryOn(at); isCSV && at.width > 0 {
+		csv.bindByPosition(cmp.Or(f.delimiter, at.delimiter, ","), at.width)
 	}
 	return r, err
 }
 
 // Learned appends what the records so far have shown of how they are written.
-func (r *RecordDecoder) Learned(stored []byte) []byte {
-	return Position{dialect: r.d.dialect, marksSeen: r.d.marksSeen}.Append(stored)
-}
+func (r *RecordDecoder) Learned(stored []byte) []byte { return r.d.learned().Append(stored) }
 
 // Expect says about how many rows there will be before the next Take.
 func (r *RecordDecoder) Expect(rows int) { r.expected = rows }
 
 // Add decodes a record. It returns the error that should fail the job, if any.
 func (r *RecordDecoder) Add(record []byte, number int64) error {
-	if r.isHeader(record) {
-		r.passedOver++
+	d, in := r.d, &r.d.in
+	if record = r.load(record); r.isHeader(record) {
+		d.passedOver, d.underHeader = d.passedOver+1, true
 		return nil
 	}
-	d, in := r.d, &r.d.in
-	if size := len(record) + 1 + padding; size > len(in.buf) {
-		in.buf = make([]byte, 2*size)
+	if r.json != nil && r.json.explosion != nil {
+		e := r.json.explosion
+		e.copied, e.open, e.passed, d.elementsRead = 0, e.open[:0], 0, 0
 	}
-	*in = input{buf: in.buf, encoding: utf8Text, end: copy(in.buf, record) + 1, ended: true}
-	in.buf[in.end-1], in.buf[in.end] = '\n', 0
-	if json, ok := d.parser.(*jsonParser); ok && json.explosion != nil {
-		json.explosion.inRecords, json.explosion.copied = true, 0
-	}
+	accounted := len(r.numbers) + d.rejected + d.passedOver
 	var err error
-	given := len(r.numbers) + d.rejected
 	for err == nil && in.pos < in.end {
 		r.makeRoom()
 		before := d.rows
@@ -99,10 +97,43 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 		return r.Reject(record, number, cmp.Or(errors.Unwrap(err), err))
 	case err == nil && unclosed:
 		return r.Reject(record, number, errors.New("the JSON array is never closed; check that the record is complete"))
-	case err == nil && len(r.numbers)+d.rejected == given:
-		r.passedOver++
+	case err != nil:
+		return err
+	case len(r.numbers)+d.rejected+d.passedOver == accounted:
+		d.passedOver++
 	}
-	return err
+	if r.json != nil && r.json.lacking > 0 {
+		return r.json.checkEndless()
+	}
+	return nil
+}
+
+// load makes a record and a line end all of the input, and returns the record as UTF-8.
+func (r *RecordDecoder) load(record []byte) []byte {
+	in, charset := &r.d.in, r.d.format.charset
+	isUTF8, size := charset == nil && (len(record) == 0 || record[0] < 0xfe), len(record)
+	if !isUTF8 {
+		size *= len(replacement)
+	}
+	if size += 1 + padding; size > len(in.buf) {
+		in.buf = make([]byte, 2*size)
+	}
+	if *in = (input{buf: in.buf, charset: charset, ended: true}); isUTF8 {
+		in.end = copy(in.buf, record)
+	} else {
+		in.decode(record, true)
+	}
+	in.buf[in.end], in.buf[in.end+1] = '\n', 0
+	in.end++
+	return in.buf[:in.end-1]
+}
+
+// Finish returns the error that should fail the job when there are no more records, if any.
+func (r *RecordDecoder) Finish() error {
+	if r.json == nil {
+		return nil
+	}
+	return r.json.finish()
 }
 
 // IsFull reports whether exploded or bad rows have made it time to Take.
@@ -160,10 +191,10 @@ func (r *RecordDecoder) keepFull() {
 // Take returns what has been added. Each row's line is the number of its record.
 func (r *RecordDecoder) Take() operator.Chunk {
 	r.keepFull()
-	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), PassedOver: r.passedOver, Warnings: r.d.takeWarnings()}
+	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), PassedOver: r.d.passedOver, Warnings: r.d.takeWarnings()}
 	if r.full != nil {
 		r.full.Origin = batch.Origin{Lines: r.numbers}
 	}
-	r.full, r.numbers, r.passedOver, r.d.rejected, r.d.unconsumedBytes = nil, nil, 0, 0, 0
+	r.full, r.numbers, r.d.rejected, r.d.passedOver, r.d.unconsumedBytes = nil, nil, 0, 0, 0
 	return chunk
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -40,7 +41,10 @@ type field struct {
 	from   string
 	kind   kind
 	unit   unit
-	layout string
+	layout layout
+	// placedByNearness is set for times that may need the rows before them, and summed
+	// for numbers whose sum is all that can tell a row of totals.
+	placedByNearness, summed bool
 }
 
 var plainTypes = []field{
@@ -67,7 +71,13 @@ func (f *Format) compileFields(schema operator.Named[Column]) error {
 			return at.Errorf("with header: false, fields have no names; remove from, and list the columns in the order of the fields")
 		}
 		parsed.Name, parsed.from = entry.Name, cmp.Or(entry.Value.From, entry.Name)
+		parsed.placedByNearness = parsed.layout.lacksYear || f.zone != time.UTC && (parsed.kind == kindDate || parsed.kind == kindLayout)
 		f.fields = append(f.fields, parsed)
+	}
+	if f.name == "csv" && !slices.ContainsFunc(f.fields, func(f field) bool { return f.Type == batch.Timestamp }) {
+		for i, field := range f.fields {
+			f.fields[i].summed = field.kind.isNumber()
+		}
 	}
 	return nil
 }
@@ -93,8 +103,9 @@ func parseType(text string) (field, error) {
 	}
 	parsed := field{Field: batch.Field{Type: batch.Timestamp}}
 	if strings.Contains(argument, "%") {
-		parsed.kind, parsed.layout = kindLayout, argument
-		return parsed, checkLayout(argument)
+		compiled, err := compileLayout(argument)
+		parsed.kind, parsed.layout = kindLayout, compiled
+		return parsed, err
 	}
 	position := slices.Index(unitNames, strings.TrimSpace(argument))
 	if position < 0 {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/runtime/zones"
 	"github.com/tidemark/tidemark/operator"
@@ -16,12 +18,16 @@ type Settings struct {
 	Format    string                 `setting:"format" oneof:"csv json lines parquet" doc:"How rows are written; by default, what the paths' extensions say."`
 	Schema    operator.Named[Column] `setting:"schema" doc:"The columns to read, each with its type."`
 	Header    *bool                  `setting:"header" doc:"Whether CSV starts with the names of its fields (the default); if not, columns go by position."`
-	Delimiter string                 `setting:"delimiter" doc:"The character between CSV fields; a comma, semicolon, tab or pipe is detected."`
+	Delimiter string                 `setting:"delimiter" doc:"The text between CSV fields; a comma, semicolon, tab or pipe is detected."`
+	Quote     string                 `setting:"quote" doc:"The mark around CSV fields, a double quote by default, or none if quotes are plain text."`
+	Escape    string                 `setting:"escape" doc:"The mark before a quote, delimiter or line end that is part of a CSV field, such as a backslash."`
+	Encoding  string                 `setting:"encoding" doc:"The IANA name of the encoding of text that has no byte order mark, such as windows-1252; UTF-8 by default."`
 	Decimal   string                 `setting:"decimal" oneof:"point comma" doc:"The decimal mark, which settles what 1,234 and 1.234 mean."`
 	Pattern   string                 `setting:"pattern" doc:"For lines, a regular expression with a named group for each column."`
 	Preset    string                 `setting:"preset" oneof:"apache apache-common apache-combined apache-error nginx nginx-error" doc:"For lines, a kind of log, in place of a pattern and a schema."`
 	Explode   string                 `setting:"explode" doc:"For JSON, the path of an array; each of its elements becomes a row."`
 	DateOrder string                 `setting:"date_order" oneof:"dmy mdy ymd" doc:"The order of day, month and year, which settles what 03/04/2026 and 03/04/26 mean."`
+	Year      *int                   `setting:"year" doc:"The year of the first row, for a layout that has none; by default, the latest that does not put it in the future."`
 	Nulls     []string               `setting:"nulls" doc:"Values that mean null, besides the empty cell."`
 	Timezone  string                 `setting:"timezone" doc:"The zone of timestamps that name none, such as Europe/Berlin; UTC by default."`
 	operator.OnError
@@ -32,7 +38,15 @@ type Format struct {
 	name      string
 	fields    []field
 	header    bool
-	delimiter byte
+	delimiter string
+	quoting
+	// quoteIsGiven is set if the settings vouch for the quotes.
+	quoteIsGiven bool
+	// charset is nil for UTF-8.
+	charset encoding.Encoding
+	// year is 0 unless it is given, and now tells the time that decides it then.
+	year      int
+	now       func() time.Time
 	decimal   byte
 	dateOrder string
 	explode   string
@@ -57,6 +71,7 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 		dateOrder: s.DateOrder,
 		explode:   strings.TrimPrefix(s.Explode, outerPrefix),
 		onError:   s.OnError,
+		now:       time.Now,
 	}
 	switch {
 	case f.name == "":
@@ -71,14 +86,28 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 		return nil, operator.At("explode").Errorf("only JSON can be exploded, and this is %s; remove explode, or use format: json", f.name)
 	case f.name != "csv" && s.Delimiter != "":
 		return nil, operator.At("delimiter").Errorf("%s has no delimiter; remove it, or use format: csv", f.name)
+	case f.name != "csv" && s.Quote != "":
+		return nil, operator.At("quote").Errorf("only CSV has a choice of quotes, and this is %s; remove quote, or use format: csv", f.name)
+	case f.name != "csv" && s.Escape != "":
+		return nil, operator.At("escape").Errorf("only CSV has a choice of escapes, and this is %s; remove escape, or use format: csv", f.name)
+	case f.name == Parquet && s.Encoding != "":
+		return nil, operator.At("encoding").Errorf("Parquet's text is always UTF-8; remove encoding")
+	case s.Year != nil && (*s.Year < 100 || *s.Year > 9999):
+		return nil, operator.At("year").Errorf("%d is not a year from 100 to 9999; write it in full, such as 2026", *s.Year)
 	case f.name != "csv" && s.Header != nil && *s.Header:
 		return nil, operator.At("header").Errorf("%s has no header; remove it, or use format: csv", f.name)
 	}
 	for _, null := range s.Nulls {
 		f.nulls = append(f.nulls, strings.TrimSpace(null))
 	}
-	var err error
-	if f.delimiter, err = parseDelimiter(s.Delimiter); err != nil {
+	if s.Year != nil {
+		f.year = *s.Year
+	}
+	err := f.compileSyntax(s)
+	if err != nil {
+		return nil, err
+	}
+	if f.charset, err = parseEncoding(s.Encoding); err != nil {
 		return nil, err
 	}
 	if f.zone, err = zones.Load(s.Timezone); err != nil {
@@ -117,22 +146,6 @@ func (s *Settings) formatName(paths []string) string {
 		name = implied
 	}
 	return name
-}
-
-func parseDelimiter(text string) (byte, error) {
-	switch {
-	case text == "":
-		return 0, nil
-	case text == "tab" || text == `\t`:
-		return '\t', nil
-	case len(text) == 1 && canDelimit(text[0]):
-		return text[0], nil
-	}
-	return 0, operator.At("delimiter").Errorf(`%q cannot separate fields; use one punctuation mark, such as ";", or tab`, text)
-}
-
-func canDelimit(c byte) bool {
-	return c != 0 && c < 0x80 && !isLineEnd(c) && !isDigit(c) && !isLetter(c) && !strings.ContainsRune(`".-+`, rune(c))
 }
 
 // Schema returns the columns of the decoded rows.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // Scanners look at eight bytes at once. A mask has the high bit of a byte set
@@ -64,28 +62,22 @@ func trimSpace(text []byte) []byte {
 	return bytes.TrimSpace(text)
 }
 
-// toUTF8 returns text as it is if it is UTF-8, and otherwise reads it as Windows-1252.
-func toUTF8(text []byte) []byte {
-	if utf8.Valid(text) {
-		return text
-	}
-	return appendWindows1252(nil, text)
-}
-
-func appendWindows1252(converted, text []byte) []byte {
-	for _, c := range text {
-		converted = utf8.AppendRune(converted, charmap.Windows1252.DecodeByte(c))
-	}
-	return converted
-}
-
 // quote shows a value in a message.
 func quote(text []byte) string {
 	const most = 80
-	if text = toUTF8(text); utf8.RuneCount(text) > most {
+	if utf8.RuneCount(text) > most {
 		return fmt.Sprintf("%.*q...", most, text)
 	}
 	return fmt.Sprintf("%q", text)
+}
+
+// startOf returns about the first KiB of a long row, in whole characters.
+func startOf(row []byte) []byte {
+	end := min(len(row), 1<<10)
+	for back := 1; back < utf8.UTFMax && end < len(row) && !utf8.RuneStart(row[end]); back++ {
+		end--
+	}
+	return row[:end]
 }
 
 func counted(n int, noun string) string {

@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/itchyny/timefmt-go"
 
 	"github.com/tidemark/tidemark/eventtime"
 )
@@ -81,15 +78,19 @@ func (u unit) explain(number string) string {
 	return ""
 }
 
-func yearOf(micros int64) int { return time.UnixMicro(micros).UTC().Year() }
-
 // clock turns times on the wall of one zone into instants.
 type clock struct {
 	zone *time.Location
 	// order is the date_order setting.
 	order string
-	// unclear is set by a time that the zone's clocks skipped or showed twice.
-	unclear bool
+	// change tells of the last time, if it fell in a change of the zone's clocks.
+	change clockChange
+}
+
+type clockChange struct {
+	skipped bool
+	// repeatedAfter is how much later the clocks showed the time again, or 0.
+	repeatedAfter int64
 }
 
 // instant takes a wall time, counted as if in UTC. In a change of the clocks it
@@ -98,15 +99,18 @@ func (c *clock) instant(wall int64) int64 {
 	if c.zone == time.UTC {
 		return wall
 	}
-	const day = 24 * 3600 * 1e6
-	before, after := c.offsetAt(wall-day), c.offsetAt(wall+day)
+	before, after := c.offsetAt(wall-dayMicros), c.offsetAt(wall+dayMicros)
 	if before == after {
 		return wall - before
 	}
 	fitsBefore, fitsAfter := c.offsetAt(wall-before) == before, c.offsetAt(wall-after) == after
-	c.unclear = fitsBefore == fitsAfter
-	if fitsAfter && !fitsBefore {
+	switch {
+	case fitsBefore && fitsAfter:
+		c.change.repeatedAfter = before - after
+	case fitsAfter:
 		return wall - after
+	case !fitsBefore:
+		c.change.skipped = true
 	}
 	return wall - before
 }
@@ -122,7 +126,6 @@ func (c *clock) instantIn(wall int64, abbreviation string) (int64, error) {
 	if abbreviation == "UTC" || abbreviation == "GMT" {
 		return wall, nil
 	}
-	const halfYear = 182 * 24 * 3600 * 1e6
 	for _, near := range [...]int64{wall, wall - halfYear, wall + halfYear} {
 		if name, seconds := time.UnixMicro(near).In(c.zone).Zone(); name == abbreviation {
 			return wall - int64(seconds)*1e6, nil
@@ -130,70 +133,4 @@ func (c *clock) instantIn(wall int64, abbreviation string) (int64, error) {
 	}
 	return 0, fmt.Errorf("is in the zone %s, an abbreviation that %s does not use; set timezone to the place that it stands for, such as America/New_York",
 		strings.Clone(abbreviation), c.zone)
-}
-
-// unzoned is the location of a parsed time whose text names none.
-var unzoned = time.FixedZone("unzoned", 0)
-
-func (c *clock) parseLayout(text []byte, layout string) (int64, error) {
-	parsed, err := timefmt.ParseInLocation(string(text), layout, unzoned)
-	if err != nil {
-		return 0, fmt.Errorf("does not fit the layout %q, which reads times such as %q; correct one of them", layout, timefmt.Format(sampleTime, layout))
-	}
-	if parsed.Year() < 0 || parsed.Year() > 10000 {
-		return 0, errTimeRange
-	}
-	if parsed.Year() < 100 && strings.Contains(layout, "%Y") && !strings.Contains(string(text), fmt.Sprintf("%04d", parsed.Year())) {
-		return 0, fmt.Errorf("has a year of two digits where the layout %q has %%Y; write %%y there", layout)
-	}
-	if parsed.Day() <= 3 && rolledOver(string(text), layout, parsed) {
-		return 0, errNoSuchDate
-	}
-	micros := parsed.UnixMicro()
-	switch name, _ := parsed.Zone(); {
-	case strings.Contains(layout, "%s"):
-	case parsed.Location() == unzoned:
-		micros = c.instant(micros)
-	case strings.Contains(layout, "%Z") && !strings.Contains(layout, "%z") && !strings.Contains(layout, ":z"):
-		wall := micros + zoneOffset(parsed)
-		if micros, err = c.instantIn(wall, name); err != nil {
-			return 0, err
-		}
-	}
-	return inRange(micros)
-}
-
-func zoneOffset(t time.Time) int64 {
-	_, seconds := t.Zone()
-	return int64(seconds) * 1e6
-}
-
-// rolledOver detects a day past its month's end, such as 30 February, which the
-// library carries into the next month.
-func rolledOver(text, layout string, parsed time.Time) bool {
-	lastOfMonth := parsed.AddDate(0, 0, -parsed.Day())
-	missingDay := strconv.Itoa(lastOfMonth.Day() + parsed.Day())
-	for at := 0; at+2 <= len(text); at++ {
-		if text[at:at+2] == missingDay {
-			other, err := timefmt.ParseInLocation(text[:at]+strconv.Itoa(lastOfMonth.Day())+text[at+2:], layout, unzoned)
-			if err == nil && other.Equal(lastOfMonth) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-var (
-	sampleTime    = time.Date(2026, 11, 25, 13, 45, 56, 0, time.UTC)
-	yearDirective = regexp.MustCompile(`%[YyGgCFDxvcs+]`)
-)
-
-func hasYear(layout string) bool { return yearDirective.MatchString(layout) }
-
-func checkLayout(layout string) error {
-	if _, err := timefmt.Parse(timefmt.Format(sampleTime, layout), layout); err != nil {
-		return fmt.Errorf("the layout cannot be read (%w); use strftime directives such as %%Y, %%m, %%d, %%H, %%M, %%S, %%f and %%z", err)
-	}
-	return nil
 }

@@ -53,7 +53,7 @@ func FuzzTimestamp(f *testing.F) {
 }
 
 func FuzzPosition(f *testing.F) {
-	f.Add(Position{Offset: 300, line: 7, encoding: utf8Text, dialect: dialect{delimiter: ',', width: 3}}.Append(nil))
+	f.Add(Position{Offset: 300, line: 7, mark: noMark, dialect: dialect{delimiter: ",", width: 3}}.Append(nil))
 	f.Add(Position{line: 1, dialect: dialect{inArray: true, elementsRead: 200}}.Append(nil))
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		if first, err := ParsePosition(stored); err == nil {

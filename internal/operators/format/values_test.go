@@ -44,11 +44,15 @@ func TestNumbers(t *testing.T) {
 	wantText(t, decode(t, readings, "device_id;temp;n\na;1;1.000\n").Failure, "in:2", "decimal: comma")
 }
 
-func TestPointAmongSemicolonsIsNeverGuessedSilently(t *testing.T) {
+func TestPointAmongSemicolonsIsNeverGuessed(t *testing.T) {
 	const header = "device_id;temp;n\n"
-	got := decode(t, readings, header+"a;7;1\na;1.234;1\nb;2.5;1\nc;2,5;1\n")
-	wantText(t, got.warnings, "the point in 1.234", "decimal: comma")
-	wantText(t, got.Failure, "in:5", `"2,5"`, "earlier number")
+	for _, rest := range []string{"", "b;2.500;1\n", "b;2,5;1\n", "b;2.5;1\nc;2,5;1\n"} {
+		wantText(t, decode(t, readings, header+"a;7;1\na;1.234;1\n"+rest).Failure, "in:3", `"1.234"`, "decimal: comma")
+	}
+	wantRows(t, decode(t, readings, header+"a;1.234;1\nb;0.125;1\n"), `{"device_id":"a","temp":1.234,"n":1}`, `{"device_id":"b","temp":0.125,"n":1}`)
+	if got := decode(t, readings.skipping(), header+"a;1.234;1\nb;2;1\nc;2.500;1\n"); len(got.Rows) != 1 || len(got.Skipped) != 2 {
+		t.Errorf("got %+v", got)
+	}
 	if got := decode(t, readings, header+"a;2.5;1\nb;1.234;1\n"); got.warnings != "" || len(got.Rows) != 2 {
 		t.Errorf("a clear decimal point did not settle the next: %+v", got)
 	}
@@ -85,9 +89,9 @@ func TestWrongUnitWarns(t *testing.T) {
 // Only the last warning on each topic is kept, so none may share one with another kind.
 func TestWarningsHaveTheirOwnTopics(t *testing.T) {
 	f := compile(t, settings("csv", "k string", "a timestamp(unix_ms)", "b timestamp(unix_us)"))
-	chunk, err := open(t, f, strings.NewReader("Title\nk,a,b\ncaf\xe9,1700000000,1700000000\n"), Position{}).Read(10)
-	if err != nil || len(chunk.Warnings) != 4 {
-		t.Errorf("got %q, %v; want warnings of the title, the encoding and two units", chunk.Warnings, err)
+	chunk, err := open(t, f, strings.NewReader("Title\nk,a,b\ncafé,1700000000,1700000000\n"), Position{}).Read(10)
+	if err != nil || len(chunk.Warnings) != 3 {
+		t.Errorf("got %q, %v; want warnings of the title and two units", chunk.Warnings, err)
 	}
 }
 
@@ -129,7 +133,7 @@ func TestLayoutsAndZones(t *testing.T) {
 		"2026-07-01 12:00:00.0 UTC", "2026-07-01T12:00:00Z", "2026-07-01 12:00:00.0 PST", "!set timezone")
 	checkValues(t, "timestamp(%s)", berlin, "1700000000", "2023-11-14T22:13:20Z")
 
-	s := settings("csv", "a timestamp", "b timestamp(%b %d)")
+	s := settings("csv", "a timestamp", "b timestamp(%H:%M)")
 	berlin(&s)
-	wantText(t, decode(t, s, "a,b\n2026-10-25 02:30,Jan 05\n").warnings, "change of the clocks", "no year")
+	wantText(t, decode(t, s, "a,b\n2026-10-25 02:30,10:05\n").warnings, "change of the clocks", "1900")
 }
