@@ -91,3 +91,17 @@ func FuzzExplode(f *testing.F) {
 		}
 	})
 }
+
+func TestAPathMayCrossArrays(t *testing.T) {
+	const text = `{"id":1,"orders":[{"no":7,"items":[{"n":1},{"n":"x"}]},{"no":8,"items":[]},` + "\n" + `{"items":[{"n":3,"no":0}],"no":9}]}
+{"id":2,"orders":{"no":5,"items":[{"n":4}]}}`
+	got := decode(t, exploding("orders.items", "id int", "no int from orders.no", "n int").skipping(), text)
+	wantRows(t, got, `{"id":1,"no":7,"n":1}`, `{"id":1,"no":9,"n":3}`, `{"id":2,"no":5,"n":4}`)
+	if len(got.Skipped) != 1 || got.PassedOver != 1 || !slices.Equal(got.Lines, []int64{1, 2, 3}) {
+		t.Errorf("got %+v", got)
+	}
+	wantText(t, decode(t, exploding("orders.items", "no int"), text).Failure, "in:2", "from: orders.items.no or from: orders.no")
+	wantRows(t, decode(t, exploding("orders.2.items", "n int"), text), `{"n":3}`)
+	wantRows(t, decode(t, exploding("a.b.c.d", "k string", "v int from a.b.c.d"), `{"a":[{"b":{"c":[{"k":"x","d":[1,2]},{"k":"y","d":[3]}]}}]}`),
+		`{"k":"x","v":1}`, `{"k":"x","v":2}`, `{"k":"y","v":3}`)
+}

@@ -65,3 +65,17 @@ func TestALargeObjectIsNeverMisread(t *testing.T) {
 	wantText(t, decodeWhole(t, exploding("data", "all string from $"), unclosed+"]}").Failure, "longer than 4 MiB")
 	wantText(t, decodeWhole(t, settings("json", "n int"), `{"a":{"b":`+array+"}}").Failure, "explode: a.b")
 }
+
+func TestALargeObjectIsExplodedAcrossArrays(t *testing.T) {
+	text := `{"id":7,"data":` + strings.ReplaceAll(largeArray(","), `"pad"`, `"v":[1,2],"pad"`) + "}"
+	var want []string
+	for i := range 2 * largeElements {
+		want = append(want, fmt.Sprintf(`{"id":7,"n":%d,"v":%d}`, i/2, 1+i%2))
+	}
+	f := compile(t, exploding("data.v", "id int", "n int from data.n", "v int from data.v"))
+	var got outcome
+	first := open(t, f, strings.NewReader(text), Position{})
+	got.readOnce(t, first, 5)
+	got.Rows = append(got.Rows, drain(t, open(t, f, strings.NewReader(text), first.Position()), 100).Rows...)
+	wantRows(t, got, want...)
+}

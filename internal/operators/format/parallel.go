@@ -116,6 +116,10 @@ func (p *Parallel) take(s *span) operator.Chunk {
 			rows.Origin.Lines[i] += shift
 		}
 		p.inOrder.extendTrails(rows)
+		if json, ok := p.inOrder.parser.(*jsonParser); ok {
+			json.countRows(rows.Len)
+			chunk.Warnings = p.inOrder.takeWarnings()
+		}
 	}
 	p.moveTo(s, s.after[0])
 	s.chunks[0], s.chunks, s.after = operator.Chunk{}, s.chunks[1:], s.after[1:]

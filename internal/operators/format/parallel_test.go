@@ -70,12 +70,13 @@ func TestParallelGivesWhatOneDecoderDoes(t *testing.T) {
 		odd          []string
 	}{
 		"csv": {settings("csv", "a string", "n float"), "a;n\n", "k%d;1\n", []string{
-			"\"x\ny;1\nz;2\n\";3\n", "\n", "k;bad\n", "k;1,5\n", "k;2\r\n", "k;2\r", "a;n\n", "k;1;\n", "\xe9;1\n", "\"open;1\n",
+			"\"x\ny;1\nz;2\n\";3\n", "\n", "k;bad\n", "k;1,5\n", "k;2\r\n", "k;2\r", "a;n\n", "k;1;\n", "\xe9;1\n", "\"open;1\n", ";\n", "sum;1\n", "-----\n",
 		}},
 		"json": {settings("json", "a string", "n int"), "", `{"a":"k","n":%d}` + "\n", []string{
-			"{\"a\":\n\"k\",\n\"n\":\n1}\n", "[\n", "]\n", "{\"n\":\"x\"}\n", "\n", "{\"other\":[\n{\"n\":1}\n,\n{\"n\":2}\n]}\n", "{\n",
+			"{\"a\":\n\"k\",\n\"n\":\n1}\n", "[\n", "]\n", "{\"n\":\"x\"}\n", "\n", "{\"other\":[\n{\"n\":1}\n,\n{\"n\":2}\n]}\n", "{\n", "{\"N\":5}\n", "```\n",
 		}},
-		"explode": {exploding("items", "n int"), "", `{"items":[{"n":%d},{"n":2},{"n":3}]}` + "\n", []string{"{\"items\":[]}\n", "{\"items\":[{\"n\":\"x\"}]}\n"}},
+		"spelling": {settings("json", "a string", "note int"), "", `{"A":"k%d"}` + "\n", []string{"{\"a\":\"x\"}\n", "{\"notes\":1}\n", "{\"note\":1}\n"}},
+		"explode":  {exploding("items", "n int"), "", `{"items":[{"n":%d},{"n":2},{"n":3}]}` + "\n", []string{"{\"items\":[]}\n", "{\"items\":[{\"n\":\"x\"}]}\n"}},
 	} {
 		guessed := 0
 		for seed := range uint64(60) {

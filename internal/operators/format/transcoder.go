@@ -3,7 +3,6 @@ package format
 import (
 	"bytes"
 	"cmp"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -38,8 +37,10 @@ func newTranscoder(m mark, charset encoding.Encoding) *transcoder {
 		return decoder
 	}
 	t := &transcoder{ahead: newDecoder(), behind: newDecoder()}
-	if m.isUTF16() {
-		t.ownReplacement = []byte(strings.Replace(markBytes[m], "\xfe", "\xfd", 1))
+	if m == littleEndianMark {
+		t.ownReplacement = []byte("\xfd\xff")
+	} else if m == bigEndianMark {
+		t.ownReplacement = []byte("\xff\xfd")
 	} else if twice, err := charset.NewEncoder().String(replacement + replacement); err == nil {
 		// An encoder may start with a mark.
 		once, _ := charset.NewEncoder().String(replacement)
