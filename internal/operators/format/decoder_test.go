@@ -57,6 +57,8 @@ func TestLines(t *testing.T) {
 	got := decode(t, s, "a 1\r\n\r\n???\r\ncafé \r\n")
 	wantRows(t, got, `{"k":"a","n":1}`, `{"k":"café","n":null}`)
 	wantText(t, strings.Join(got.Skipped, ""), "in:3", "does not match")
+	s.Pattern = `(?P<count>\d) (?P<k>.*)`
+	wantRows(t, decode(t, s, "1  a b \t\n"), `{"k":" a b","n":1}`)
 	wantRows(t, decode(t, settings("lines"), "a, b\n"), `{"line":"a, b"}`)
 }
 

@@ -58,6 +58,10 @@ func patternShape(pattern *regexp.Regexp) lineShape {
 			if parts[i] = nil; match[2*i] >= 0 {
 				parts[i] = line[match[2*i]:match[2*i+1]]
 			}
+			// Editors and terminals leave blanks at the ends of lines.
+			if match[2*i+1] == len(line) && len(parts[i]) > 0 {
+				parts[i] = parts[i][:len(bytes.TrimRight(parts[i], " \t"))]
+			}
 		}
 		return match != nil
 	}}
