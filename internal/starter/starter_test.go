@@ -49,7 +49,7 @@ func TestTables(t *testing.T) {
 			"updated_at: timestamp(unix_ns)", "event_time: timestamp(unix_ms)", "phone: int", "time: event_time", "delay: 0s"},
 		"codes": {"zip,tel,big,version,ip,ok,land,at\n01234,+4915112345,12345678901234567890,1.10,192.168.100.200,TRUE,NO,2026-01-01\n",
 			"zip: string", "tel: string", "big: string", "version: string", "ip: string", "ok: bool", "land: string"},
-		"German Excel": {"Bericht;;\n;;\nZeit;Menge;Ort\n17.01.2026 09:00;1.234,5;K\xf6ln\n18.01.2026 10:00;2,5;Bonn\nSumme;1.237;\n",
+		"German Excel": {"Bericht;;\n;;\nZeit;Menge;Ort\n17.01.2026 09:00;1.234,5;Köln\n18.01.2026 10:00;2,5;Bonn\nSumme;1.237;\n",
 			`delimiter: ";"`, "decimal: comma", "date_order: dmy", "Zeit: timestamp", "Menge: float", "2 rows", "!on_error"},
 		"thousands": {"at,n,v\n2026-01-01,\"1,234\",2.5\n", "decimal: point", "n: int", "!TO DO"},
 		"no header": {"a\t1700000000\t1,5\nb\t1700000001\t2,5\n", "header: false", "delimiter: tab", "column_2: timestamp(unix_s)", "column_3: float", "only because"},

@@ -2,6 +2,7 @@ package format
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -29,6 +30,11 @@ func (f *Format) Name() string { return f.name }
 
 // Zone returns the zone of timestamps that name none.
 func (f *Format) Zone() *time.Location { return f.zone }
+
+// PlacesByNearness reports whether a row's times may depend on the rows before it.
+func (f *Format) PlacesByNearness() bool {
+	return slices.ContainsFunc(f.fields, func(f field) bool { return f.placedByNearness })
+}
 
 // BadRows returns a new collector that applies on_error.
 func (f *Format) BadRows() operator.BadRows { return f.onError.BadRows() }

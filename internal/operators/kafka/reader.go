@@ -149,6 +149,9 @@ func (r *reader) nextChunk(ctx context.Context) (operator.Chunk, error) {
 	chunk.Warnings, r.warnings = r.warnings, map[string]string{}
 	chunk.Position, chunk.Ended = r.decoder.Learned(r.position.encode()), r.ended()
 	chunk.Stalled = len(r.fetched) > 0 || !r.lag.caughtUp
+	if chunk.Ended {
+		return chunk, r.decoder.Finish()
+	}
 	return chunk, nil
 }
 

@@ -75,6 +75,18 @@ func fileOf(t *testing.T, node parquet.Node, values ...any) []byte {
 	return file.Bytes()
 }
 
+func TestARepeatedHourIsPlacedAlikeAfterARestore(t *testing.T) {
+	file := fileOf(t, parquet.String(), "2026-10-25 02:50:00", "2026-10-25 02:10:00", "2026-10-25 02:20:00")
+	settings := settingsOf("v timestamp")
+	settings.Timezone = "Europe/Paris"
+	want := []string{`{"v":"2026-10-25T00:50:00Z"}`, `{"v":"2026-10-25T01:10:00Z"}`, `{"v":"2026-10-25T01:20:00Z"}`}
+	for skip := range want {
+		got, err := readAll(t, settings, bytes.NewReader(file), len(file), int64(skip))
+		must(t, err)
+		same(t, got, want[skip:])
+	}
+}
+
 func TestTypes(t *testing.T) {
 	double, wide := parquet.Leaf(parquet.DoubleType), parquet.Decimal(2, 38, parquet.FixedLenByteArrayType(16))
 	for _, c := range []struct {

@@ -87,7 +87,22 @@ func Open(f *format.Format, name string, content io.ReaderAt, size, skip int64) 
 	if stated := file.Metadata().NumRows; stated > 0 && stated != rows {
 		return nil, r.damaged(fmt.Errorf("it states %d rows and holds %d", stated, rows))
 	}
+	if f.PlacesByNearness() {
+		return r, r.reread(skip)
+	}
 	return r, r.nextGroup(skip)
+}
+
+// reread decodes the first rows and drops them, so that the times after them are placed as in one straight read.
+func (r *Reader) reread(rows int64) error {
+	bad := r.bad
+	r.row, r.bad = 0, operator.OnError{OnError: "skip"}.BadRows()
+	err := r.nextGroup(0)
+	for err == nil && r.row < rows && r.left > 0 {
+		_, err = r.Read(int(min(rows-r.row, valuesPerRead)))
+	}
+	r.bad = bad
+	return err
 }
 
 // explain is deferred, since the library panics on some damaged files.

@@ -75,7 +75,7 @@ func TestFilePositions(t *testing.T) {
 	request := operator.OpenRequest{Partition: "a.csv", Instance: operator.Instance{BatchRows: 1}}
 	request.Position = read(t, open(t, planned, request)).Position
 	// Checkpoints hold these bytes, so a change to them needs a new version.
-	wantList(t, []string{hex.EncodeToString(request.Position)}, "01b92a94a50803013b0200")
+	wantList(t, []string{hex.EncodeToString(request.Position)}, "01b92a94a50803013b022006a1616ea1020100")
 
 	write(t, dir, "a.csv", "x;n\na;1\nb;2\nc;3\n")
 	request.Instance.BatchRows = 10

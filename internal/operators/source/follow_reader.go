@@ -129,7 +129,7 @@ func (r *followReader) begin(c *cursor, isLast bool) (err error) {
 	}
 	r.pass = r.passOver(c, r.file)
 	r.pass.isLast = isLast
-	r.pass.decoder, err = r.source.format.OpenDecoder(r.pass.name, r.pass, c.at)
+	r.pass.decoder, err = r.source.format.OpenFollower(r.pass.name, r.pass, c.at)
 	return err
 }
 
