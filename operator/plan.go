@@ -155,8 +155,13 @@ type SourcePlan struct {
 	// are not Stalled. A read in progress is no silence, and a Stalled chunk ends one.
 	Polled bool
 	// Spooled sources may hold rows that they have already told their senders are safe.
-	// A drain waits until each partition has returned a Chunk that is CaughtUp.
+	// A drain waits until each partition has returned a Chunk that is CaughtUp, and
+	// every orderly stop takes the rows of the reads in progress.
 	Spooled bool
+	// Anchored sources could not find their start again after a crash. When one is new
+	// to a job that keeps checkpoints, each partition is read once, which must not wait
+	// for rows, and is read again only when a checkpoint holds that Position.
+	Anchored bool
 	// Rescan, if set, is how often each instance calls Partitions again. One instance
 	// opens each new name, and a name that has ended is never opened again. The source
 	// may start with no partitions and never ends by itself, so it is not Stream.Bounded.

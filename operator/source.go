@@ -25,6 +25,20 @@ type Verifier interface {
 	Verify(ctx context.Context, partition string, position []byte, ended bool) error
 }
 
+// Recaller is a Source that needs to know what all its instances had read, since
+// the same rows may come back under another partition's name.
+type Recaller interface {
+	// Recall is called by each instance that is restored, before it lists, verifies or opens anything.
+	Recall(saved []SavedPartition)
+}
+
+// SavedPartition is what a checkpoint holds of a partition. Its Position is empty if it had not been read.
+type SavedPartition struct {
+	Name     string
+	Position []byte
+	Ended    bool
+}
+
 // OpenRequest says what to read.
 type OpenRequest struct {
 	Partition string

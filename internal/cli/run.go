@@ -122,6 +122,7 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 		return err
 	}
 	r := &running{flags: f, coordinator: self.Coordinator, screen: screen, id: job.GetId(), interrupted: interrupted, impatient: impatient, deserted: deserted}
+	r.drains = f.recovery.state == "" && coordinator.AnswersSenders(g)
 	if site != nil {
 		return r.followWithDashboard(site, self, job)
 	}
@@ -136,6 +137,8 @@ type running struct {
 	id                     string
 	interrupted, impatient context.Context
 	deserted               <-chan struct{}
+	// drains is set if an interruption finishes the job.
+	drains bool
 }
 
 // follow tells the story of a job that has just been submitted.
@@ -174,6 +177,10 @@ func (r *running) stopWhenAsked(ended <-chan struct{}) {
 
 func (r *running) conclude(job *pb.Job) error {
 	state := coordinator.State(job.GetState())
+	if state == coordinator.Finished && r.drains && r.interrupted.Err() != nil {
+		r.screen.counts(job)
+		return exit{exitInterrupted, errors.New("interrupted; every answered request is in the results, since open windows were fired early; with --state DIR, they stay open and a run can be resumed")}
+	}
 	if !slices.Contains([]coordinator.State{coordinator.Suspended, coordinator.Cancelled}, state) {
 		return r.screen.summary(job)
 	}

@@ -206,7 +206,7 @@ func (a *attempt) start() {
 	j := a.job
 	a.started, j.state, j.message = true, Running, ""
 	j.coordinator.Log.Info("job running", "job", j.id(), "attempt", a.number, "nodes", len(a.peers))
-	a.scheduleCheckpoint(a.graph.Checkpoint.Interval)
+	a.scheduleCheckpoint(a.firstCheckpointDelay())
 	a.sendOrders()
 }
 

@@ -14,6 +14,16 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
+// firstCheckpointDelay is zero if a source waits for its start to be recorded.
+func (a *attempt) firstCheckpointDelay() time.Duration {
+	for _, node := range a.graph.Nodes {
+		if source := node.Plan.Source; source != nil && source.Anchored && a.job.store != nil && a.base.Operator(node.ID) == nil {
+			return 0
+		}
+	}
+	return a.graph.Checkpoint.Interval
+}
+
 func (a *attempt) scheduleCheckpoint(delay time.Duration) {
 	number := a.barrier.GetCheckpoint()
 	a.job.coordinator.after(delay, func() {

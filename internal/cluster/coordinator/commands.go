@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/cluster/transport"
 	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/internal/runtime/keys"
 	"github.com/tidemark/tidemark/internal/runtime/suggest"
 )
@@ -63,18 +64,41 @@ func (c *Coordinator) Cancel(ctx context.Context, name string) (*pb.Job, error) 
 	}, nil)
 }
 
-// Suspend stops a job at a checkpoint, with its windows open.
+// Suspend stops a job at a checkpoint, with its windows open, unless it must drain.
 func (c *Coordinator) Suspend(ctx context.Context, name string) (*pb.Job, error) {
-	return c.command(ctx, name, func(j *job) error { return j.aimAt(suspend, Suspended) }, nil)
+	return c.command(ctx, name, func(j *job) error {
+		if j.mustDrain() {
+			return j.aimAt(drain, Finished)
+		}
+		return j.aimAt(suspend, Suspended)
+	}, nil)
+}
+
+// mustDrain reports whether open windows may hold answered rows, which the job has nowhere to keep.
+func (j *job) mustDrain() bool {
+	return j.store == nil && j.inherited == nil && AnswersSenders(j.graph)
+}
+
+// AnswersSenders reports whether a source tells those who send it rows that they are safe.
+func AnswersSenders(g *graph.Graph) bool {
+	return slices.ContainsFunc(g.Nodes, func(node *graph.Node) bool { return node.Plan.Source != nil && node.Plan.Source.Spooled })
 }
 
 // interruptTimeout is how long Interrupt waits for a last checkpoint.
 const interruptTimeout = 5 * time.Second
 
 // Interrupt suspends a job if it can be, soon and before ctx ends, and otherwise cancels it.
+// One that must drain gets as long as it needs.
 func (c *Coordinator) Interrupt(ctx context.Context, name string) {
 	patient, cancel := context.WithTimeout(ctx, interruptTimeout)
 	defer cancel()
+	// Suspend meets any error again.
+	if mustDrain, _ := ask(patient, c, func(reply func(bool, error)) {
+		j, err := c.find(name)
+		reply(err == nil && j.mustDrain(), err)
+	}); mustDrain {
+		patient = ctx
+	}
 	if _, err := c.Suspend(patient, name); err != nil {
 		// An error only says that the job has ended by itself.
 		_, _ = c.Cancel(context.WithoutCancel(ctx), name)

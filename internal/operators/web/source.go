@@ -72,7 +72,7 @@ func (s *sourceSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	return &operator.Plan{
 		Outputs: []operator.Output{{Stream: operator.Stream{Schema: made.schema, Partitioned: true}}, operator.ErrorsOutput},
 		Single:  true,
-		Source:  &operator.SourcePlan{Source: made, Replayable: true, Spooled: true},
+		Source:  &operator.SourcePlan{Source: made, Replayable: true, Spooled: true, Anchored: true},
 	}, nil
 }
 

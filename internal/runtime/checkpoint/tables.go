@@ -67,6 +67,9 @@ type Restore struct {
 	first, last int
 }
 
+// IsFresh reports whether no checkpoint has covered the operator.
+func (r Restore) IsFresh() bool { return len(r.saved) == 0 }
+
 // overlaps reports whether an old instance had any of the new one's key groups.
 func (r Restore) overlaps(old int) bool {
 	first, last := keys.Range(old, len(r.saved))

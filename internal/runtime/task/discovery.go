@@ -32,7 +32,8 @@ func (d *sourceDriver) load() {
 		if all, err = restoredPartitions(ctx, d.spec.Restore); err != nil {
 			return err
 		}
-		restored = len(all) > 0
+		restored = len(all) > 0 || d.plan.Anchored && !d.spec.Restore.IsFresh()
+		recall(d.plan.Source, all)
 		for _, name := range d.spec.Partitions {
 			if all[name] == nil {
 				all[name] = &partition{later: restored}
@@ -58,6 +59,18 @@ func (d *sourceDriver) load() {
 		}
 		d.scan(restored)
 	})
+}
+
+func recall(source operator.Source, restored map[string]*partition) {
+	recaller, ok := source.(operator.Recaller)
+	if !ok || len(restored) == 0 {
+		return
+	}
+	var saved []operator.SavedPartition
+	for _, name := range slices.Sorted(maps.Keys(restored)) {
+		saved = append(saved, operator.SavedPartition{Name: name, Position: restored[name].position, Ended: restored[name].ended})
+	}
+	recaller.Recall(saved)
 }
 
 // finishLoading lets watermarks begin. An instance with no partition holds none back.

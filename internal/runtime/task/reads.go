@@ -163,6 +163,8 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 	case chunk.Ended:
 		d.countAsClosed(p)
 		d.end(p)
+	case d.anchor.holds:
+		d.anchor.held = append(d.anchor.held, p)
 	case pause > 0:
 		d.host.After(pause, func() { d.ready.push(p) })
 	default:

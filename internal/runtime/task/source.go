@@ -23,6 +23,7 @@ type sourceDriver struct {
 	feedsTable bool
 	// needsPositions is set if an operator downstream orders rows by them.
 	needsPositions bool
+	anchor         anchor
 
 	loading, loaded bool
 	partitions      []*partition
@@ -79,6 +80,7 @@ func newSourceDriver(t *Task) *sourceDriver {
 		brakes: newBrakes(g, t.spec.Self.Node), feedsTable: g.FeedsTable(t.spec.Self.Node),
 		needsPositions: g.NeedsPositions()[t.spec.Self.Node],
 	}
+	d.anchor.holds = d.plan.Anchored && t.spec.Store != nil && t.spec.Restore.IsFresh() && !d.feedsTable
 	d.reads, d.cancelReads = context.WithCancel(t.ctx)
 	for _, assigner := range g.Assigners(t.spec.Self.Node) {
 		if after := g.Nodes[assigner].Plan.Assigner.IdleAfter; after > 0 {
@@ -114,6 +116,7 @@ func (d *sourceDriver) run() {
 	if d.orders.Commit > d.status.Committed {
 		if d.orders.Commit >= d.barrier {
 			d.acknowledge()
+			d.anchor.release(&d.ready)
 		}
 		d.status.Committed, d.news = d.orders.Commit, true
 	}
@@ -126,7 +129,7 @@ func (d *sourceDriver) run() {
 	if len(d.live) == 0 && (d.plan.Rescan == 0 || d.orders.Drain) {
 		d.announce(eventtime.Progress{Watermark: eventtime.End, State: eventtime.Finished})
 	}
-	if barrier := d.orders.Barrier; barrier.Checkpoint > d.barrier && (!d.feedsTable || len(d.live) == 0) {
+	if barrier := d.orders.Barrier; barrier.Checkpoint > d.barrier && d.prepareFor(barrier) {
 		d.barrier = barrier.Checkpoint
 		for _, p := range d.partitions {
 			p.atBarrier = p.position
@@ -136,6 +139,34 @@ func (d *sourceDriver) run() {
 	if !d.halted && d.reads.Err() == nil {
 		d.startReads()
 	}
+}
+
+// prepareFor reports whether a barrier may pass yet.
+func (d *sourceDriver) prepareFor(barrier Barrier) bool {
+	switch {
+	case d.feedsTable:
+		return len(d.live) == 0
+	case barrier.Last && d.plan.Spooled:
+		// A read in progress may have told a sender that its rows are safe.
+		d.cancelReads()
+		return d.reading == 0
+	case d.anchor.holds && !barrier.Last:
+		return len(d.anchor.held) >= len(d.live)
+	}
+	return true
+}
+
+// anchor keeps an Anchored source's partitions at their first positions until a checkpoint has those.
+type anchor struct {
+	holds bool
+	held  []*partition
+}
+
+func (a *anchor) release(ready *queue[*partition]) {
+	for _, p := range a.held {
+		ready.push(p)
+	}
+	*a = anchor{}
 }
 
 // acknowledge tells readers where they were at the last barrier, whose checkpoint is complete.
