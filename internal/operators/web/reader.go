@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 	"syscall"
@@ -78,19 +76,22 @@ func (r *reader) afresh() string {
 	return "or do without them: give the source another id, and pass --discard-state " + r.instance.Operator
 }
 
+func isDamage(err error) bool {
+	_, is := errors.AsType[damage](err)
+	return is
+}
+
+func (r *reader) errDamaged(how error) error {
+	return fmt.Errorf("%s %w, and may have held requests that were answered; put it back as it was, in a folder that every node shares, %s", r.path(), how, r.afresh())
+}
+
 func (r *reader) open() (chunk operator.Chunk, err error) {
 	if err := r.allowed(r.path()); err != nil {
 		return chunk, err
 	}
-	_, err = os.Stat(r.path())
-	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && r.restored:
-		return chunk, fmt.Errorf("%s is missing, and may hold requests that were answered; put it back, with the spool in a folder that every node shares, %s", r.path(), r.afresh())
-	case missing && r.instance.Attempt > 1:
-		chunk.Warnings = map[string]string{"spool": fmt.Sprintf(
-			"the job restarted before its first checkpoint and found no %s; if another machine had answered requests, their rows are lost", r.path())}
-	}
-	switch r.spool, err = openSpool(r.path(), r.rememberKeys); {
+	switch r.spool, err = openSpool(r.path(), r.restored, r.rememberKeys); {
+	case isDamage(err):
+		return chunk, r.errDamaged(err)
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return waiting("waiting for another process to let go of %s; if it is a node that has stalled, stop it", r.path()), nil
 	case err != nil:
@@ -105,6 +106,8 @@ func (r *reader) replay() (chunk operator.Chunk, err error) {
 		switch {
 		case errors.Is(err, errGap):
 			return chunk, fmt.Errorf("%s no longer holds the requests that followed this checkpoint; start from the latest one, %s", r.path(), r.afresh())
+		case isDamage(err):
+			return chunk, r.errDamaged(err)
 		case err != nil:
 			return chunk, fmt.Errorf("cannot read requests again from %s: %w; restore the file, %s", r.path(), err, r.afresh())
 		case !found && number == r.at.number:
@@ -202,6 +205,9 @@ func (r *reader) accept(offers []*offer) (chunk operator.Chunk, err error) {
 func (r *reader) update(offers []*offer) ([]answer, error) {
 	r.trimmed = r.covered.Load()
 	answers, err := r.spool.update(r.trimmed, offers, time.Now())
+	if isDamage(err) {
+		return nil, r.errDamaged(err)
+	}
 	return answers, disk.WriteError(r.path(), err)
 }
 
@@ -234,7 +240,7 @@ func (r *reader) Close() (err error) {
 		<-r.served
 	}
 	if r.spool != nil {
-		err = errors.Join(err, r.trim(), r.spool.db.Close())
+		err = errors.Join(err, r.trim(), r.spool.close())
 	}
 	return err
 }

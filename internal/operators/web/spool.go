@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"net/http"
 	"path/filepath"
@@ -24,6 +23,8 @@ var (
 	keysBucket = []byte("keys-1")
 	// agesBucket has the time at which each key came and then its hash, so that the oldest are first.
 	agesBucket = []byte("ages-1")
+
+	buckets = [][]byte{requestsBucket, keysBucket, agesBucket}
 )
 
 const hashBytes = 16
@@ -31,21 +32,17 @@ const hashBytes = 16
 // spool keeps requests, numbered from 1, until a checkpoint covers them. Its file
 // is locked while it is open, so a node that was cut off and its successor never both use it.
 type spool struct {
-	db           *bbolt.DB
+	*spoolFile
 	rememberKeys time.Duration
 }
 
-// openSpool returns bbolt's ErrTimeout if another process has the file.
-func openSpool(path string, rememberKeys time.Duration) (*spool, error) {
-	if err := disk.MakeFolder(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Millisecond, FreelistType: bbolt.FreelistMapType, NoFreelistSync: true})
+func openSpool(path string, mustExist bool, rememberKeys time.Duration) (*spool, error) {
+	file, err := openSpoolFile(path, mustExist)
 	if err != nil {
 		return nil, err
 	}
-	err = db.Update(func(tx *bbolt.Tx) error {
-		for _, name := range [][]byte{requestsBucket, keysBucket, agesBucket} {
+	err = file.transact(file.db.Update, func(tx *bbolt.Tx) error {
+		for _, name := range buckets {
 			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 				return err
 			}
@@ -53,9 +50,9 @@ func openSpool(path string, rememberKeys time.Duration) (*spool, error) {
 		return disk.SyncFolder(filepath.Dir(path))
 	})
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, file.close())
 	}
-	return &spool{db, rememberKeys}, nil
+	return &spool{file, rememberKeys}, nil
 }
 
 func ordered(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, number) }
@@ -67,16 +64,24 @@ func hashOf(data []byte) []byte {
 
 var errGap = errors.New("requests are missing")
 
+// checkRequests sees that the last request stored is the last one numbered.
+func checkRequests(requests *bbolt.Bucket) error {
+	if last, _ := requests.Cursor().Last(); last != nil && !bytes.Equal(last, ordered(requests.Sequence())) {
+		return errGarbled
+	}
+	return nil
+}
+
 // next returns the body of the request after this one, if there has been one.
 func (s *spool) next(after uint64) (body []byte, found bool, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.transact(s.db.View, func(tx *bbolt.Tx) error {
 		requests := tx.Bucket(requestsBucket)
 		switch record := requests.Get(ordered(after + 1)); {
 		case after == requests.Sequence():
 		case record == nil:
 			return errGap
 		case len(record) < 4 || binary.BigEndian.Uint32(record) != crc32.ChecksumIEEE(record[4:]):
-			return fmt.Errorf("request %d is damaged", after+1)
+			return errGarbled
 		default:
 			body, found = bytes.Clone(record[4:]), true
 		}
@@ -88,7 +93,7 @@ func (s *spool) next(after uint64) (body []byte, found bool, err error) {
 // update drops the requests up to covered, and stores the offers that are no repeats.
 // It returns, with an answer for each offer, once they would survive a power cut.
 func (s *spool) update(covered uint64, offers []*offer, now time.Time) (answers []answer, err error) {
-	err = s.db.Update(func(tx *bbolt.Tx) error {
+	err = s.transact(s.db.Update, func(tx *bbolt.Tx) error {
 		if err := s.trim(tx, covered, now); err != nil {
 			return err
 		}
