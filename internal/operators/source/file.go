@@ -41,6 +41,7 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	source := &fileSource{planner: p, fileSettings: s, format: compiled}
+	source.ledger = newLedger(source)
 	plan := &operator.Plan{
 		Outputs: decodedOutputs(compiled),
 		Source:  &operator.SourcePlan{Source: source, Replayable: true, Stored: true},
@@ -54,9 +55,9 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if plan.Source.Rescan = folderRescan; slices.ContainsFunc(s.Paths, objects.IsURL) {
 		plan.Source.Rescan = bucketRescan
 	}
-	if !source.isParquet() && slices.ContainsFunc(s.Paths, func(path string) bool { return !objects.IsURL(path) }) {
-		// A file may be renamed to any name, so one instance has to know of them all.
-		source.follower, plan.Single = newFollower(source), true
+	// A local file may be renamed to any name, so one instance has to know of them all.
+	if plan.Single = slices.ContainsFunc(s.Paths, func(path string) bool { return !objects.IsURL(path) }); plan.Single && !source.isParquet() {
+		source.follower, plan.Source.Anchored = newFollower(source), true
 	}
 	return plan, nil
 }
@@ -67,6 +68,7 @@ type fileSource struct {
 	format  *format.Format
 	// follower takes the local text files under follow. Any other file is read once, as it is.
 	follower *follower
+	ledger   *ledger
 	// openFiles counts the plain local files that this node's instances are reading.
 	openFiles atomic.Int32
 	versions  objectVersions
@@ -99,7 +101,7 @@ func (s *fileSource) Partitions(ctx context.Context) (names []string, err error)
 func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (operator.Reader, error) {
 	pace := NewPacer(s.Rate, request.Instance.BatchRows)
 	if s.isFollowed(request.Partition) {
-		return &followReader{follower: s.follower, log: s.follower.open(request), pacer: pace}, nil
+		return &followReader{follower: s.follower, log: s.follower.open(request), pacer: pace, isFirst: len(request.Position) == 0}, nil
 	}
 	if name := path.Base(request.Partition); objects.IsURL(request.Partition) && strings.HasPrefix(name, "part-") && strings.Contains(name, "-"+request.Instance.Job+"-") {
 		return nil, fmt.Errorf("%s was written by this job, which would read its own output; narrow the paths, or give the sink another prefix", request.Partition)
@@ -108,6 +110,9 @@ func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (op
 	if objects.IsURL(request.Partition) {
 		// Read opens it, since Read can wait out an outage.
 		return reader, nil
+	}
+	if s.ledger.noteStart(ctx); len(request.Position) == 0 {
+		return reader.openUnread(ctx, request.Later)
 	}
 	if err := reader.open(ctx); err != nil {
 		return nil, err
@@ -119,15 +124,18 @@ func (s *fileSource) Verify(ctx context.Context, partition string, position []by
 	if s.isFollowed(partition) {
 		return s.follower.restore(partition, position, ended)
 	}
+	// There may be very many finished files under follow, so the next listing checks them.
 	if ended && s.Follow && objects.IsURL(partition) {
-		// There may be very many, so the next listing checks them.
 		return s.versions.restore(partition, position, s.isParquet())
 	}
 	if ended && s.Follow {
-		// What a finished file has become cannot matter, and there may be very many.
 		return nil
 	}
-	file, _, err := s.openAt(ctx, partition, position)
+	return s.verifyWhole(ctx, partition, position, ended)
+}
+
+func (s *fileSource) verifyWhole(ctx context.Context, partition string, position []byte, ended bool) error {
+	file, _, err := s.openAt(ctx, partition, position, ended)
 	switch {
 	case err == nil:
 		return file.Close()
@@ -138,7 +146,8 @@ func (s *fileSource) Verify(ctx context.Context, partition string, position []by
 }
 
 // openAt opens a partition and checks that it is still what was read up to a position.
-func (s *fileSource) openAt(ctx context.Context, partition string, position []byte) (file *openFile, at filePosition, err error) {
+func (s *fileSource) openAt(ctx context.Context, partition string, position []byte, ended bool) (file *openFile, at filePosition, err error) {
+	at.isParquet = s.isParquet()
 	if len(position) > 0 {
 		if at, err = parsePosition(position, s.isParquet()); err != nil {
 			return nil, at, fmt.Errorf("%s: %w", partition, err)
@@ -152,7 +161,7 @@ func (s *fileSource) openAt(ctx context.Context, partition string, position []by
 	if err != nil || len(position) == 0 {
 		return file, at, err
 	}
-	if err := at.check(file); err != nil {
+	if err := at.check(file, ended); err != nil {
 		return nil, at, errors.Join(fmt.Errorf("%s: %w", partition, err), file.Close())
 	}
 	return file, at, nil

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -22,12 +23,26 @@ type foundFile struct {
 	fs.FileInfo
 }
 
+// fileKey is the same for all the names of a file.
+type fileKey struct {
+	resolved string
+	linked   fileID
+}
+
+// keyOfFile trusts an inode only of a file with hard links, since some mounts give all files the same.
+func keyOfFile(resolved string, info fs.FileInfo) fileKey {
+	if info.Sys().(*syscall.Stat_t).Nlink > 1 {
+		return fileKey{linked: idOf(info)}
+	}
+	return fileKey{resolved: resolved}
+}
+
 // finder gathers the local files that paths stands for.
 type finder struct {
 	*fileSource
-	ctx context.Context
-	// files and visited go by paths with their links resolved.
-	files   map[string]foundFile
+	ctx   context.Context
+	files map[fileKey]foundFile
+	// visited holds folders, with their links resolved.
 	visited map[string]bool
 	// matches counts the files of the current entry.
 	matches int
@@ -36,7 +51,7 @@ type finder struct {
 }
 
 func (s *fileSource) findFiles(ctx context.Context) (*finder, error) {
-	f := &finder{fileSource: s, ctx: ctx, files: map[string]foundFile{}}
+	f := &finder{fileSource: s, ctx: ctx, files: map[fileKey]foundFile{}}
 	for i, path := range s.Paths {
 		if objects.IsURL(path) {
 			continue
@@ -100,7 +115,7 @@ func errBadGlob(path string) error {
 
 func (f *finder) glob(path string) error {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(path)))
-	root := f.absolute(base)
+	root, pattern := f.absolute(base), repeatedDoubleStar.ReplaceAllString(pattern, "$1**/")
 	// A folder's own name may hold glob characters, when a variable supplies it.
 	for {
 		folder, rest, nested := strings.Cut(pattern, "/")
@@ -161,8 +176,9 @@ func (f *finder) add(path string) error {
 	}
 	if !info.IsDir() {
 		// A file that links reach by several names is read once, by the first in order.
-		if earlier, known := f.files[resolved]; !known || f.partitionName(path) < f.partitionName(earlier.path) {
-			f.files[resolved] = foundFile{path, info}
+		key := keyOfFile(resolved, info)
+		if earlier, known := f.files[key]; !known || f.partitionName(path) < f.partitionName(earlier.path) {
+			f.files[key] = foundFile{path, info}
 		}
 		f.matches++
 		return nil

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
+	"time"
 )
 
 // openFile is a local file or an object in S3.
@@ -15,6 +15,9 @@ type openFile struct {
 	raw, text io.ReaderAt
 	// size is the stored size when it was opened.
 	size int64
+	// stamp is a local file's, as it was just after the time opened.
+	stamp  stamp
+	opened time.Time
 	// packed is nil unless it is compressed.
 	packed *packedText
 	// Just one of local and object is set.
@@ -39,10 +42,10 @@ func (s *fileSource) openLocal(name, path string) (*openFile, error) {
 	case err != nil:
 		return nil, err
 	}
-	file := &openFile{raw: local, local: local}
+	file := &openFile{raw: local, local: local, opened: time.Now()}
 	info, err := local.Stat()
 	if err == nil {
-		file.size = info.Size()
+		file.size, file.stamp = info.Size(), stampOf(info)
 		err = file.findText()
 	}
 	if err != nil {
@@ -65,8 +68,6 @@ func (f *openFile) findText() error {
 	}
 	return nil
 }
-
-func (f *openFile) stream() io.ReadSeeker { return io.NewSectionReader(f.text, 0, math.MaxInt64) }
 
 func (f *openFile) Close() error {
 	if f.local == nil {

@@ -23,6 +23,9 @@ func checkPaths(paths []string) error {
 	}
 	for i, path := range paths {
 		at := operator.At("paths", strconv.Itoa(i))
+		if err := checkAlternatives(path); err != nil {
+			return at.Wrap(err)
+		}
 		switch {
 		case strings.TrimSpace(path) == "":
 			return at.Errorf("the path is empty; name a file, a folder or a glob")
@@ -73,9 +76,14 @@ func (s *fileSource) wholeFiles(ctx context.Context) (names []string, _ error) {
 		return nil, err
 	}
 	for _, file := range found.files {
-		if !s.Follow || time.Since(file.ModTime()) > writingPatience || s.hasFooter(file.path) {
-			names = append(names, s.partitionName(file.path))
+		if s.Follow && time.Since(file.ModTime()) <= writingPatience && !s.hasFooter(file.path) {
+			continue
 		}
+		name := s.partitionName(file.path)
+		if err := s.ledger.checkFinished(ctx, name, file); err != nil {
+			return nil, err
+		}
+		names = append(names, name)
 	}
 	return names, nil
 }

@@ -6,16 +6,21 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
+	"time"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
 )
 
-// A stored position starts with one of these bytes. The first two go on with a fingerprint
-// of four bytes (little endian), and a format.Position or a varint of the rows read.
+// A stored position starts with one of these bytes, and docs/files.md says what follows.
+// The first three are still read, and the first two are written for objects.
 const (
-	textPosition     = 1
-	parquetPosition  = 2
-	followedPosition = 3
+	textPosition = 1 + iota
+	parquetPosition
+	followedPosition
+	provenTextPosition
+	provenParquetPosition
+	provenFollowedPosition
 )
 
 const (
@@ -29,11 +34,11 @@ var (
 	errOtherPosition   = errors.New("the position was saved with another setting of follow or format; set it back, or start the job afresh")
 )
 
-func checkKind(stored []byte, want byte) error {
+func checkKind(stored []byte, wanted ...byte) error {
 	switch {
-	case stored[0] == want:
+	case slices.Contains(wanted, stored[0]):
 		return nil
-	case stored[0] >= textPosition && stored[0] <= followedPosition:
+	case stored[0] >= textPosition && stored[0] <= provenFollowedPosition:
 		return errOtherPosition
 	}
 	return errUnknownPosition
@@ -43,44 +48,84 @@ func checkKind(stored []byte, want byte) error {
 type filePosition struct {
 	isParquet   bool
 	fingerprint uint32
+	proof       proof
 	text        format.Position
 	rows        int64
 }
 
-func (p filePosition) store(file *openFile) ([]byte, error) {
-	sum, err := p.fingerprintOf(file)
-	if p.isParquet {
-		return binary.AppendUvarint(binary.LittleEndian.AppendUint32([]byte{parquetPosition}, sum), uint64(p.rows)), err
+func (p filePosition) hasProof() bool { return p.proof != proof{} }
+
+func kindsOf(isParquet bool) (plain, proven byte) {
+	if isParquet {
+		return parquetPosition, provenParquetPosition
 	}
-	return p.text.Append(binary.LittleEndian.AppendUint32([]byte{textPosition}, sum)), err
+	return textPosition, provenTextPosition
+}
+
+func (p filePosition) stored() []byte {
+	plain, proven := kindsOf(p.isParquet)
+	stored := binary.LittleEndian.AppendUint32([]byte{plain}, p.fingerprint)
+	if p.hasProof() {
+		stored[0] = proven
+		stored = p.proof.appendTo(stored)
+	}
+	if p.isParquet {
+		return binary.AppendUvarint(stored, uint64(p.rows))
+	}
+	return p.text.Append(stored)
 }
 
 func parsePosition(stored []byte, isParquet bool) (p filePosition, err error) {
-	want := byte(textPosition)
-	if p.isParquet = isParquet; isParquet {
-		want = parquetPosition
-	}
-	if err := checkKind(stored, want); err != nil {
+	plain, proven := kindsOf(isParquet)
+	if err := checkKind(stored, plain, proven); err != nil {
 		return p, err
 	}
 	if len(stored) <= filePositionPrefix {
 		return p, errUnknownPosition
 	}
-	p.fingerprint, stored = binary.LittleEndian.Uint32(stored[1:]), stored[filePositionPrefix:]
+	v := varints{rest: stored[filePositionPrefix:]}
+	if p.isParquet, p.fingerprint = isParquet, binary.LittleEndian.Uint32(stored[1:]); stored[0] == proven {
+		p.proof = v.proof()
+	}
 	if isParquet {
-		rows, size := binary.Uvarint(stored)
-		if p.rows = int64(rows); size != len(stored) || p.rows < 0 {
-			return p, errUnknownPosition
-		}
-	} else if p.text, err = format.ParsePosition(stored); err != nil {
+		p.rows = v.size()
+	} else {
+		p.text, err = format.ParsePosition(v.rest)
+	}
+	if err != nil || v.damaged || isParquet && len(v.rest) > 0 {
 		return p, errUnknownPosition
 	}
 	return p, nil
 }
 
-func (p filePosition) check(file *openFile) error {
+// check sees that a file still starts with what was read, and if it had ended there, that it still does.
+func (p filePosition) check(file *openFile, ended bool) error {
+	if err := p.checkFingerprint(file); err != nil || !p.hasProof() || p.proof.stamp == file.stamp {
+		return err
+	}
+	was := p.proof.stamp
+	switch err := p.checkDigest(file.raw); {
+	case err != nil:
+		return err
+	case ended && file.size > was.size:
+		return errors.New("the file has grown since it was read to its end; move the new rows to a file of their own, or start the job afresh")
+	case !ended && p.isParquet && p.proof.length < file.size && was.modified != file.stamp.modified:
+		return fmt.Errorf("%w; if it is only a copy, set its time back with touch -d %s", p.errChanged("modified"), time.Unix(0, was.modified).UTC().Format(time.RFC3339Nano))
+	}
+	return nil
+}
+
+func (p filePosition) checkFingerprint(file *openFile) error {
 	sum, err := p.fingerprintOf(file)
 	if err == nil && sum != p.fingerprint {
+		return p.errChanged("replaced or changed")
+	}
+	return err
+}
+
+func (p filePosition) checkDigest(file io.ReaderAt) error {
+	holds, err := p.proof.holdsFor(file)
+	if err == nil && !holds {
 		return p.errChanged("replaced or changed")
 	}
 	return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"runtime"
 
 	"github.com/tidemark/tidemark/internal/operators/format"
@@ -20,9 +22,13 @@ type fileReader struct {
 	name     string
 	position []byte
 	pacer    Pacer
+	// mayRepeat is set, until its first row, for a local file that appeared after the job began.
+	mayRepeat bool
 
 	// file is nil before an object's first read, and after one that met an outage.
-	file   *openFile
+	file *openFile
+	// watch is nil for an object.
+	watch  *watch
 	decode func(limit int) (operator.Chunk, filePosition, error)
 	// stop, if set, ends decode's work in the background.
 	stop func()
@@ -30,28 +36,50 @@ type fileReader struct {
 	failures int
 }
 
+// openUnread opens a local file that has no position, unless it is read under another name.
+func (r *fileReader) openUnread(ctx context.Context, later bool) (operator.Reader, error) {
+	if err := r.open(ctx); err != nil {
+		return nil, err
+	}
+	earlier, found, err := r.source.ledger.earlierName(r.name, r.file, later)
+	if found || err != nil {
+		return repeatReader{earlier}, errors.Join(err, r.Close())
+	}
+	r.mayRepeat = later
+	return r, nil
+}
+
 func (r *fileReader) open(ctx context.Context) error {
-	file, at, err := r.source.openAt(ctx, r.name, r.position)
+	file, at, err := r.source.openAt(ctx, r.name, r.position, false)
 	if err != nil {
 		return err
 	}
-	if r.source.isParquet() {
-		err = r.beginParquet(file, at)
-	} else {
-		err = r.beginText(file, at)
+	if r.file = file; file.local != nil {
+		if r.watch, err = newWatch(file, at); err != nil {
+			return errors.Join(fmt.Errorf("%s: %w", r.name, err), r.Close())
+		}
 	}
-	if err != nil {
-		return errors.Join(err, file.Close())
+	if err := r.begin(at); err != nil {
+		return errors.Join(err, r.Close())
 	}
-	r.file = file
 	return nil
 }
 
-func (r *fileReader) beginText(file *openFile, at filePosition) error {
-	if file.local != nil && file.packed == nil && r.source.Rate == nil {
-		return r.beginParallel(file, at)
+func (r *fileReader) begin(at filePosition) error {
+	if r.halt(); at.isParquet {
+		return r.beginParquet(r.file, at)
 	}
-	decoder, err := r.source.format.OpenDecoder(r.name, file.stream(), at.text)
+	return r.beginText(r.file, at)
+}
+
+func (r *fileReader) beginText(file *openFile, at filePosition) error {
+	text := file.text
+	if file.local != nil && file.packed == nil {
+		if text = r.watch.sums; r.source.Rate == nil {
+			return r.beginParallel(text, file.size, at)
+		}
+	}
+	decoder, err := r.source.format.OpenDecoder(r.name, io.NewSectionReader(text, 0, math.MaxInt64), at.text)
 	r.decodeText(decoder)
 	return err
 }
@@ -69,9 +97,9 @@ func (r *fileReader) decodeText(decoder textDecoder) {
 }
 
 // beginParallel lets a file use the cores that the source's other open files leave.
-func (r *fileReader) beginParallel(file *openFile, at filePosition) error {
+func (r *fileReader) beginParallel(text io.ReaderAt, size int64, at filePosition) error {
 	open := &r.source.openFiles
-	decoder, err := r.source.format.OpenParallel(r.name, file.raw, file.size, at.text, func() int { return runtime.GOMAXPROCS(0) / int(open.Load()) })
+	decoder, err := r.source.format.OpenParallel(r.name, text, size, at.text, func() int { return runtime.GOMAXPROCS(0) / int(open.Load()) })
 	if err != nil {
 		return err
 	}
@@ -130,22 +158,54 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 		r.file.object.ctx = ctx
 	}
 	chunk, at, err := r.decode(r.pacer.Limit())
-	if err != nil {
-		return chunk, err
+	var changed error
+	switch {
+	case r.watch == nil && err == nil:
+		at.fingerprint, changed = at.fingerprintOf(r.file)
+	case r.watch == nil:
+	case err == nil:
+		at, changed = r.watch.advance(at, chunk.Ended)
+	default:
+		// A change to the file may be the real cause.
+		changed = r.watch.look()
 	}
-	if chunk.Position, err = at.store(r.file); err != nil {
-		return operator.Chunk{}, fmt.Errorf("%s: %w", r.name, err)
+	switch {
+	case errors.Is(changed, errRewind):
+		if err := r.begin(r.watch.at); err != nil {
+			return operator.Chunk{}, err
+		}
+		return r.read(ctx)
+	case changed != nil:
+		return operator.Chunk{}, fmt.Errorf("%s: %w", r.name, changed)
+	case err != nil:
+		return chunk, err
+	case r.mayRepeat && chunk.Rows != nil:
+		if err := r.source.ledger.likelyRepeat(r.name, r.file); err != nil {
+			return operator.Chunk{}, err
+		}
+		r.mayRepeat = false
+	}
+	if chunk.Position = at.stored(); r.watch != nil && (chunk.Ended || len(r.position) == 0) {
+		e := entry{name: r.name, stamp: at.proof.stamp}
+		if chunk.Ended {
+			e.end = chunk.Position
+		}
+		r.source.ledger.note(e, at.fingerprint)
 	}
 	r.position = chunk.Position
 	r.pacer.Pace(&chunk)
 	return chunk, nil
 }
 
-func (r *fileReader) Close() error {
+func (r *fileReader) halt() {
 	if r.stop != nil {
 		r.stop()
 		r.stop = nil
 	}
+}
+
+func (r *fileReader) Close() error {
+	r.halt()
 	file := r.file
 	if r.file, r.decode = nil, nil; file == nil {
 		return nil

@@ -75,7 +75,14 @@ func TestFilePositions(t *testing.T) {
 	request := operator.OpenRequest{Partition: "a.csv", Instance: operator.Instance{BatchRows: 1}}
 	request.Position = read(t, open(t, planned, request)).Position
 	// Checkpoints hold these bytes, so a change to them needs a new version.
-	wantList(t, []string{hex.EncodeToString(request.Position)}, "01b92a94a50803013b022006a1616ea1020100")
+	at, err := parsePosition(request.Position, false)
+	must(t, err)
+	at.proof.stamp = stamp{fileID{1, 2}, 3, 4, 5}
+	wantList(t, []string{hex.EncodeToString(at.stored())}, "04b92a94a5"+"0800b9b8f3b9bbafe6ad4c"+"0102030405"+"0803013b022006a1616ea1020100")
+	unproven, err := hex.DecodeString("01b92a94a50803013b0200")
+	must(t, err)
+	resumed := read(t, open(t, planned, operator.OpenRequest{Partition: "a.csv", Position: unproven, Instance: request.Instance}))
+	wantList(t, rowsOf(planned, resumed), `{"n":2}`)
 
 	write(t, dir, "a.csv", "x;n\na;1\nb;2\nc;3\n")
 	request.Instance.BatchRows = 10
@@ -113,7 +120,9 @@ func TestParquetPositions(t *testing.T) {
 	wantList(t, readByTheRow(t, planned, "in/a"), `{"n":1}`, `{"n":null}`, `{"n":3}`)
 
 	position := read(t, open(t, planned, operator.OpenRequest{Partition: "in/a", Instance: operator.Instance{BatchRows: 2}})).Position
-	wantList(t, []string{hex.EncodeToString(slices.Delete(slices.Clone(position), 1, 5))}, "0202")
+	wantList(t, []string{hex.EncodeToString([]byte{position[0], position[len(position)-1]})}, "0502")
+	unproven := slices.Concat([]byte{2}, position[1:5], []byte{2})
+	wantList(t, rowsOf(planned, read(t, open(t, planned, operator.OpenRequest{Partition: "in/a", Position: unproven, Instance: operator.Instance{BatchRows: 2}}))), `{"n":3}`)
 	store("[1]", "[null]", "[4]")
 	wantError(t, planned.Source.Source.(operator.Verifier).Verify(t.Context(), "in/a", position, false), "changed after its first 2 rows")
 

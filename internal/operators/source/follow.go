@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -26,6 +26,8 @@ const (
 	lossPatience = 5 * time.Second
 	// writingPatience is how long an unfinished archive or Parquet file may be still.
 	writingPatience = time.Minute
+	// dormantAfter is how long a file must be still for its removal to be taken for tidying up.
+	dormantAfter = time.Hour
 )
 
 // follower knows which file holds what has been read, whatever it is now called.
@@ -42,6 +44,8 @@ type follower struct {
 	lastSurvey, nextSurvey time.Time
 	// notice tells users what is being waited for.
 	notice string
+	// auditBudget is what is left of auditBytes.
+	auditBudget int64
 }
 
 // log is one partition: a path, and the files that have been rotated away from it.
@@ -53,55 +57,21 @@ type log struct {
 	ended bool
 	// cursors has the oldest file first.
 	cursors []*cursor
+	// occupant has the file at the path. It is another log's if that file was renamed onto it.
+	occupant *cursor
+	// departed is the last file to have gone from the path without a trace, until another is read there.
+	departed *cursor
+	// vacantSince is when the path was first seen to hold no text, in Unix nanoseconds, or 0 while it holds some.
+	vacantSince int64
 	// lastExpected is when there was last a reason to expect more rows.
 	lastExpected time.Time
-	// isNew lasts until its first survey is done.
-	isNew bool
+	// isNew and restored last until its first survey is done.
+	isNew, restored bool
+	// isRenamed is set if the last rotation was seen to be by renaming.
+	isRenamed bool
 	// isOriginal is set if it was there when the job began.
 	isOriginal bool
 }
-
-// cursor is how far one file's text has been read. It moves to a copy if the file goes.
-type cursor struct {
-	id    fileID
-	size  int64
-	mark  mark
-	state cursorState
-	at    format.Position
-	// lead is read before the file: what its writer had written before it was truncated.
-	lead []byte
-	// copied is set if the file may be the copy of a truncated one, until the next has its lead.
-	copied bool
-
-	// The rest is not stored. file is nil while it cannot be found.
-	file   *sighting
-	packed bool
-	// lastSeen is the last time that it was found, and lastGrew that it had changed.
-	lastSeen, lastGrew time.Time
-	// lastPath is empty until it is found in this attempt.
-	lastPath string
-	// inherited files were beside the path, and not asked for, when it was first seen.
-	inherited bool
-	// stalled is set for an archive that breaks off, and may be still being written.
-	stalled bool
-	// fault says why its text has given no row, if that would be an error at its end.
-	fault error
-}
-
-// cursorState is stored in positions.
-type cursorState uint8
-
-const (
-	// behind means that the file has text that has not been looked at.
-	behind cursorState = iota
-	// caughtUp means that all whole rows have been read, and midLine that a part of one follows.
-	caughtUp
-	midLine
-	// finished means that the file has been read as if it had ended. It may still grow.
-	finished
-	// ignored files had been rotated away before the job began.
-	ignored
-)
 
 func newFollower(source *fileSource) *follower {
 	return &follower{source: source, logs: map[string]*log{}}
@@ -171,24 +141,25 @@ func (f *follower) open(request operator.OpenRequest) *log {
 
 // restore is called for each saved partition before any is listed or opened.
 func (f *follower) restore(name string, position []byte, ended bool) error {
-	cursors, err := parseCursors(position)
+	l, err := parseLog(position)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	path, life := f.parseName(name)
 	// To carry on would forget the files, and read them again once the folder was back.
-	if _, err := os.Stat(filepath.Dir(path)); err != nil && !ended && len(cursors) > 0 {
+	if _, err := os.Stat(filepath.Dir(path)); err != nil && !ended && len(l.cursors) > 0 {
 		return fmt.Errorf("%s: %w; mount its folder on every node, or make an empty one if it is gone for good", name, err)
 	}
 	now := time.Now()
-	for _, c := range cursors {
+	for _, c := range l.cursors {
 		c.lastSeen, c.lastGrew = now, now
 	}
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	// Each life of a path carries on the cursors of the one before.
 	if known := f.logs[path]; known == nil || known.life < life {
-		f.logs[path] = &log{path: path, life: life, ended: ended, cursors: cursors, lastExpected: now}
+		l.path, l.life, l.ended, l.lastExpected, l.restored = path, life, ended, now, true
+		f.logs[path] = l
 	}
 	return nil
 }
@@ -199,11 +170,14 @@ func (f *follower) refresh(ctx context.Context) error {
 	if start.Before(f.nextSurvey) {
 		return nil
 	}
-	s := survey{follower: f, now: start, files: map[fileID]*sighting{}, byPath: map[string]*sighting{}}
+	s := survey{
+		follower: f, now: start, earlierStrangers: f.strangers,
+		files: map[fileID]*sighting{}, byPath: map[string]*sighting{}, entries: map[string][]fs.DirEntry{},
+	}
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	f.lastSurvey, f.nextSurvey = start, start.Add(max(pollEvery, 10*time.Since(start)))
+	f.lastSurvey, f.nextSurvey, f.auditBudget = start, start.Add(max(pollEvery, 10*time.Since(start))), auditBytes
 	return nil
 }
 
@@ -233,10 +207,9 @@ func (l *log) drop(c *cursor) {
 	l.cursors = slices.DeleteFunc(l.cursors, func(other *cursor) bool { return other == c })
 }
 
-// resize notes that the file has changed.
-func (c *cursor) resize(size int64, now time.Time) {
-	c.size, c.lastGrew, c.fault, c.stalled = size, now, nil, false
-	if c.state != ignored {
-		c.state = behind
+// abandon drops a cursor whose file has gone.
+func (l *log) abandon(c *cursor) {
+	if l.drop(c); !c.rotated && c.state != ignored && c.at.Offset > 0 {
+		c.departed, l.departed = true, c
 	}
 }

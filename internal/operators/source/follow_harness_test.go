@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -19,13 +20,13 @@ type tail struct {
 	dir      string
 	settings fileSettings
 
-	plan       *operator.Plan
-	partitions map[string]*tailed
-	started    bool
-	rows       []int64
-	skipped    int
-	warnings   map[string]string
-	failure    error
+	plan            *operator.Plan
+	partitions      map[string]*tailed
+	started, listed bool
+	rows            []int64
+	skipped         int
+	warnings        map[string]string
+	failure         error
 	// written counts the rows made so far, which are numbered from 0.
 	written int
 }
@@ -45,6 +46,10 @@ func newTail(t *testing.T, paths string) *tail {
 
 func (w *tail) stop() {
 	w.plan = nil
+	w.closeReaders()
+}
+
+func (w *tail) closeReaders() {
 	for _, p := range w.partitions {
 		if p.reader != nil {
 			must(w.t, p.reader.Close())
@@ -58,14 +63,14 @@ func (w *tail) poll(reads int) {
 	time.Sleep(pollEvery)
 	if w.plan == nil {
 		w.plan = plan(w.t, new(w.settings), w.dir)
-		for name, p := range w.partitions {
-			if len(p.position) > 0 {
-				must(w.t, w.plan.Source.Source.(operator.Verifier).Verify(w.t.Context(), name, p.position, p.ended))
-			}
-		}
+		w.failure = cmp.Or(w.failure, w.restore())
+		w.listed = false
 	}
-	names, err := w.plan.Source.Partitions(w.t.Context())
-	must(w.t, err)
+	var names []string
+	if w.failure == nil && (w.settings.Follow || !w.listed) {
+		names, w.failure = w.plan.Source.Partitions(w.t.Context())
+		w.listed = true
+	}
 	for _, name := range names {
 		if w.partitions[name] == nil {
 			w.partitions[name] = &tailed{later: w.started}
@@ -81,11 +86,30 @@ func (w *tail) poll(reads int) {
 	}
 }
 
+func (w *tail) restore() (err error) {
+	var saved []operator.SavedPartition
+	for _, name := range slices.Sorted(maps.Keys(w.partitions)) {
+		saved = append(saved, operator.SavedPartition{Name: name, Position: w.partitions[name].position, Ended: w.partitions[name].ended})
+	}
+	w.plan.Source.Source.(operator.Recaller).Recall(saved)
+	for _, p := range saved {
+		if len(p.Position) > 0 && err == nil {
+			err = w.plan.Source.Source.(operator.Verifier).Verify(w.t.Context(), p.Name, p.Position, p.Ended)
+		}
+	}
+	return err
+}
+
 func (w *tail) read(name string, p *tailed) (more bool) {
 	if p.reader == nil {
-		var err error
-		p.reader, err = w.plan.Source.Open(w.t.Context(), operator.OpenRequest{Partition: name, Position: p.position, Later: p.later, Instance: operator.Instance{BatchRows: 300}})
-		must(w.t, err)
+		reader, err := w.plan.Source.Open(w.t.Context(), operator.OpenRequest{Partition: name, Position: p.position, Later: p.later && p.position == nil, Instance: operator.Instance{BatchRows: 300}})
+		if w.failure = err; err != nil {
+			return false
+		}
+		// An anchored source's first read gives only a position.
+		if p.reader = reader; p.position == nil && w.plan.Source.Anchored && !w.read(name, p) {
+			return false
+		}
 	}
 	chunk, err := p.reader.Read(w.t.Context())
 	if w.failure = err; err != nil {

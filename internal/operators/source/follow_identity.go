@@ -1,25 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"hash/crc64"
 	"io"
-	"io/fs"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"syscall"
 )
-
-// fileID stays with a file that is renamed. A later file may get it too, so it proves nothing.
-type fileID struct{ device, inode uint64 }
-
-func idOf(info fs.FileInfo) fileID {
-	stat := info.Sys().(*syscall.Stat_t)
-	return fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // Dev is narrower on macOS.
-}
 
 const (
 	headBytes = 4096
@@ -107,42 +93,4 @@ func (h *heads) matching(head []byte) (found []member) {
 	}
 	slices.Reverse(found)
 	return found
-}
-
-// rotationSuffix is what rotation adds to a name: a number or a date, and then perhaps compression.
-var rotationSuffix = regexp.MustCompile(`^(?:\.(\d{1,5})|[._-]\d{4}[\d._:T-]{2,}Z?)?(?:\.gz|\.zstd?)?$`)
-
-// rotatedFrom returns the shortest known path that this one could be a rotated file of, or "".
-func rotatedFrom(path string, known func(string) bool) string {
-	for at := strings.LastIndexByte(path, '/') + 2; at < len(path); at++ {
-		if strings.IndexByte("._-", path[at]) >= 0 && known(path[:at]) && rotationSuffix.MatchString(path[at:]) {
-			return path[:at]
-		}
-	}
-	return ""
-}
-
-func isRotatedFrom(path, original string) bool {
-	suffix, found := strings.CutPrefix(path, original)
-	return found && suffix != "" && rotationSuffix.MatchString(suffix)
-}
-
-// olderFirst orders one log's files. Compression may have reset a file's time.
-func (l *log) olderFirst(a, b *cursor) int {
-	number := func(c *cursor) (n int) {
-		if match := rotationSuffix.FindStringSubmatch(strings.TrimPrefix(c.file.path, l.path)); match != nil {
-			n, _ = strconv.Atoi(match[1]) // A date has no number.
-		}
-		return n
-	}
-	byTime := 0
-	switch {
-	case a.file.path == l.path:
-		return 1
-	case b.file.path == l.path:
-		return -1
-	case !a.packed && !b.packed:
-		byTime = a.file.modified.Compare(b.file.modified)
-	}
-	return cmp.Or(byTime, number(b)-number(a), strings.Compare(a.file.path, b.file.path))
 }

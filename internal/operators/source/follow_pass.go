@@ -16,7 +16,10 @@ type pass struct {
 	file *openFile
 	name string
 	lead []byte
+	hole int64
 	mark mark
+	// sums reads the file.
+	sums *summer
 	// size is the file's stored size when the pass began.
 	size int64
 	// isLast passes end with io.EOF, and others with errCaughtUp.
@@ -39,7 +42,7 @@ func (p *pass) Read(into []byte) (n int, err error) {
 	if p.offset < int64(len(p.lead)) {
 		n = copy(into, p.lead[p.offset:])
 	} else {
-		n, err = p.readFile(into, p.offset-int64(len(p.lead)))
+		n, err = p.readText(into, p.offset-int64(len(p.lead))+p.hole)
 	}
 	switch {
 	case n > 0:
@@ -52,10 +55,14 @@ func (p *pass) Read(into []byte) (n int, err error) {
 	return 0, err
 }
 
-func (p *pass) readFile(into []byte, offset int64) (int, error) {
+func (p *pass) readText(into []byte, offset int64) (int, error) {
 	if p.file.packed != nil {
 		return p.file.text.ReadAt(into, offset)
 	}
+	return p.sums.ReadAt(into, offset)
+}
+
+func (p *pass) readFile(into []byte, offset int64) (int, error) {
 	if offset >= p.size {
 		return 0, io.EOF
 	}
@@ -96,6 +103,10 @@ func (p *pass) firstLine() ([]byte, error) {
 	return nil, err
 }
 
+func (s *fileSource) hasHeader() bool {
+	return s.format.Name() == "csv" && (s.Header == nil || *s.Header)
+}
+
 // faultIn returns what the decoder would say if a file held just this text.
 func (s *fileSource) faultIn(name string, text []byte) error {
 	_, err := s.format.NewDecoder(name, bytes.NewReader(text)).Read(1)
@@ -105,7 +116,7 @@ func (s *fileSource) faultIn(name string, text []byte) error {
 // leadAfter returns what a writer whose file was truncated takes to be written already:
 // the header, unless it writes another, and the start of the line that it was in.
 func (s *fileSource) leadAfter(copied *pass, c *cursor, next *pass) (lead []byte, known bool, err error) {
-	if s.format.Name() == "csv" && (s.Header == nil || *s.Header) {
+	if s.hasHeader() {
 		first, err := next.firstLine()
 		if first == nil {
 			return nil, false, err

@@ -6,66 +6,84 @@ import (
 	"github.com/tidemark/tidemark/internal/operators/format"
 )
 
-// storeCursors writes, for each cursor, varints of its device, inode, size, mark
-// (length, head, tail), state and copied flag, then its lead and its
-// format.Position, each after a varint of its length.
-func storeCursors(cursors []*cursor) []byte {
-	stored := []byte{followedPosition}
-	for _, c := range cursors {
-		var copied uint64
-		if c.copied {
-			copied = 1
+// bits lists the flags from the lowest bit up.
+func (f *cursorFlags) bits() []*bool {
+	return []*bool{&f.copied, &f.rotated, &f.missed, &f.dormant, &f.sumsArchive, &f.departed}
+}
+
+// stored returns the log's position, which docs/files.md lays out.
+func (l *log) stored() []byte {
+	stored := appendNumbers([]byte{provenFollowedPosition}, uint64(l.vacantSince))
+	for _, c := range l.cursors {
+		stored = c.appendTo(stored)
+	}
+	if l.departed != nil {
+		stored = l.departed.appendTo(stored)
+	}
+	return stored
+}
+
+func (c *cursor) appendTo(stored []byte) []byte {
+	var flags uint64
+	for bit, flag := range c.bits() {
+		if *flag {
+			flags |= 1 << bit
 		}
-		for _, number := range []uint64{c.id.device, c.id.inode, uint64(c.size), uint64(c.mark.length), c.mark.head, c.mark.tail, uint64(c.state), copied} {
-			stored = binary.AppendUvarint(stored, number)
-		}
-		for _, field := range [][]byte{c.lead, c.at.Append(nil)} {
-			stored = append(binary.AppendUvarint(stored, uint64(len(field))), field...)
+	}
+	stored = appendNumbers(stored, c.id.device, c.id.inode, uint64(c.size), uint64(c.mark.length), c.mark.head, c.mark.tail, uint64(c.state), flags)
+	stored = appendField(appendField(stored, c.lead), c.at.Append(nil))
+	stored = c.proof.appendTo(appendNumbers(stored, uint64(c.born), uint64(c.written), uint64(c.hole), uint64(c.arrivedWith)))
+	for _, keys := range [][]lineKey{c.lines.first, c.lines.last} {
+		stored = binary.AppendUvarint(stored, uint64(len(keys)))
+		for _, key := range keys {
+			stored = binary.AppendUvarint(stored, uint64(key))
 		}
 	}
 	return stored
 }
 
-func parseCursors(stored []byte) (cursors []*cursor, _ error) {
-	if err := checkKind(stored, followedPosition); err != nil {
+func parseLog(stored []byte) (*log, error) {
+	if err := checkKind(stored, followedPosition, provenFollowedPosition); err != nil {
 		return nil, err
 	}
-	rest, sound := stored[1:], true
-	number := func(most uint64) uint64 {
-		value, size := binary.Uvarint(rest)
-		if size <= 0 || value > most {
-			sound = false
-			return 0
-		}
-		rest = rest[size:]
-		return value
+	l, v, isProven := &log{}, &varints{rest: stored[1:]}, stored[0] == provenFollowedPosition
+	if isProven {
+		l.vacantSince = v.time()
 	}
-	field := func() (value []byte) {
-		size := number(mostBytes)
-		if sound = sound && size <= uint64(len(rest)); sound {
-			value, rest = rest[:size:size], rest[size:]
+	for len(v.rest) > 0 && !v.damaged {
+		c := v.cursor()
+		if isProven {
+			c.born, c.written, c.hole, c.arrivedWith, c.proof = v.time(), v.time(), v.size(), v.size(), v.proof()
+			c.lines = lineSample{v.lineKeys(), v.lineKeys()}
 		}
-		return value
+		if c.departed {
+			l.departed = c
+		} else {
+			l.cursors = append(l.cursors, c)
+		}
 	}
-	for len(rest) > 0 {
-		c := &cursor{
-			id:     fileID{number(anyNumber), number(anyNumber)},
-			size:   int64(number(mostBytes)),
-			mark:   mark{int64(number(mostBytes)), number(anyNumber), number(anyNumber)},
-			state:  cursorState(number(uint64(ignored))),
-			copied: number(1) == 1,
-			lead:   field(),
-		}
-		var err error
-		if c.at, err = format.ParsePosition(field()); err != nil || !sound {
-			return nil, errUnknownPosition
-		}
-		cursors = append(cursors, c)
+	if v.damaged {
+		return nil, errUnknownPosition
 	}
-	return cursors, nil
+	return l, nil
 }
 
-const (
-	anyNumber = 1<<64 - 1
-	mostBytes = 1 << 62
-)
+func (v *varints) cursor() *cursor {
+	c := &cursor{id: v.id(), size: v.size(), mark: mark{v.size(), v.number(anyNumber), v.number(anyNumber)}, state: cursorState(v.number(uint64(ignored)))}
+	flags := v.number(1<<len(c.bits()) - 1)
+	for bit, flag := range c.bits() {
+		*flag = flags>>bit&1 == 1
+	}
+	c.lead = v.field()
+	var err error
+	c.at, err = format.ParsePosition(v.field())
+	v.damaged = v.damaged || err != nil
+	return c
+}
+
+func (v *varints) lineKeys() (keys []lineKey) {
+	for range v.number(sampledLines) {
+		keys = append(keys, lineKey(v.number(anyNumber)))
+	}
+	return keys
+}

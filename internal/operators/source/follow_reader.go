@@ -14,6 +14,8 @@ type followReader struct {
 	*follower
 	log   *log
 	pacer Pacer
+	// isFirst is set until the partition has a position. The first has no rows before it.
+	isFirst bool
 
 	// held is the cursor whose file is open. Keeping it open saves the end of a file that is deleted.
 	held   *cursor
@@ -29,27 +31,40 @@ func (r *followReader) Read(ctx context.Context) (operator.Chunk, error) {
 	if err := errors.Join(ctx.Err(), r.refresh(ctx)); err != nil {
 		return operator.Chunk{}, err
 	}
-	chunk, err := r.advance(time.Now())
-	if errors.Is(err, errMoved) {
+	var chunk operator.Chunk
+	var err error
+	if r.log.settleInherited(); !r.isFirst {
+		chunk, err = r.advance(time.Now())
+	}
+	if r.isFirst = false; errors.Is(err, errMoved) {
 		chunk, err = operator.Chunk{Pause: pollEvery}, r.Close()
 	}
 	if err != nil {
 		return operator.Chunk{}, err
 	}
 	addWarning(&chunk, "follow", r.notice)
-	chunk.Position = storeCursors(r.log.cursors)
+	chunk.Position = r.log.stored()
 	return chunk, nil
+}
+
+func (l *log) settleInherited() {
+	for _, c := range l.cursors {
+		if c.inherited && l.isOriginal {
+			c.state = ignored
+		}
+		c.inherited = false
+	}
 }
 
 // advance does the first thing that any of the files needs.
 func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 	l, wait := r.log, operator.Chunk{Pause: max(pollEvery, r.nextSurvey.Sub(now))}
 	isDone := now.Sub(l.lastExpected) > lossPatience
-	for _, c := range l.cursors {
-		if c.inherited && l.isOriginal {
-			c.state = ignored
-		}
-		c.inherited = false
+	if err := r.auditAll(); err != nil {
+		return wait, err
+	}
+	if inDoubt, err := r.judgeNewcomer(now); inDoubt || err != nil {
+		return wait, err
 	}
 	for _, c := range slices.Clone(l.cursors) {
 		isGone := c.file == nil && r.lastSurvey.Sub(c.lastSeen) > lossPatience
@@ -60,6 +75,9 @@ func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 		case isGone && (!canRead || c.state >= finished):
 			return r.forget(c)
 		case c.state == ignored:
+		case c.short:
+			c.short = false
+			return r.lose(c, "the file was truncated before its last rows were read, and its copy lacks them; rotate it by renaming")
 		case !canRead && c.state == behind:
 			return wait, nil
 		case !canRead:
@@ -134,7 +152,9 @@ func (r *followReader) begin(c *cursor, isLast bool) (err error) {
 }
 
 func (r *followReader) passOver(c *cursor, file *openFile) *pass {
-	return &pass{file: file, name: r.source.partitionName(c.lastPath), lead: c.lead, mark: c.mark, size: c.size}
+	p := &pass{file: file, name: r.source.partitionName(c.lastPath), lead: c.lead, hole: c.hole, mark: c.mark, size: c.size}
+	p.sums = &summer{file: readerAtFunc(p.readFile)}
+	return p
 }
 
 // read takes the next rows of a pass over a file.
@@ -146,7 +166,7 @@ func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err e
 		chunk, err = r.decode()
 	}
 	if err == nil {
-		c.at = r.pass.decoder.Position()
+		err = r.moveOn(c)
 	}
 	switch {
 	case errors.Is(err, errDamagedArchive) && c.file != nil && time.Since(c.file.modified) < writingPatience:
@@ -155,15 +175,33 @@ func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err e
 		return operator.Chunk{}, r.Close()
 	case errors.Is(err, errCaughtUp):
 		return operator.Chunk{}, r.catchUp(c)
+	case err != nil:
+		return operator.Chunk{}, err
 	case chunk.Ended:
 		r.endPass(c, finished)
-	case err == nil && !r.pass.isLast && r.file.packed == nil && c.at.Offset == int64(len(c.lead))+r.pass.size:
+	case !r.pass.isLast && r.file.packed == nil && c.readTo() == r.pass.size:
 		// The position must say so at once, or a restore would take the file's removal for a loss.
 		r.endPass(c, caughtUp)
 	}
 	chunk.Ended = false
 	r.pacer.Pace(&chunk)
-	return chunk, err
+	return chunk, nil
+}
+
+// moveOn takes a cursor past the rows just decoded.
+func (r *followReader) moveOn(c *cursor) error {
+	moved := cursor{at: r.pass.decoder.Position(), lead: c.lead, hole: c.hole}
+	if r.file.packed == nil && !c.sumsArchive {
+		extended, err := r.pass.sums.extend(c.proof.digest, min(moved.readTo(), r.pass.size))
+		if err != nil {
+			return err
+		}
+		c.proof.digest = extended
+	}
+	if c.at = moved.at; c.at.Offset > 0 && c.lastPath == r.log.path {
+		r.log.departed = nil
+	}
+	return nil
 }
 
 // decode lets surveys and other readers go on meanwhile. Only this reader moves its cursors.

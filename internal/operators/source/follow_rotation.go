@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/tidemark/tidemark/operator"
@@ -43,20 +44,27 @@ func (r *followReader) warnOfSeam(chunk *operator.Chunk, c *cursor, outcome stri
 
 // forget gives up on a file that has gone, and says what went with it.
 func (r *followReader) forget(c *cursor) (chunk operator.Chunk, err error) {
-	name := r.source.partitionName(cmp.Or(c.lastPath, r.log.path))
+	const remedy = "put it back in its folder, and keep rotated files for longer"
+	wentUnseen := c.state == caughtUp && c.lastPath == "" && !c.missed
 	switch {
 	case c.state == behind:
-		bad := r.source.format.BadRows()
-		err = bad.Reject(nil, name, fmt.Errorf(
-			"the file was removed or truncated before the rows after its first %d bytes were read, and no copy was found; put it back in its folder, and keep rotated files for longer", c.at.Offset))
-		chunk.Errors = bad.Take()
+		chunk, err = r.lose(c, fmt.Sprintf("the file was removed or truncated before the rows after its first %d bytes were read, and no copy was found; %s", c.at.Offset, remedy))
 	case c.state == midLine:
-		addWarning(&chunk, "lost line", name+" was removed or truncated while its last line had no newline, so that line was not read")
-	case c.state == caughtUp && c.lastPath == "":
-		addWarning(&chunk, "lost file", name+" was removed or truncated while the job was down, and no copy was found; any rows that it gained meanwhile were not read")
+		chunk, err = r.lose(c, "the file was removed or truncated while its last line had no newline, and no copy was found; "+remedy)
+	case wentUnseen && c.dormant && r.log.successor(c) == nil && r.lastSurvey.Sub(r.log.lastExpected) > lossPatience:
+		addWarning(&chunk, "lost file", r.source.partitionName(r.log.path)+" was removed while the job was down, after it had been read and had long been still")
+	case wentUnseen:
+		chunk, err = r.lose(c, "the file was removed or truncated while the job was down, with any rows that it had gained, and no copy was found; "+remedy)
 	}
-	if r.log.drop(c); r.held == c {
+	if r.log.abandon(c); r.held == c {
 		err = cmp.Or(err, r.Close())
 	}
 	return chunk, err
+}
+
+// lose applies on_error to rows that can no longer be read.
+func (r *followReader) lose(c *cursor, cause string) (operator.Chunk, error) {
+	bad := r.source.format.BadRows()
+	err := bad.Reject(nil, r.source.partitionName(cmp.Or(c.lastPath, r.log.path)), errors.New(cause))
+	return operator.Chunk{Errors: bad.Take()}, err
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"hash/crc64"
@@ -18,12 +19,8 @@ func (s *fileSource) openSighting(file *sighting) (*openFile, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	info, err := opened.local.Stat()
-	if err == nil && (idOf(info) != file.id || info.Size() < file.size) {
-		err = errMoved
-	}
-	if err != nil {
-		return nil, errors.Join(err, opened.Close())
+	if opened.stamp.id != file.id || opened.size < file.size {
+		return nil, errors.Join(errMoved, opened.Close())
 	}
 	return opened, nil
 }
@@ -32,6 +29,7 @@ func (s *fileSource) openSighting(file *sighting) (*openFile, error) {
 type sample struct {
 	head   []byte
 	mark   mark
+	lines  lineSample
 	packed bool
 	// isWhole is false for an archive that breaks off within its head.
 	isWhole  bool
@@ -53,16 +51,22 @@ func (s *survey) sample(file *sighting, known mark) (_ *sample, err error) {
 	found := &sample{head: make([]byte, headBytes), packed: opened.packed != nil}
 	n, err := opened.text.ReadAt(found.head, 0)
 	found.head, found.isWhole = found.head[:n], n == headBytes || !errors.Is(err, errDamagedArchive)
+	var tail []byte
 	switch {
 	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errDamagedArchive):
 		return nil, err
 	case found.packed:
 		found.mark = mark{length: int64(n), head: crc64.Checksum(found.head, sumTable)}
 	default:
-		if found.mark, err = markOf(opened.text, file.size); err != nil {
+		if found.mark, err = markOf(opened.text, file.size); err == nil && file.size > headBytes {
+			tail = make([]byte, headBytes)
+			_, err = opened.text.ReadAt(tail, file.size-headBytes)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
+	found.lines = sampleLines(found.head, tail, s.source.hasHeader())
 	// The comparison comes last, so that it vouches for the new mark too.
 	if found.likeness, err = known.compare(opened.text); err != nil {
 		return nil, err
@@ -70,28 +74,63 @@ func (s *survey) sample(file *sighting, known mark) (_ *sample, err error) {
 	return found, nil
 }
 
-func (s *survey) giveIfAlike(m member, file *sighting, least likeness) (given bool, _ error) {
-	c := m.cursor
-	found, err := s.sample(file, c.mark)
-	if found == nil || found.likeness < least {
-		return false, err
+// holeIn counts the zero bytes that start a file's text. A single one may be half of a character.
+func (s *survey) holeIn(file *sighting, found *sample) (hole int64, err error) {
+	if !bytes.HasPrefix(found.head, []byte{0, 0}) {
+		return 0, nil
 	}
-	// A short file, such as a header alone, must not hide a new one that starts as it does.
-	if c.state == ignored && (file.listed || c.mark.length < headBytes && c.id != file.id && found.mark != c.mark) {
-		return false, nil
+	opened, err := s.source.openSighting(file)
+	if err != nil {
+		return 0, err
 	}
-	// A file that was seen under another name was rotated by renaming. An archive may get a used inode.
-	isOther := c.id != file.id || found.packed && c.size != file.size
-	if isOther && file.path != m.log.path && (c.lastPath == "" || c.lastPath == m.log.path) {
-		c.copied = true
+	defer func() { err = cmp.Or(err, opened.Close()) }()
+	for block := make([]byte, 64<<10); ; {
+		n, err := opened.text.ReadAt(block, hole)
+		rest := bytes.TrimLeft(block[:n], "\x00")
+		if hole += int64(n - len(rest)); len(rest) > 0 || errors.Is(err, io.EOF) {
+			return hole, nil
+		} else if err != nil {
+			return 0, err
+		}
 	}
-	c.mark, c.packed = found.mark, found.packed
-	s.give(c, file)
-	return true, nil
 }
 
-// partWays reports whether a file differs from a marked text with which it shares a head, such as a long header.
-func (s *survey) partWays(other mark, file *sighting) bool {
-	found, _ := s.sample(file, other) // A failure comes up again when the file is read.
-	return found != nil && found.likeness == differs && found.mark.head == other.head
+// ifAlike returns a sample of a file if that may hold a cursor's text, and otherwise nil.
+func (s *survey) ifAlike(c *cursor, file *sighting, least likeness) (*sample, error) {
+	found, err := s.sample(file, c.mark)
+	if found == nil {
+		return nil, err
+	}
+	// A copy that ends within the head can be known only by its lines.
+	if start := found.lines.first; found.likeness == differs && found.mark.length < min(c.mark.length, headBytes) && c.lines.startsWith(start) {
+		found.likeness = cutShort
+	}
+	// A short file, such as a header alone, must not hide a new one that starts as it does.
+	if found.likeness < least || c.state == ignored && (file.listed || c.mark.length < headBytes && c.id != file.id && found.mark != c.mark) {
+		return nil, nil
+	}
+	return found, nil
+}
+
+// move gives a cursor a file that holds its text.
+func (s *survey) move(m member, file *sighting, found *sample) {
+	c, l := m.cursor, m.log
+	// An archive may get a used inode.
+	isOther := !c.isFile(file) || found.packed && c.size != file.size
+	if wasAtPath := cmp.Or(c.lastPath, l.path) == l.path && !c.rotated; wasAtPath && file.path != l.path && c.state != ignored {
+		// Only a truncation leaves the old file at the path.
+		l.isRenamed = !isOther || !c.isFile(s.byPath[l.path])
+		c.copied = c.copied || !l.isRenamed
+	}
+	if found.likeness == cutShort && !found.packed {
+		c.short = c.short || c.state != ignored && c.readTo() < c.mark.length
+		c.proof, c.sumsArchive = proof{}, false
+	}
+	if c.mark, c.packed = found.mark, found.packed; !found.packed || c.lines.isEmpty() {
+		c.lines = found.lines
+	}
+	if isOther || c.born == 0 {
+		c.born = file.born()
+	}
+	s.give(m, file)
 }

@@ -1,8 +1,9 @@
 package source
 
 import (
-	"hash/crc64"
-	"path/filepath"
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,18 +12,20 @@ import (
 type placement struct {
 	*survey
 	heads heads
-	// lostPaths are those of the logs that lack a file.
-	lostPaths []string
-	added     map[*log][]*cursor
+	// lost holds the cursors that lacked a file when it began.
+	lost  []member
+	added map[*log][]*cursor
 }
 
 func (s *survey) placeStrangers() error {
 	var waiting []*sighting
 	for id, file := range s.files {
-		if file.firstSeen = s.now; s.strangers[id] != nil {
-			file.firstSeen = s.strangers[id].firstSeen
+		if known := s.earlierStrangers[id]; known == nil {
+			file.firstSeen = s.now
+		} else if file.firstSeen = known.firstSeen; known.stamp == file.stamp {
+			file.copyOf = known.copyOf
 		}
-		if !file.taken {
+		if file.cursor == nil {
 			waiting = append(waiting, file)
 		}
 	}
@@ -33,21 +36,30 @@ func (s *survey) placeStrangers() error {
 	for _, l := range s.logs {
 		for _, c := range l.cursors {
 			if p.heads.add(member{c, l}); c.file == nil {
-				p.lostPaths = append(p.lostPaths, l.path)
+				p.lost = append(p.lost, member{c, l})
 			}
 		}
 	}
 	// A name comes before those that rotation makes of it, so originals are placed before their copies.
 	slices.SortFunc(waiting, func(a, b *sighting) int { return strings.Compare(a.path, b.path) })
+	if err := p.findWholeCopies(waiting); err != nil {
+		return err
+	}
 	for _, file := range waiting {
+		if file.cursor != nil {
+			continue
+		}
 		if err := p.place(file); err != nil {
 			return err
 		}
-		if !file.taken {
+		if file.cursor == nil {
 			s.strangers[file.id] = file
 		}
 	}
 	for l, cursors := range p.added {
+		for _, c := range cursors {
+			c.copied = c.copied && !l.isRenamed
+		}
 		l.insert(cursors)
 	}
 	return nil
@@ -55,7 +67,7 @@ func (s *survey) placeStrangers() error {
 
 func (p *placement) place(file *sighting) error {
 	// home is the path of the log that the file joins if it is new.
-	home := rotatedFrom(file.path, p.isFollowed)
+	home := cmp.Or(file.home, rotatedFrom(file.path, p.isFollowed))
 	if home == "" && file.listed {
 		home = file.path
 	}
@@ -76,59 +88,44 @@ func (p *placement) place(file *sighting) error {
 		return nil
 	}
 	alike := p.heads.matching(found.head)
-	for _, m := range alike {
-		if m.file != nil || home == "" && !sharesStem(file.path, m.log.path) {
-			continue
-		}
-		// A copy lacks what was written between the copying and the truncation.
-		least := continues
-		if file.path != m.log.path && sharesStem(file.path, m.log.path) {
-			least = cutShort
-		}
-		if given, err := p.giveIfAlike(m, file, least); given || err != nil {
-			p.heads.add(m)
+	if given, err := p.giveToLost(file, slices.Concat(alike, p.lostIfShort(found)), cutShort); given || err != nil || home == "" {
+		return err
+	}
+	if home == file.path && p.logs[home] == nil && !p.lastSurvey.IsZero() && temporaryName.MatchString(home) && p.mayBeUnderWay(file) {
+		return nil
+	}
+	if home == file.path {
+		if err := p.checkNotMoved(file, alike); err != nil {
 			return err
 		}
 	}
-	if home == "" || slices.ContainsFunc(alike, func(m member) bool { return p.isCopy(file, found, m) }) {
+	if l := p.logs[cmp.Or(backedUp(file.path), home)]; l != nil && l.path != file.path && found.mark.length < headBytes {
+		// The original may have grown since, and so have a longer head.
+		for _, c := range l.cursors {
+			alike = append(alike, member{c, l})
+		}
+	}
+	if slices.ContainsFunc(alike, func(m member) bool { return p.isCopy(file, found, m) }) {
 		return nil
 	}
+	return p.add(file, found, home)
+}
+
+func (p *placement) add(file *sighting, found *sample, home string) error {
+	hole, err := p.holeIn(file, found)
+	if errors.Is(err, errMoved) || errors.Is(err, errDamagedArchive) && p.now.Sub(file.modified) < writingPatience {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", p.source.partitionName(file.path), err)
+	}
 	l := p.liveLog(home)
-	c := &cursor{mark: found.mark, packed: found.packed, inherited: l.isNew && !file.listed}
+	c := &cursor{born: file.born(), mark: found.mark, lines: found.lines, hole: hole, packed: found.packed, inherited: l.isNew && !file.listed}
 	// Nothing tells how a file was rotated if it was never seen under its first name.
-	c.copied = !l.isNew && file.path != home
-	p.give(c, file)
+	if c.copied = !l.isNew && file.path != home; file.path == home && l.vacantSince == 0 {
+		c.arrivedWith = file.size - hole
+	}
+	p.give(member{c, l}, file)
 	p.heads.add(member{c, l})
 	p.added[l] = append(p.added[l], c)
 	return nil
-}
-
-// mayBeLost spares the reading of files that have nothing to do with the job.
-func (p *placement) mayBeLost(file *sighting) bool {
-	return slices.ContainsFunc(p.lostPaths, func(path string) bool { return sharesStem(file.path, path) })
-}
-
-// sharesStem reports whether a name starts as another does before its extension, as app-old.log and app.log do.
-func sharesStem(path, original string) bool {
-	stem := strings.TrimSuffix(filepath.Base(original), filepath.Ext(original))
-	rest, found := strings.CutPrefix(filepath.Base(path), stem)
-	return found && (rest == "" || strings.IndexByte("._-", rest[0]) >= 0)
-}
-
-// isCopy reports whether a file is, or may turn out to be, a copy of one that is still there.
-func (p *placement) isCopy(file *sighting, found *sample, original member) bool {
-	switch {
-	case original.file == nil || file.path == original.log.path:
-		return false
-	case crc64.Checksum(found.head, sumTable) != original.mark.head:
-		// It goes on from there, as files with one header do.
-		return false
-	case isRotatedFrom(file.path, original.log.path) || isRotatedFrom(file.path, original.file.path):
-		return found.packed || !p.partWays(found.mark, original.file)
-	case slices.Contains(p.added[original.log], original.cursor):
-		// Files that arrive together are files of their own.
-		return false
-	}
-	age := p.now.Sub(file.firstSeen)
-	return age < copyPatience || age < writingPatience && p.now.Sub(file.modified).Abs() < copyPatience
 }

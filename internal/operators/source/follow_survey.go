@@ -16,21 +16,41 @@ type sighting struct {
 	id       fileID
 	size     int64
 	modified time.Time
+	stamp    stamp
+	info     fs.FileInfo
 	// listed files are those that paths asks for. Others may have been rotated away from them.
 	listed bool
-	// taken files have a cursor.
-	taken bool
+	// cursor is nil until one has taken it.
+	cursor *cursor
+	// home is the path of the log that it was rotated from, if its name alone does not tell.
+	home string
+	// copyOf is set once all its text has been found in a cursor's file.
+	copyOf *cursor
 	// at is the time of the survey, and firstSeen that of the first to find it a stranger.
 	at, firstSeen time.Time
 }
+
+func (file *sighting) born() int64 { return birthTime(file.path, file.info) }
 
 // survey is one look at the folders. It does not see them at one instant, so it
 // takes nothing to be lost that a later one may find.
 type survey struct {
 	*follower
-	now    time.Time
-	files  map[fileID]*sighting
-	byPath map[string]*sighting
+	now     time.Time
+	files   map[fileID]*sighting
+	byPath  map[string]*sighting
+	entries map[string][]fs.DirEntry
+	// earlierStrangers are those of the survey before.
+	earlierStrangers map[fileID]*sighting
+}
+
+func (s *survey) entriesOf(folder string) []fs.DirEntry {
+	entries, listed := s.entries[folder]
+	if !listed {
+		entries = s.source.entriesOf(folder)
+		s.entries[folder] = entries
+	}
+	return entries
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -55,12 +75,17 @@ func (s *survey) run(ctx context.Context) error {
 	if err := s.placeStrangers(); err != nil {
 		return err
 	}
+	if s.lookForSiblings() {
+		if err := s.placeStrangers(); err != nil {
+			return err
+		}
+	}
 	s.sumUp(found.awaited)
 	return nil
 }
 
 func (s *survey) note(path string, info fs.FileInfo, listed bool) {
-	file := &sighting{path: path, id: idOf(info), size: info.Size(), modified: info.ModTime(), listed: listed, at: s.now}
+	file := &sighting{path: path, id: idOf(info), size: info.Size(), modified: info.ModTime(), stamp: stampOf(info), info: info, listed: listed, at: s.now}
 	// Of a file's hard links, the first in order stands for it.
 	if other := s.files[file.id]; other == nil || listed && path < other.path {
 		s.files[file.id] = file
@@ -100,7 +125,7 @@ func (s *survey) lookForRotated() {
 		}
 	}
 	for folder := range folders {
-		for _, entry := range s.source.entriesOf(folder) {
+		for _, entry := range s.entriesOf(folder) {
 			if path := filepath.Join(folder, entry.Name()); s.byPath[path] == nil && rotatedFrom(path, s.isFollowed) != "" {
 				s.lookAt(path)
 			}
@@ -139,25 +164,53 @@ func (s *survey) findCursors() error {
 			if before == file {
 				continue
 			}
-			if c.file = nil; file == nil || file.taken {
+			if c.file = nil; file == nil || file.cursor != nil {
 				continue
 			}
 			// A file's time is coarse, so it may have changed again within the same tick.
-			if before != nil && before.size == file.size && before.modified.Equal(file.modified) && before.at.Sub(file.modified) > 2*time.Second {
-				s.give(c, file)
-			} else if _, err := s.giveIfAlike(member{c, l}, file, continues); err != nil {
-				return err
+			if before != nil && before.stamp == file.stamp && before.at.Sub(file.modified) > 2*time.Second {
+				s.give(member{c, l}, file)
+			} else if c.isFile(file) {
+				found, err := s.ifAlike(c, file, continues)
+				if err != nil {
+					return err
+				} else if found != nil {
+					s.move(member{c, l}, file, found)
+				}
 			}
 		}
 	}
 	return nil
 }
 
-func (s *survey) give(c *cursor, file *sighting) {
+func (s *survey) give(m member, file *sighting) {
+	c, isAtPath := m.cursor, file.path == m.log.path
 	if c.id != file.id || c.size != file.size {
 		c.resize(file.size, s.now)
 	}
-	c.id, c.file, c.lastSeen, c.lastPath, file.taken = file.id, file, s.now, file.path, true
+	if c.lastPath != file.path {
+		c.rotated = !isAtPath && hasRotatedName(file.path, m.log.path)
+	}
+	if isAtPath {
+		c.written = file.stamp.modified
+	}
+	c.id, c.file, c.lastSeen, c.lastPath, file.cursor = file.id, file, s.now, file.path, c
+	c.missed, c.dormant = false, s.now.Sub(file.modified) > dormantAfter
+}
+
+func (s *survey) noteOccupant(l *log) {
+	l.occupant = nil
+	switch file := s.byPath[l.path]; {
+	case file != nil && file.size > 0:
+		if l.occupant = file.cursor; file.cursor != nil {
+			l.vacantSince = 0
+		}
+	case l.vacantSince != 0:
+	case file == nil:
+		l.vacantSince = s.now.UnixNano()
+	default:
+		l.vacantSince = max(s.now.UnixNano(), file.stamp.modified)
+	}
 }
 
 // sumUp decides which logs may yet get rows, and what to tell users.
@@ -167,12 +220,14 @@ func (s *survey) sumUp(awaited []string) {
 		notices = append(notices, fmt.Sprintf("waiting for %s, which does not exist; %s", s.source.partitionName(path), s.source.missingRemedy(path)))
 	}
 	for _, l := range s.logs {
-		l.isNew = false
+		l.isNew, l.restored = false, false
+		s.noteOccupant(l)
 		for _, c := range slices.Clone(l.cursors) {
 			switch {
 			case c.file == nil && l.ended && s.now.Sub(c.lastSeen) > lossPatience:
-				l.drop(c)
+				l.abandon(c)
 			case c.file == nil:
+				c.missed = c.missed || c.lastPath != ""
 			case c.state == behind:
 				s.liveLog(l.path)
 			case s.now.Sub(c.lastGrew) < copyPatience:

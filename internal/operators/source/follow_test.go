@@ -215,8 +215,7 @@ func TestRowsThatAreLostAreNeverLostInSilence(t *testing.T) {
 		w.stop()
 		w.remove("a.csv")
 		w.settle()
-		w.wantAll()
-		wantError(t, errors.New(w.warnings["lost file"]), "while the job was down")
+		wantError(t, w.failure, "a.csv: the file was removed or truncated while the job was down")
 	})
 }
 
@@ -249,15 +248,24 @@ func TestFollowedPositions(t *testing.T) {
 	const stored = "03" + "0102080805000201" + "026e0a" + "060803013b0200"
 	position, err := hex.DecodeString(stored)
 	must(t, err)
-	cursors, err := parseCursors(position)
+	l, err := parseLog(position)
 	must(t, err)
-	if c := cursors[0]; c.id != (fileID{1, 2}) || c.mark != (mark{8, 5, 0}) || c.state != midLine || !c.copied || string(c.lead) != "n\n" || c.at.Offset != 8 {
+	if c := l.cursors[0]; c.id != (fileID{1, 2}) || c.mark != (mark{8, 5, 0}) || c.state != midLine || !c.copied || string(c.lead) != "n\n" || c.at.Offset != 8 {
 		t.Errorf("got %+v", c)
 	}
-	wantList(t, []string{hex.EncodeToString(storeCursors(cursors))}, stored)
-	for size := 2; size < len(position); size++ {
-		_, err := parseCursors(position[:size])
-		wantError(t, err, "damaged")
+	c := l.cursors[0]
+	l.vacantSince, c.born, c.written, c.hole, c.arrivedWith, c.rotated = 9, 1, 2, 3, 4, true
+	c.proof, c.lines = proof{digest{1, 2, 3}, stamp{fileID{4, 5}, 6, 7, 8}}, lineSample{[]lineKey{1, 2}, []lineKey{3}}
+	proven := l.stored()
+	wantList(t, []string{hex.EncodeToString(proven)}, "0609"+"0102080805000203"+"026e0a"+"060803013b0200"+"01020304"+"0102030405060708"+"020102"+"0103")
+	again, err := parseLog(proven)
+	must(t, err)
+	wantList(t, []string{string(again.stored())}, string(proven))
+	for _, whole := range [][]byte{position, proven} {
+		for size := 3; size < len(whole); size++ {
+			_, err := parseLog(whole[:size])
+			wantError(t, err, "damaged")
+		}
 	}
 	verifier := plan(t, &fileSettings{Paths: []string{"a"}, Settings: numbers}, t.TempDir()).Source.Source.(operator.Verifier)
 	wantError(t, verifier.Verify(t.Context(), "a", position, false), "another setting of follow")
