@@ -38,7 +38,7 @@ operators:
   - {id: stored, type: postgres-sink, input: in, url: "${DATABASE}", table: numbers}
   - {id: out, type: kafka-sink, input: in, brokers: "${KAFKA}", topic: out, key: n, transaction_timeout: 2s}
 `)
-			w.with("DATABASE=" + indirect.String()).start(append([]string{"run", "job.yaml"}, flags...)...)
+			run := w.with("DATABASE=" + indirect.String()).start(append([]string{"run", "job.yaml"}, flags...)...)
 			want := []string{`{"n":1}` + "\n", `{"n":2}` + "\n", `{"n":3}` + "\n"}
 			k.write(0, want[0])
 			eventually(t, "the first row", func() bool { return len(k.published()) == 1 })
@@ -51,7 +51,13 @@ operators:
 			eventually(t, "it to be aborted", func() bool { return !k.isOpenIn("out") })
 			link.aimAt(db.url.Host)
 			k.write(0, want[2])
-			eventually(t, "the last row", func() bool { return strings.Contains(fmt.Sprint(k.published()), `{"n":3}`) && len(k.published()) >= 3 })
+			eventually(t, "the job to carry on", func() bool {
+				if stderr := run.stderr.String(); strings.Contains(stderr, "the job failed") {
+					t.Fatal(stderr)
+				}
+				return len(db.query("SELECT n::text FROM numbers")) == 3
+			})
+			eventually(t, "the last row", func() bool { return len(k.published()) >= 3 })
 			sameRows(t, "the topic", k.published(), want)
 		})
 	}

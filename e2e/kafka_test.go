@@ -77,6 +77,7 @@ func (k *kafka) published() (lines []string) {
 	ctx, cancel := context.WithTimeout(k.t.Context(), patience)
 	defer cancel()
 	consumer := k.connect(kgo.ConsumeTopics("out"), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
+	defer consumer.Close()
 	for len(ends) > 0 {
 		fetches := consumer.PollFetches(ctx)
 		must(k.t, fetches.Err())

@@ -43,7 +43,7 @@ func (s *sink) settle(t transaction) (ended outcome, _ error) {
 		return ended, err
 	}
 	id, found, err := s.findTopic(t.witness.topic)
-	if err != nil || !found || t.topicID != id && t.topicID != [16]byte{} {
+	if err != nil || !found || t.topicID != id && !t.isOfFormat1() {
 		return wentWithTopic, err
 	}
 	search := &markerSearch{transaction: t, offset: t.witnessOffset}
@@ -77,7 +77,7 @@ func (m *markerSearch) step(ctx context.Context, client *kgo.Client) (outcome, e
 			return undecided, err
 		}
 	}
-	if end <= m.witnessOffset && m.topicID == [16]byte{} {
+	if end <= m.witnessOffset && m.isOfFormat1() {
 		// Retention and compaction never move a log's end back.
 		return wentWithTopic, nil
 	}

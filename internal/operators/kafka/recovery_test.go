@@ -154,14 +154,7 @@ func TestTheCoordinatorSettlesTheLatestCheckpointWithoutTheLog(t *testing.T) {
 	saved := w.write(1).publish(1)
 	next := w.write(2).checkpoint(2)
 	w.abort(0)
-	timedOut := w.prepared[0]
-	b.ControlKey(kmsg.DescribeTransactions.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
-		response := request.ResponseKind().(*kmsg.DescribeTransactionsResponse)
-		response.TransactionStates = []kmsg.DescribeTransactionsResponseTransactionState{
-			{TransactionalID: timedOut.id, State: completeAbort, ProducerID: timedOut.producerID, ProducerEpoch: timedOut.epoch + 1},
-		}
-		return response, nil, true
-	})
+	b.describeAbort(w.prepared[0].producerID, w.prepared[0].epoch+1)
 	denied := b.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 	startWriter(t, b.sink(), alone(2), saved...).publish(2)
 	startWriter(t, b.sink(), alone(3), next...).publish(3)
@@ -249,6 +242,14 @@ func TestStateWithNoRecordsRestores(t *testing.T) {
 		must(t, b.DeleteTopic("t"))
 		must(t, b.CreateTopic("t", 1, nil))
 		startWriter(t, b.sink(), alone(4), saved).wantWarning("has been deleted")
+	})
+	t.Run("committed, and its id's next transaction aborted", func(t *testing.T) {
+		b := startBroker(t)
+		b.transact(id, numbered(1)...)(kgo.TryCommit)
+		b.transact(id, numbered(2)...)(kgo.TryAbort)
+		b.describeAbort(rows.Columns[1].Ints[0], 1)
+		startWriter(t, b.sink(), alone(2), saved).publish(2)
+		b.wantPublished(1)
 	})
 	t.Run("aborted", func(t *testing.T) {
 		b := startBroker(t)

@@ -22,9 +22,11 @@ type transaction struct {
 	// The witness is one of its records, which shows in the log how it ended.
 	witness       partitionID
 	witnessOffset int64
-	// topicID is zero if it was not saved.
-	topicID [16]byte
+	topicID       [16]byte
 }
+
+// isOfFormat1 reports whether a release saved it that kept no topic's id, and whose sinks aborted without raising the epoch.
+func (t transaction) isOfFormat1() bool { return t.topicID == [16]byte{} }
 
 // The coordinator's names for states of a transaction.
 const (
@@ -68,6 +70,9 @@ func fence(ctx context.Context, client *kgo.Client, id string) error {
 // timedOut reports whether the coordinator still knows that it aborted the transaction,
 // which raises the epoch by one. Any later transaction of the id would raise it further.
 func (t transaction) timedOut(ctx context.Context, client *kgo.Client) (bool, error) {
+	if t.isOfFormat1() {
+		return false, nil
+	}
 	described, err := kadm.NewClient(client).DescribeTransactions(ctx, t.id)
 	if err != nil {
 		return false, err

@@ -179,3 +179,14 @@ func (b broker) listCommits() {
 		return nil, nil, false
 	})
 }
+
+// describeAbort has the coordinator say once that a transaction was aborted, as Kafka does and kfake does not.
+func (b broker) describeAbort(producer int64, epoch int16) {
+	b.ControlKey(kmsg.DescribeTransactions.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		response := request.ResponseKind().(*kmsg.DescribeTransactionsResponse)
+		response.TransactionStates = []kmsg.DescribeTransactionsResponseTransactionState{{
+			TransactionalID: request.(*kmsg.DescribeTransactionsRequest).TransactionalIDs[0], State: completeAbort, ProducerID: producer, ProducerEpoch: epoch,
+		}}
+		return response, nil, true
+	})
+}
