@@ -66,13 +66,13 @@ func TestAnAbortedTransactionIsSentAgainOnceThroughMoreCrashes(t *testing.T) {
 	first.write(2, 3).checkpoint(2)
 	// The later transaction is still open, and must not overtake the aborted one.
 	saved := first.write(4).checkpoint(3)
-	first.abort(0)
+	first.abortFirst()
 
 	startWriter(t, b.sink(), alone(2), saved...).write(5).flushed()
 	startWriter(t, b.sink(), alone(3), saved...).write(5).checkpoint(4)
 	fourth := startWriter(t, b.sink(), alone(4), saved...)
 	saved = fourth.write(5).checkpoint(4)
-	fourth.abort(0)
+	fourth.abortFirst()
 	saved = startWriter(t, b.sink(), alone(5), saved...).write(6).publish(5)
 	startWriter(t, b.sink(), alone(6), saved...).publish(6)
 	b.wantPublished(1, 2, 3, 4, 5, 6)
@@ -101,7 +101,7 @@ func TestRowsSentAgainKeepEachKeysOrderAcrossRescaling(t *testing.T) {
 			if saved = append(saved, w.checkpoint(1)...); round == 3 {
 				must(t, w.Commit(1))
 			} else if index != 1 {
-				w.abort(0)
+				w.abortFirst()
 			}
 		}
 	}
@@ -124,7 +124,7 @@ func TestASavepointsAbortedRowsAreSentAgainByOnlyOneJob(t *testing.T) {
 	savepoint := first.write(1).checkpoint(1)
 	// What the old job leaves open does not hold the new one up.
 	first.write(9).flushed()
-	first.abort(0)
+	first.abortFirst()
 	for _, job := range []string{"second", "third"} {
 		instance := alone(1)
 		instance.Job = job
@@ -141,7 +141,7 @@ func TestASavepointWhoseRowsWerePartlySentAgainIsRefused(t *testing.T) {
 	s.Key = "n"
 	first := startWriter(t, s, alone(1))
 	savepoint := first.write(1, 2, 3, 4, 5, 6, 7, 8).checkpoint(1)
-	first.abort(0)
+	first.abortFirst()
 	startWriter(t, s, among(2, 1, 2), savepoint...).checkpoint(2)
 	startWriter(t, s, among(2, 0, 2), savepoint...).publish(2)
 	_, err := tryWriter(t, s, numbers, alone(3), savepoint...)
@@ -153,7 +153,7 @@ func TestTheCoordinatorSettlesTheLatestCheckpointWithoutTheLog(t *testing.T) {
 	w := startWriter(t, b.sink(), alone(1))
 	saved := w.write(1).publish(1)
 	next := w.write(2).checkpoint(2)
-	w.abort(0)
+	w.abortFirst()
 	b.describeAbort(w.prepared[0].producerID, w.prepared[0].epoch+1)
 	denied := b.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 	startWriter(t, b.sink(), alone(2), saved...).publish(2)
@@ -182,7 +182,7 @@ func TestATransactionThatLeftNoTraceIsNotGuessedAt(t *testing.T) {
 	s := b.sink()
 	w := startWriter(t, s, alone(1))
 	saved := w.write(1).checkpoint(1)
-	w.abort(0)
+	w.abortFirst()
 	must(t, b.DeleteRecords("t", 0, 2))
 	_, err := tryWriter(t, s, numbers, alone(2), saved...)
 	wantFailure(t, err, "cannot show whether the 1 rows")
@@ -205,7 +205,7 @@ func TestAnEarlierTopicGetsItsRowsOrIsLetGo(t *testing.T) {
 		s.Topic = topic
 		w := startWriter(t, s, among(1, index, 3))
 		saved = append(saved, w.write(index).checkpoint(1)...)
-		w.abort(0)
+		w.abortFirst()
 	}
 	must(t, b.DeleteTopic("deleted"))
 	must(t, b.DeleteTopic("remade"))

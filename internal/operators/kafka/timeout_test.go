@@ -46,7 +46,7 @@ func TestAJobThatKeepsNoCheckpointsSendsAgainWithoutARestart(t *testing.T) {
 	w := startWriter(t, b.sink(), alone(1))
 	must(t, w.write(1).Prepare(1))
 	must(t, w.write(2).Prepare(2))
-	w.write(3).flushed().abort(0)
+	w.write(3).flushed().abortFirst()
 	must(t, w.Commit(1))
 	must(t, w.write(4).Prepare(3))
 	must(t, w.Commit(3))

@@ -128,10 +128,10 @@ func (w *writer) wantWarning(part string) {
 	}
 }
 
-// abort ends a prepared transaction as a timeout does, with the next epoch.
-func (w *writer) abort(prepared int) {
+// abortFirst ends the first prepared transaction as a timeout does, with the next epoch.
+func (w *writer) abortFirst() {
 	w.t.Helper()
-	must(w.t, fence(w.t.Context(), w.control, w.prepared[prepared].id))
+	must(w.t, fence(w.t.Context(), w.control, w.prepared[0].id))
 }
 
 func (b broker) isSettled() bool {
