@@ -141,6 +141,24 @@ func TestNothingIsSentToAPortThatAnotherUserHasTaken(t *testing.T) {
 	must(t, listener.Close())
 }
 
+func TestTheNodesOfARunAreClosedToOthers(t *testing.T) {
+	t.Parallel()
+	other := newOtherUser(t)
+	other.write("job.yaml", endlessJob)
+	other.run(0, "secret", "secret")
+	for flags, says := range map[string]string{"": "belongs to another user", "--secret-file secret": "needs the cluster's secret"} {
+		run := other.workspace.start(strings.Fields("run job.yaml --nodes 2 " + flags)...)
+		run.await(&run.stdout, `"key":"key-`)
+		line, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", run.children()[0]))
+		must(t, err)
+		args := strings.Split(string(line), "\x00")
+		outsider := other.start("node", "--join", args[slices.Index(args, "--join")+1])
+		outsider.await(&outsider.stderr, "cannot join the cluster.*"+says)
+		outsider.kill()
+		run.kill()
+	}
+}
+
 func TestAUserWithNoHomeRunsAClusterThatInsecureOpens(t *testing.T) {
 	t.Parallel()
 	other := newOtherUser(t)

@@ -14,6 +14,7 @@ import (
 	"github.com/tidemark/tidemark/internal/cluster/coordinator"
 	"github.com/tidemark/tidemark/internal/cluster/local"
 	"github.com/tidemark/tidemark/internal/cluster/node"
+	"github.com/tidemark/tidemark/internal/cluster/secret"
 	"github.com/tidemark/tidemark/internal/cluster/storage"
 	"github.com/tidemark/tidemark/internal/jobs"
 	"github.com/tidemark/tidemark/internal/proto/pb"
@@ -27,6 +28,8 @@ type runFlags struct {
 	recovery recoveryFlags
 	ui       uiFlags
 	nodes    int
+	// nodesSecretFile never comes from TIDEMARK_SECRET_FILE, which is meant for a cluster.
+	nodesSecretFile string
 }
 
 func runCommand(registry *catalog.Registry) *cobra.Command {
@@ -42,6 +45,9 @@ func runCommand(registry *catalog.Registry) *cobra.Command {
 			request, err := f.request(command, f.ui.withoutAddress(args)[0])
 			if err != nil {
 				return err
+			}
+			if typed(command, "secret-file") {
+				f.nodesSecretFile = f.ui.secretFile
 			}
 			return f.run(registry, request)
 		},
@@ -96,6 +102,9 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 	}
 	if f.nodes > 1 {
 		config.Network = &node.Network{Bind: node.Loopback}
+		if config.Network.Gate.Secret, err = secret.Read(f.nodesSecretFile); err != nil {
+			return wrong(err)
+		}
 	}
 	self, err := node.Start(config)
 	if err != nil {
@@ -105,7 +114,7 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 	// With no workers of its own, the job would wait for ever once they had all gone.
 	var deserted <-chan struct{}
 	if f.nodes > 1 {
-		workers, err := startWorkers(1, f.nodes, self.GossipAddress(), f.recovery.failureTimeout, "--log-level", "error")
+		workers, err := startWorkers(1, f.nodes, self.GossipAddress(), f.recovery.failureTimeout, "--log-level", "error", "--secret-file", f.nodesSecretFile)
 		defer local.Kill(workers)
 		if err != nil {
 			return err

@@ -39,7 +39,7 @@ func (f *uiFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.address, "ui", "", "serve the dashboard until Ctrl-C, at this `host:port` or a free one on loopback")
 	flags.Lookup("ui").NoOptDefVal = anyLoopbackPort
-	flags.StringVar(&f.secretFile, "secret-file", "", "put --ui behind TLS and the token of the secret in this `file`")
+	flags.StringVar(&f.secretFile, "secret-file", "", "put --ui and --nodes behind the secret in this `file`")
 	flags.BoolVar(&f.insecure, "insecure", false, "with no secret, open --ui to all who can reach it: other users, and other machines")
 }
 

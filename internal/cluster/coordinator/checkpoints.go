@@ -96,7 +96,7 @@ func (a *attempt) manifest() *pb.Manifest {
 	for position, node := range a.graph.Nodes {
 		reports, base := a.reportsOf(position), a.base.Operator(node.ID)
 		saved := &pb.OperatorState{
-			Id: node.ID, Type: node.Type, Shape: node.Plan.Shape,
+			Id: node.ID, Type: node.Type, Shape: checkpoint.ShapeOf(node),
 			Counts: totalCounts(base, reports, (*pb.InstanceReport).GetSavedCounts), Warnings: mergeWarnings(base, reports),
 		}
 		for _, report := range reports {
