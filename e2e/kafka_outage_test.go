@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,4 +119,20 @@ operators:
 	}
 	w.run(0, "run", "job.yaml", "--state", "state", "--parallelism", "1")
 	sameRows(t, "the topic", k.published(), want)
+}
+
+func TestAKafkaSinkThatHoldsMuchBringsTheCheckpointForward(t *testing.T) {
+	t.Parallel()
+	k, w := startKafka(t)
+	w.write("job.yaml", `name: wide
+parallelism: 1
+checkpoint: {interval: 1h}
+operators:
+  - {id: in, type: kafka-source, brokers: "${KAFKA}", topics: in, schema: {text: string}}
+  - {id: out, type: kafka-sink, input: in, brokers: "${KAFKA}", topic: out}
+`)
+	k.write(0, slices.Repeat([]string{`{"text":"` + strings.Repeat("x", 900_000) + `"}`}, 80)...)
+	commits := k.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.EndTxn}, Observe: true, Count: -1})
+	w.start("run", "job.yaml", "--state", "state")
+	eventually(t, "a commit", func() bool { return commits.Hits() > 0 })
 }

@@ -135,6 +135,9 @@ type Plan struct {
 	// Span is how much event time the operator keeps state for, such as a window's
 	// size. Files' default drift is drawn from it.
 	Span time.Duration
+	// CheckpointAtBytes, if set, brings the next checkpoint forward once an instance has more
+	// state than this. It is for a Committer and Sizer that holds rows until it commits them.
+	CheckpointAtBytes int64
 
 	// Shape holds, by setting name, the values that give the saved state its
 	// meaning. A restore is refused if one has changed, so their text is a stored format.

@@ -124,6 +124,7 @@ func (a *attempt) hear(report *pb.Report) {
 		}
 	}
 	a.watchMemory(p, report.GetOverdraft())
+	a.checkpointDue = a.checkpointDue || a.hasFullSink()
 	if p.stopped {
 		a.fail(operator.Transient(fmt.Errorf("node %s has shut down", p.name())))
 	}

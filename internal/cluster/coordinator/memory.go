@@ -27,6 +27,18 @@ func (a *attempt) watchMemory(p *peer, overdraft string) {
 	}
 }
 
+// hasFullSink reports whether an instance holds too many rows that only a new checkpoint can release.
+func (a *attempt) hasFullSink() bool {
+	for position, node := range a.graph.Nodes {
+		if most := node.Plan.CheckpointAtBytes; most > 0 && slices.ContainsFunc(a.reportsOf(position), func(r *pb.InstanceReport) bool {
+			return r.GetStateBytes() > most && r.GetCommitted() == a.barrier.GetCheckpoint()
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
 func stateBytes(reports []*pb.InstanceReport) (total int64) {
 	for _, report := range reports {
 		total += report.GetStateBytes()

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/internal/operators/encode"
+	"github.com/tidemark/tidemark/internal/operators/trickle"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -32,7 +33,7 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if s.TransactionTimeout < time.Second || s.TransactionTimeout > 24*24*time.Hour {
 		return nil, operator.At("transaction_timeout").Errorf("the timeout must be from 1s to 24d; make it well over what a checkpoint takes")
 	}
-	plan, input, key := &operator.Plan{AcceptsRevisions: true}, p.Inputs[0], -1
+	plan, input, key := &operator.Plan{AcceptsRevisions: true, CheckpointAtBytes: trickle.AmpleBytes}, p.Inputs[0], -1
 	if s.Key != "" {
 		if key, err = input.Column(s.Key, "key"); err != nil {
 			return nil, err

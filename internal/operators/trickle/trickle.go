@@ -10,13 +10,16 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-const ampleBytes, bytesPerSecond = 64 << 20, 16 << 20
+// AmpleBytes is how much a sink may hold before it is slowed.
+const AmpleBytes = 64 << 20
+
+const bytesPerSecond = 16 << 20
 
 // Slow pauses a sink that holds more than is ample, for the bytes that it has just added.
 // Once its barrier has passed, no checkpoint needs it to take rows, so it pauses more the
 // longer it has waited since for that checkpoint to complete.
 func Slow(sink operator.Context, heldBytes, addedBytes int, waited time.Duration) error {
-	if heldBytes <= ampleBytes || addedBytes == 0 {
+	if heldBytes <= AmpleBytes || addedBytes == 0 {
 		return nil
 	}
 	pause := max(time.Duration(addedBytes)*time.Second/bytesPerSecond, waited/16)
