@@ -26,7 +26,7 @@ func (p *csvParser) lookAhead(from int, visit func(next *record, line []byte) bo
 		case errors.Is(err, errStarved):
 			return false, starved
 		case err != nil || !visit(&next, text[:next.size]):
-			return false, nil
+			return false, nil //nolint:nilerr // A broken row is reported when its turn comes.
 		}
 		text = text[min(next.size+1, len(text)):]
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -61,6 +62,8 @@ type log struct {
 	occupant *cursor
 	// departed is the last file to have gone from the path without a trace, until another is read there.
 	departed *cursor
+	// latest is where the last rows were read, in whichever file. The next file is its sequel.
+	latest format.Position
 	// vacantSince is when the path was first seen to hold no text, in Unix nanoseconds, or 0 while it holds some.
 	vacantSince int64
 	// lastExpected is when there was last a reason to expect more rows.

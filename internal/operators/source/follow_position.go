@@ -14,6 +14,7 @@ func (f *cursorFlags) bits() []*bool {
 // stored returns the log's position, which docs/files.md lays out.
 func (l *log) stored() []byte {
 	stored := appendNumbers([]byte{provenFollowedPosition}, uint64(l.vacantSince))
+	stored = appendField(stored, l.latest.Append(nil))
 	for _, c := range l.cursors {
 		stored = c.appendTo(stored)
 	}
@@ -48,7 +49,7 @@ func parseLog(stored []byte) (*log, error) {
 	}
 	l, v, isProven := &log{}, &varints{rest: stored[1:]}, stored[0] == provenFollowedPosition
 	if isProven {
-		l.vacantSince = v.time()
+		l.vacantSince, l.latest = v.time(), v.textPosition()
 	}
 	for len(v.rest) > 0 && !v.damaged {
 		c := v.cursor()
@@ -74,11 +75,14 @@ func (v *varints) cursor() *cursor {
 	for bit, flag := range c.bits() {
 		*flag = flags>>bit&1 == 1
 	}
-	c.lead = v.field()
-	var err error
-	c.at, err = format.ParsePosition(v.field())
-	v.damaged = v.damaged || err != nil
+	c.lead, c.at = v.field(), v.textPosition()
 	return c
+}
+
+func (v *varints) textPosition() format.Position {
+	at, err := format.ParsePosition(v.field())
+	v.damaged = v.damaged || err != nil
+	return at
 }
 
 func (v *varints) lineKeys() (keys []lineKey) {

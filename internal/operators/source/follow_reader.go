@@ -147,7 +147,11 @@ func (r *followReader) begin(c *cursor, isLast bool) (err error) {
 	}
 	r.pass = r.passOver(c, r.file)
 	r.pass.isLast = isLast
-	r.pass.decoder, err = r.source.format.OpenFollower(r.pass.name, r.pass, c.at)
+	from := c.at
+	if from.IsStart() {
+		from = r.log.latest.Sequel()
+	}
+	r.pass.decoder, err = r.source.format.OpenFollower(r.pass.name, r.pass, from)
 	return err
 }
 
@@ -198,7 +202,7 @@ func (r *followReader) moveOn(c *cursor) error {
 		}
 		c.proof.digest = extended
 	}
-	if c.at = moved.at; c.at.Offset > 0 && c.lastPath == r.log.path {
+	if c.at, r.log.latest = moved.at, moved.at; c.at.Offset > 0 && c.lastPath == r.log.path {
 		r.log.departed = nil
 	}
 	return nil

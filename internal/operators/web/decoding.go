@@ -28,24 +28,31 @@ type decoding struct {
 	maxBodyBytes int
 }
 
+// decoded is a request's rows, and what the partition knew of its times and keys before and after them.
+type decoded struct {
+	chunk         operator.Chunk
+	before, after format.Position
+}
+
 // decode returns all of the rows or none, in one chunk, so that no checkpoint or drain splits a request.
-func (d *decoding) decode(body []byte) (whole operator.Chunk, err error) {
-	decoder, bad := d.format.NewDecoder(partition, bytes.NewReader(body)), d.onError.BadRows()
+func (d *decoding) decode(body []byte, known format.Position) (decoded, error) {
+	var whole operator.Chunk
+	decoder, bad := d.format.NewSequel(partition, bytes.NewReader(body), known), d.onError.BadRows()
 	for ended := false; !ended; {
 		part, err := decoder.Read(decodeRows)
 		if err != nil {
-			return operator.Chunk{}, err
+			return decoded{}, err
 		}
 		if part.Rows, err = d.dropIncomplete(part.Rows, &bad); err != nil {
-			return operator.Chunk{}, err
+			return decoded{}, err
 		}
 		merge(&whole, part)
 		merge(&whole, operator.Chunk{Errors: bad.Take()})
 		if ended = part.Ended; sizeOf(whole) > mostDecodedBytes {
-			return operator.Chunk{}, errTooManyRows
+			return decoded{}, errTooManyRows
 		}
 	}
-	return whole, nil
+	return decoded{whole, known, decoder.Position().Sequel()}, nil
 }
 
 func (d *decoding) dropIncomplete(rows *batch.Batch, bad *operator.BadRows) (*batch.Batch, error) {

@@ -10,9 +10,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/internal/operators/format"
 )
 
 // These bound the memory that requests take: bodies, and the decoding of them.
@@ -38,10 +39,14 @@ var (
 
 // offer is a sound request that waits for the job to take it.
 type offer struct {
-	key    string
-	body   []byte
-	chunk  operator.Chunk
+	key  string
+	body []byte
+	decoded
 	answer chan answer
+}
+
+func (o *offer) taken() answer {
+	return answer{status: http.StatusOK, Accepted: lengthOf(o.chunk.Rows), Skipped: lengthOf(o.chunk.Errors)}
 }
 
 // handler checks requests and offers them to the reader.
@@ -51,10 +56,12 @@ type handler struct {
 	offers              chan *offer
 	stopped             chan struct{}
 	receivers, decoders chan struct{}
+	// known is what the requests taken so far have shown. Only the reader changes it.
+	known atomic.Pointer[format.Position]
 }
 
 func newHandler(s *source) *handler {
-	return &handler{s, make(chan *offer), make(chan struct{}), make(chan struct{}, mostReceiving), make(chan struct{}, mostDecoding)}
+	return &handler{source: s, offers: make(chan *offer), stopped: make(chan struct{}), receivers: make(chan struct{}, mostReceiving), decoders: make(chan struct{}, mostDecoding)}
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
@@ -94,14 +101,14 @@ func (h *handler) serve(w http.ResponseWriter, request *http.Request) answer {
 		return h.refuseBody(err)
 	}
 	h.decoders <- struct{}{}
-	chunk, err := func() (operator.Chunk, error) {
+	rows, err := func() (decoded, error) {
 		defer func() { <-h.decoders }()
-		return h.decode(body)
+		return h.decode(body, *h.known.Load())
 	}()
 	if err != nil {
 		return h.refuseBody(err)
 	}
-	o := &offer{key: request.Header.Get(keyHeader), body: body, chunk: chunk, answer: make(chan answer, 1)}
+	o := &offer{key: request.Header.Get(keyHeader), body: body, decoded: rows, answer: make(chan answer, 1)}
 	if refused, ok := pass(h, h.offers, o); !ok {
 		return refused
 	}

@@ -15,6 +15,7 @@ import (
 
 	bolterrors "go.etcd.io/bbolt/errors"
 
+	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/internal/runtime/disk"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -47,7 +48,25 @@ func newReader(s *source, request operator.OpenRequest) (r *reader, err error) {
 	if r.restored {
 		r.at, err = parsePosition(request.Position)
 	}
+	r.learn(r.at.known)
 	return r, err
+}
+
+func (r *reader) learn(known format.Position) {
+	r.at.known = known
+	r.known.Store(&known)
+}
+
+// settle gives a request its place after those taken before it, which it may have been decoded without.
+func (r *reader) settle(o *offer) (refused answer, ok bool) {
+	if o.before != r.at.known {
+		var err error
+		if o.decoded, err = r.decode(o.body, r.at.known); err != nil {
+			return r.refuseBody(err), false
+		}
+	}
+	r.learn(o.after)
+	return answer{}, true
 }
 
 func (r *reader) path() string { return filepath.Join(r.spoolFolder, r.at.file) }
@@ -118,11 +137,12 @@ func (r *reader) replay() (chunk operator.Chunk, err error) {
 			r.at.number = number
 			return chunk, nil
 		}
-		part, err := r.decode(body)
+		part, err := r.decode(body, r.at.known)
 		if err != nil {
 			return chunk, fmt.Errorf("a request that was answered before the source's settings changed no longer fits them: %w", err)
 		}
-		merge(&chunk, part)
+		merge(&chunk, part.chunk)
+		r.learn(part.after)
 	}
 }
 
@@ -204,7 +224,7 @@ func (r *reader) accept(offers []*offer) (chunk operator.Chunk, err error) {
 
 func (r *reader) update(offers []*offer) ([]answer, error) {
 	r.trimmed = r.covered.Load()
-	answers, err := r.spool.update(r.trimmed, offers, time.Now())
+	answers, err := r.spool.update(r.trimmed, offers, r.settle, time.Now())
 	if isDamage(err) {
 		return nil, r.errDamaged(err)
 	}

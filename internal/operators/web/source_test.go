@@ -217,7 +217,7 @@ func TestRepeatsAtOnceCountOnceUntilTheKeyIsForgotten(t *testing.T) {
 		clients.Wait()
 	})
 	same(t, len(l.rows), 5)
-	_, err := l.reader.spool.update(0, nil, time.Now().Add(25*time.Hour))
+	_, err := l.reader.spool.update(0, nil, nil, time.Now().Add(25*time.Hour))
 	must(t, err)
 	same(t, l.post(`{"n": 0}`, keyHeader, "0"), `200 {"accepted":1}`)
 }
@@ -262,7 +262,7 @@ func TestBadSourceSettings(t *testing.T) {
 }
 
 func FuzzPosition(f *testing.F) {
-	f.Add(position{300, "job-in.spool"}.stored())
+	f.Add(position{number: 300, file: "job-in.spool"}.stored())
 	f.Add([]byte("\x01\x00../outside"))
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		if parsed, err := parsePosition(stored); err == nil {

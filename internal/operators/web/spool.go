@@ -90,15 +90,17 @@ func (s *spool) next(after uint64) (body []byte, found bool, err error) {
 	return body, found, err
 }
 
-// update drops the requests up to covered, and stores the offers that are no repeats.
+type settler func(*offer) (refused answer, ok bool)
+
+// update drops the requests up to covered, and stores the offers that are no repeats and that settle lets in.
 // It returns, with an answer for each offer, once they would survive a power cut.
-func (s *spool) update(covered uint64, offers []*offer, now time.Time) (answers []answer, err error) {
+func (s *spool) update(covered uint64, offers []*offer, settle settler, now time.Time) (answers []answer, err error) {
 	err = s.transact(s.db.Update, func(tx *bbolt.Tx) error {
 		if err := s.trim(tx, covered, now); err != nil {
 			return err
 		}
 		for _, o := range offers {
-			a, err := store(tx, o, now)
+			a, err := store(tx, o, settle, now)
 			if err != nil {
 				return err
 			}
@@ -109,17 +111,23 @@ func (s *spool) update(covered uint64, offers []*offer, now time.Time) (answers 
 	return answers, err
 }
 
-func store(tx *bbolt.Tx, o *offer, now time.Time) (answer, error) {
-	taken := answer{status: http.StatusOK, Accepted: lengthOf(o.chunk.Rows), Skipped: lengthOf(o.chunk.Errors)}
+func store(tx *bbolt.Tx, o *offer, settle settler, now time.Time) (answer, error) {
+	var key, digest []byte
 	if o.key != "" {
-		key, digest := hashOf([]byte(o.key)), hashOf(o.body)
+		key, digest = hashOf([]byte(o.key)), hashOf(o.body)
 		switch earlier := tx.Bucket(keysBucket).Get(key); {
 		case bytes.Equal(earlier, digest):
-			taken.Duplicate = true
-			return taken, nil
+			repeat := o.taken()
+			repeat.Duplicate = true
+			return repeat, nil
 		case earlier != nil:
 			return refusal(http.StatusUnprocessableEntity, "an earlier request had this %s and another body; give each request a key of its own", keyHeader), nil
 		}
+	}
+	if refused, ok := settle(o); !ok {
+		return refused, nil
+	}
+	if key != nil {
 		age := append(ordered(uint64(now.UnixMicro())), key...)
 		if err := errors.Join(tx.Bucket(keysBucket).Put(key, digest), tx.Bucket(agesBucket).Put(age, nil)); err != nil {
 			return answer{}, err
@@ -130,7 +138,7 @@ func store(tx *bbolt.Tx, o *offer, now time.Time) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	return taken, requests.Put(ordered(number), append(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(o.body)), o.body...))
+	return o.taken(), requests.Put(ordered(number), append(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(o.body)), o.body...))
 }
 
 func (s *spool) trim(tx *bbolt.Tx, covered uint64, now time.Time) error {

@@ -81,7 +81,7 @@ func TestAReleasedSpoolIsReplayed(t *testing.T) {
 	must(t, err)
 	l := listen(t, testSettings(t))
 	must(t, os.WriteFile(filepath.Join(l.spoolFolder, "released.spool"), released, 0o600))
-	must(t, l.restart(position{0, "released.spool"}.stored()))
+	must(t, l.restart([]byte("\x01\x00released.spool")))
 	same(t, l.post(`{"n":1}`, keyHeader, "one"), `200 {"accepted":1,"duplicate":true}`)
 	same(t, l.rows, []string{`{"n":1}`, `{"n":2}`})
 }
