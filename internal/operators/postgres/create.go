@@ -44,16 +44,16 @@ func checkCase(ctx context.Context, tx pgx.Tx, l layout) error {
 }
 
 // ensure runs a definition if its table is missing, so that a user who may not create tables can use ones made for them.
-func ensure(ctx context.Context, tx pgx.Tx, quoted, definition string) error {
+func ensure(ctx context.Context, tx pgx.Tx, quoted, definition, remedy string) (wasMissing bool, _ error) {
 	found, err := exists(ctx, tx, quoted)
 	if found || err != nil {
-		return err
+		return false, err
 	}
 	// Without the lock, two that create a table at once collide even with IF NOT EXISTS.
 	if err = lock(ctx, tx, "create"); err == nil {
 		_, err = tx.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+quoted+" "+definition)
 	}
-	return refused(err, "to create "+quoted, "check that the schema exists and that the user may create tables in it, or create the table beforehand")
+	return true, refused(err, "to create "+quoted, "check that the schema exists and that the user may create tables in it, or "+remedy)
 }
 
 // lock holds a name until the transaction ends.
@@ -94,24 +94,38 @@ func (d *destination) prepare(ctx context.Context, tx pgx.Tx) (*table, error) {
 		return nil, err
 	}
 	if d.create {
-		version, err := serverVersion(ctx, tx)
-		if err != nil {
-			return nil, err
-		}
-		if err := ensure(ctx, tx, l.target(), l.definition(version)); err != nil {
-			return nil, err
-		}
+		err = l.createTarget(ctx, tx)
 	}
-	t, err := inspect(ctx, tx, l)
+	if err == nil {
+		err = l.createOwnTables(ctx, tx)
+	}
 	if err != nil {
-		return nil, refused(err, fmt.Sprintf("to describe %v", l), "check the user's privileges")
-	}
-	if err := ensure(ctx, tx, l.inSchema(stagedTable), stagedDefinition); err != nil {
 		return nil, err
 	}
-	if err := ensure(ctx, tx, l.inSchema(ledgerTable), ledgerDefinition); err != nil {
-		return nil, err
+	return d.examine(ctx, tx, l)
+}
+
+func (l layout) createTarget(ctx context.Context, tx pgx.Tx) error {
+	version, err := serverVersion(ctx, tx)
+	if err != nil {
+		return err
 	}
-	_, err = tx.Exec(ctx, "EXPLAIN "+t.publishStatement(), "")
-	return t, refused(err, fmt.Sprintf("to write to %v", l), "check the table and the user's privileges")
+	created, err := ensure(ctx, tx, l.target(), l.definition(version), "create the table beforehand")
+	if err == nil && created {
+		_, err = tx.Exec(ctx, l.identifyStatement())
+	}
+	return err
+}
+
+// createOwnTables makes all three together, so that one run readies a schema for any job. Only upserts need the keys.
+func (l layout) createOwnTables(ctx context.Context, tx pgx.Tx) error {
+	const remedy = "run the job once as a user who may, and let this one select, insert, update and delete in the table"
+	isFirst, err := ensure(ctx, tx, l.inSchema(stagedTable), stagedDefinition, remedy)
+	if err == nil {
+		_, err = ensure(ctx, tx, l.inSchema(ledgerTable), ledgerDefinition, remedy)
+	}
+	if err == nil && (isFirst || len(l.Key) > 0) {
+		_, err = ensure(ctx, tx, l.inSchema(keysTable), keysDefinition, remedy)
+	}
+	return err
 }

@@ -108,6 +108,46 @@ func (db *database) start(job string, s settings, input operator.Stream) *run {
 	return &run{Harness: harness.Start(db.t, db.plan(s, input), operator.Instance{Job: job, Operator: "sink"}), t: db.t, schema: input.Schema}
 }
 
+// startFrom makes an instance whose first attempt has this state.
+func (db *database) startFrom(saved []operator.Table, job string, s settings, input operator.Stream) *run {
+	db.t.Helper()
+	plan := db.plan(s, input)
+	create, first := plan.New, true
+	plan.New = func(ctx operator.Context) (operator.Operator, error) {
+		if first {
+			ctx, first = restoring{ctx, ctx.Instance(), saved}, false
+		}
+		return create(ctx)
+	}
+	return &run{Harness: harness.Start(db.t, plan, operator.Instance{Job: job, Operator: "sink"}), t: db.t, schema: input.Schema}
+}
+
+// restoring gives a state to an instance. Without a Context, it serves one that fails to start.
+type restoring struct {
+	operator.Context
+	instance operator.Instance
+	saved    []operator.Table
+}
+
+func (r restoring) Instance() operator.Instance { return r.instance }
+
+func (r restoring) Await(work func(context.Context) error) error { return work(context.Background()) }
+
+func (r restoring) Warn(topic, message string) {
+	if r.Context != nil {
+		r.Context.Warn(topic, message)
+	}
+}
+
+func (r restoring) Restored(name string) (parts []*batch.Batch) {
+	for _, table := range r.saved {
+		if table.Name == name {
+			parts = append(parts, table.Rows)
+		}
+	}
+	return parts
+}
+
 func (r *run) process(lines ...string) error {
 	rows := harness.Rows(r.schema, lines...)
 	if end := r.schema.Index(endColumn); end >= 0 {

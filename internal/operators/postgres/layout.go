@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"encoding/hex"
 	"slices"
 	"strconv"
 
@@ -26,8 +27,9 @@ type layout struct {
 	Schema, Table string
 	Columns       batch.Schema
 	Key           []int
-	// These two are set only with a Key. Windowed rows are staged with their event times.
-	Windowed, Revised bool
+	// These are set only with a Key. Rows that are neither Windowed nor Revised are
+	// Positioned, and may be Timed. Windowed and Timed ones are staged with their event times.
+	Windowed, Revised, Positioned, Timed bool
 }
 
 // String names the table in messages.
@@ -58,22 +60,35 @@ func field(position int) string { return "c" + strconv.Itoa(position) }
 // stager writes rows as they are staged: as JSON objects, whose values the server
 // reads with the input functions of the table's own types.
 type stager struct {
-	writer   batch.JSONWriter
-	windowed bool
+	writer            batch.JSONWriter
+	timed, positioned bool
+	// compared lists the columns outside the key.
+	compared []int
+	rank     []byte
 }
 
-func (l layout) stager() stager {
-	fields := make(batch.Schema, len(l.Columns))
+func (l layout) stager() *stager {
+	s, fields := &stager{timed: l.Windowed || l.Timed, positioned: l.Positioned}, make(batch.Schema, len(l.Columns))
 	for i := range fields {
-		fields[i].Name = field(i)
+		if fields[i].Name = field(i); !slices.Contains(l.Key, i) {
+			s.compared = append(s.compared, i)
+		}
 	}
-	return stager{batch.NewJSONWriter(fields), l.Windowed}
+	s.writer = batch.NewJSONWriter(fields)
+	return s
 }
 
-func (s stager) appendRow(dst []byte, rows *batch.Batch, row int) []byte {
+func (s *stager) appendRow(dst []byte, rows *batch.Batch, row int) []byte {
 	dst = s.writer.AppendRow(dst, rows, row)
-	if s.windowed {
-		dst = append(strconv.AppendInt(append(dst[:len(dst)-1], `,"t":`...), rows.Times[row], 10), '}')
+	dst = dst[:len(dst)-1]
+	if s.timed {
+		dst = strconv.AppendInt(append(dst, `,"t":`...), rows.Times[row], 10)
 	}
-	return dst
+	// A row with neither a time nor a position has only its arrival to go by.
+	if position := rows.Position(row); s.positioned && (s.timed || position != batch.Position{}) {
+		s.rank = appendRank(s.rank[:0], rows, row, s.compared)
+		dst = hex.AppendEncode(append(dst, `,"p":"\\x`...), []byte(position.Partition))
+		dst = append(hex.AppendEncode(append(dst, `","rank":"\\x`...), s.rank), '"')
+	}
+	return append(dst, '}')
 }

@@ -31,7 +31,7 @@ type settings struct {
 	Table       string   `setting:"table,required" doc:"The table to write to, as name or schema.name; case matters."`
 	Key         []string `setting:"key" doc:"The columns that identify a row, so that a later one replaces it; without them, rows are appended."`
 	Create      bool     `setting:"create" doc:"Whether to create the table if it is missing; true by default."`
-	EarlierRows string   `setting:"earlier_rows" oneof:"refuse keep" doc:"Whether rows that another run has appended stop the job (the default) or are added to."`
+	EarlierRows string   `setting:"earlier_rows" oneof:"refuse keep" doc:"With keep, rows that another run has written neither stop an appending job nor are deleted by --overwrite."`
 }
 
 // longestName is how many bytes of a name PostgreSQL keeps.
@@ -42,8 +42,8 @@ type destination struct {
 	server *server
 	layout layout
 	create bool
-	// exclusive means that no other run's appended rows may be in the table.
-	exclusive bool
+	// keepsEarlierRows means that other runs' rows are neither refused nor deleted.
+	keepsEarlierRows bool
 }
 
 func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -55,12 +55,13 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(s.Key) > 0 && s.EarlierRows != "" {
+	if len(s.Key) > 0 && s.EarlierRows == "refuse" {
 		return nil, operator.At("earlier_rows").Errorf("with a key, earlier rows are replaced rather than added to; remove earlier_rows")
 	}
-	d := &destination{server: server, layout: layout, create: s.Create, exclusive: len(s.Key) == 0 && s.EarlierRows != "keep"}
+	d := &destination{server: server, layout: layout, create: s.Create, keepsEarlierRows: s.EarlierRows == "keep"}
 	return &operator.Plan{
 		AcceptsRevisions: true,
+		NeedsPositions:   layout.Positioned,
 		Routes:           []operator.Route{{Key: layout.Key}},
 		Destination: &operator.Destination{Claim: func(ctx context.Context, request operator.ClaimRequest) (func(), error) {
 			return func() {}, d.claim(ctx, request)
@@ -78,7 +79,7 @@ func (s *settings) layout(input operator.Stream) (layout, error) {
 	switch {
 	case !isName(l.Table) || qualified && !isName(l.Schema) || strings.Contains(l.Table, "."):
 		return l, operator.At("table").Errorf("%q is not a table's name; write name or schema.name, each of 1 to %d bytes", s.Table, longestName)
-	case l.Table == stagedTable || l.Table == ledgerTable:
+	case l.Table == stagedTable || l.Table == ledgerTable || l.Table == keysTable:
 		return l, operator.At("table").Errorf("tidemark keeps its own records in %s; choose another table", l.Table)
 	}
 	for _, column := range input.Schema {
@@ -105,6 +106,8 @@ func (s *settings) layout(input operator.Stream) (layout, error) {
 		return l, nil
 	}
 	l.Windowed, l.Revised = input.Windowed, input.Revised
+	l.Positioned = !l.Windowed && !l.Revised
+	l.Timed = l.Positioned && input.Timed
 	if l.Revised && (l.find(revisionColumn, batch.Int) < 0 || l.find(firingColumn, batch.String) < 0) {
 		return l, operator.At("key").Errorf("the input is revised, and without its columns revision and firing the last word on a row cannot be told; keep both in the maps upstream, though the table need not have them")
 	}

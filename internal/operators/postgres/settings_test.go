@@ -31,7 +31,7 @@ func TestBadSettingsAreRefusedWithoutTheirPasswords(t *testing.T) {
 		{settings{URL: url, Table: ledgerTable}, pairs, "its own records"},
 		{settings{URL: url, Table: "t", Key: []string{"nme"}}, pairs, `no column "nme"`},
 		{settings{URL: url, Table: "t", Key: []string{"n", "n"}}, pairs, "twice"},
-		{settings{URL: url, Table: "t", Key: []string{"n"}, EarlierRows: "keep"}, pairs, "remove earlier_rows"},
+		{settings{URL: url, Table: "t", Key: []string{"n"}, EarlierRows: "refuse"}, pairs, "remove earlier_rows"},
 		{settings{URL: url, Table: "t", Key: []string{"revision"}}, sessions, "would not replace"},
 		{settings{URL: url, Table: "t", Key: []string{"user"}}, unnumbered, "keep both"},
 	} {

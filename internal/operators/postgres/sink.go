@@ -24,21 +24,28 @@ type sink struct {
 	caller   *outage.Caller
 	database session
 	table    *table
-	stager   stager
+	stager   *stager
 	// started is by the server's clock. ownJobs are those whose rows this one may publish after that.
 	started time.Time
 	ownJobs []string
+	origin  origin
+	// rehearsesTogether is settled at the start, so that all instances agree.
+	rehearsesTogether bool
 
 	// chunk holds the rows that are not staged yet, each after a comma.
 	chunk    []byte
 	current  delivery
+	longest  longRow
 	prepared []delivery
+	// checkpoint is the last that was prepared.
+	checkpoint uint64
 }
 
 func newSink(ctx operator.Context, d *destination) (operator.Operator, error) {
 	s := &sink{
 		destination: d, ctx: ctx, instance: ctx.Instance(), caller: outage.NewCaller(ctx, d.server.String()),
 		database: session{server: d.server}, stager: d.layout.stager(), ownJobs: []string{ctx.Instance().Job},
+		origin: origin{ctx.Instance().Operator, history{}},
 	}
 	s.beginDelivery()
 	// The runtime closes only an operator that was made, and a stop unwinds through here.
@@ -55,6 +62,7 @@ func newSink(ctx operator.Context, d *destination) (operator.Operator, error) {
 		return tx.QueryRow(ctx, `SELECT now()`).Scan(&s.started)
 	})
 	if err == nil {
+		s.rehearsesTogether = s.table.mayClash
 		err = s.restore()
 	}
 	made = err == nil
@@ -74,6 +82,7 @@ func (s *sink) Process(_ int, rows *batch.Batch) error {
 	if err := s.table.checkValues(rows); err != nil {
 		return err
 	}
+	s.longest.note(s.table, rows)
 	for row := range rows.Len {
 		if s.chunk = s.stager.appendRow(append(s.chunk, ','), rows, row); len(s.chunk) >= chunkBytes {
 			if err := s.stage(); err != nil {
@@ -95,11 +104,7 @@ func (s *sink) stage() error {
 				return refused(err, fmt.Sprintf("a value for %v", s.table.layout), "widen the column's type, or mend the value with a map")
 			}
 		}
-		// A conflict is an earlier try whose answer was lost.
-		_, err := tx.Exec(ctx, `INSERT INTO `+s.table.inSchema(stagedTable)+` (id, chunk, target, job, operator, attempt, data)
-			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-			s.current.id, s.current.chunks, s.table.Table, s.instance.Job, s.instance.Operator, s.instance.Attempt, data)
-		return refused(err, "to stage rows in "+stagedTable, "check that table and the user's privileges")
+		return s.insertChunk(ctx, tx, s.current, data)
 	})
 	if err == nil {
 		s.chunk = s.chunk[:0]
@@ -108,8 +113,24 @@ func (s *sink) stage() error {
 	return err
 }
 
+// insertChunk stages a delivery's next chunk. A conflict is an earlier try whose answer was lost.
+func (s *sink) insertChunk(ctx context.Context, tx pgx.Tx, d delivery, data string) error {
+	_, err := tx.Exec(ctx, `INSERT INTO `+s.table.inSchema(stagedTable)+` (id, chunk, target, job, operator, attempt, data)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+		d.id, d.chunks, s.table.Table, s.instance.Job, s.instance.Operator, s.instance.Attempt, data)
+	if hasCode(err, untranslatableCharacter) {
+		return refused(err, fmt.Sprintf("a value for %v", s.table.layout), "use a database whose encoding is UTF8, or mend the value with a map")
+	}
+	return refused(err, "to stage rows in "+stagedTable, "check that table and the user's privileges")
+}
+
 func (s *sink) Prepare(checkpoint uint64) error {
-	if err := s.stage(); err != nil || s.current.chunks == 0 {
+	s.checkpoint = checkpoint
+	err := s.stage()
+	if err == nil && (s.current.chunks > 0 || s.rehearsesTogether) {
+		err = s.rehearse(checkpoint)
+	}
+	if err != nil || s.current.chunks == 0 {
 		return err
 	}
 	s.current.checkpoint = checkpoint
@@ -121,8 +142,8 @@ func (s *sink) Prepare(checkpoint uint64) error {
 func (s *sink) Commit(checkpoint uint64) error {
 	for len(s.prepared) > 0 && s.prepared[0].checkpoint <= checkpoint {
 		err := s.transact(func(ctx context.Context, tx pgx.Tx) error {
-			published, err := s.table.publish(ctx, tx, s.prepared[0])
-			if err == nil && published && s.exclusive {
+			published, err := s.table.publish(ctx, tx, s.prepared[0], s.origin)
+			if err == nil && published && len(s.table.Key) == 0 && !s.keepsEarlierRows {
 				err = s.table.checkAlone(ctx, tx, s.started, s.ownJobs)
 			}
 			if err == nil && s.instance.Index == 0 {
@@ -140,7 +161,8 @@ func (s *sink) Commit(checkpoint uint64) error {
 
 func (l layout) publishError(err error) error {
 	if errors.Is(err, errNotStaged) {
-		return fmt.Errorf("rows for %v were removed from %s before they could be published, so they are lost; leave that table alone, and run the job again from the start", l, stagedTable)
+		return fmt.Errorf("rows for %v were removed from %s before they could be published, or this is another database, so they are lost; "+
+			"run the job again from the start, or --from an earlier checkpoint, with --overwrite", l, stagedTable)
 	}
 	return refused(err, fmt.Sprintf("rows for %v", l), "mend the table, and resume the job to publish them")
 }

@@ -46,9 +46,18 @@ func TestStagedRowsThatVanishAreReported(t *testing.T) {
 	saved := r.prepare(`["a", 1]`)
 	db.exec("DELETE FROM tidemark_staged")
 	fails(t, r.commit(), "removed from tidemark_staged", "lost")
-	if r.Restore(saved); !strings.Contains(r.Warnings["missing"], "no record") {
-		t.Errorf("the warnings are %q", r.Warnings)
+	_, err := r.Plan.New(restoring{instance: operator.Instance{Job: "job"}, saved: saved})
+	fails(t, err, "removed from tidemark_staged", "lost")
+	// A savepoint may be started against another database.
+	if heir := db.startFrom(saved, "heir", settings{}, pairs); !strings.Contains(heir.Warnings["missing"], "no record") {
+		t.Errorf("the warnings are %q", heir.Warnings)
 	}
+	r.Restore(nil)
+	r.write(`["b", 2]`)
+	saved = r.prepare(`["c", 3]`)
+	db.exec("DELETE FROM tidemark_staged")
+	_, err = r.Plan.New(restoring{instance: operator.Instance{Job: "heir"}, saved: saved})
+	fails(t, err, "removed from tidemark_staged", "lost")
 }
 
 func TestManyChunksAndLostConnections(t *testing.T) {
@@ -119,7 +128,7 @@ func TestAnExistingTableMayHaveOtherTypesAndColumns(t *testing.T) {
 
 func TestBadValuesAreNamed(t *testing.T) {
 	db := newDatabase(t)
-	db.exec("CREATE TABLE results (name text UNIQUE, n bigint NOT NULL CHECK (n < 10))")
+	db.exec("CREATE TABLE results (name text UNIQUE, n bigint NOT NULL)")
 	r := db.start("job", settings{Key: []string{"name"}}, pairs)
 	fails(t, r.process(`["a\u0000b", 1]`), `column "name"`, `"a\x00b"`, "NUL")
 	broken := harness.Rows(pairs.Schema, `["é", 1]`, `["xy", 1]`)
@@ -129,6 +138,7 @@ func TestBadValuesAreNamed(t *testing.T) {
 	fails(t, r.process(`[null, 1]`), "NULLS NOT DISTINCT")
 
 	saved := r.prepare(`["a", 1]`, `["b", 11]`)
+	db.exec("ALTER TABLE results ADD CHECK (n < 10)")
 	fails(t, r.commit(), "results_n_check", "resume")
 	db.exec("ALTER TABLE results DROP CONSTRAINT results_n_check")
 	r.Restore(saved)

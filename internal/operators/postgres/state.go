@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -14,8 +16,10 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// preparedTable is the saved state. It has no key, so every instance gets all of it.
-const preparedTable = "prepared"
+// The saved state. It has no key, so every instance gets all of it.
+const preparedTable, historyTable = "prepared", "history"
+
+var historySchema = batch.Schema{{Name: "job", Type: batch.String}, {Name: "checkpoint", Type: batch.Int}}
 
 var preparedSchema = batch.Schema{
 	{Name: "id", Type: batch.String},
@@ -36,7 +40,23 @@ func (s *sink) Snapshot() ([]operator.Table, error) {
 		rows.Columns[4].AppendText(layout)
 		rows.Len++
 	}
-	return []operator.Table{{Name: preparedTable, Rows: rows}}, err
+	return []operator.Table{{Name: preparedTable, Rows: rows}, {Name: historyTable, Rows: s.savedHistory()}}, err
+}
+
+// savedHistory is the first instance's to save, since all have the same.
+func (s *sink) savedHistory() *batch.Batch {
+	rows := batch.New(historySchema)
+	if s.instance.Index != 0 {
+		return rows
+	}
+	saved := maps.Clone(s.origin.history)
+	saved[s.instance.Job] = s.checkpoint
+	for _, job := range slices.Sorted(maps.Keys(saved)) {
+		rows.Columns[0].AppendString(job)
+		rows.Columns[1].AppendInt(int64(saved[job]))
+		rows.Len++
+	}
+	return rows
 }
 
 type savedDelivery struct {
@@ -47,6 +67,13 @@ type savedDelivery struct {
 // restore leaves publishing to the first instance. That ends before it passes a
 // barrier, and so before any instance publishes a later row with the same key.
 func (s *sink) restore() error {
+	own := s.origin.history
+	for _, rows := range s.ctx.Restored(historyTable) {
+		for row := range rows.Len {
+			own[string(rows.Columns[0].Text(row))] = uint64(rows.Columns[1].Ints[row])
+		}
+	}
+	own[s.instance.Job] = math.MaxUint64
 	var all []savedDelivery
 	for _, rows := range s.ctx.Restored(preparedTable) {
 		for row := range rows.Len {
@@ -71,18 +98,26 @@ func (s *sink) restore() error {
 }
 
 func (s *sink) publishSaved(saved savedDelivery) error {
-	var staged, published bool
+	var found trace
 	err := s.transact(func(ctx context.Context, tx pgx.Tx) (err error) {
-		if staged, published, err = saved.layout.trace(ctx, tx, saved.delivery); !staged {
+		if found, err = saved.layout.trace(ctx, tx, saved.delivery); !found.staged {
 			return err
 		}
-		t, err := inspect(ctx, tx, saved.layout)
+		// The job may have been edited to write elsewhere, or in another way.
+		if err := saved.layout.createOwnTables(ctx, tx); err != nil {
+			return err
+		}
+		t, err := s.examine(ctx, tx, saved.layout)
 		if err == nil {
-			_, err = t.publish(ctx, tx, saved.delivery)
+			_, err = t.publish(ctx, tx, saved.delivery, s.origin)
 		}
 		return err
 	})
-	if err == nil && !staged && !published {
+	switch {
+	case err != nil || found.staged || found.published:
+	case found.earlier || saved.job == s.instance.Job:
+		return errNotStaged
+	default:
 		s.ctx.Warn("missing", fmt.Sprintf("%v has no record of the rows for %v in checkpoint %d; unless they went to another database, or %s was cleared, they are lost",
 			s.server, saved.layout, saved.checkpoint, ledgerTable))
 	}

@@ -31,6 +31,16 @@ func (t *table) written() (positions []int) {
 	return positions
 }
 
+// updated lists the positions of the columns that an upsert changes in a row that is there.
+func (t *table) updated() []int {
+	return slices.DeleteFunc(t.written(), func(position int) bool { return len(t.Key) == 0 || slices.Contains(t.Key, position) })
+}
+
+// inexact picks the columns whose type is not the one that tidemark would give them.
+func (t *table) inexact(positions []int) []int {
+	return slices.DeleteFunc(slices.Clone(positions), func(position int) bool { return t.columns[position].Type == exactType(t.Columns[position].Type) })
+}
+
 func (t *table) name(position int) string { return quote(t.columns[position].Name) }
 
 // isDocument reports whether a text goes to a JSON column, where it stands for the document that it spells.
@@ -47,7 +57,7 @@ func (t *table) value(position int) string {
 
 // records reads a JSON array of staged rows as r, numbering them in r.ordinality.
 func (t *table) records(array string) string {
-	fields := []string{"t bigint"}
+	fields := []string{"t bigint", "p bytea", "rank bytea"}
 	for position, c := range t.columns {
 		kind := exactType(t.Columns[position].Type)
 		if c != nil && !t.isDocument(position) {
@@ -60,12 +70,20 @@ func (t *table) records(array string) string {
 
 // trialStatement converts the rows in $1 as publishing will. It is empty if no value can fail to convert.
 func (t *table) trialStatement() string {
-	narrow := slices.DeleteFunc(t.written(), func(position int) bool { return t.columns[position].Type == exactType(t.Columns[position].Type) })
+	narrow := t.inexact(t.written())
 	if len(narrow) == 0 {
 		return ""
 	}
 	counts := t.each(narrow, func(position int) string { return "count(" + t.value(position) + ")" })
 	return fmt.Sprintf("SELECT %s FROM %s", list(counts), t.records("$1::json"))
+}
+
+// publishArguments are publishStatement's.
+func (t *table) publishArguments(d delivery, by origin) []any {
+	if len(t.Key) == 0 {
+		return []any{d.id}
+	}
+	return []any{d.id, t.Table, d.job, d.checkpoint, by.operator, by.history.parameter()}
 }
 
 // publishStatement writes the rows that are staged under the id in $1 to the table.
@@ -75,10 +93,19 @@ func (t *table) publishStatement() string {
 	if len(t.Key) == 0 {
 		return insert + " FROM " + staged
 	}
-	key := list(t.each(t.Key, field))
+	steps := []string{t.lastRows(staged), "final AS (" + t.standing() + ")", "noted AS (" + t.noteKeys() + ")"}
+	if t.Revised {
+		steps = append(steps, t.retractions(), "forgotten AS ("+t.forgetKeys()+")")
+	}
+	// The count makes the lookups in final end before the table grows under them.
+	return fmt.Sprintf("WITH %s %s FROM final WHERE NOT retracted AND (SELECT count(*) FROM final) > 0 %s", list(steps), insert, t.onConflict())
+}
+
+// lastRows defines "last", which has one of the staged rows for each key.
+func (t *table) lastRows(staged string) string {
+	key := list(t.each(t.Key, t.value))
 	if !t.Revised {
-		return fmt.Sprintf("WITH final AS (SELECT DISTINCT ON (%s) r.* FROM %s ORDER BY %[1]s, t DESC, s.chunk DESC, ordinality DESC) %[3]s FROM final %[4]s",
-			key, staged, insert, t.onConflict())
+		return fmt.Sprintf("last AS (SELECT DISTINCT ON (%s) r.*, false AS retracted FROM %s ORDER BY %[1]s, t DESC, p DESC NULLS LAST, rank DESC, s.chunk DESC, ordinality DESC)", key, staged)
 	}
 	// Revisions may arrive out of order within a checkpoint, though never across a
 	// barrier, and are numbered for each window. So each window's last word is found
@@ -88,12 +115,10 @@ func (t *table) publishStatement() string {
 		window += ", " + field(start)
 	}
 	return fmt.Sprintf(`
-		WITH latest AS (SELECT DISTINCT ON (%[1]s, %[2]s) r.*, (%[3]s::text = '%[4]s') IS TRUE AS retracted FROM %[5]s
+		latest AS (SELECT DISTINCT ON (%[1]s, %[2]s) r.*, (%[3]s::text = '%[4]s') IS TRUE AS retracted FROM %[5]s
 			ORDER BY %[1]s, %[2]s, %[6]s DESC, s.chunk DESC, ordinality DESC),
-		final AS (SELECT DISTINCT ON (%[1]s) * FROM latest ORDER BY %[1]s, retracted, (%[2]s) DESC),
-		%[7]s %[8]s FROM final WHERE NOT retracted %[9]s`,
-		key, window, field(t.find(firingColumn, batch.String)), retracted, staged,
-		field(t.find(revisionColumn, batch.Int)), t.retractions(), insert, t.onConflict())
+		last AS (SELECT DISTINCT ON (%[1]s) * FROM latest ORDER BY %[1]s, retracted, (%[2]s) DESC)`,
+		key, window, field(t.find(firingColumn, batch.String)), retracted, staged, field(t.find(revisionColumn, batch.Int)))
 }
 
 // supersedable is the condition that the stored row is not that of a later window.
@@ -108,7 +133,7 @@ func (t *table) supersedable(incoming func(position int) string) string {
 
 func (t *table) onConflict() string {
 	excluded := func(position int) string { return "excluded." + t.name(position) }
-	others := slices.DeleteFunc(t.written(), func(position int) bool { return slices.Contains(t.Key, position) })
+	others := t.updated()
 	action := "NOTHING"
 	if len(others) > 0 {
 		assignments := t.each(others, func(position int) string { return t.name(position) + " = " + excluded(position) })
@@ -121,7 +146,7 @@ func (t *table) onConflict() string {
 func (t *table) retractions() string {
 	incoming := func(position int) string { return "final." + t.value(position) }
 	deletion := func(equals string) string {
-		matches := t.each(t.Key, func(position int) string { return "stored." + t.name(position) + equals + incoming(position) })
+		matches := t.each(t.Key, func(position int) string { return t.stored(position) + equals + incoming(position) })
 		return fmt.Sprintf("DELETE FROM %s stored USING final WHERE final.retracted AND %s AND %s", t.target(), strings.Join(matches, " AND "), t.supersedable(incoming))
 	}
 	hasNull := "num_nulls(" + list(t.each(t.Key, incoming)) + ") > 0"

@@ -64,6 +64,12 @@ type table struct {
 	columns []*column
 	// nullKeys is set if the table's index holds a null key only once.
 	nullKeys bool
+	// indexed lists the positions of the columns that an index holds.
+	indexed []int
+	// mayRefuse is set if a row with the right types may be refused, and mayClash if that may be because of another row.
+	mayRefuse, mayClash bool
+	// hasOtherColumns is set if some are not written, and mayAlter if the table is tidemark's to mend.
+	hasOtherColumns, mayAlter bool
 }
 
 // inspect reports every way in which the table does not fit the rows.
@@ -87,10 +93,11 @@ func inspect(ctx context.Context, tx pgx.Tx, l layout) (*table, error) {
 	if misfits := t.match(present); len(misfits) > 0 {
 		return nil, fmt.Errorf("the table %v does not fit the rows: %s; alter the table, or change the rows with a map", l, strings.Join(misfits, ", and "))
 	}
-	if len(l.Key) == 0 {
-		return t, nil
+	t.hasOtherColumns = len(present) > len(t.written())
+	if err := tx.QueryRow(ctx, mayRefuseQuery, l.target()).Scan(&t.mayRefuse); err != nil {
+		return nil, err
 	}
-	return t, t.findIndex(ctx, tx)
+	return t, t.inspectIndexes(ctx, tx)
 }
 
 func (t *table) match(present []*column) (misfits []string) {
@@ -119,28 +126,4 @@ func (t *table) match(present []*column) (misfits []string) {
 		}
 	}
 	return misfits
-}
-
-// findIndex looks for the unique index that upserts need.
-func (t *table) findIndex(ctx context.Context, tx pgx.Tx) error {
-	var names []string
-	for _, position := range t.Key {
-		names = append(names, t.columns[position].Name)
-	}
-	var nullKeys *bool
-	// Older servers have no indnullsnotdistinct, which JSON lets the query ask for anyway.
-	err := tx.QueryRow(ctx, `
-		SELECT bool_or(coalesce((to_jsonb(i) ->> 'indnullsnotdistinct')::bool, false)) FROM pg_index i
-		WHERE indrelid = $1::regclass AND indisunique AND indisvalid AND indpred IS NULL AND indnkeyatts = cardinality($2::text[])
-		AND $2::text[] <@ ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1]))`,
-		t.target(), names).Scan(&nullKeys)
-	if err != nil {
-		return err
-	}
-	if nullKeys == nil {
-		return fmt.Errorf("the table %v has no primary key or unique index on just the key's columns; run CREATE UNIQUE INDEX ON %s (%s), or change the key",
-			t.layout, t.target(), list(t.each(t.Key, t.name)))
-	}
-	t.nullKeys = *nullKeys
-	return nil
 }
