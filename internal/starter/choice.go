@@ -113,7 +113,7 @@ func (d *draft) explain(t *timeField) {
 		d.askTime("%s has dates such as %q, and none shows which digits are the day.", t.name, t.example)
 	case t.precision == yearless:
 		d.lacksYear = true
-		d.note("The times have no year, and are read as %s. They start in the latest year that does not put the first in the future; set year if that is wrong.", t.layouts[0].layout)
+		d.note("The times have no year, and are read as %s. They start in the latest year that fits them and is not in the future; set year if that is wrong.", t.layouts[0].layout)
 	case t.precision == clockOnly && t.times.falls > 0 && t.times.span() > secondsInDay/2:
 		d.timings[0].meaning, d.timings = "as if all rows were of one day", append(d.timings, byIngestion)
 		d.askTime("The times in %s, such as %q, have no date, and seem to be of several days.", t.name, t.example)

@@ -18,7 +18,7 @@ const (
 
 var (
 	// nullWords are what programs write for no value.
-	nullWords       = []string{"NA", "N/A", "n/a", "NULL", "null", "(null)", "NaN", "nan", "NaT", "None", "<NA>", `\N`, "-", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"}
+	nullWords       = []string{"NA", "N/A", "n/a", "NULL", "null", "(null)", "NaN", "nan", "NaT", "None", "<NA>", `\N`, "-", "--", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"}
 	midnight        = regexp.MustCompile(`[T ](0?0:00(:00(\.0+)?)?|12:00(:00)? AM) ?([+-]\d\d(:?\d\d)?|Z|UTC|GMT)?$`)
 	shortenedNumber = regexp.MustCompile(`^\d([.,]\d{1,5})?E\+(09|1\d)$`)
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/jobs"
+	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/internal/runtime/graph"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -22,8 +23,11 @@ type source struct {
 	encoding, timezone       string
 	delimiter, quote, escape string
 	headerless               bool
-	decimal, dateOrder       string
-	nulls                    []string
+	// strict fails at the first bad row, where a scan otherwise counts them.
+	strict             bool
+	decimal, dateOrder string
+	year               int
+	nulls              []string
 }
 
 // column is an entry of a schema.
@@ -49,15 +53,17 @@ func (in *input) compile(text string) (*graph.Graph, error) {
 }
 
 // source returns the settings that the request gives.
-func (in *input) source(format string) source {
-	return source{path: in.Path, format: format, encoding: in.Encoding, timezone: in.Timezone}
+func (in *input) source(formatName string) source {
+	return source{path: in.Path, format: formatName, encoding: in.Encoding, timezone: in.Timezone}
 }
 
 func (in *input) plan(s source, columns []column) (*operator.Plan, error) {
 	var job page
 	job.line("operators:")
 	job.source(s, columns)
-	job.line("    on_error: skip")
+	if !s.strict {
+		job.line("    on_error: skip")
+	}
 	job.line("  - {id: nowhere, type: discard-sink, input: %s}", sourceID)
 	g, err := in.compile(job.String())
 	if err != nil {
@@ -115,6 +121,15 @@ func (s *skipped) add(rows *batch.Batch) {
 		s.raw, s.place, s.cause = string(rows.Columns[0].Text(0)), string(rows.Columns[1].Text(0)), string(rows.Columns[2].Text(0))
 	}
 	s.count += rows.Len
+}
+
+// checkText refuses input whose first bad row is bad for its encoding. Skipping such rows would lose good ones.
+func (in *input) checkText(s source, columns []column) error {
+	s.strict = true
+	if _, err := in.scan(s, columns, func(*batch.Batch) bool { return true }); errors.Is(err, format.ErrNotText) {
+		return fmt.Errorf("%w\nGive init the encoding, as in: tidemark init --encoding windows-1252 FILE", err)
+	}
+	return nil
 }
 
 // errNoRows explains an input that gave nothing to learn from.

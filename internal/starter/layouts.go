@@ -12,13 +12,20 @@ const valuesThatProposeLayouts = 3
 // trial is the reading of a field's values in one layout.
 type trial struct {
 	*stamp
-	layout string
-	cells  *format.Cells
+	layout   string
+	cells    *format.Cells
+	supplied supplement
 	// read follows the values that fit, in seconds.
 	read course
 	// lostZeros is set once a value has fitted only with a leading zero.
 	lostZeros bool
 }
+
+// supplement goes before a time that lacks a part.
+type supplement struct{ layout, text string }
+
+// leapYear has every date, so that a layout with no year is judged by itself.
+var leapYear = supplement{"%Y ", "2024 "}
 
 func (f *field) tryLayouts(j *judge, text string) {
 	if f.values <= valuesThatProposeLayouts {
@@ -30,7 +37,7 @@ func (f *field) tryLayouts(j *judge, text string) {
 		if t.lengthAt(padded) != len(padded) {
 			continue
 		}
-		value, err := t.cells.Parse(0, []byte(padded))
+		value, err := t.cells.Parse(0, []byte(t.supplied.text+padded))
 		if err != nil {
 			continue
 		}
@@ -47,9 +54,13 @@ func (f *field) proposeLayouts(j *judge, text string) {
 		if padded := s.padded(text); len(s.layouts) == 0 || s.lengthAt(padded) != len(padded) || slices.ContainsFunc(f.trials, func(t *trial) bool { return t.stamp == s }) {
 			continue
 		}
+		var supplied supplement
+		if s.precision == yearless {
+			supplied = leapYear
+		}
 		for _, layout := range s.layouts {
-			if cells, err := j.newCells(reader{typeName: layoutType(layout)}); err == nil {
-				f.trials = append(f.trials, &trial{stamp: s, layout: layout, cells: cells})
+			if cells, err := j.newCells(reader{typeName: layoutType(supplied.layout + layout)}); err == nil {
+				f.trials = append(f.trials, &trial{stamp: s, layout: layout, cells: cells, supplied: supplied})
 			}
 		}
 	}

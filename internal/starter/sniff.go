@@ -32,6 +32,9 @@ func (in *input) sniff() (*draft, error) {
 	if d, err := in.sniffParquet(partitions[0]); d != nil || err != nil {
 		return d, err
 	}
+	if err := in.checkText(in.source("lines"), nil); err != nil {
+		return nil, err
+	}
 	sample, bad, err := in.sample()
 	switch {
 	case err != nil:

@@ -14,8 +14,7 @@ const mostTitleLines = 30
 const mostSourceFields, mostFields = 100_000, 1000
 
 var (
-	separatorLine  = regexp.MustCompile(`(?i)^"?sep=([!#-,/:-@[-\x60{-~\t])"?[,;\t|]*$`)
-	backslashQuote = regexp.MustCompile(`\\"([^,;\t|])`)
+	separatorLine = regexp.MustCompile(`(?i)^"?sep=([!#-,/:-@[-\x60{-~\t])"?[,;\t|]*$`)
 	// valueLike matches what is more likely a number, a date or a time than a name.
 	valueLike = regexp.MustCompile(`^[-+]?[.,]?\d[-+\d.,:/ eETZ]*$|\d:\d\d|\b\d{10}|\d{6} \d{6}`)
 )
@@ -40,11 +39,16 @@ func sniffTable(sample []string) table {
 	} else if unusual := unusualDelimiter(sample); unusual != "" {
 		delimiters = slices.Insert(delimiters, 0, unusual)
 	}
+	versions := [][]string{sample}
+	if text := strings.Join(sample, "\n"); strings.Contains(text, `\"`) {
+		versions = append(versions, strings.Split(strings.NewReplacer(`\\`, `\`, `\"`, `""`).Replace(text), "\n"))
+	}
 	var best table
-	for _, delimiter := range delimiters {
-		t := splitTable(sample, delimiter)
-		if best.width <= 1 || t.width > 1 && t.beats(best) {
-			best = t
+	for _, lines := range versions {
+		for _, delimiter := range delimiters {
+			if t := splitTable(lines, delimiter); best.width <= 1 || t.width > 1 && t.beats(best) {
+				best = t
+			}
 		}
 	}
 	return best
@@ -76,7 +80,6 @@ func splitRecords(sample []string, delimiter string) [][]string {
 	var text strings.Builder
 	for _, line := range sample {
 		if strings.Count(line, delimiter) < mostSourceFields {
-			line = backslashQuote.ReplaceAllString(line, `$1`)
 			text.WriteString(strings.ReplaceAll(line, delimiter, string(stand)) + "\n")
 		}
 	}

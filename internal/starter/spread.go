@@ -57,6 +57,22 @@ func (in *input) measure(d *draft) error {
 	return nil
 }
 
+// findLeapYear sets the year of a log that has none, if an earlier one reads rows that the latest does not.
+func (in *input) findLeapYear(d *draft) error {
+	const leapYearsApart = 4
+	for back := 1; back <= leapYearsApart && d.lacksYear && d.year == 0 && d.spread.bad.count > 0; back++ {
+		earlier := *d
+		earlier.year = time.Now().Year() - back
+		if err := in.measure(&earlier); err != nil {
+			return err
+		}
+		if earlier.spread.bad.count < d.spread.bad.count {
+			*d = earlier
+		}
+	}
+	return nil
+}
+
 func (in *input) spreadOf(d *draft, s source, t timing) (found spread, err error) {
 	clock, err := in.compileTiming(d, s, t)
 	if err != nil {
@@ -87,6 +103,10 @@ func (in *input) spreadOf(d *draft, s source, t timing) (found spread, err error
 	})
 	if err == nil && found.rows == 0 {
 		err = in.errNoRows(found.bad)
+	}
+	// A line that is too long may have hidden the text from the first check.
+	if err == nil && found.bad.count > 0 {
+		err = in.checkText(s, d.columns())
 	}
 	found.span = samples.span()
 	return found, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/operators/format"
 	"github.com/tidemark/tidemark/internal/runtime/catalog"
 )
 
@@ -57,6 +58,9 @@ type draft struct {
 // its types and then with those types, so that the job is known to read it.
 func Draft(ctx context.Context, request Request) (*Job, error) {
 	in := &input{ctx: ctx, Request: request}
+	if err := request.check(); err != nil {
+		return nil, err
+	}
 	d, err := in.sniff()
 	if err == nil {
 		d, err = in.learn(d)
@@ -67,6 +71,9 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	if err := in.measure(d); err != nil {
 		return nil, err
 	}
+	if err := in.findLeapYear(d); err != nil {
+		return nil, err
+	}
 	d.checkTimes()
 	d.chooseKeyAndValue()
 	job := d.write()
@@ -74,6 +81,12 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 		return nil, fmt.Errorf("no valid job could be drafted for %s; write one by hand: %w", request.Path, err)
 	}
 	return job, nil
+}
+
+// check finds mistakes in the settings that the user gave, before a job file can be blamed for them.
+func (r Request) check() error {
+	_, err := (&format.Settings{Format: "lines", Encoding: r.Encoding, Timezone: r.Timezone}).Compile()
+	return err
 }
 
 // learn gives a draft its types. It turns to a JSON array's elements if the
@@ -102,7 +115,7 @@ func (in *input) learn(d *draft) (*draft, error) {
 		if inner.chooseTypes(); inner.time != nil {
 			return inner, nil
 		}
-		if rows == 1 && chosen == d {
+		if rows == 1 && (chosen == d || chosen.onlyWraps(inner)) {
 			chosen = inner
 		}
 		for _, deeper := range inner.arrays {
@@ -115,6 +128,12 @@ func (in *input) learn(d *draft) (*draft, error) {
 }
 
 const mostArraysTried = 5
+
+// onlyWraps reports whether the elements of a draft's array have nothing to read but the other's array.
+func (d *draft) onlyWraps(inner *draft) bool {
+	within := d.explode + "."
+	return strings.HasPrefix(inner.explode, within) && d.find(func(f *field) bool { return strings.HasPrefix(f.from, within) }) == nil
+}
 
 // learnAsLog turns from a table that has no header and no time, if its lines have one.
 func (in *input) learnAsLog(table *draft) (*draft, error) {

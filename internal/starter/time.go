@@ -142,7 +142,7 @@ func (t *timeField) isCounterBeside(rival *timeField) bool {
 		return t.times.countsByOne() && len(t.label) == 1 && math.Abs(t.times.lowest-rival.times.lowest) > 2*secondsInDay
 	}
 	hardlyNamed := len(t.label) == 1 || !t.isNamedTime()
-	credible := rival.times.isOrdered() && !rival.times.isConstant() && !rival.hasWord(aftermathWords)
+	credible := rival.precision != yearless && rival.times.isOrdered() && !rival.times.isConstant() && !rival.hasWord(aftermathWords)
 	if t.times.countsByOne() {
 		return credible || hardlyNamed && (!rival.times.isConstant() || strings.EqualFold(t.label, rival.label))
 	}

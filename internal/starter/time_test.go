@@ -149,7 +149,7 @@ func TestLogsAreTimedWhereverTheyHaveTheirTime(t *testing.T) {
 	var cases [][2]string
 	for _, line := range []string{
 		"node-7 INFO 2026-03-01 @ started", "2026-03-01 @, Info started", "2026-03-01 @,000 - INFO  [main:Peer@1] - a, b", "[2026-03-01T@Z] up, running",
-		"260301 # 148 INFO dfs.Node: sent, 5", "web 260301 # started", "20260301# x y", "20260301T#Z x", "26/03/01 @ INFO spark.Executor: up",
+		"260301 # 148 INFO dfs.Node: sent, 5", "web 260301 # started", "20260301-@:0|Step|3000|on, 1", "20260301# x y", "20260301T#Z x", "26/03/01 @ INFO spark.Executor: up",
 		`time="2026-03-01T@Z" level=info msg="a, b"`, "<34>1 2026-03-01T@Z host su - up", "1:M 01 Mar 2026 @.000 * Ready", "Mar 01, 2026 @ AM org.Main start",
 		"api.log.2020-01-01_13:53:08 2026-03-01 @.000 25 INFO up", "web [Sun Mar  1 @ 2026] up", "[2026-03-01][@] up", "@ up on 2026-03-01", "date=2026-03-01 time=@ up",
 		"\x1b[32m2026-03-01 @\x1b[0m up", "INFO:main:2026-03-01 @ up", "[GIN] 2026/03/01 - @ | 200 | GET", "R02 2026-03-01-%.000000 RAS up", "2026-03-01 @ INFO paid on 2020-01-01 00:00:00",

@@ -78,7 +78,7 @@ func (d *draft) writeSource(p *page) {
 		p.line("    # decimal: point  # 1,234 is over a thousand, and 1.234 is just over one")
 		p.line("    # decimal: comma  # 1,234 is just over one, and 1.234 is over a thousand")
 	}
-	if d.lacksYear {
+	if d.lacksYear && d.year == 0 {
 		p.line("    # year: %d  # of the first row", time.Now().Year())
 	}
 	if d.timezone == "" && d.isLocalTime() && d.timings[0].expression == d.time.name {

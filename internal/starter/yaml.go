@@ -84,6 +84,9 @@ func (p *page) source(s source, columns []column) {
 	p.setting("decimal", s.decimal)
 	p.setting("date_order", s.dateOrder)
 	p.setting("timezone", s.timezone)
+	if s.year > 0 {
+		p.line("    year: %d  # of the first row; the latest that fits a 29 February", s.year)
+	}
 	if len(s.nulls) > 0 {
 		words := make([]string, len(s.nulls))
 		for i, word := range s.nulls {
