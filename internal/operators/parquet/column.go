@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/operators/format"
@@ -18,11 +19,10 @@ const valuesPerRead = 1024
 
 // column reads one leaf of a file's schema, a page at a time.
 type column struct {
-	index   int
+	leaf    *parquet.Column
 	convert conversion
 
-	pages  parquet.Pages
-	page   parquet.Page
+	pages  *pages
 	values parquet.ValueReader
 	// unread is the part of buffer that is yet to be taken. Its text lies in the page.
 	buffer, unread []parquet.Value
@@ -46,7 +46,7 @@ func bind(f *format.Format, root *parquet.Column) ([]*column, error) {
 		if err != nil {
 			return nil, fmt.Errorf("column %q: the field %q %w", field.Name, field.From, err)
 		}
-		columns = append(columns, &column{index: found.Index(), convert: convert, buffer: make([]parquet.Value, valuesPerRead)})
+		columns = append(columns, &column{leaf: found, convert: convert, buffer: make([]parquet.Value, valuesPerRead)})
 	}
 	return columns, nil
 }
@@ -64,6 +64,9 @@ func appendLeaves(leaves []*parquet.Column, group *parquet.Column) []*parquet.Co
 // find takes the field with just this name, or else the only one that differs in case or spacing.
 func find(from string, names []string, leaves []*parquet.Column) (*parquet.Column, error) {
 	at := slices.Index(names, from)
+	if at >= 0 && slices.Contains(names[at+1:], from) {
+		return nil, fmt.Errorf("the file has two fields named %q; write it again with another name for one", from)
+	}
 	for i := 0; i < len(names) && (at < 0 || names[at] != from); i++ {
 		if format.Fold(names[i]) != format.Fold(from) {
 			continue
@@ -85,20 +88,15 @@ func find(from string, names []string, leaves []*parquet.Column) (*parquet.Colum
 	return nil, fmt.Errorf("the file has no field %q; %s", from, suggest.Remedy(from, names))
 }
 
-// begin moves to a row of a chunk. Pages left unclosed hold only memory.
-func (c *column) begin(chunk parquet.ColumnChunk, row int64) error {
+// begin moves to a row of a group. Pages left unclosed hold only memory.
+func (c *column) begin(file io.ReaderAt, group parquet.RowGroup, stored *parquetformat.RowGroup, row int64) (err error) {
 	if c.pages != nil {
-		if err := c.pages.Close(); err != nil {
-			return err
-		}
+		err = c.pages.decoded.Close()
 	}
-	c.pages, c.values, c.unread = chunk.Pages(), nil, nil
-	if row == 0 {
-		return nil
-	}
-	// Loading the index lets the seek pass over pages. Without one, it reads through them.
-	_, _ = chunk.OffsetIndex()
-	return c.pages.SeekToRow(row)
+	chunk := group.ColumnChunks()[c.leaf.Index()].(*parquet.FileColumnChunk)
+	c.pages = openPages(file, chunk, &stored.Columns[c.leaf.Index()].MetaData, c.leaf.MaxDefinitionLevel() > 0, row)
+	c.values, c.unread = nil, nil
+	return err
 }
 
 // ready returns how many values, from 1 to most, can be taken.
@@ -109,7 +107,7 @@ func (c *column) ready(most int) (int, error) {
 		}
 	}
 	most = min(most, len(c.unread))
-	if kind := c.page.Type().Kind(); kind == parquet.ByteArray || kind == parquet.FixedLenByteArray {
+	if kind := c.leaf.Type().Kind(); kind == parquet.ByteArray || kind == parquet.FixedLenByteArray {
 		size := 0
 		for i, value := range c.unread[:most] {
 			if size += len(value.ByteArray()); size >= maxBatchBytes {
@@ -122,11 +120,9 @@ func (c *column) ready(most int) (int, error) {
 
 func (c *column) fill() (err error) {
 	if c.values == nil {
-		parquet.Release(c.page)
-		if c.page, err = c.pages.ReadPage(); err != nil {
+		if c.values, err = c.pages.next(); err != nil {
 			return err
 		}
-		c.values = c.page.Values()
 	}
 	n, err := c.values.ReadValues(c.buffer)
 	c.unread = c.buffer[:n]

@@ -41,7 +41,13 @@ func (t *target) fromInts(kind parquet.Kind, signed bool) (conversion, error) {
 
 func (t *target) fromFloats(float func(parquet.Value) float64, bits int) (conversion, error) {
 	if t.Type == batch.Float {
-		return func(to *batch.Column, value parquet.Value) error { to.AppendFloat(float(value)); return nil }, nil
+		return func(to *batch.Column, value parquet.Value) error {
+			// Parsing NaN succeeds only if the job lists it under nulls.
+			if number := float(value); !math.IsNaN(number) || t.parse(to, []byte("NaN")) != nil {
+				to.AppendFloat(number)
+			}
+			return nil
+		}, nil
 	}
 	if t.Type == batch.Int {
 		// The shortest digits of a large float32 are not its value.
@@ -51,10 +57,8 @@ func (t *target) fromFloats(float func(parquet.Value) float64, bits int) (conver
 		return strconv.AppendFloat(dst, float(value), 'f', -1, bits)
 	})
 	return func(to *batch.Column, value parquet.Value) error {
-		// Data frames turn a column of ints into floats to give it NaN for null.
 		if math.IsNaN(float(value)) {
-			to.AppendNull()
-			return nil
+			return t.parse(to, []byte("NaN"))
 		}
 		return convert(to, value)
 	}, err

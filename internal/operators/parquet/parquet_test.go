@@ -118,7 +118,9 @@ func TestTypes(t *testing.T) {
 		{parquet.Int(64), int64(2000), "timestamp", "timestamp(unix_s)"},
 		{double, 1.125, "timestamp(unix_s)", `"1970-01-01T00:00:01.125Z"`},
 		{double, 3.0, "int", ":3}"},
-		{double, math.NaN(), "int", ":null}"},
+		{double, math.NaN(), "int", "list it under nulls"},
+		{double, math.NaN(), "string", `:"NaN"}`},
+		{double, math.NaN(), "float", `:"NaN"}`},
 		{parquet.Leaf(parquet.BooleanType), true, "bool", ":true}"},
 		{parquet.String(), "2026-07-01 12:00", "timestamp", `"2026-07-01T10:00:00Z"`},
 		{parquet.Leaf(parquet.ByteArrayType), []byte{0xff}, "string", "binary"},
@@ -132,6 +134,24 @@ func TestTypes(t *testing.T) {
 	}
 	for bits, want := range map[string]float64{"\x00\xc0": -2, "\x01\x00": 0x1p-24, "\xff\x7b": 65504, "\x00\x7c": math.Inf(1)} {
 		same(t, halfFloat(parquet.FixedLenByteArrayValue([]byte(bits))), want)
+	}
+}
+
+func TestNaNIsNullOnlyIfListed(t *testing.T) {
+	for _, as := range []string{"int", "float", "string", "timestamp(unix_s)"} {
+		settings := settingsOf("v " + as)
+		settings.Nulls = []string{"NaN"}
+		got, err := read(t, settings, fileOf(t, parquet.Leaf(parquet.DoubleType), math.NaN()))
+		must(t, err)
+		same(t, got, []string{`{"v":null}`})
+	}
+}
+
+func TestTwoFieldsWithOneNameAreRefused(t *testing.T) {
+	var file bytes.Buffer
+	must(t, parquet.NewWriter(&file, parquet.NewSchema("row", parquet.Group{"a.b": parquet.Int(64), "a": parquet.Group{"b": parquet.Int(64)}})).Close())
+	if _, err := read(t, settingsOf("v int a.b"), file.Bytes()); !strings.Contains(fmt.Sprint(err), "two fields") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -41,9 +41,10 @@ type Reader struct {
 	columns []*column
 	bad     operator.BadRows
 
-	// groups are the row groups not yet begun, and left counts the current one's unread rows.
-	groups []parquet.RowGroup
-	left   int64
+	file *parquet.File
+	// begun counts the row groups that have been, and left the current one's unread rows.
+	begun int
+	left  int64
 	// row counts the rows before the next.
 	row int64
 }
@@ -72,16 +73,16 @@ func Open(f *format.Format, name string, content io.ReaderAt, size, skip int64) 
 	case !IsWhole(r.source, size):
 		return nil, r.damaged(errors.New("it has no footer"))
 	}
-	file, err := parquet.OpenFile(r.source, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBytes))
+	file, err := parquet.OpenFile(r.source, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, r.damaged(err)
 	}
 	if r.columns, err = bind(f, file.Root()); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	r.groups = file.RowGroups()
+	r.file = file
 	var rows int64
-	for _, group := range r.groups {
+	for _, group := range file.RowGroups() {
 		rows += max(0, group.NumRows())
 	}
 	if stated := file.Metadata().NumRows; stated > 0 && stated != rows {
@@ -121,16 +122,16 @@ func (r *Reader) damaged(cause error) error {
 
 // nextGroup begins the row group that has the row after those to skip, if any does.
 func (r *Reader) nextGroup(skip int64) error {
-	for len(r.groups) > 0 {
-		group := r.groups[0]
-		r.groups = r.groups[1:]
+	for r.begun < len(r.file.RowGroups()) {
+		group, stored := r.file.RowGroups()[r.begun], &r.file.Metadata().RowGroups[r.begun]
+		r.begun++
 		if skip >= group.NumRows() {
 			skip -= max(0, group.NumRows())
 			continue
 		}
 		r.left = group.NumRows() - skip
 		for _, c := range r.columns {
-			if err := c.begin(group.ColumnChunks()[c.index], skip); err != nil {
+			if err := c.begin(r.source, group, stored, skip); err != nil {
 				return r.damaged(err)
 			}
 		}
