@@ -25,7 +25,7 @@ func (f *jobFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.IntVarP(&f.parallelism, "parallelism", "p", 0, "instances of each operator, in place of the job's parallelism")
 	flags.BoolVar(&f.trace, "trace", false, "print each row, watermark and firing as the windows see them, on stderr")
-	flags.BoolVar(&f.overwrite, "overwrite", false, "remove an earlier run's results from the file sinks' folders")
+	flags.BoolVar(&f.overwrite, "overwrite", false, "remove an earlier run's results from the sinks' folders and tables")
 	flags.StringVar(&f.from, "from", "", "start from this `savepoint`")
 	flags.StringSliceVar(&f.discard, "discard-state", nil, "start the operators with these `ids` afresh, if the saved state does not fit the job")
 }

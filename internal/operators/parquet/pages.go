@@ -51,8 +51,8 @@ func (p *pages) next() (parquet.ValueReader, error) {
 		if size < 0 || rows < 0 {
 			return nil, errors.New("a page's header is not valid")
 		}
-		isDictionary := header.Type == parquetformat.DictionaryPage
-		if isDictionary || rows > p.skip && !(p.optional && hasOnlyLevels(&header)) {
+		isDictionary, isAllNull := header.Type == parquetformat.DictionaryPage, p.optional && hasOnlyLevels(&header)
+		if isDictionary || rows > p.skip && !isAllNull {
 			if _, err := io.CopyN(&p.handed, p.input, size); err != nil {
 				return nil, err
 			}
