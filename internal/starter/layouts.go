@@ -73,7 +73,7 @@ func (f *field) likelyLayouts(lenient bool) []*trial {
 	var fitting []*trial
 	for _, t := range f.trials {
 		switch misfits := f.values - t.read.values; {
-		case misfits > 0 && !(lenient && f.isFew(misfits)):
+		case misfits > 0 && (!lenient || !f.isFew(misfits)):
 		case len(fitting) == 0 || t.read.values > fitting[0].read.values:
 			fitting = []*trial{t}
 		case t.read.values == fitting[0].read.values:

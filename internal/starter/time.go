@@ -146,8 +146,10 @@ func (t *timeField) isCounterBeside(rival *timeField) bool {
 	if t.times.countsByOne() {
 		return credible || hardlyNamed && (!rival.times.isConstant() || strings.EqualFold(t.label, rival.label))
 	}
-	return credible && hardlyNamed && t.isInSeconds() && t.times.onlyRises() && !(rival.isInSeconds() && rival.times.onlyRises())
+	return credible && hardlyNamed && t.couldBeIDs() && !rival.couldBeIDs()
 }
+
+func (t *timeField) couldBeIDs() bool { return t.isInSeconds() && t.times.onlyRises() }
 
 // timeFields lists the fields that may hold times.
 func (d *draft) timeFields() (times []*timeField) {

@@ -69,7 +69,7 @@ func (d *draft) noteSpoiltNumbers(f *field, fractional reading) {
 		d.note("A spreadsheet has cut the digits of values in %s, as in %q, so different ones may look the same. Format the column as text before saving.", f.name, f.example)
 	case f.fits(fractional) || f.hasWord(codeWords) || strings.Count(f.example, ".") > 1:
 	case f.nearlyFits(fractional):
-		d.note("%s is text, and would be a number but for %s. To make it one, list that value under nulls.", f.name, f.firstMisfit[fractional])
+		d.note("%s is text, and would be a number but for %s. Correct that value, or list it under nulls, and change the type.", f.name, f.firstMisfit[fractional])
 	case numberWithUnit.MatchString(f.example):
 		d.note("%s is text, since %s is not a plain number.", f.name, f.firstMisfit[fractional])
 	}
