@@ -3,7 +3,7 @@ managed:
   enabled: true
   override:
     - file_option: go_package
-      value: github.com/tidemark/tidemark/internal/proto/pb
+      value: github.com/tidemark/tidemark/proto/pb
 plugins:
   - local: [go, tool, protoc-gen-go]
     out: .

@@ -8,11 +8,11 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/tidemark/tidemark/internal/cluster/api"
-	"github.com/tidemark/tidemark/internal/cluster/coordinator"
-	"github.com/tidemark/tidemark/internal/cluster/secret"
-	"github.com/tidemark/tidemark/internal/cluster/storage"
-	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/cluster/api"
+	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/secret"
+	"github.com/tidemark/tidemark/cluster/storage"
+	"github.com/tidemark/tidemark/proto/pb"
 )
 
 const waitPeriod = 100 * time.Millisecond

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/jobs"
+	"github.com/tidemark/tidemark/jobs"
 )
 
 // Job is a graph of operators: a job file, or the same built in Go.

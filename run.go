@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/cluster/coordinator"
-	"github.com/tidemark/tidemark/internal/cluster/node"
-	"github.com/tidemark/tidemark/internal/cluster/storage"
-	"github.com/tidemark/tidemark/internal/jobs"
-	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/node"
+	"github.com/tidemark/tidemark/cluster/storage"
+	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
 )
 
 // JobOptions are the flags of tidemark run and submit that have these names.

@@ -3,8 +3,8 @@ package tidemark
 import (
 	"fmt"
 
-	"github.com/tidemark/tidemark/internal/cluster/coordinator"
-	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/proto/pb"
 )
 
 // Status is how a job is doing.

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tidemark/tidemark/internal/cli"
-	"github.com/tidemark/tidemark/internal/operators/builtin"
-	"github.com/tidemark/tidemark/internal/runtime/catalog"
-	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/cmd/cli"
+	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/builtin"
+	"github.com/tidemark/tidemark/runtime/catalog"
 )
 
 // Main runs the tidemark command line with these extensions added, and exits.

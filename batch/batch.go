@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/arena"
+	"github.com/tidemark/tidemark/internal/arena"
 )
 
 // Partition is one ordered part of a source, such as a file.

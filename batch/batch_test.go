@@ -10,9 +10,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/codec"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/codec"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 var everyType = batch.Schema{

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tidemark/tidemark/internal/runtime/arena"
+	"github.com/tidemark/tidemark/internal/arena"
 )
 
 // Column holds one value for each row. Its zero value with a Type is empty and

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/bench/flink/workload"
+	"github.com/tidemark/tidemark/e2e/bench/flink/workload"
 )
 
 func reportTimes(b *testing.B, times []time.Duration) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/tidemark/tidemark/bench/flink/workload"
+	"github.com/tidemark/tidemark/e2e/bench/flink/workload"
 )
 
 const markup = `<img src=x onerror=alert(1)>`

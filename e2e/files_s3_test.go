@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/runtime/objects"
-	"github.com/tidemark/tidemark/internal/runtime/objects/s3test"
+	"github.com/tidemark/tidemark/runtime/objects"
+	"github.com/tidemark/tidemark/runtime/objects/s3test"
 )
 
 // bucket is one test's own. Its workspace reaches the server through the proxy.

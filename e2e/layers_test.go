@@ -11,17 +11,17 @@ const module = "github.com/tidemark/tidemark/"
 
 // mayImport gives, for each layer, the others that it may import.
 var mayImport = map[string][]string{
-	"internal/proto":     {},
-	"internal/runtime":   {"internal/proto"},
-	"internal/operators": {"internal/runtime"},
-	"internal/jobs":      {"internal/proto", "internal/runtime"},
-	"internal/cluster":   {"internal/proto", "internal/runtime", "internal/jobs"},
-	"internal/starter":   {"internal/runtime", "internal/operators", "internal/jobs"},
-	"internal/profile":   {"internal/runtime", "internal/operators", "internal/jobs"},
-	"internal/cli":       {"internal/proto", "internal/runtime", "internal/jobs", "internal/cluster", "internal/starter", "internal/profile"},
-	"operatortest":       {"internal/runtime", "internal/jobs"},
-	"tidemark":           {"internal/proto", "internal/runtime", "internal/operators", "internal/jobs", "internal/cluster", "internal/cli"},
-	"cmd/tidemark":       {"tidemark"},
+	"internal/proto": {},
+	"runtime":        {"internal/proto"},
+	"operators":      {"runtime"},
+	"jobs":           {"internal/proto", "runtime"},
+	"cluster":        {"internal/proto", "runtime", "jobs"},
+	"cmd/starter":    {"runtime", "operators", "jobs"},
+	"cmd/profile":    {"runtime", "operators", "jobs"},
+	"cmd/cli":        {"internal/proto", "runtime", "jobs", "cluster", "cmd/starter", "cmd/profile"},
+	"operatortest":   {"runtime", "jobs"},
+	"tidemark":       {"internal/proto", "runtime", "operators", "jobs", "cluster", "cmd/cli"},
+	"cmd/tidemark":   {"tidemark"},
 }
 
 func layerOf(path string) string {
@@ -31,9 +31,9 @@ func layerOf(path string) string {
 	parts := strings.Split(strings.TrimPrefix(path, module), "/")
 	switch parts[0] {
 	case "batch", "eventtime", "operator":
-		return "internal/runtime"
+		return "runtime"
 	case "expression", "typed":
-		return "internal/operators"
+		return "operators"
 	}
 	return strings.Join(parts[:min(len(parts), 2)], "/")
 }

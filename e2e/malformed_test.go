@@ -19,8 +19,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/tidemark/tidemark/internal/cluster/membership"
-	"github.com/tidemark/tidemark/internal/proto/pb"
+	"github.com/tidemark/tidemark/cluster/membership"
+	"github.com/tidemark/tidemark/proto/pb"
 )
 
 // nonsense fills messages with extremes, and with words that a node knows.

@@ -20,9 +20,9 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tidemark/tidemark/internal/cluster/secret"
-	"github.com/tidemark/tidemark/internal/proto/pb"
-	"github.com/tidemark/tidemark/internal/runtime/checkpoint"
+	"github.com/tidemark/tidemark/cluster/secret"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
 )
 
 // lone is a coordinator and worker in one process, whose ports a test talks to by hand.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/runtime/objects/s3test"
+	"github.com/tidemark/tidemark/runtime/objects/s3test"
 )
 
 func TestCheckpointsInS3(t *testing.T) {

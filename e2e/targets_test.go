@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tidemark/tidemark/bench/flink/workload"
+	"github.com/tidemark/tidemark/e2e/bench/flink/workload"
 )
 
 // benchSize shrinks a benchmark under -short, which only shows that it works.

@@ -11,7 +11,7 @@ import (
 	"github.com/expr-lang/expr/parser/utils"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/operator"
 )
 

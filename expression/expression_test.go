@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 func compile(t testing.TB, text string, schema batch.Schema) *expression.Program {

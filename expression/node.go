@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/arena"
+	"github.com/tidemark/tidemark/internal/arena"
 )
 
 // node is a compiled part of an expression.

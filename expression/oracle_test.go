@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 // grammar gives each type's forms, leaves first. It stays clear of nulls,

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/arena"
+	"github.com/tidemark/tidemark/internal/arena"
 	"github.com/tidemark/tidemark/operator"
 )
 

@@ -7,8 +7,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/expression"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 // Whatever the types, an expression is refused or gives a whole column of its declared type.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/operators/format"
-	"github.com/tidemark/tidemark/internal/runtime/zones"
+	"github.com/tidemark/tidemark/internal/zones"
+	"github.com/tidemark/tidemark/operators/format"
 )
 
 var (

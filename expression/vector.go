@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/arena"
+	"github.com/tidemark/tidemark/internal/arena"
 )
 
 // Types that exist only inside an expression. Both are held in Column.Ints.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/suggest"
+	"github.com/tidemark/tidemark/internal/suggest"
 )
 
 // Planner is what an operator is told when a job is validated.

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/jobs/document"
-	"github.com/tidemark/tidemark/internal/jobs/settings"
-	"github.com/tidemark/tidemark/internal/runtime/catalog"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
+	"github.com/tidemark/tidemark/jobs/document"
+	"github.com/tidemark/tidemark/jobs/settings"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/catalog"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // Case is an operator, with its settings, and what happens to it.

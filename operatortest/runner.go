@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 var partition = batch.Partition{Source: "test", Name: "rows"}

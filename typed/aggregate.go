@@ -8,9 +8,9 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
-	"github.com/tidemark/tidemark/internal/operators/aggregate"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // Accumulator is a pointer to an aggregate's state, whose zero value holds no rows.

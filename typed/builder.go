@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // Builder collects what an operator declares. It may be used only inside Build.

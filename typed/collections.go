@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // List is a list of T for each key.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/memory"
+	"github.com/tidemark/tidemark/internal/memory"
 )
 
 func (in *instance) Awaits() int64 {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/operators/held"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
 // instance runs what one call of Build declared.

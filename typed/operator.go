@@ -29,8 +29,8 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/operators/held"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
 // OperatorSettings is the settings struct of an operator.

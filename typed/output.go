@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // Output is one of an operator's outputs. Its columns are Row's fields.

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // SinkSettings is the settings struct of a sink.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/operators/held"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // The saved tables, beside one for each gate. A row of stateTable is a key and

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 type remembering struct{}

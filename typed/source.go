@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/runtime/panics"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
+	"github.com/tidemark/tidemark/internal/panics"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // SourceSettings is the settings struct of a source. Its methods may block, and

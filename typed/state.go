@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // state is one declared Value, List or Map.

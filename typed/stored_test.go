@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/runtime/harness"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 type recalling struct{}

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/operators/watermark"
-	"github.com/tidemark/tidemark/internal/runtime/structs"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/watermark"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 // Generator is the settings struct of a watermark strategy. Each partition has a

@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/cli"
-	"github.com/tidemark/tidemark/internal/operators/builtin"
+	"github.com/tidemark/tidemark/cmd/cli"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/builtin"
 )
 
 type settings struct{}

@@ -1,0 +1,141 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/jobs"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/graph"
+)
+
+// Submission is a request to run a job.
+type Submission struct {
+	Request *pb.SubmitRequest
+	// Home, if set, is the absolute folder of the job's record. If a job has used
+	// it before, this one carries on from there.
+	Home string
+	// Console, if unset, is whoever watches the job, or else the coordinator's Terminal.
+	Console operator.Console
+
+	watched bool
+	// earlier and printer are those of a job that is being resumed.
+	earlier *pb.StoredJob
+	printer *printer
+}
+
+// admit checks a job against the world and reserves what it writes to. It
+// blocks, and so runs outside the actor.
+func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission) (_ *job, err error) {
+	j := &job{
+		coordinator: c, reign: r, submission: submission, state: Starting, submitted: time.Now(), claims: &claims{},
+		goal: goal(submission.earlier.GetGoal()), checkpoints: submission.earlier.GetReserved(), printer: submission.printer,
+	}
+	defer func() {
+		if err != nil || j.state == Finished {
+			j.claims.release()
+		}
+	}()
+	if j.printer == nil && submission.Console == (operator.Console{}) {
+		j.printer = newPrinter(r, c.Terminal, 0, submission.watched)
+	}
+	if j.definition, j.graph, err = c.check(ctx, submission.Request.GetDefinition(), submission.Console); err != nil {
+		return nil, err
+	}
+	if err := j.findHome(ctx); err != nil {
+		return nil, err
+	}
+	if j.record.GetFinished() {
+		j.state, j.ended = Finished, j.submitted
+		return j, nil
+	}
+	partitions, err := jobs.ListPartitions(ctx, j.graph)
+	if err != nil {
+		return nil, Refusal{err}
+	}
+	j.partitions = encodePartitions(partitions)
+	if err := j.findStart(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.latest.Verify(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.claim(ctx, true); err != nil {
+		return nil, err
+	}
+	if err := j.checkNodes(ctx); err != nil {
+		return nil, err
+	}
+	// A claim may remove output, which a leader that has been deposed must not.
+	if err := r.confirm(); err != nil {
+		return nil, err
+	}
+	if j.isResumed() {
+		if err := j.reclaim(ctx); err != nil {
+			return nil, Refusal{err}
+		}
+		return j, nil
+	}
+	if j.home != nil && submission.Home == "" {
+		j.claims.holdHome(j.home.Location(""))
+	}
+	return j, j.claim(ctx, false)
+}
+
+func encodePartitions(bySource map[string][]string) map[string]*pb.PartitionNames {
+	encoded := map[string]*pb.PartitionNames{}
+	for source, names := range bySource {
+		encoded[source] = &pb.PartitionNames{}
+		for _, name := range names {
+			encoded[source].Names = append(encoded[source].Names, []byte(name))
+		}
+	}
+	return encoded
+}
+
+func completeDefinition(given *pb.JobDefinition) (*pb.JobDefinition, error) {
+	if given.GetText() == "" && given.GetFile() == "" {
+		return nil, refuse(`the request holds no job; send {"definition": {"text": "the job file"}}`)
+	}
+	definition := proto.CloneOf(given)
+	definition.File = cmp.Or(definition.File, "job.yaml")
+	var err error
+	if definition.Dir == "" {
+		definition.Dir, err = os.Getwd()
+	} else if !filepath.IsAbs(definition.Dir) {
+		err = refuse("the job's dir, %q, is relative; give an absolute path", definition.Dir)
+	}
+	return definition, err
+}
+
+func (c *Coordinator) compile(definition *pb.JobDefinition) (*graph.Graph, error) {
+	g, err := jobs.Compile(jobs.Decode(definition), c.Registry)
+	if err != nil {
+		return nil, Refusal{err}
+	}
+	return g, nil
+}
+
+// StdinSource returns the operator that reads stdin, or nil.
+func StdinSource(g *graph.Graph) *graph.Node {
+	for _, node := range g.Nodes {
+		if node.Plan.Source != nil && node.Plan.Console {
+			return node
+		}
+	}
+	return nil
+}
+
+// Refusal is an error that the request or its job file is to blame for.
+type Refusal struct{ error }
+
+func (r Refusal) Unwrap() error { return r.error }
+
+func refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }

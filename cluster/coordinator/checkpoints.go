@@ -1,0 +1,201 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+	"github.com/tidemark/tidemark/runtime/lateness"
+	"github.com/tidemark/tidemark/runtime/task"
+)
+
+// firstCheckpointDelay is zero if a source waits for its start to be recorded.
+func (a *attempt) firstCheckpointDelay() time.Duration {
+	for _, node := range a.graph.Nodes {
+		if source := node.Plan.Source; source != nil && source.Anchored && a.job.store != nil && a.base.Operator(node.ID) == nil {
+			return 0
+		}
+	}
+	return a.graph.Checkpoint.Interval
+}
+
+func (a *attempt) scheduleCheckpoint(delay time.Duration) {
+	number := a.barrier.GetCheckpoint()
+	a.job.coordinator.after(delay, func() {
+		a.checkpointDue = a.checkpointDue || number == a.barrier.GetCheckpoint()
+		a.job.step()
+	})
+}
+
+// checkpointIfWanted is called when no checkpoint is under way. Every orderly
+// end of an attempt, whatever its reason, is a last checkpoint.
+func (a *attempt) checkpointIfWanted() {
+	j, leaving := a.job, a.leavingPeer()
+	switch {
+	case a.every(isFinished):
+		a.afterLast = Finished
+	case j.goal == suspend:
+		a.afterLast = Suspended
+	case leaving != nil && j.cannotRestart() != "":
+		a.fail(operator.Transient(fmt.Errorf("node %s is shutting down", leaving.name())))
+		return
+	case leaving != nil || j.graph != a.graph || a.moving || j.coordinator.paused:
+		a.afterLast = Restarting
+	case !a.checkpointDue && len(j.savepoints) == 0:
+		return
+	}
+	j.checkpoints++
+	a.barrier = &pb.Barrier{Checkpoint: j.checkpoints, Last: a.afterLast != ""}
+	a.checkpointDue, a.triggered = false, time.Now()
+	if a.afterLast.Ended() {
+		// This leaves something to observe.
+		a.inspect(func() {})
+	}
+	a.sendOrders()
+}
+
+// completeCheckpoint writes the manifest, then the record, and only then lets
+// sinks publish. A crash between any two of these loses and repeats nothing.
+func (a *attempt) completeCheckpoint() {
+	j, number, previous := a.job, a.barrier.GetCheckpoint(), a.job.record.GetCheckpoint()
+	snapshot := checkpoint.Snapshot{Manifest: a.manifest()}
+	if j.store != nil {
+		snapshot.Store = j.store.Sub(checkpoint.Folder(number))
+	}
+	j.changeRecord(snapshot.Seal, func(record *pb.JobRecord) {
+		record.Checkpoint, record.From, record.Discard = number, "", nil
+	}, func(err error) {
+		if err != nil {
+			a.fail(err)
+			return
+		}
+		a.commit, j.failures = number, 0
+		a.sendOrders()
+		// Slow checkpoints still leave the job some time between them.
+		interval := a.graph.Checkpoint.Interval
+		a.scheduleCheckpoint(max(interval-time.Since(a.triggered), interval/2))
+		if j.store != nil {
+			j.latest = snapshot
+			j.prune(number, previous)
+		}
+		a.logCheckpoint()
+	})
+}
+
+func (a *attempt) manifest() *pb.Manifest {
+	manifest := &pb.Manifest{
+		Job: a.job.id(), Name: a.graph.Name, Checkpoint: a.barrier.GetCheckpoint(),
+		TakenUnixMicros: a.triggered.UnixMicro(), Ancestors: a.base.History(),
+	}
+	delete(manifest.Ancestors, a.job.id())
+	for position, node := range a.graph.Nodes {
+		reports, base := a.reportsOf(position), a.base.Operator(node.ID)
+		saved := &pb.OperatorState{
+			Id: node.ID, Type: node.Type, Shape: checkpoint.ShapeOf(node),
+			Counts: totalCounts(base, reports, (*pb.InstanceReport).GetSavedCounts), Warnings: mergeWarnings(base, reports),
+		}
+		for _, report := range reports {
+			saved.Instances = append(saved.Instances, report.GetSavedState())
+		}
+		manifest.Operators = append(manifest.Operators, saved)
+	}
+	return manifest
+}
+
+func (a *attempt) firstInstance(position int) int {
+	first := 0
+	for _, node := range a.graph.Nodes[:position] {
+		first += node.Parallelism
+	}
+	return first
+}
+
+func (a *attempt) reportsOf(position int) []*pb.InstanceReport {
+	return a.reports[a.firstInstance(position):][:a.graph.Nodes[position].Parallelism]
+}
+
+func totalCounts(base *pb.OperatorState, reports []*pb.InstanceReport, countsOf func(*pb.InstanceReport) []int64) []int64 {
+	total := make([]int64, operator.Counters)
+	copy(total, base.GetCounts())
+	for _, report := range reports {
+		for counter, count := range countsOf(report) {
+			if counter < len(total) {
+				total[counter] += count
+			}
+		}
+	}
+	return total
+}
+
+// mergeWarnings keeps one message on each topic, preferring this attempt's, or of late
+// rows the gravest. A restored one goes if it is withdrawn, or told of an outage that was then.
+func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) map[string]string {
+	warnings := map[string]string{}
+	maps.Copy(warnings, base.GetWarnings())
+	maps.DeleteFunc(warnings, func(topic, message string) bool {
+		return task.IsOutage(topic, message) || slices.ContainsFunc(reports, func(r *pb.InstanceReport) bool {
+			current, raised := r.GetWarnings()[topic]
+			return raised && current == ""
+		})
+	})
+	for _, report := range slices.Backward(reports) {
+		for topic, message := range report.GetWarnings() {
+			if message != "" {
+				warnings[topic] = lateness.Graver(warnings[topic], message)
+			}
+		}
+	}
+	return warnings
+}
+
+// prune is safe on a deposed leader too: it removes only what the log has gone past.
+func (j *job) prune(latest, previous uint64) {
+	j.chore(func(ctx context.Context) error { return checkpoint.Prune(ctx, j.store, latest, previous) }, func(err error) {
+		if err != nil {
+			j.coordinator.Log.Warn("cannot remove old checkpoints yet", "job", j.id(), "error", err)
+		}
+	})
+}
+
+type savepointRequest struct {
+	// target is nil for a folder beside the job's checkpoints.
+	target checkpoint.Store
+	// after is the last checkpoint that began before the request.
+	after uint64
+	reply func(location string, err error)
+}
+
+// serveSavepoints copies the latest checkpoint for the oldest request, once it
+// is new enough or the job will take no more.
+func (j *job) serveSavepoints() {
+	if len(j.savepoints) == 0 {
+		return
+	}
+	request, snapshot, number := j.savepoints[0], j.latest, j.record.GetCheckpoint()
+	if !j.state.Ended() && j.state != Waiting && number <= request.after {
+		return
+	}
+	j.savepoints = j.savepoints[1:]
+	if snapshot.Manifest == nil && number == 0 {
+		request.reply("", refuse("the job %s is %s, and has no checkpoint to save", j.id(), j.state))
+		return
+	}
+	store, target := j.store, request.target
+	if target == nil {
+		target = store.Sub(fmt.Sprintf("savepoint-%s", time.Now().UTC().Format("20060102-150405.000")))
+	}
+	j.chore(func(ctx context.Context) (err error) {
+		// A job that had ended before this leader took over has not been opened.
+		if snapshot.Manifest == nil {
+			if snapshot, err = checkpoint.OpenNumber(ctx, store, number); err != nil {
+				return err
+			}
+		}
+		return snapshot.CopyTo(ctx, target)
+	}, func(err error) { request.reply(target.Location(""), err) })
+}

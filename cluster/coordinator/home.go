@@ -1,0 +1,205 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/cluster/confine"
+	"github.com/tidemark/tidemark/cluster/storage"
+	"github.com/tidemark/tidemark/internal/disk"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+)
+
+var unsafeInID = regexp.MustCompile(`[^a-z0-9]+`)
+
+func newJobID(name string) string {
+	slug := unsafeInID.ReplaceAllString(strings.ToLower(name), "-")
+	return cmp.Or(strings.Trim(slug[:min(len(slug), 24)], "-"), "job") + "-" + strings.ToLower(rand.Text()[:6])
+}
+
+// findHome finds the job's record or makes one, and opens its stores.
+func (j *job) findHome(ctx context.Context) (err error) {
+	c, earlier := j.coordinator, j.submission.earlier
+	j.record = &pb.JobRecord{Job: newJobID(j.graph.Name), Name: j.graph.Name, From: j.submission.Request.GetFrom()}
+	switch {
+	case j.submission.Home != "":
+		return j.openOwnHome(ctx)
+	case earlier != nil:
+		return j.openStored(earlier)
+	case c.State == "":
+		return nil
+	}
+	j.record.Clustered = true
+	if j.home, err = j.sharedStore(ctx); j.home == nil && err == nil {
+		j.keeper = c.lastingID()
+		j.home, err = c.OpenStore(c.folderOf(j.id()))
+	}
+	j.store = j.home
+	return err
+}
+
+func (c *Coordinator) folderOf(job string) string { return filepath.Join(c.State, "jobs", job) }
+
+func (c *Coordinator) lastingID() string {
+	if c.Replica == nil {
+		return ""
+	}
+	return c.Replica.ID()
+}
+
+// sharedStore returns the place that the job or the coordinator names for checkpoints, or nil.
+func (j *job) sharedStore(ctx context.Context) (checkpoint.Store, error) {
+	shared := cmp.Or(j.graph.Checkpoint.Path, j.coordinator.Checkpoints)
+	if shared == "" {
+		return nil, nil
+	}
+	store, err := j.coordinator.OpenStore(shared)
+	if err != nil {
+		return nil, Refusal{err}
+	}
+	// Asking now reports a wrong bucket or key to the submitter.
+	_, err = store.Sub(j.id()).List(ctx)
+	return store.Sub(j.id()), err
+}
+
+func (j *job) openStored(stored *pb.StoredJob) (err error) {
+	c, home := j.coordinator, stored.GetHome()
+	j.record, j.keeper = proto.CloneOf(stored.GetRecord()), stored.GetKeeper()
+	// Earlier releases did not record this.
+	j.record.Clustered = true
+	// A state folder may have been moved.
+	if j.keeper != "" && j.keeper == c.lastingID() {
+		home = c.folderOf(j.id())
+	}
+	if j.home, err = c.OpenStore(home); err == nil {
+		j.store, err = c.checkpointsOf(j.home, j.record)
+	}
+	return err
+}
+
+// openOwnHome is for a job whose record is in a folder that its submitter names.
+func (j *job) openOwnHome(ctx context.Context) (err error) {
+	c, home := j.coordinator, j.submission.Home
+	if j.home, err = c.OpenStore(home); err != nil {
+		return Refusal{err}
+	}
+	lockErr := j.lockHome()
+	earlier, err := checkpoint.ReadRecord(ctx, j.home)
+	if earlier.GetClustered() {
+		return refuse("%s holds the checkpoints of %s, a job that belongs to a cluster; resume it there, or stop it there and start from it with --from %[1]s and another --state", home, earlier.GetJob())
+	}
+	if err = cmp.Or(lockErr, err); err != nil {
+		return err
+	}
+	if earlier = cmp.Or(earlier, j.submission.earlier.GetRecord()); earlier != nil {
+		if earlier.GetName() != j.graph.Name {
+			return refuse("%s holds the state of the job %q, not of %q; give each job a state folder of its own", home, earlier.GetName(), j.graph.Name)
+		}
+		j.record = proto.CloneOf(earlier)
+	} else if shared, err := j.sharedStore(ctx); err != nil {
+		return err
+	} else if shared != nil {
+		j.record.Location = shared.Location("")
+	}
+	storage.MakePrivate(home)
+	storage.MakePrivate(j.record.GetLocation())
+	j.store, err = c.checkpointsOf(j.home, j.record)
+	return err
+}
+
+func (c *Coordinator) checkpointsOf(home checkpoint.Store, record *pb.JobRecord) (checkpoint.Store, error) {
+	if record.GetLocation() == "" {
+		return home, nil
+	}
+	return c.OpenStore(record.GetLocation())
+}
+
+func (j *job) lockHome() error {
+	folder := j.home.Location("")
+	if err := disk.MakePrivateFolder(folder); err != nil {
+		return Refusal{disk.WriteError(folder, err)}
+	}
+	unlock, err := disk.LockFolder(folder)
+	if errors.Is(err, disk.ErrLocked) {
+		return refuse("another process is using the state in %s; wait for it to end, or stop it", folder)
+	} else if err != nil {
+		return Refusal{err}
+	}
+	j.claims.add(unlock)
+	return nil
+}
+
+// findStart opens the snapshot that the job starts from, if any.
+func (j *job) findStart(ctx context.Context) (err error) {
+	switch {
+	case j.record.GetCheckpoint() > 0:
+		j.latest, err = checkpoint.OpenNumber(ctx, j.store, j.record.GetCheckpoint())
+	case j.record.GetFrom() != "":
+		if j.latest, err = j.coordinator.openSavepoint(ctx, j.record.GetFrom()); err == nil {
+			// A job's folder stands for its latest checkpoint, which may change.
+			j.record.From = j.latest.Store.Location("")
+		}
+	}
+	if err != nil || j.latest.Manifest == nil {
+		return err
+	}
+	// State is discarded only to make a job fit, so that repeating a command never discards it again.
+	if j.latest.Fits(j.graph) != nil {
+		if discard := j.submission.Request.GetDiscardState(); len(discard) > 0 {
+			j.record.Discard = discard
+		}
+		if j.latest, err = j.latest.Without(j.record.GetDiscard()); err != nil {
+			return Refusal{err}
+		}
+		if err := j.latest.Fits(j.graph); err != nil {
+			return Refusal{err}
+		}
+	}
+	j.checkpoints = max(j.checkpoints, j.latest.Manifest.GetCheckpoint())
+	return nil
+}
+
+// openAllowed opens a place for snapshots that a request names: one that jobs may use, or among the cluster's own checkpoints.
+func (c *Coordinator) openAllowed(location string) (checkpoint.Store, error) {
+	store, err := c.OpenStore(location)
+	if err != nil {
+		return nil, err
+	}
+	location = store.Location("")
+	if confine.Holds([]string{c.folderOf(""), c.Checkpoints}, location) {
+		return store, nil
+	}
+	return store, c.Registry.Allowed(location)
+}
+
+// openSavepoint takes a savepoint, a checkpoint, or the folder of a job that has one.
+func (c *Coordinator) openSavepoint(ctx context.Context, location string) (checkpoint.Snapshot, error) {
+	store, err := c.openAllowed(location)
+	if err != nil {
+		return checkpoint.Snapshot{}, Refusal{err}
+	}
+	snapshot, err := checkpoint.Open(ctx, store)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return snapshot, err
+	}
+	record, err := checkpoint.ReadRecord(ctx, store)
+	if err != nil {
+		return snapshot, err
+	}
+	if record.GetCheckpoint() == 0 {
+		return snapshot, refuse("%s is not a savepoint, since there is no %s; give the folder that tidemark savepoint or suspend printed", location, store.Location("manifest"))
+	}
+	if store, err = c.openAllowed(cmp.Or(record.GetLocation(), location)); err != nil {
+		return snapshot, Refusal{err}
+	}
+	return checkpoint.OpenNumber(ctx, store, record.GetCheckpoint())
+}

@@ -1,0 +1,265 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+	"github.com/tidemark/tidemark/runtime/graph"
+)
+
+// State is where a job is in its life. Its text is part of the API.
+type State string
+
+// The states of a job.
+const (
+	Waiting    State = "waiting"
+	Starting   State = "starting"
+	Running    State = "running"
+	Restarting State = "restarting"
+	Stopping   State = "stopping"
+	Suspended  State = "suspended"
+	Finished   State = "finished"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+)
+
+// Ended reports whether the job has stopped, and stays so unless it is resumed.
+func (s State) Ended() bool { return s == Suspended || s == Finished || s == Failed || s == Cancelled }
+
+const (
+	firstBackoff, longestBackoff = 100 * time.Millisecond, 5 * time.Second
+	restartsKept                 = 10
+)
+
+// goal is what users have asked of a job. A later one overrides an earlier. The log stores these numbers.
+type goal uint8
+
+const (
+	keepRunning goal = iota
+	drain
+	suspend
+	cancel
+)
+
+type job struct {
+	coordinator *Coordinator
+	reign       *reign
+	submission  Submission
+	definition  *pb.JobDefinition
+	graph       *graph.Graph
+	partitions  map[string]*pb.PartitionNames
+	// printer is nil if the submission has a console.
+	printer *printer
+	// home holds the record and store the checkpoints. Both are nil if nothing is stored.
+	home, store checkpoint.Store
+	// keeper, requestID and requestHash are as in pb.StoredJob.
+	keeper, requestID string
+	requestHash       []byte
+	claims            *claims
+	survey            survey
+
+	// inherited is set for a job that was read from the log. It has no graph,
+	// snapshot or claims while it is dormant.
+	inherited *pb.StoredJob
+	dormant   bool
+	// changes counts what users have asked, and saved how many of those the log has.
+	changes, saved int
+	// loggedDefinition is the one that the log has.
+	loggedDefinition *pb.JobDefinition
+
+	record *pb.JobRecord
+	// latest is what the next attempt starts from.
+	latest checkpoint.Snapshot
+	// checkpoints is the number of the last one begun.
+	checkpoints uint64
+
+	// ending is the state that it takes once the log has that.
+	state, ending State
+	resuming      bool
+	message       string
+	goal          goal
+	// owesCommit is set if a suspension's checkpoint may be complete but not yet published, which takes another attempt.
+	owesCommit bool
+	// attempt is the current one, and shown the last that there was.
+	attempt, shown *attempt
+	// busy is set during a chore. A job has one at a time, so its files never race.
+	busy       bool
+	failures   int
+	backingOff bool
+	savepoints []*savepointRequest
+	// waiters are called after each step, until they return true.
+	waiters []func() bool
+
+	submitted, ended time.Time
+	restarts         []*pb.Restart
+	checkpointLog    []*pb.CheckpointRecord
+}
+
+func (j *job) id() string { return j.record.GetJob() }
+
+func (j *job) name() string { return j.record.GetName() }
+
+// step does whatever the job's state now calls for. It is safe to call at any time.
+func (j *job) step() {
+	if j.reign.over() {
+		return
+	}
+	if j.attempt != nil && j.goal == cancel {
+		j.attempt.stop(Cancelled)
+	}
+	if !j.busy && (j.saved < j.changes || j.ending != "") {
+		j.save()
+	}
+	if !j.busy {
+		j.serveSavepoints()
+	}
+	if !j.busy && j.attempt != nil {
+		j.attempt.step()
+	}
+	j.surveyNodes()
+	if !j.busy && j.attempt == nil && !j.state.Ended() {
+		j.proceed()
+	}
+	j.waiters = slices.DeleteFunc(j.waiters, func(done func() bool) bool { return done() })
+	j.coordinator.answerIfPaused()
+}
+
+// chore runs blocking work beside the actor, and then done inside it, unless the reign has ended.
+func (j *job) chore(work func(context.Context) error, done func(error)) {
+	j.busy = true
+	c := j.coordinator
+	c.chores.Go(func() {
+		err := work(j.reign.ctx)
+		c.service.Post(func() {
+			if j.busy = false; !j.reign.over() {
+				done(err)
+				j.step()
+			}
+		})
+	})
+}
+
+// proceed moves on a job that has no attempt.
+func (j *job) proceed() {
+	switch {
+	case j.record.GetFinished():
+		j.end(Finished)
+	case j.goal == cancel:
+		j.end(Cancelled)
+	case j.goal == suspend && !j.owesCommit:
+		j.end(Suspended)
+	case j.backingOff:
+	case j.dormant:
+		j.revive()
+	default:
+		switch placement, obstacle := j.coordinator.place(j); {
+		case placement != nil:
+			// The number is stored first, so that no two attempts ever share one.
+			j.changeRecord(nil, func(record *pb.JobRecord) { record.Attempt++ }, j.begin)
+		case obstacle != "":
+			j.state, j.message = Waiting, obstacle
+		}
+	}
+}
+
+func (j *job) begin(err error) {
+	if err != nil {
+		j.recoverFrom(err)
+		return
+	}
+	if placement, _ := j.coordinator.place(j); placement != nil && (j.goal < suspend || j.goal == suspend && j.owesCommit) {
+		if j.state == Waiting {
+			j.state, j.message = Starting, ""
+		}
+		j.attempt = newAttempt(j, placement)
+		j.shown = j.attempt
+	}
+}
+
+// attemptEnded is called once an attempt's nodes have stopped it, or have been given up on.
+func (j *job) attemptEnded(a *attempt) {
+	j.attempt = nil
+	switch closing := a.closeFailure(); {
+	case a.failure != nil && a.outcome != Finished && a.outcome != Cancelled:
+		j.owesCommit = j.owesCommit || j.goal == suspend && a.commit > 0
+		j.recoverFrom(a.failure)
+	case (a.outcome == Finished || a.outcome == Suspended) && closing != nil:
+		j.recoverFrom(closing)
+	case a.outcome.Ended():
+		j.end(a.outcome)
+	}
+}
+
+func (j *job) recoverFrom(failure error) {
+	j.message = strings.ToValidUTF8(failure.Error(), "\uFFFD")
+	if !operator.IsTransient(failure) {
+		j.end(Failed)
+		return
+	}
+	if obstacle := j.cannotRestart(); obstacle != "" {
+		j.message += "; the job cannot restart, since " + obstacle
+		j.end(Failed)
+		return
+	}
+	j.coordinator.Log.Warn("restarting a job from its last checkpoint", "job", j.id(), "cause", j.message)
+	j.noteRestart(j.message)
+	j.state, j.backingOff = Restarting, true
+	j.coordinator.after(min(firstBackoff<<min(j.failures, 10), longestBackoff), func() {
+		j.backingOff = false
+		j.step()
+	})
+	j.failures++
+}
+
+func (j *job) noteRestart(cause string) {
+	j.restarts = append(j.restarts[max(0, len(j.restarts)-restartsKept+1):], &pb.Restart{Time: timestamppb.Now(), Cause: cause})
+}
+
+func (j *job) cannotRestart() string {
+	if j.inherited != nil {
+		return ""
+	}
+	if source := StdinSource(j.graph); source != nil {
+		return fmt.Sprintf("%q cannot read stdin again", source.ID)
+	}
+	if j.store == nil {
+		return "it keeps no checkpoints; run it with --state DIR to survive this"
+	}
+	return ""
+}
+
+// end shows nobody the state until the log has it, since the next leader would otherwise run the job again.
+func (j *job) end(state State) {
+	j.state, j.ending, j.ended = Stopping, state, time.Now()
+	if state != Failed {
+		j.message = ""
+	}
+	if !j.busy {
+		j.save()
+	}
+}
+
+func (j *job) hasEnded() {
+	j.state, j.ending = j.ending, ""
+	if j.state == Failed {
+		j.coordinator.Log.Error("job failed", "job", j.id(), "cause", j.message)
+	} else {
+		j.coordinator.Log.Info("job "+string(j.state), "job", j.id())
+	}
+	j.claims.release()
+}
+
+func (j *job) console() operator.Console {
+	if j.printer == nil {
+		return j.submission.Console
+	}
+	return j.printer.console()
+}

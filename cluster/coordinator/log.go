@@ -1,0 +1,153 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tidemark/tidemark/cluster/membership"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+)
+
+// stored returns the job as the log keeps it.
+func (j *job) stored(record *pb.JobRecord) *pb.StoredJob {
+	stored := &pb.StoredJob{
+		Record: record, Status: j.status(), Home: j.inherited.GetHome(), Keeper: j.keeper, Goal: uint32(j.goal),
+		RequestId: j.requestID, RequestHash: j.requestHash,
+		// Every checkpoint follows an entry, that of its attempt or of the checkpoint before.
+		Reserved: j.checkpoints + 1,
+	}
+	if j.home != nil {
+		stored.Home = j.home.Location("")
+	}
+	if j.ending != "" {
+		stored.Status.State, stored.Status.Ended = string(j.ending), timestamppb.New(j.ended)
+	} else if !j.state.Ended() {
+		stored.Status.Operators = nil
+	}
+	if j.definition != j.loggedDefinition {
+		stored.Spec = &pb.JobSpec{Definition: j.definition, Partitions: j.partitions}
+	}
+	if j.printer != nil {
+		stored.Watched, stored.Printed = j.printer.watched.Load(), j.printer.printed.Load()
+	}
+	return stored
+}
+
+// logging returns the work that adds the job as it is now to the log, and what to call once that is done.
+func (j *job) logging(record *pb.JobRecord) (write func() error, written func()) {
+	changes, definition := j.changes, j.definition
+	var entry *pb.LogEntry
+	if j.reign.log != nil {
+		entry = &pb.LogEntry{Change: &pb.LogEntry_Job{Job: j.stored(record)}}
+	}
+	return func() error { return j.reign.write(entry) }, func() { j.saved, j.loggedDefinition = changes, definition }
+}
+
+// save logs what users have asked of the job, and its end.
+func (j *job) save() {
+	write, written := j.logging(j.record)
+	ending := j.ending
+	done := func(err error) {
+		if err != nil {
+			j.coordinator.Log.Error("cannot add a job to the log", "job", j.id(), "error", err)
+		}
+		if written(); ending != "" {
+			j.hasEnded()
+		}
+	}
+	if j.reign.log == nil {
+		done(nil)
+		return
+	}
+	j.chore(func(context.Context) error { return write() }, done)
+}
+
+// changeRecord stores a change to the record, after any work that must come
+// first. The change is in force only once done is called with no error.
+//
+// With a log, the record's file is only a copy, by which --from can read the job's folder.
+func (j *job) changeRecord(first func(context.Context) error, change func(*pb.JobRecord), done func(error)) {
+	record := proto.CloneOf(j.record)
+	change(record)
+	write, written := j.logging(record)
+	j.chore(func(ctx context.Context) error {
+		if j.home == nil {
+			return nil
+		}
+		if err := j.claims.checkRivals(ctx); err != nil {
+			return err
+		}
+		if first != nil {
+			if err := first(ctx); err != nil {
+				return err
+			}
+		}
+		if err := write(); err != nil {
+			return err
+		}
+		return checkpoint.WriteRecord(ctx, j.home, record)
+	}, func(err error) {
+		if err == nil {
+			j.record = record
+			written()
+		}
+		done(err)
+	})
+}
+
+// inherit makes a dormant job of one in the log.
+func (c *Coordinator) inherit(r *reign, stored *pb.StoredJob) *job {
+	status, definition := stored.GetStatus(), stored.GetSpec().GetDefinition()
+	j := &job{
+		coordinator: c, reign: r, inherited: stored, dormant: true, claims: &claims{},
+		definition: definition, loggedDefinition: definition, partitions: stored.GetSpec().GetPartitions(),
+		requestID: stored.GetRequestId(), requestHash: stored.GetRequestHash(), goal: goal(stored.GetGoal()), checkpoints: stored.GetReserved(),
+		state: State(status.GetState()), message: status.GetMessage(), restarts: slices.Clone(status.GetRestarts()),
+		submitted: status.GetSubmitted().AsTime(), ended: status.GetEnded().AsTime(),
+		printer: newPrinter(r, c.Terminal, stored.GetPrinted(), stored.GetWatched()),
+	}
+	// Reviving or resuming the job opens its stores again, and reports any error.
+	_ = j.openStored(stored)
+	if !j.state.Ended() {
+		j.owesCommit = j.goal == suspend && j.record.GetCheckpoint() > 0
+		j.state, j.message = Restarting, fmt.Sprintf("the coordinator %s has taken the job over", membership.NameOf(c.ID))
+		if j.record.GetAttempt() > 0 {
+			j.noteRestart(j.message)
+		}
+	}
+	return j
+}
+
+// revive readies a dormant job for its next attempt.
+func (j *job) revive() {
+	c := j.coordinator
+	g, err := c.compile(j.definition)
+	if err != nil {
+		// Another coordinator may yet run it, so it has not failed.
+		j.state, j.backingOff = Waiting, true
+		j.message = fmt.Sprintf("the leader, %s, cannot run the job; run the same binary on every coordinator: %v", membership.NameOf(c.ID), err)
+		return
+	}
+	j.graph = g
+	opened := &job{coordinator: c, reign: j.reign, graph: g, claims: j.claims}
+	j.chore(func(ctx context.Context) error {
+		if err := opened.openStored(j.inherited); err != nil {
+			return err
+		}
+		if err := opened.findStart(ctx); err != nil {
+			return err
+		}
+		return opened.reclaim(ctx)
+	}, func(err error) {
+		if err != nil {
+			j.recoverFrom(err)
+			return
+		}
+		j.home, j.store, j.latest, j.dormant = opened.home, opened.store, opened.latest, false
+	})
+}

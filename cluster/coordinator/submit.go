@@ -1,0 +1,121 @@
+package coordinator
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/cluster/transport"
+	"github.com/tidemark/tidemark/proto/pb"
+)
+
+const longestRequestID = 200
+
+// Submit admits a job and starts it. With a Home whose job has finished, or a
+// request id that has made a job before, it only returns that job.
+func (c *Coordinator) Submit(ctx context.Context, submission Submission) (*pb.Job, error) {
+	return during(ctx, c, func(ctx context.Context, r *reign) (*pb.Job, error) {
+		id := submission.Request.GetRequestId()
+		if id == "" {
+			return c.start(ctx, r, submission, nil)
+		}
+		if len(id) > longestRequestID {
+			return nil, refuse("the request id is too long; keep it to %d bytes", longestRequestID)
+		}
+		encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(submission.Request)
+		if err != nil {
+			return nil, Refusal{err}
+		}
+		hash := sha256.Sum256(encoded)
+		defer r.takeTurn(id)()
+		if status, err := c.submittedAs(ctx, id, hash[:]); status != nil || err != nil {
+			return status, err
+		}
+		return c.start(ctx, r, submission, hash[:])
+	})
+}
+
+// takeTurn waits for any other submission with this request id.
+func (r *reign) takeTurn(id string) (done func()) {
+	mine := make(chan struct{})
+	for {
+		other, taken := r.submitting.LoadOrStore(id, mine)
+		if !taken {
+			return func() {
+				r.submitting.Delete(id)
+				close(mine)
+			}
+		}
+		<-other.(chan struct{})
+	}
+}
+
+func (c *Coordinator) submittedAs(ctx context.Context, id string, hash []byte) (*pb.Job, error) {
+	return ask(ctx, c, func(reply func(*pb.Job, error)) {
+		switch i := slices.IndexFunc(c.jobs, func(j *job) bool { return j.requestID == id }); {
+		case i < 0:
+			reply(nil, nil)
+		case !bytes.Equal(c.jobs[i].requestHash, hash):
+			reply(nil, refuse("the request id %q made the job %s, from a different request; give each submission an id of its own", id, c.jobs[i].id()))
+		default:
+			c.jobs[i].await(ctx, atOnce, reply)
+		}
+	})
+}
+
+func (c *Coordinator) start(ctx context.Context, r *reign, submission Submission, hash []byte) (*pb.Job, error) {
+	j, err := c.admit(ctx, r, submission)
+	if err != nil {
+		return nil, err
+	}
+	j.requestID, j.requestHash, j.changes = submission.Request.GetRequestId(), hash, 1
+	// From here the job holds locks, and must be listed even if the caller has gone.
+	status, err := transport.Ask(r.ctx, c.service, func(reply func(*pb.Job, error)) {
+		if !r.over() {
+			c.add(j)
+			j.await(r.ctx, atOnce, reply)
+		}
+	})
+	if err != nil {
+		j.claims.release()
+	}
+	return status, err
+}
+
+// Resume starts a suspended, failed or cancelled job from its last checkpoint.
+func (c *Coordinator) Resume(ctx context.Context, name string) (*pb.Job, error) {
+	return c.resume(ctx, name, keepRunning, func(j *job) bool { return j.state == Running || j.state == Waiting })
+}
+
+func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached func(*job) bool) (*pb.Job, error) {
+	return during(ctx, c, func(ctx context.Context, r *reign) (*pb.Job, error) {
+		var old *job
+		var submission Submission
+		defer c.service.Post(func() {
+			if old != nil {
+				old.resuming = false
+			}
+		})
+		// This returns once the old job has written its last to the log.
+		_, err := c.command(ctx, name, func(j *job) error {
+			if !j.state.Ended() || j.state == Finished || j.home == nil && j.inherited == nil {
+				return refuse("the job %s is %s; only one that is suspended, failed or cancelled can be resumed", j.id(), j.state)
+			}
+			old, j.resuming, submission = j, true, j.submission
+			submission.Request, submission.printer, submission.earlier = &pb.SubmitRequest{Definition: j.definition}, j.printer, j.stored(j.record)
+			submission.earlier.Goal, submission.earlier.Reserved = uint32(g), j.checkpoints
+			return nil
+		}, atOnce)
+		if err != nil {
+			return nil, err
+		}
+		status, err := c.start(ctx, r, submission, nil)
+		if err != nil {
+			return nil, err
+		}
+		return c.command(ctx, status.GetId(), nil, reached)
+	})
+}

@@ -1,0 +1,45 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tidemark/tidemark/jobs"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/graph"
+)
+
+// Validate checks a job and finds its inputs. It claims no output, so Submit may still refuse the job.
+func (c *Coordinator) Validate(ctx context.Context, definition *pb.JobDefinition) *pb.Validation {
+	g, err := c.validate(ctx, definition)
+	if err != nil {
+		return &pb.Validation{Faults: strings.ToValidUTF8(err.Error(), "\uFFFD")}
+	}
+	return &pb.Validation{Name: g.Name, Operators: uint32(len(g.Nodes))}
+}
+
+func (c *Coordinator) validate(ctx context.Context, given *pb.JobDefinition) (*graph.Graph, error) {
+	_, g, err := c.check(ctx, given, operator.Console{})
+	if err == nil {
+		_, err = jobs.ListPartitions(ctx, g)
+	}
+	return g, err
+}
+
+// check completes and compiles a job that would have this console.
+func (c *Coordinator) check(ctx context.Context, given *pb.JobDefinition, console operator.Console) (*pb.JobDefinition, *graph.Graph, error) {
+	definition, err := completeDefinition(given)
+	if err != nil {
+		return nil, nil, err
+	}
+	g, err := c.compile(definition)
+	if err != nil {
+		return nil, nil, c.explainUnknown(ctx, err)
+	}
+	if source := StdinSource(g); source != nil && console.In == nil {
+		return nil, nil, Refusal{source.Locate(errors.New("a job on a cluster has no stdin; use tidemark run, or a socket-source"))}
+	}
+	return definition, g, nil
+}

@@ -1,0 +1,185 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/proto/pb"
+)
+
+// trail is the way that a watermark comes to an instance that waits for it.
+type trail struct {
+	*inquiry
+	// steps leads upstream from that instance.
+	steps []*Instance
+	// needed is the watermark that the last step must reach.
+	needed int64
+}
+
+// follow traces one instance's wait to its cause.
+func (q *inquiry) follow(waiter *Instance) *pb.Finding {
+	t := &trail{inquiry: q, steps: []*Instance{waiter}, needed: eventtime.None}
+	id, watermark := q.id(waiter.Operator), eventtime.None
+	if waiter.Inspection != nil {
+		watermark = waiter.GetWatermark()
+	}
+	opening := id + " waits for its watermark to rise."
+	if waiter.waits() && waiter.GetAwaited() != eventtime.None {
+		t.needed, opening = waiter.GetAwaited(), fmt.Sprintf("%s waits for %s.", id, moment(waiter.GetAwaited()))
+	}
+	awaited := t.needed
+	if awaited != eventtime.None && awaited <= watermark {
+		opening = fmt.Sprintf("%s has yet to send its results for %s.", id, moment(awaited))
+	}
+	if t.needed == eventtime.None {
+		t.needed = max(eventtime.Add(watermark, 1), eventtime.Earliest)
+	}
+	if isTime(watermark) {
+		opening += " Its watermark is " + moment(watermark)
+	} else {
+		opening += " It has no watermark yet"
+	}
+	// Each cause's summary carries on from that.
+	f := t.cause()
+	f.Operator, f.WaitsFor, f.Watermark, f.Summary = id, Timestamp(awaited), Timestamp(watermark), opening+f.Summary
+	for _, step := range t.steps {
+		f.Path = append(f.Path, q.id(step.Operator))
+	}
+	if at := slices.Index(f.Path, f.Culprit); at >= 0 {
+		f.Path = f.Path[:at+1]
+	} else if f.Culprit != "" {
+		f.Path = append(f.Path, f.Culprit)
+	}
+	return f
+}
+
+// because makes a finding that could stand alone into the end of a wait's.
+func because(f *pb.Finding) *pb.Finding {
+	f.Summary = ", because " + f.Summary
+	return f
+}
+
+func (t *trail) cause() *pb.Finding {
+	for {
+		in := t.steps[len(t.steps)-1]
+		if f := t.obstacle(in); f != nil {
+			return because(f)
+		}
+		if p := t.holder(func(p *partition) bool { return p.assigner == in }); p != nil {
+			return t.heldBy(p)
+		}
+		next := t.sender(in)
+		if next == nil {
+			return t.deadEnd(in)
+		}
+		// An operator such as a dedupe with allowed_lateness passes on less than it has.
+		if len(t.steps) > 1 && isTime(in.GetWatermark()) && isTime(in.Progress.Watermark) {
+			t.needed += max(in.GetWatermark()-in.Progress.Watermark, 0)
+		}
+		t.steps = append(t.steps, next)
+	}
+}
+
+// limiting returns the position of the input that an instance's watermark comes from, or -1.
+func (q *inquiry) limiting(in *Instance) int {
+	node := q.node(in)
+	inputs := make([]eventtime.Progress, min(len(in.GetInputs()), len(node.Inputs)))
+	for i := range inputs {
+		if inputs[i] = progressOf(in.GetInputs()[i]); node.Route(node.Inputs[i]).Table {
+			inputs[i].State = eventtime.Finished
+		}
+	}
+	combined := eventtime.Combine(inputs)
+	return slices.IndexFunc(inputs, func(p eventtime.Progress) bool {
+		return p.State == combined.State && p.State != eventtime.Finished && (p.State == eventtime.Vacant || p.Watermark == combined.Watermark)
+	})
+}
+
+func progressOf(input *pb.InspectedInput) eventtime.Progress {
+	return eventtime.Progress{Watermark: input.GetWatermark(), State: eventtime.State(min(input.GetState(), uint32(eventtime.Finished)))}
+}
+
+func (t *trail) sender(in *Instance) *Instance {
+	edge := t.limiting(in)
+	if edge < 0 {
+		return nil
+	}
+	senders := t.Instances[t.node(in).Inputs[edge].From]
+	return senders[int(in.GetInputs()[edge].GetSender())%len(senders)]
+}
+
+func (t *trail) deadEnd(in *Instance) *pb.Finding {
+	if f := t.slowStep(); f != nil {
+		return f
+	}
+	if t.node(in).Plan.Source != nil && in.Progress.State != eventtime.Finished {
+		if f := t.withoutInput(in.Operator); f != nil {
+			return because(f)
+		}
+	}
+	return t.onItsWay(in)
+}
+
+func (t *trail) onItsWay(from *Instance) *pb.Finding {
+	f := t.blame(NotThereYet, from)
+	f.Summary = fmt.Sprintf(", and a later one is on its way from %s.", t.id(from.Operator))
+	return f
+}
+
+// slowStep looks for backpressure, whose cause may lie on another branch.
+func (t *trail) slowStep() *pb.Finding {
+	for _, step := range t.steps {
+		if f := t.slowFrom(step); f != nil {
+			return because(f)
+		}
+	}
+	return nil
+}
+
+// heldBy tells apart the reasons for which a partition has not got further.
+func (t *trail) heldBy(p *partition) *pb.Finding {
+	between := t.between(p)
+	for _, in := range append(between, p.source) {
+		if f := t.obstacle(in); f != nil {
+			return because(f)
+		}
+	}
+	t.steps = append(append(t.steps, between...), p.source)
+	slow := t.slowStep()
+	if p.watermark() >= t.needed {
+		return cmp.Or(slow, t.onItsWay(p.assigner))
+	}
+	if slow.GetStuck() {
+		return slow
+	}
+	furthest := slices.MaxFunc(append(t.feeding(), p), func(a, b *partition) int { return cmp.Compare(a.watermark(), b.watermark()) })
+	f := cmp.Or(t.pausedHolder(p), t.filteredHolder(p, between), t.unpunctuated(p), t.silentHolder(p, furthest))
+	if f == nil && slow != nil {
+		return slow
+	}
+	f = cmp.Or(f, t.laggingHolder(p, furthest), t.notThere(p))
+	f.Summary = fmt.Sprintf(", held by %s, %s", t.name(p), f.Summary)
+	return f
+}
+
+// between lists the instances that a partition's rows pass before its assigner, the last first.
+func (t *trail) between(p *partition) (passed []*Instance) {
+	index := slices.Index(t.Instances[p.source.Operator], p.source)
+	for operator := p.assigner.Operator - 1; operator > p.source.Operator; operator-- {
+		if instances := t.Instances[operator]; t.upstream(p.source.Operator, operator) && t.upstream(operator, p.assigner.Operator) {
+			passed = append(passed, instances[index%len(instances)])
+		}
+	}
+	return passed
+}
+
+// feeding lists the partitions that the waiting instance's watermark is the least of.
+func (t *trail) feeding() []*partition {
+	feeds := make([]bool, len(t.Graph.Nodes))
+	for operator, node := range t.Graph.Nodes {
+		feeds[operator] = node.Plan.Assigner != nil && t.upstream(operator, t.steps[0].Operator)
+	}
+	return t.timed(func(p *partition) bool { return feeds[p.assigner.Operator] })
+}

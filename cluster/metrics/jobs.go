@@ -1,0 +1,58 @@
+package metrics
+
+import (
+	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/proto/pb"
+)
+
+var byJob = []string{"job_id", "job_name"}
+
+var (
+	jobsInState     = gauge("jobs", "Listed jobs in each state.", "state")
+	nodesInState    = gauge("nodes", "Members in each state.", "state")
+	jobState        = gauge("job_state", "1, with the job's state as a label.", "job_id", "job_name", "state")
+	restarts        = counter("job_restarts", "Attempts after the first, whatever their cause.", byJob...)
+	rowsRead        = counter("job_rows_read", "Rows that the sources have read.", byJob...)
+	rowsWritten     = counter("job_rows_written", "Rows that the sinks have taken.", byJob...)
+	rowsLate        = counter("job_rows_late", "Rows that came too late.", byJob...)
+	rowsSkipped     = counter("job_rows_skipped", "Bad rows that were set aside.", byJob...)
+	checkpoints     = counter("job_checkpoints", "The number of the latest complete checkpoint.", byJob...)
+	checkpointBytes = gauge("job_checkpoint_bytes", "Its size.", byJob...)
+	checkpointTime  = gauge("job_checkpoint_timestamp_seconds", "When it was begun, since 1970.", byJob...)
+)
+
+func (s scrape) addJobs(jobs []*pb.Job) {
+	// An alert needs a zero to compare with.
+	counts := map[coordinator.State]float64{
+		coordinator.Waiting: 0, coordinator.Starting: 0, coordinator.Running: 0, coordinator.Restarting: 0, coordinator.Stopping: 0,
+		coordinator.Suspended: 0, coordinator.Finished: 0, coordinator.Failed: 0, coordinator.Cancelled: 0,
+	}
+	for _, job := range jobs {
+		counts[coordinator.State(job.GetState())]++
+		id, name := job.GetId(), job.GetName()
+		s.add(jobState, 1, id, name, job.GetState())
+		s.add(restarts, float64(max(job.GetAttempt(), 1)-1), id, name)
+		s.add(rowsRead, job.GetRead(), id, name)
+		s.add(rowsWritten, job.GetWritten(), id, name)
+		s.add(rowsLate, job.GetLate(), id, name)
+		s.add(rowsSkipped, job.GetSkipped(), id, name)
+		s.add(checkpoints, float64(job.GetCheckpoint().GetNumber()), id, name)
+		if latest := job.GetCheckpoint(); latest.GetTaken() != nil {
+			s.add(checkpointBytes, latest.GetBytes(), id, name)
+			s.add(checkpointTime, unixSeconds(latest.GetTaken().AsTime()), id, name)
+		}
+	}
+	for state, count := range counts {
+		s.add(jobsInState, count, string(state))
+	}
+}
+
+func (s scrape) addNodes(nodes []*pb.Node) {
+	counts := map[string]float64{coordinator.Alive: 0}
+	for _, node := range nodes {
+		counts[node.GetState()]++
+	}
+	for state, count := range counts {
+		s.add(nodesInState, count, state)
+	}
+}

@@ -1,0 +1,64 @@
+package storage
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+	"github.com/tidemark/tidemark/runtime/objects"
+)
+
+// bucket is a prefix in S3. An object appears whole or not at all, so it needs no drafts.
+type bucket struct {
+	objects objects.Bucket
+	prefix  string
+}
+
+func openS3(location string) (checkpoint.Store, error) {
+	opened, prefix, err := objects.Open(location)
+	if err != nil {
+		return nil, err
+	}
+	return bucket{opened, strings.Trim(prefix, "/")}, nil
+}
+
+func (b bucket) key(name string) string { return path.Join(b.prefix, name) }
+
+func (b bucket) Location(name string) string { return b.objects.URL(b.key(name)) }
+
+func (b bucket) Sub(name string) checkpoint.Store { return bucket{b.objects, b.key(name)} }
+
+func (b bucket) Put(ctx context.Context, name string, content checkpoint.Content) error {
+	return b.objects.Put(ctx, b.key(name), content, content.Size())
+}
+
+func (b bucket) Get(ctx context.Context, name string) ([]byte, error) {
+	return b.objects.Get(ctx, b.key(name))
+}
+
+func (b bucket) List(ctx context.Context) (names []string, _ error) {
+	found, err := b.under(ctx, "", false)
+	for _, object := range found {
+		names = append(names, path.Base(object.Key))
+	}
+	return names, err
+}
+
+func (b bucket) Remove(ctx context.Context, folder string) error {
+	found, err := b.under(ctx, folder, true)
+	for _, object := range found {
+		if err == nil {
+			err = b.objects.Remove(ctx, object.Key)
+		}
+	}
+	return err
+}
+
+func (b bucket) Reserve(ctx context.Context, owner string) error {
+	return objects.Claim{Bucket: b.objects, Prefix: b.prefix, Owner: owner}.Take(ctx, func(string) bool { return false }, false)
+}
+
+func (b bucket) under(ctx context.Context, folder string, recursive bool) ([]objects.Object, error) {
+	return b.objects.List(ctx, strings.TrimPrefix(b.key(folder)+"/", "/"), recursive)
+}

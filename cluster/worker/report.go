@@ -1,0 +1,59 @@
+package worker
+
+import (
+	"strings"
+
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/task"
+)
+
+// reportSoon may be called from any goroutine. Many calls make one report.
+func (a *attempt) reportSoon() {
+	if !a.reportQueued.Swap(true) {
+		a.worker.service.Post(func() {
+			a.reportQueued.Store(false)
+			a.report()
+		})
+	}
+}
+
+func (a *attempt) report() {
+	a.reports++
+	report := &pb.Report{Job: a.job, Attempt: a.number, Node: a.worker.ID, Seq: a.reports, Stopped: a.stopping && a.unclosed == 0}
+	for _, h := range a.hosts {
+		inspection, status := h.task.TakeInspection(), h.task.Status()
+		if status.Err != nil && (a.failure == nil || operator.IsTransient(a.failure) && !operator.IsTransient(status.Err)) {
+			a.failure = status.Err
+		}
+		instance := a.instanceReport(h.position, status)
+		instance.WorkingNanos = int64(h.task.Working())
+		report.Instances = append(report.Instances, instance)
+		if inspection != nil {
+			inspection.Instance = instance.Instance
+			report.Inspections = append(report.Inspections, inspection)
+		}
+	}
+	if a.memory != nil {
+		report.Overdraft = a.memory.Overdraft()
+	}
+	if a.failure != nil {
+		report.Failure, report.Transient = marshallable(a.conceal(a.failure.Error())), operator.IsTransient(a.failure)
+	}
+	a.coordinator.Send(report)
+}
+
+func (a *attempt) instanceReport(position int, status task.Status) *pb.InstanceReport {
+	report := &pb.InstanceReport{
+		Instance: uint32(position), Counts: status.Counts[:], Progress: task.EncodeProgress(status.Progress), Blocked: status.Blocked,
+		Saved: status.Saved.Checkpoint, SavedState: status.Saved.State, SavedCounts: status.Saved.Counts[:],
+		Committed: status.Committed, StateBytes: status.StateBytes, Warnings: make(map[string]string, len(status.Warnings)),
+	}
+	for topic, message := range status.Warnings {
+		report.Warnings[marshallable(topic)] = marshallable(a.conceal(message))
+	}
+	return report
+}
+
+// marshallable mends text that quotes users' data: a report with invalid UTF-8 would never be sent.
+func marshallable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

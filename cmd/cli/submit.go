@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"connectrpc.com/connect"
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/proto/pb"
+)
+
+func submitCommand() *cobra.Command {
+	var f jobFlags
+	var wait bool
+	var requestID string
+	command := &cobra.Command{Use: "submit JOB", Short: "Start a job on a cluster, and print its id", Args: needs("a job file", 0)}
+	f.addTo(command)
+	command.Flags().BoolVarP(&wait, "wait", "w", false, "follow the job to its end, and print what its stdout sinks do")
+	command.Flags().StringVar(&requestID, "request-id", "", "any `text` unique to this submission, so that repeating the command makes no second job")
+	return talking(command, func(ctx context.Context, c client, args []string) error {
+		request, err := f.request(command, args[0])
+		if err != nil {
+			return err
+		}
+		if request.RequestId = requestID; wait {
+			return c.submitAndWait(request)
+		}
+		response, err := c.Submit(ctx, connect.NewRequest(request))
+		if err != nil {
+			return err
+		}
+		return c.show(response.Msg, func() { fmt.Println(response.Msg.GetId()) })
+	})
+}
+
+func (c client) submitAndWait(request *pb.SubmitRequest) error {
+	interrupted, _ := interrupts()
+	screen := newScreen()
+	var job *pb.Job
+	err := c.SubmitAndFollow(interrupted, request, func(event *pb.JobEvent) (err error) {
+		switch event := event.GetEvent().(type) {
+		case *pb.JobEvent_Stdout:
+			_, err = screen.out().Write(event.Stdout)
+		case *pb.JobEvent_Stderr:
+			_, err = screen.err().Write(event.Stderr)
+		case *pb.JobEvent_Job:
+			if job == nil {
+				fmt.Fprintln(screen.err(), "submitted", event.Job.GetId())
+			}
+			job = event.Job
+			screen.progress(job)
+		}
+		return err
+	})
+	screen.clear()
+	switch {
+	case interrupted.Err() != nil && job != nil:
+		return exit{exitInterrupted, fmt.Errorf("the job carries on, and now prints on its coordinator; to stop it, run tidemark cancel %s", job.GetId())}
+	case !coordinator.State(job.GetState()).Ended():
+		if job != nil {
+			fmt.Fprintf(os.Stderr, "lost track of the job, which carries on by itself; ask after it with tidemark status %s\n", job.GetId())
+		}
+		return err
+	}
+	return cmp.Or(c.show(job, func() {}), screen.summary(job), err)
+}

@@ -1,6 +1,0 @@
-// Package simulation holds only tests. They run whole jobs on one thread, under a
-// seeded scheduler with a virtual clock, and compare the results with a naive model.
-//
-//	go test ./internal/simulation -run RandomJobs -seeds 100000 -timeout 0 # search further
-//	go test ./internal/simulation -run SurviveFaults -seed 1234            # replay one failure
-package simulation

@@ -1,0 +1,49 @@
+package join
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/runtime/inspect"
+)
+
+// Awaits counts only rows that may go out unmatched, since pairs never wait.
+func (j *intervalJoin) Awaits() int64 {
+	awaited := eventtime.End
+	for side, in := range j.inputs {
+		if in.outer {
+			awaited = min(awaited, j.sides[side].live.Awaits())
+		}
+	}
+	return eventtime.Add(awaited, j.grace)
+}
+
+func (j *intervalJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides, j.matched) }
+
+func (j *windowJoin) Awaits() int64 { return j.visits.Awaits() }
+
+// OpenBuckets gives each bucket that is the next for some key.
+func (j *windowJoin) OpenBuckets() (earliest []inspect.Bucket, total int) {
+	const mostScanned = 1 << 17
+	ends := map[int64]bool{}
+	for _, end := range j.nextEnd[:min(len(j.nextEnd), mostScanned)] {
+		ends[end] = true
+	}
+	delete(ends, never)
+	for _, end := range slices.Sorted(maps.Keys(ends))[:min(len(ends), inspect.MostBuckets)] {
+		earliest = append(earliest, inspect.Bucket{Start: j.shape.Start(end), End: end})
+	}
+	return earliest, len(ends)
+}
+
+func (j *windowJoin) StateBytes() int64 {
+	return memory.Of(j.keys, j.sides, j.marks, j.nextEnd, j.visits)
+}
+
+func (j *sessionJoin) Awaits() int64 { return j.ends.Awaits() }
+
+func (j *sessionJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides, j.ends) }
+
+func (l *lookup) StateBytes() int64 { return memory.Of(l.keys, l.table, l.places) }

@@ -1,0 +1,143 @@
+// Package join has the operators that pair the rows of two inputs by key:
+// window-join, interval-join and lookup.
+package join
+
+import (
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held"
+)
+
+// The positions of the inputs. A lookup's table is on the right.
+const (
+	left = iota
+	right
+)
+
+const mainOutput = 0
+
+var (
+	joinSides   = [2]string{"left", "right"}
+	lookupSides = [2]string{"input", "table"}
+)
+
+// Definitions returns window-join, interval-join and lookup.
+func Definitions() []operator.Definition {
+	return []operator.Definition{
+		{
+			Type: "window-join", Summary: "Pairs rows of two streams that share a key and a window.", Inputs: joinSides[:],
+			Settings: func() operator.Settings { return &windowSettings{Pairing: Pairing{Kind: "inner"}} },
+		},
+		{
+			Type: "interval-join", Summary: "Pairs rows of two streams that share a key and are close in time.", Inputs: joinSides[:],
+			Settings: func() operator.Settings { return &intervalSettings{Pairing: Pairing{Kind: "inner"}} },
+		},
+		{
+			Type: "lookup", Summary: "Adds columns from the row of a table that has the same key.", Inputs: lookupSides[:],
+			Settings: func() operator.Settings { return &lookupSettings{Kind: "left"} },
+		},
+	}
+}
+
+// Pairing is embedded in the settings of both joins of two streams.
+type Pairing struct {
+	Key    operator.Named[string]              `setting:"key" doc:"The columns that must be equal, as {left_column: right_column}. With none, any two rows may pair."`
+	Kind   string                              `setting:"kind" oneof:"inner left right full anti" doc:"Which rows without a match are results too: none (inner, the default), those of one side, or all (full). anti gives only the left rows that have none."`
+	Select operator.Named[operator.Expression] `setting:"select" doc:"The result's columns, as {name: left.column} or any expression; by default, those of both sides."`
+}
+
+// input is what a plan knows of one side.
+type input struct {
+	planner *operator.Planner
+	name    string
+	schema  batch.Schema
+	key     []int
+	// outer is set if its rows that match nothing are results.
+	outer bool
+}
+
+func planInputs(p *operator.Planner, names [2]string, key operator.Named[string]) (inputs [2]input, err error) {
+	for side, name := range names {
+		inputs[side] = input{planner: p, name: name, schema: p.Inputs[side].Schema}
+	}
+	for _, entry := range key {
+		at := operator.At("key", entry.Name)
+		var types [2]batch.Type
+		for side, column := range [2]string{entry.Name, entry.Value} {
+			in := &inputs[side]
+			position := in.schema.Index(column)
+			if position < 0 {
+				return inputs, at.Errorf("%s has no column %q; %s", in.name, column, suggest.Remedy(column, in.schema.Names()))
+			}
+			in.key, types[side] = append(in.key, position), in.schema[position].Type
+		}
+		if types[left] != types[right] {
+			return inputs, at.Errorf("%s.%s is of type %s and %s.%s is of type %s, so they can never be equal; give them one type in their schemas or with a map",
+				names[left], entry.Name, types[left], names[right], entry.Value, types[right])
+		}
+	}
+	return inputs, nil
+}
+
+func keyText(inputs [2]input) string {
+	return inputs[left].schema.Pick(inputs[left].key).String() + " = " + inputs[right].schema.Pick(inputs[right].key).String()
+}
+
+// rules is a checked Pairing.
+type rules struct {
+	inputs [2]input
+	// anti joins give no pairs.
+	anti      bool
+	selection *selection
+}
+
+// plan returns what the plans of both joins share. The results also have the bounds, if any.
+func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan, rules, error) {
+	inputs, err := planInputs(p, joinSides, s.Key)
+	if err != nil {
+		return nil, rules{}, err
+	}
+	r := rules{inputs: inputs, anti: s.Kind == "anti"}
+	r.inputs[left].outer = s.Kind == "left" || s.Kind == "full" || r.anti
+	r.inputs[right].outer = s.Kind == "right" || s.Kind == "full"
+	if r.selection, err = selectForJoin(r, s.Select, bounds); err != nil {
+		return nil, rules{}, err
+	}
+	bounded := p.Inputs[left].Bounded && p.Inputs[right].Bounded
+	plan := &operator.Plan{
+		Outputs:   []operator.Output{{Stream: operator.Stream{Schema: r.selection.schema, Timed: true, Windowed: bounds != nil, Bounded: bounded}}},
+		Single:    len(s.Key) == 0,
+		NeedsTime: true,
+		Shape:     map[string]string{"key": keyText(inputs), "kind": s.Kind},
+	}
+	for side, in := range inputs {
+		plan.Outputs = append(plan.Outputs, held.LateOutput(in.lateName(), p.Inputs[side], bounded))
+		plan.Routes = append(plan.Routes, operator.Route{Key: in.key})
+		plan.Shape[in.name] = in.schema.String()
+	}
+	return plan, r, nil
+}
+
+func (in input) lateName() string { return in.name + "_late" }
+
+func hasNull(key []batch.Column, row int32) bool {
+	for i := range key {
+		if key[i].IsNull(int(row)) {
+			return true
+		}
+	}
+	return false
+}
+
+// absent is the first row of a store, all nulls. It stands in for a missing partner.
+const absent int32 = 0
+
+func newStore(schema batch.Schema) *batch.Batch {
+	store := batch.New(schema)
+	for i := range store.Columns {
+		store.Columns[i].AppendNull()
+	}
+	store.Len, store.Times = 1, []int64{0}
+	return store
+}

@@ -1,0 +1,153 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held"
+)
+
+// pairer is what both joins of two streams are built on: the rows of each side
+// by key and time, and the results that are about to be emitted.
+type pairer struct {
+	rules
+	ctx       operator.Context
+	batchRows int
+	watermark int64
+	gates     [2]held.Gate
+
+	keys  held.Keys
+	sides [2]side
+
+	// Each result has a row of each side, a time and, in a window join, its window's start.
+	results       [2][]int32
+	times, starts []int64
+	// err is the first failure to compute results.
+	err error
+}
+
+// side holds one input's rows. Those that have expired stay until the next
+// rebuild, at times that no search reaches.
+type side struct {
+	rows *batch.Batch
+	timelines
+	// live has the rows that have not expired, by the last time at which they
+	// matter. A session's rows have no such time, and are not in it.
+	live held.Queue
+}
+
+func newPairer(ctx operator.Context, r rules, grace int64) pairer {
+	p := pairer{rules: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
+	p.keys = held.NewKeys(r.inputs[left].schema.Pick(r.inputs[left].key))
+	for side, in := range r.inputs {
+		p.gates[side] = held.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
+	}
+	return p
+}
+
+func (p *pairer) LateRule() held.Rule { return p.gates[left].Rule() }
+
+func (p *pairer) restored() [2][]*batch.Batch {
+	return [2][]*batch.Batch{p.ctx.Restored(p.inputs[left].name), p.ctx.Restored(p.inputs[right].name)}
+}
+
+func (p *pairer) clear() {
+	p.keys.Reset()
+	for i, in := range p.inputs {
+		p.sides[i].clear(in.schema)
+	}
+}
+
+// clear keeps the side's memory, unless little of that was in use.
+func (s *side) clear(schema batch.Schema) {
+	if 4*len(s.nodes) <= cap(s.nodes) {
+		*s = side{rows: newStore(schema)}
+		return
+	}
+	for i := range s.rows.Columns {
+		s.rows.Columns[i].Truncate(1)
+	}
+	s.rows.Len, s.rows.Times = 1, s.rows.Times[:1]
+	s.roots, s.nodes = s.roots[:0], s.nodes[:0]
+	s.live.Clear()
+}
+
+// admit returns the rows that are on time and could be part of a result.
+func (p *pairer) admit(side int, rows *batch.Batch, deadlines []int64) []int32 {
+	onTime := p.gates[side].Admit(rows, deadlines, p.watermark)
+	if p.inputs[side].outer {
+		return onTime
+	}
+	key := rows.Pick(p.inputs[side].key)
+	// A row with no deadline is in no window, and has been counted as that.
+	matchable := slices.DeleteFunc(onTime, func(row int32) bool { return deadlines[row] != never && hasNull(key, row) })
+	if dropped := len(onTime) - len(matchable); dropped > 0 {
+		p.ctx.Count(operator.Filtered, dropped)
+	}
+	return matchable
+}
+
+// store copies rows to a side. It returns where the first now is, and each one's key.
+func (p *pairer) store(side int, from *batch.Batch, rows []int32) (first int32, keys []int32) {
+	first = int32(p.sides[side].rows.Len)
+	held.Append(p.sides[side].rows, from, rows)
+	keys = p.keys.Add(from.Pick(p.inputs[side].key), from.Len, rows)
+	for i := range p.sides {
+		p.sides[i].extend(p.keys.Len(), p.sides[i].rows.Len)
+	}
+	return first, keys
+}
+
+// canMatch is false for a key with a null in it.
+func (p *pairer) canMatch(key int32) bool { return !hasNull(p.keys.Keys(), key) }
+
+func (p *pairer) liveRows() int { return p.sides[left].live.Len() + p.sides[right].live.Len() }
+
+func (p *pairer) sparse(live int) bool {
+	return held.Sparse(p.sides[left].rows.Len-1+p.sides[right].rows.Len-1, live, p.batchRows)
+}
+
+func (p *pairer) tables(saved [2][]*batch.Batch) []operator.Table {
+	var tables []operator.Table
+	for side, in := range p.inputs {
+		tables = append(tables, p.gates[side].Table())
+		for _, rows := range saved[side] {
+			tables = append(tables, operator.Table{Name: in.name, Rows: rows, Key: in.key})
+		}
+	}
+	return tables
+}
+
+// emit adds a result made of a row of one side and its partner, which may be absent.
+func (p *pairer) emit(side int, row, partner int32, time int64) {
+	p.results[side], p.results[1-side] = append(p.results[side], row), append(p.results[1-side], partner)
+	if p.times = append(p.times, time); len(p.times) == p.batchRows {
+		p.flush()
+	}
+}
+
+func (p *pairer) flush() {
+	if len(p.times) > 0 && p.err == nil {
+		results := &batch.Batch{Len: len(p.times), Times: slices.Clone(p.times)}
+		if results.Columns, p.err = p.selection.eval(results.Len, p.fetch); p.err == nil {
+			p.ctx.Emit(mainOutput, results)
+		}
+	}
+	p.results[left], p.results[right], p.times, p.starts = p.results[left][:0], p.results[right][:0], p.times[:0], p.starts[:0]
+}
+
+func (p *pairer) fetch(from source) batch.Column {
+	switch {
+	case from.part != boundsPart:
+		return p.sides[from.part].rows.Columns[from.column].Take(p.results[from.part])
+	case from.column == windowStart:
+		return batch.Column{Type: batch.Timestamp, Ints: slices.Clone(p.starts)}
+	}
+	ends := make([]int64, len(p.times))
+	for i, last := range p.times {
+		ends[i] = last + 1
+	}
+	return batch.Column{Type: batch.Timestamp, Ints: ends}
+}

@@ -1,0 +1,91 @@
+package parquet
+
+import (
+	"math"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/format"
+)
+
+const (
+	microsPerDay = int64(24 * time.Hour / time.Microsecond)
+	// julianEpoch is the Julian day of 1970-01-01.
+	julianEpoch = 2440588
+	wallLayout  = "2006-01-02T15:04:05.999999"
+)
+
+// A clock gives a value's time in microseconds, or one that is out of range.
+type clock func(parquet.Value) int64
+
+func scaled(count, micros int64) int64 {
+	if count > math.MaxInt64/2/micros || count < math.MinInt64/2/micros {
+		return math.MinInt64 / 2
+	}
+	return count * micros
+}
+
+func ticksOf(unit time.Duration) clock {
+	if unit == time.Nanosecond {
+		return func(value parquet.Value) int64 {
+			nanos := value.Int64()
+			return nanos/1000 + nanos%1000>>63
+		}
+	}
+	return func(value parquet.Value) int64 { return scaled(value.Int64(), unit.Microseconds()) }
+}
+
+// int96Micros reads the nanoseconds of the day and the Julian day, as Spark and Impala write them.
+func int96Micros(value parquet.Value) int64 {
+	words := value.Int96()
+	return scaled(int64(int32(words[2]))-julianEpoch, microsPerDay) + (int64(words[1])<<32|int64(words[0]))/1000
+}
+
+func dayMicros(value parquet.Value) int64 { return scaled(int64(value.Int32()), microsPerDay) }
+
+func (t *target) fromDates() (conversion, error) {
+	if t.Type != batch.String {
+		return t.fromTimes(dayMicros, true)
+	}
+	return t.fromRendered("dates", func(dst []byte, value parquet.Value) []byte {
+		return time.Unix(int64(value.Int32())*24*3600, 0).UTC().AppendFormat(dst, time.DateOnly)
+	})
+}
+
+func (t *target) fromTimesOfDay(unit time.Duration) (conversion, error) {
+	return t.fromRendered("times of day", func(dst []byte, value parquet.Value) []byte {
+		return time.Unix(0, value.Int64()*int64(unit)).UTC().AppendFormat(dst, "15:04:05.999999999")
+	})
+}
+
+// fromTimes reads instants, or else times on the wall of the source's zone.
+func (t *target) fromTimes(micros clock, onWall bool) (conversion, error) {
+	if t.Type != batch.Timestamp && t.Type != batch.String {
+		return nil, t.mismatch("times", "timestamp")
+	}
+	// Wall times go by way of text, so that a change of the clocks is settled as it is in CSV.
+	plain := format.Settings{Format: "csv", Timezone: t.zone.String(), Schema: operator.Named[format.Column]{{Name: t.Name, Value: format.Column{Type: t.Type.String()}}}}
+	compiled, err := plain.Compile()
+	if err != nil {
+		return nil, err
+	}
+	asText := target{cells: compiled.NewCells()}
+	return func(to *batch.Column, value parquet.Value) error {
+		switch at := micros(value); {
+		case at < eventtime.Earliest || at > eventtime.Latest:
+			return t.errorf("the time is outside the years 1 to 9999; check the unit that it was written in")
+		case t.Type == batch.Timestamp && (!onWall || t.zone == time.UTC):
+			to.AppendInt(at)
+			return nil
+		case onWall:
+			t.scratch = time.UnixMicro(at).UTC().AppendFormat(t.scratch[:0], wallLayout)
+		default:
+			t.scratch = eventtime.Append(t.scratch[:0], at)
+		}
+		return asText.parse(to, t.scratch)
+	}, nil
+}

@@ -1,0 +1,82 @@
+// Package sink holds the sinks that need no server: stdout, discard and files.
+package sink
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/encode"
+)
+
+// Definitions returns stdout-sink, discard-sink and file-sink.
+func Definitions() []operator.Definition {
+	return []operator.Definition{{
+		Type:     "stdout-sink",
+		Summary:  "Prints rows as they arrive.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &stdoutSettings{encode.Defaults()} },
+	}, {
+		Type:     "discard-sink",
+		Summary:  "Counts rows and drops them.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &discard{} },
+	}, {
+		Type:     "file-sink",
+		Summary:  "Writes each row exactly once, to files in a folder or in S3.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return newFileSettings() },
+	}}
+}
+
+// discard has neither settings nor state, so it serves as both.
+type discard struct{}
+
+func (d *discard) Plan(*operator.Planner) (*operator.Plan, error) {
+	return &operator.Plan{
+		AcceptsRevisions: true,
+		New:              func(operator.Context) (operator.Operator, error) { return d, nil },
+	}, nil
+}
+
+func (*discard) Process(int, *batch.Batch) error { return nil }
+
+type stdoutSettings struct{ encode.Settings }
+
+func (s *stdoutSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
+	format := s.Encoder(p.Inputs[0].Schema)
+	return &operator.Plan{
+		Console:          true,
+		AcceptsRevisions: true,
+		New: func(ctx operator.Context) (operator.Operator, error) {
+			sink := &stdoutSink{ctx: ctx, format: format}
+			return sink, sink.write(format.Header)
+		},
+	}, nil
+}
+
+type stdoutSink struct {
+	ctx    operator.Context
+	format encode.Encoder
+	lines  []byte
+}
+
+func (s *stdoutSink) Process(_ int, rows *batch.Batch) error {
+	s.lines = s.format.AppendLines(s.lines[:0], rows)
+	return s.write(s.lines)
+}
+
+// write makes one call, so that sinks that share the console never split each other's lines.
+func (s *stdoutSink) write(lines []byte) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	out := s.ctx.Instance().Console.Out
+	return s.ctx.Await(func(context.Context) error {
+		if _, err := out.Write(lines); err != nil {
+			return fmt.Errorf("cannot print results: %w; check whatever reads or stores standard output", err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,129 @@
+package window
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/runtime/keys"
+)
+
+// core is what fixed windows and sessions share.
+type core struct {
+	*spec
+	ctx       operator.Context
+	watermark int64
+	results   results
+	late      lateRows
+	// trace is nil unless the job is traced.
+	trace    *tracer
+	waking   bool
+	counting counting
+
+	// The batch being processed.
+	rows      *batch.Batch
+	rowKeys   []batch.Column
+	codes     []keys.Code
+	arguments []aggregate.Input
+}
+
+func (s *spec) newCore(ctx operator.Context) (*core, error) {
+	c := &core{spec: s, ctx: ctx, watermark: eventtime.None, late: lateRows{ctx: ctx}, arguments: make([]aggregate.Input, len(s.calls))}
+	if s.traced {
+		c.trace = newTracer(s, ctx)
+	}
+	c.results = newResults(s, ctx, c.trace)
+	return c, c.late.restore()
+}
+
+// begin encodes a batch's keys and evaluates the aggregates' arguments.
+func (c *core) begin(rows *batch.Batch) error {
+	c.rows, c.rowKeys = rows, rows.Pick(c.key)
+	c.codes = keys.Encode(c.codes, c.rowKeys, rows.Len)
+	for i, call := range c.calls {
+		if failed := call.Evaluate(&c.arguments[i], rows); failed != nil {
+			row := batch.NewJSONWriter(c.input.Pick(c.reads)).AppendRow(nil, &batch.Batch{Columns: rows.Pick(c.reads)}, failed.Row)
+			return fmt.Errorf("aggregate %s, in a row with %.300s: %w", c.names[i], row, failed.Err)
+		}
+	}
+	c.wakeSoon()
+	return nil
+}
+
+// Borrows holds unless a user's aggregate sees the rows. The built-in ones copy what they keep.
+func (c *core) Borrows() bool {
+	return !slices.ContainsFunc(c.calls, func(call *aggregate.Call) bool { return call.Added })
+}
+
+// add folds rows of the current batch into cells.
+func (c *core) add(states aggregate.States, cells, rows []int32) error {
+	for i, state := range states {
+		if err := state.Add(cells, &c.arguments[i], rows); err != nil {
+			return fmt.Errorf("aggregate %s: %w", c.names[i], err)
+		}
+	}
+	return nil
+}
+
+// marks returns the current batch's marks if they count, and otherwise nil.
+func (c *core) marks() []int64 {
+	if c.byArrival {
+		return nil
+	}
+	return c.rows.Marks
+}
+
+// markOf returns the watermark against which a row is judged.
+func (c *core) markOf(marks []int64, row int) int64 {
+	if marks == nil {
+		return c.watermark
+	}
+	return max(marks[row], c.watermark)
+}
+
+// wakeSoon asks for early results. Only new rows do, so an idle window sleeps.
+func (c *core) wakeSoon() {
+	if c.early > 0 && !c.waking {
+		c.waking = true
+		c.ctx.WakeAt(c.ctx.Now().Add(c.early))
+	}
+}
+
+func (c *core) raiseWatermark(watermark int64) {
+	c.watermark = watermark
+	if c.trace != nil {
+		c.trace.watermark(watermark)
+	}
+}
+
+// flush ends every call from the runtime.
+func (c *core) flush() {
+	if c.trace != nil {
+		c.trace.flush()
+	}
+	c.results.flush()
+	c.late.flush(c.rows)
+}
+
+// counting hands out the list 0, 1, 2...
+type counting []int32
+
+// upTo returns the first n numbers, which the caller must not change.
+func (c *counting) upTo(n int) []int32 {
+	for len(*c) < n {
+		*c = append(*c, int32(len(*c)))
+	}
+	return (*c)[:n:n]
+}
+
+// extend pads a list with value up to a length.
+func extend[T any](list []T, length int, value T) []T {
+	list = slices.Grow(list, max(length-len(list), 0))
+	for len(list) < length {
+		list = append(list, value)
+	}
+	return list
+}

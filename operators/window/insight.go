@@ -1,0 +1,121 @@
+package window
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/runtime/inspect"
+)
+
+func (f *fixed) Awaits() int64 {
+	return min(f.panes.nextEnd(), firstEnd(f.previewed), f.quiet.next)
+}
+
+func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {
+	// A run is the buckets with ends from first to last.
+	type run struct {
+		first, last int64
+		keys        int
+	}
+	var runs []run
+	f.panes.entered.Ascend(func(p *pane) bool {
+		runs = append(runs, run{f.panes.upcoming, p.last, p.keys.Len()})
+		return true
+	})
+	f.panes.waiting.Ascend(func(p *pane) bool {
+		runs = append(runs, run{p.first, p.last, p.keys.Len()})
+		return true
+	})
+	f.previewed.Ascend(func(b *bucket) bool {
+		runs = append(runs, run{b.end, b.end, b.keys.Len()})
+		return true
+	})
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.first, b.first) })
+	covered, step := eventtime.None, f.shape.Step().Microseconds()
+	for _, r := range runs {
+		// Where runs overlap, the keys that they share are not known.
+		for i := len(earliest) - 1; i >= 0 && earliest[i].End >= r.first; i-- {
+			earliest[i].Keys = 0
+		}
+		if r.last <= covered {
+			continue
+		}
+		if r.first <= covered {
+			r.first = f.shape.EndAfter(covered)
+		}
+		covered, total = r.last, total+int((r.last-r.first+step/2)/step)+1
+		for end := r.first; end <= r.last && len(earliest) < inspect.MostBuckets; end = f.shape.EndAfter(end) {
+			earliest = append(earliest, inspect.Bucket{Start: f.shape.Start(end), End: end, Keys: r.keys})
+		}
+	}
+	return earliest, total
+}
+
+func (f *fixed) StateBytes() int64 {
+	var all []*group
+	keys := 0
+	note := func(g *group) bool {
+		all, keys = append(all, g), keys+g.keys.Len()
+		return true
+	}
+	f.panes.entered.Ascend(func(p *pane) bool { return note(p.group) })
+	f.panes.waiting.Ascend(func(p *pane) bool { return note(p.group) })
+	f.previewed.Ascend(func(b *bucket) bool { return note(b.group) })
+	f.fired.Ascend(func(b *bucket) bool { return note(b.group) })
+	// A sample of many small groups would miss the few large ones.
+	var large, usual []*group
+	for _, g := range all {
+		if g.keys.Len() > 4*keys/len(all) {
+			large = append(large, g)
+		} else {
+			usual = append(usual, g)
+		}
+	}
+	const paneBytes = 80
+	tally := memory.Tally{Bytes: int64(paneBytes * len(all))}
+	if f.revised() {
+		tally.Bytes += 8 * int64(keys)
+	}
+	tally.Skip(f.groups)
+	tally.Add(large, usual, f.spare, f.panes.overlap, f.panes.spareOverlap, f.ids, f.counting)
+	return tally.Bytes
+}
+
+// mostScanned bounds the search for the earliest sessions. The oldest come first, so it seldom misses one.
+const mostScanned = 1 << 17
+
+// unfired visits the oldest sessions that have yet to fire.
+func (s *sessions) unfired(visit func(*session)) {
+	for number, left := 0, mostScanned; number < len(s.all) && left > 0; number++ {
+		if one := &s.all[number]; one.alive() && one.end >= s.watermark {
+			visit(one)
+			left--
+		}
+	}
+}
+
+func (s *sessions) Awaits() int64 {
+	awaited := eventtime.End
+	s.unfired(func(one *session) { awaited = min(awaited, one.end+1) })
+	return awaited
+}
+
+func (s *sessions) OpenBuckets() (earliest []inspect.Bucket, total int) {
+	s.unfired(func(one *session) {
+		if total++; len(earliest) == inspect.MostBuckets && one.end >= earliest[len(earliest)-1].End {
+			return
+		}
+		at, _ := slices.BinarySearchFunc(earliest, one.end, func(b inspect.Bucket, end int64) int { return cmp.Compare(b.End, end) })
+		earliest = slices.Insert(earliest[:min(len(earliest), inspect.MostBuckets-1)], at, inspect.Bucket{Start: one.start, End: one.end, Keys: 1})
+	})
+	if total == mostScanned {
+		total = s.living
+	}
+	return earliest, total
+}
+
+func (s *sessions) StateBytes() int64 {
+	return memory.Of(s.forest, s.keys, s.states, s.timers, s.histories, s.counting, s.firing)
+}

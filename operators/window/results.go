@@ -1,0 +1,133 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/aggregate"
+)
+
+// mostSorted is the most results of one firing that are put in key order. That
+// makes small outputs the same on every run, and costs large ones nothing.
+const mostSorted = 2048
+
+// firing says why a result is emitted.
+type firing string
+
+const (
+	early     firing = "early"
+	onTime    firing = "on-time"
+	late      firing = "late"
+	retracted firing = "retracted"
+)
+
+// due is at most a batch of results. Its lists have an entry for each.
+type due struct {
+	firing  firing
+	keys    []batch.Column
+	keyRows []int32
+	// Retractions have no states, and so null aggregates.
+	states aggregate.States
+	cells  []int32
+	// These three go into the output as they are.
+	starts, ends, revisions []int64
+}
+
+// results turns cells into rows of the main output.
+type results struct {
+	*spec
+	gatherer
+	trace *tracer
+}
+
+func newResults(s *spec, ctx operator.Context, trace *tracer) results {
+	return results{s, gatherer{limit: ctx.Instance().BatchRows, send: func(rows *batch.Batch) { ctx.Emit(mainOutput, rows) }}, trace}
+}
+
+func (r *results) emit(d due) error {
+	rows := &batch.Batch{Len: len(d.keyRows), Columns: make([]batch.Column, 0, len(r.result)), Times: make([]int64, len(d.ends))}
+	for i, end := range d.ends {
+		rows.Times[i] = end - 1
+	}
+	for i := range d.keys {
+		rows.Columns = append(rows.Columns, d.keys[i].Take(d.keyRows))
+	}
+	rows.Columns = append(rows.Columns, batch.Column{Type: batch.Timestamp, Ints: d.starts}, batch.Column{Type: batch.Timestamp, Ints: d.ends})
+	for i := range r.calls {
+		values, err := r.finish(i, d)
+		if err != nil {
+			return err
+		}
+		rows.Columns = append(rows.Columns, values)
+	}
+	if r.revised() {
+		reasons := batch.Column{Type: batch.String}
+		for range rows.Len {
+			reasons.AppendString(string(d.firing))
+		}
+		rows.Columns = append(rows.Columns, intColumn(d.revisions), reasons)
+	}
+	if r.trace != nil {
+		r.trace.fired(rows, d.firing)
+	}
+	r.add(rows)
+	return nil
+}
+
+func (r *results) finish(call int, d due) (batch.Column, error) {
+	if d.firing == retracted {
+		nulls := batch.Column{Type: r.calls[call].Result}
+		for range d.keyRows {
+			nulls.AppendNull()
+		}
+		return nulls, nil
+	}
+	values, err := d.states[call].Finish(d.cells)
+	if failed, ok := errors.AsType[*aggregate.CellError](err); ok {
+		key := batch.NewJSONWriter(r.keySchema()).AppendRow(nil, &batch.Batch{Columns: d.keys}, int(d.keyRows[failed.Index]))
+		err = fmt.Errorf("aggregate %s, for the key %s in the window [%s, %s): %w",
+			r.names[call], key, eventtime.Format(d.starts[failed.Index]), eventtime.Format(d.ends[failed.Index]), err)
+	}
+	return values, err
+}
+
+// gatherer passes large batches on as they are, and joins small ones up to a limit.
+type gatherer struct {
+	limit   int
+	send    func(*batch.Batch)
+	pending *batch.Batch
+}
+
+func (g *gatherer) add(rows *batch.Batch) {
+	const worthSending = 256
+	if rows.Len >= worthSending {
+		g.flush()
+		g.send(rows)
+		return
+	}
+	if g.pending != nil && g.pending.Len+rows.Len > g.limit {
+		g.flush()
+	}
+	if g.pending == nil {
+		g.pending = rows.Take(nil)
+	}
+	for row := range rows.Len {
+		g.pending.AppendRow(rows, row)
+	}
+	g.pending.Times = append(g.pending.Times, rows.Times...)
+}
+
+func (g *gatherer) flush() {
+	if g.pending != nil {
+		g.send(g.pending)
+		g.pending = nil
+	}
+}
+
+func intColumn(values []int64) batch.Column { return batch.Column{Type: batch.Int, Ints: values} }
+
+func repeat(value int64, n int) []int64 { return slices.Repeat([]int64{value}, n) }

@@ -1,0 +1,73 @@
+package window
+
+import (
+	"math/bits"
+
+	"github.com/tidemark/tidemark/operators/window/shape"
+)
+
+// sorter shares the rows of a batch out among panes, so that each takes its rows in one go.
+type sorter struct {
+	// recent finds most rows' panes without a division. It is indexed by the bits
+	// of a time above shift, which span a small part of a slice.
+	recent [1024]*pane
+	shift  uint8
+	slice  shape.Slice
+	// filling lists the panes that have rows of the current batch.
+	filling    []*pane
+	spareLists [][]int32
+}
+
+func newSorter(of shape.Shape) sorter {
+	s := sorter{shift: uint8(bits.Len64(uint64(min(of.Step(), of.Size()).Microseconds() / 128)))}
+	nowhere := &pane{}
+	for i := range s.recent {
+		s.recent[i] = nowhere
+	}
+	return s
+}
+
+func (s *sorter) recentAt(t int64) **pane {
+	return &s.recent[uint64(t>>(s.shift&63))%uint64(len(s.recent))]
+}
+
+func (s *sorter) sliceAt(of shape.Shape, t int64) shape.Slice {
+	if t < s.slice.From || t >= s.slice.To {
+		s.slice = of.SliceAt(t)
+	}
+	return s.slice
+}
+
+// remember notes the pane for all buckets of the latest slice, which holds t.
+func (s *sorter) remember(target *pane, t int64) {
+	target.from, target.to = s.slice.From, s.slice.To
+	*s.recentAt(t) = target
+}
+
+func (s *sorter) assign(target *pane, row int) {
+	if target.rows == nil {
+		s.startFilling(target)
+	}
+	target.rows = append(target.rows, int32(row))
+}
+
+func (s *sorter) startFilling(target *pane) {
+	s.filling = append(s.filling, target)
+	if last := len(s.spareLists) - 1; last >= 0 {
+		target.rows, s.spareLists = s.spareLists[last], s.spareLists[:last]
+	}
+}
+
+// fill adds the assigned rows to their panes, and returns how many cells that made.
+func (s *sorter) fill(g *groups) (made int, err error) {
+	for _, target := range s.filling {
+		before := target.keys.Len()
+		if err := g.add(target.states, g.cellsFor(target.group, g.rowKeys, g.codes, target.rows), target.rows); err != nil {
+			return 0, err
+		}
+		made += target.keys.Len() - before
+		s.spareLists, target.rows = append(s.spareLists, target.rows[:0]), nil
+	}
+	s.filling = s.filling[:0]
+	return made, nil
+}

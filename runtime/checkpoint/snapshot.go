@@ -1,0 +1,193 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/graph"
+	"github.com/tidemark/tidemark/runtime/keys"
+)
+
+const manifestName = "manifest"
+
+// Snapshot is a checkpoint or a savepoint; the two differ only in who deletes
+// them. Its zero value is the start of a job.
+type Snapshot struct {
+	// Store is the snapshot's own folder.
+	Store    Store
+	Manifest *pb.Manifest
+}
+
+// Open reads the manifest in a folder. The error wraps fs.ErrNotExist if there is none.
+func Open(ctx context.Context, store Store) (Snapshot, error) {
+	snapshot := Snapshot{store, &pb.Manifest{}}
+	if err := getMessage(ctx, store, manifestName, manifestKind, snapshot.Manifest); err != nil {
+		return Snapshot{}, err
+	}
+	for _, file := range snapshot.Files() {
+		if name := file.GetName(); name != path.Base(name) || !fs.ValidPath(name) {
+			return Snapshot{}, &DamageError{store.Location(manifestName), "it lists a file outside its folder"}
+		}
+	}
+	return snapshot, nil
+}
+
+// OpenNumber opens a checkpoint of a job that is known to be complete.
+func OpenNumber(ctx context.Context, store Store, number uint64) (Snapshot, error) {
+	folder := store.Sub(Folder(number))
+	snapshot, err := Open(ctx, folder)
+	return snapshot, mustExist(folder, manifestName, err)
+}
+
+// Seal writes the manifest, once the files that it lists are written.
+func (s Snapshot) Seal(ctx context.Context) error {
+	return putMessage(ctx, s.Store, manifestName, manifestKind, s.Manifest)
+}
+
+// Files lists the state files.
+func (s Snapshot) Files() []*pb.StateFile {
+	var files []*pb.StateFile
+	for _, saved := range s.Manifest.GetOperators() {
+		for _, instance := range saved.GetInstances() {
+			if instance.GetFile() != nil {
+				files = append(files, instance.GetFile())
+			}
+		}
+	}
+	return files
+}
+
+// Verify checks every state file.
+func (s Snapshot) Verify(ctx context.Context) error {
+	for _, file := range s.Files() {
+		if _, _, err := readState(ctx, s.Store, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CopyTo makes a savepoint in an empty folder.
+func (s Snapshot) CopyTo(ctx context.Context, folder Store) error {
+	names, err := folder.List(ctx)
+	if err != nil {
+		return err
+	}
+	if len(names) > 0 {
+		return fmt.Errorf("%s is not empty; name a new folder for the savepoint", folder.Location(""))
+	}
+	if reserver, ok := folder.(Reserver); ok {
+		if err := reserver.Reserve(ctx, fmt.Sprintf("checkpoint %d of %s", s.Manifest.GetCheckpoint(), s.Manifest.GetJob())); err != nil {
+			return fmt.Errorf("cannot make the savepoint: %w", err)
+		}
+	}
+	for _, file := range s.Files() {
+		data, _, err := readState(ctx, s.Store, file)
+		if err != nil {
+			return err
+		}
+		if err := folder.Put(ctx, file.GetName(), bytes.NewReader(data)); err != nil {
+			return err
+		}
+	}
+	return Snapshot{folder, s.Manifest}.Seal(ctx)
+}
+
+// Operator returns what was saved of an operator, or nil.
+func (s Snapshot) Operator(id string) *pb.OperatorState {
+	for _, saved := range s.Manifest.GetOperators() {
+		if saved.GetId() == id {
+			return saved
+		}
+	}
+	return nil
+}
+
+// History gives, by job id, the last checkpoint whose output this snapshot carries on from.
+func (s Snapshot) History() map[string]uint64 {
+	history := map[string]uint64{}
+	if s.Manifest != nil {
+		maps.Copy(history, s.Manifest.GetAncestors())
+		history[s.Manifest.GetJob()] = s.Manifest.GetCheckpoint()
+	}
+	return history
+}
+
+// Restore returns one instance's share of the snapshot.
+func (s Snapshot) Restore(node *graph.Node, index int) Restore {
+	restore := Restore{whole: s, store: s.Store, saved: s.Operator(node.ID).GetInstances(), keyed: node.Keyed()}
+	restore.first, restore.last = keys.Range(index, node.Parallelism)
+	return restore
+}
+
+// Without leaves out the state of these operators.
+func (s Snapshot) Without(ids []string) (Snapshot, error) {
+	if len(ids) == 0 || s.Manifest == nil {
+		return s, nil
+	}
+	var known []string
+	for _, saved := range s.Manifest.GetOperators() {
+		known = append(known, saved.GetId())
+	}
+	for _, id := range ids {
+		if !slices.Contains(known, id) {
+			return s, fmt.Errorf("%s has no operator %q to discard; %s", s.Store.Location(""), id, suggest.Remedy(id, known))
+		}
+	}
+	s.Manifest = proto.CloneOf(s.Manifest)
+	s.Manifest.Operators = slices.DeleteFunc(s.Manifest.Operators, func(saved *pb.OperatorState) bool {
+		return slices.Contains(ids, saved.GetId())
+	})
+	return s, nil
+}
+
+// Fits refuses a job that would lose or misread any of the saved state.
+func (s Snapshot) Fits(g *graph.Graph) error {
+	var misfits []error
+	for _, saved := range s.Manifest.GetOperators() {
+		holdsState := slices.ContainsFunc(saved.GetInstances(), func(state *pb.InstanceState) bool {
+			return state.GetFile() != nil || state.GetWatermark() != eventtime.None
+		})
+		if !holdsState {
+			continue
+		}
+		remedy := "or start that operator afresh with --discard-state " + saved.GetId()
+		position := slices.IndexFunc(g.Nodes, func(node *graph.Node) bool { return node.ID == saved.GetId() })
+		if position < 0 {
+			misfits = append(misfits, fmt.Errorf("%s holds state for operator %q, which the job no longer has; keep that id, or drop its state with --discard-state %[2]s",
+				s.Store.Location(""), saved.GetId()))
+		} else if change := changeSince(saved, g.Nodes[position]); change != "" {
+			misfits = append(misfits, g.Nodes[position].Locate(fmt.Errorf("its saved state does not fit, since %s; change it back, %s", change, remedy)))
+		}
+	}
+	return errors.Join(append(misfits, s.spentTables(g)...)...)
+}
+
+// spentTables finds operators that start afresh with a table whose source does not, and so would stay empty.
+func (s Snapshot) spentTables(g *graph.Graph) (misfits []error) {
+	for position, source := range g.Nodes {
+		read := slices.ContainsFunc(s.Operator(source.ID).GetInstances(), func(state *pb.InstanceState) bool { return state.GetFile() != nil })
+		if source.Plan.Source == nil || !read {
+			continue
+		}
+		fed := append(g.Downstream(position, func(reader *graph.Node, edge graph.Edge) bool { return !reader.Route(edge).Table }), position)
+		for _, node := range g.Nodes {
+			isTable := func(edge graph.Edge) bool { return node.Route(edge).Table && slices.Contains(fed, edge.From) }
+			if s.Operator(node.ID) == nil && slices.ContainsFunc(node.Inputs, isTable) {
+				misfits = append(misfits, node.Locate(fmt.Errorf("it starts afresh, but %q has already been read, so its table would stay empty; read that again with --discard-state %[1]s", source.ID)))
+			}
+		}
+	}
+	return misfits
+}

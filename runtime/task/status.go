@@ -1,0 +1,74 @@
+package task
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+)
+
+// Status is what a Task has done in this attempt.
+type Status struct {
+	Counts Counts
+	// Progress is that of its output.
+	Progress eventtime.Progress
+	// Blocked is set while it waits for a reader to make room.
+	Blocked bool
+	// Warnings holds an empty message for a topic that has been withdrawn.
+	Warnings map[string]string
+	// StateBytes is an estimate.
+	StateBytes int64
+	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
+	Saved     Saved
+	Committed uint64
+	// Err is why it stopped, if it has.
+	Err error
+}
+
+// Counts holds a number for each operator.Counter.
+type Counts [operator.Counters]int64
+
+// Saved is one instance's part of a checkpoint.
+type Saved struct {
+	Checkpoint uint64
+	Counts     Counts
+	State      *pb.InstanceState
+}
+
+// Status may be called from any goroutine.
+func (t *Task) Status() Status {
+	t.publishedLock.Lock()
+	defer t.publishedLock.Unlock()
+	return t.published
+}
+
+func (t *Task) publish() {
+	t.status.Blocked = t.outputs.blocked()
+	t.publishedLock.Lock()
+	t.published = t.status
+	t.publishedLock.Unlock()
+	t.inspectIfAsked()
+	if t.news {
+		t.news = false
+		t.host.Changed()
+	}
+}
+
+func (t *Task) fail(err error) {
+	if err != nil && t.status.Err == nil {
+		t.status.Err, t.news = fmt.Errorf("operator %q: %w", t.node.ID, err), true
+	}
+}
+
+func (t *Task) warn(topic, message string) {
+	if before, known := t.status.Warnings[topic]; known && before == message {
+		return
+	}
+	// The published status shares the old map.
+	warnings := map[string]string{}
+	maps.Copy(warnings, t.status.Warnings)
+	warnings[topic] = message
+	t.status.Warnings, t.news = warnings, true
+}

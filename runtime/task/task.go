@@ -1,0 +1,272 @@
+// Package task runs one operator instance: its channels, credits, watermarks
+// and barriers. A Task is a state machine that never blocks and reaches the
+// world only through its Host, which is an actor in production and a seeded
+// scheduler in tests.
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/internal/panics"
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+	"github.com/tidemark/tidemark/runtime/graph"
+)
+
+// Host is what a Task needs from its surroundings.
+type Host interface {
+	// Send hands a message to another task, in order, unless the network loses it.
+	// Task.Excuse calls it, and NodeOf, from outside the task.
+	Send(to graph.Instance, message Message)
+	// NodeOf names the cluster node that another task is on, or is empty for this one.
+	NodeOf(peer graph.Instance) string
+	// Go runs blocking work beside the task, and delivers its result.
+	Go(work func() Callback)
+	// After delivers a callback once the time has passed. Task.Inspect calls it from outside the task.
+	After(delay time.Duration, callback Callback)
+	Now() time.Time
+	// Changed says that Status holds news that the coordinator is waiting for.
+	Changed()
+}
+
+// Spec says what a Task runs.
+type Spec struct {
+	Graph    *graph.Graph
+	Self     graph.Instance
+	Instance operator.Instance
+	// Partitions lists all of a source's partitions, not only this instance's.
+	Partitions []string
+	// CreditBytes is how much one edge may have in flight from this instance.
+	CreditBytes int
+	// Patience is how many Ticks a peer on another node may leave unanswered.
+	Patience int
+	// Restore is where the instance starts from. Its zero value is a fresh start.
+	Restore checkpoint.Restore
+	// Store takes snapshots. Without one, checkpoints only commit sinks.
+	Store checkpoint.Store
+	// Memory, unless nil, is charged with the operator's state.
+	Memory *memory.Account
+}
+
+// driver is the part of a task that differs between sources and other operators.
+type driver interface {
+	// run does all the work that is possible now.
+	run()
+	// handle takes the messages that only this kind of task gets.
+	handle(message Message) error
+	inspect(into *pb.Inspection)
+	stop()
+	close() error
+}
+
+// Task is one operator instance in one attempt.
+type Task struct {
+	spec    Spec
+	node    *graph.Node
+	host    Host
+	outputs *outputs
+	driver  driver
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	started bool
+	orders  Orders
+	// halted is set once the last barrier has passed.
+	halted bool
+	status Status
+	// extent is what the task tells operator.Spanners downstream. It is nil until there is one.
+	extent *eventtime.Extent
+	// measures is set for an assigner whose rows' extent is needed.
+	measures bool
+
+	publishedLock sync.Mutex
+	published     Status
+	news          bool
+
+	// turns rises as each Deliver begins and ends, so it is odd during one.
+	turns       atomic.Uint64
+	turnsAtTick uint64
+
+	busy          meter
+	workingSince  atomic.Int64
+	roundAsked    atomic.Uint64
+	roundAnswered uint64
+	inspection    atomic.Pointer[pb.Inspection]
+}
+
+// New returns a task that queues what it is sent until its first Orders.
+func New(spec Spec, host Host) *Task {
+	t := &Task{spec: spec, node: spec.Graph.Nodes[spec.Self.Node], host: host, busy: newMeter()}
+	t.ctx, t.cancel = context.WithCancel(context.Background())
+	t.status.Progress = eventtime.Start
+	t.published = t.status
+	t.measures = t.node.Plan.Assigner != nil && spec.Graph.NeedsExtent()
+	t.outputs = newOutputs(t)
+	if t.node.Plan.Source != nil {
+		t.driver = newSourceDriver(t)
+	} else {
+		t.driver = newOperatorDriver(t)
+	}
+	return t
+}
+
+// Deliver hands the task one message. Calls must not overlap.
+func (t *Task) Deliver(message Message) {
+	if t.ctx.Err() != nil {
+		return
+	}
+	t.turns.Add(1)
+	defer t.turns.Add(1)
+	t.fail(guard(func() error {
+		if err := t.handle(message); err != nil {
+			return err
+		}
+		if t.started && t.status.Err == nil {
+			t.driver.run()
+		}
+		return nil
+	}))
+	if t.status.Err != nil {
+		t.Stop()
+	}
+	t.publish()
+}
+
+func (t *Task) handle(message Message) error {
+	switch message := message.(type) {
+	case Callback:
+		message()
+	case Credit:
+		t.outputs.credit(message)
+	case Orders:
+		t.started, t.orders = true, message
+	case Tick:
+		if err := t.outputs.probe(); err != nil {
+			return err
+		}
+		return t.driver.handle(message)
+	default:
+		return t.driver.handle(message)
+	}
+	return nil
+}
+
+// Stop abandons the task's work. It must not overlap a Deliver.
+func (t *Task) Stop() {
+	t.cancel()
+	t.driver.stop()
+}
+
+// CloseFailed is the topic of a warning that fails a job that was ending in good order.
+const CloseFailed = "close failed"
+
+// Close frees what the operator holds. Call it after Stop, once all of Host.Go's work has returned.
+// After the last barrier, an error is also put among the status's warnings.
+func (t *Task) Close() error {
+	err := guard(t.driver.close)
+	if err != nil && t.halted {
+		topic := CloseFailed
+		if operator.IsTransient(err) {
+			topic = "close interrupted"
+		}
+		t.warn(topic, "did not close cleanly: "+err.Error())
+		// Not publish, which might inspect the closed operator.
+		t.publishedLock.Lock()
+		defer t.publishedLock.Unlock()
+		t.published.Warnings = t.status.Warnings
+	}
+	return err
+}
+
+// beside runs work outside the task, and then done inside it.
+func (t *Task) beside(work func(context.Context) error, done func(error)) {
+	t.host.Go(func() Callback {
+		err := guard(func() error { return work(t.ctx) })
+		return func() { done(err) }
+	})
+}
+
+func (t *Task) emit(position int, rows *batch.Batch) error {
+	if rows == nil || rows.Len == 0 {
+		return nil
+	}
+	output := t.node.Plan.Outputs[position]
+	if err := output.Check(rows); err != nil {
+		return err
+	}
+	if positions := rows.Origin.Positions; positions != nil && len(positions) != rows.Len {
+		// The operator has put other rows in a copy of its input.
+		rows = withoutPositions(rows)
+	}
+	switch output.Name {
+	case "":
+		t.status.Counts[operator.RowsOut] += int64(rows.Len)
+		if t.measures {
+			t.widen(extentOf(rows))
+		}
+	case operator.ErrorsOutput.Name:
+		t.status.Counts[operator.Skipped] += int64(rows.Len)
+		if _, warned := t.status.Warnings["skipped"]; !warned {
+			t.warn("skipped", fmt.Sprintf("set rows aside to %s.errors, such as %s: %s",
+				t.node.ID, rows.Columns[1].Text(0), rows.Columns[2].Text(0)))
+		}
+	}
+	memory := rows.Arena
+	memory.Hold()
+	t.outputs.sendRows(position, rows)
+	memory.Release()
+	return nil
+}
+
+// announce sends progress on every output, never letting the watermark go back.
+func (t *Task) announce(progress eventtime.Progress) {
+	progress.Watermark = max(progress.Watermark, t.status.Progress.Watermark)
+	if progress != t.status.Progress {
+		t.status.Progress = progress
+		t.news = t.news || progress.State == eventtime.Finished
+		t.outputs.sendToAll(Envelope{Progress: &progress, Extent: t.extent})
+	}
+}
+
+// pass sends a barrier on. It returns what saves the state that the task had at it.
+func (t *Task) pass(barrier Barrier, watermark int64) func([]operator.Table) {
+	t.outputs.sendToAll(Envelope{Barrier: &barrier, Extent: t.extent})
+	t.halted = barrier.Last
+	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
+	return func(tables []operator.Table) { t.save(saved, tables) }
+}
+
+func (t *Task) save(saved Saved, tables []operator.Table) {
+	acknowledge := func(err error) {
+		t.fail(err)
+		if err == nil {
+			t.status.Saved, t.news = saved, true
+		}
+	}
+	if len(tables) == 0 || t.spec.Store == nil {
+		acknowledge(nil)
+		return
+	}
+	t.beside(func(ctx context.Context) (err error) {
+		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, saved.Checkpoint, t.spec.Instance, tables)
+		return err
+	}, acknowledge)
+}
+
+// guard turns a panic into an error, and an unwinding into a cancellation.
+func guard(work func() error) error {
+	err := panics.Catch(work)
+	if caught, ok := errors.AsType[*panics.Panic](err); ok && caught.Cause == (unwind{}) {
+		return context.Canceled
+	}
+	return err
+}
