@@ -143,13 +143,3 @@ func (b *Batch) Size() int {
 	}
 	return size
 }
-
-// CompareRows orders row i of a and row j of b by their columns in order.
-func CompareRows(a []Column, i int, b []Column, j int) int {
-	for column := range a {
-		if order := Compare(&a[column], i, &b[column], j); order != 0 {
-			return order
-		}
-	}
-	return 0
-}

@@ -108,10 +108,10 @@ func TestDecodeRefusesColumnsThatDoNotFit(t *testing.T) {
 		"short text":        func(b *pb.Batch) { b.Columns[0].Values = b.Columns[0].Values[1:] },
 		"falling offsets":   func(b *pb.Batch) { b.Columns[0].Offsets[4] = 30 },
 		"short nulls":       func(b *pb.Batch) { b.Columns[1].Nulls = []byte{1} },
-		"no type":           func(b *pb.Batch) { b.Columns[1].Type = 0 },
-		"a type that wraps": func(b *pb.Batch) { b.Columns[1].Type += 256 },
+		"no type":           func(b *pb.Batch) { b.Columns[1].Type = nil },
+		"an unknown number": func(b *pb.Batch) { b.Columns[1].TypeNumber = 258 },
 		"no items":          func(b *pb.Batch) { b.Columns[5].Items = nil },
-		"other items":       func(b *pb.Batch) { b.Columns[5].Type = uint32(batch.ListOf(batch.Int)) },
+		"other items":       func(b *pb.Batch) { b.Columns[5].Type = []byte("list<int>") },
 	} {
 		encoded := codec.Encode(sample())
 		spoil(encoded)

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"encoding/base64"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -27,40 +28,80 @@ func NewJSONWriter(schema Schema) JSONWriter {
 
 // AppendRow writes one row, with no newline.
 func (w JSONWriter) AppendRow(dst []byte, rows *Batch, row int) []byte {
+	return w.appendObject(dst, rows.Columns, row)
+}
+
+func (w JSONWriter) appendObject(dst []byte, columns []Column, row int) []byte {
 	dst = append(dst, '{')
 	for i, key := range w.keys {
-		dst = rows.Columns[i].AppendJSON(append(dst, key...), row)
+		dst = columns[i].AppendJSON(append(dst, key...), row)
 	}
 	return append(dst, '}')
 }
 
-// AppendJSON writes one value. JSON has no infinities or NaN, so they are
-// written as the strings "+Inf", "-Inf" and "NaN".
+// AppendJSON writes one value. JSON has no infinities or NaN, so they are written as the
+// strings "+Inf", "-Inf" and "NaN". Bytes are in base64, and a map's keys are as AppendPlain writes them.
 func (c *Column) AppendJSON(dst []byte, row int) []byte {
 	if c.IsNull(row) {
 		return append(dst, "null"...)
 	}
-	switch c.Type {
-	case String:
-		return appendJSONString(dst, c.Text(row))
-	case Int:
-		return strconv.AppendInt(dst, c.Ints[row], 10)
-	case Float:
-		return appendJSONFloat(dst, c.Floats[row])
-	case Bool:
-		return strconv.AppendBool(dst, c.Ints[row] != 0)
-	case Timestamp:
-		return append(eventtime.Append(append(dst, '"'), c.Ints[row]), '"')
+	switch c.Type.Kind() {
+	case KindString:
+		dst = appendJSONString(dst, c.Text(row))
+	case KindInt:
+		dst = strconv.AppendInt(dst, c.Ints[row], 10)
+	case KindFloat:
+		dst = appendJSONFloat(dst, c.Floats[row])
+	case KindBool:
+		dst = strconv.AppendBool(dst, c.Ints[row] != 0)
+	case KindTimestamp:
+		dst = append(eventtime.Append(append(dst, '"'), c.Ints[row]), '"')
+	case KindDate:
+		dst = append(eventtime.AppendDate(append(dst, '"'), c.Ints[row]), '"')
+	case KindBytes:
+		dst = append(base64.StdEncoding.AppendEncode(append(dst, '"'), c.Text(row)), '"')
+	case KindDecimal:
+		dst = c.Decimal(row).Append(dst)
+	case KindList:
+		dst = append(c.appendItems(append(dst, '['), row, (*Column).AppendJSON), ']')
+	case KindMap:
+		dst = append(c.appendItems(append(dst, '{'), row, appendEntry), '}')
+	case KindStruct:
+		dst = c.Type.described().writer.appendObject(dst, c.Fields, row)
 	}
-	items := c.List(row)
-	dst = append(dst, '[')
-	for i := range items.Len() {
-		if i > 0 {
+	return dst
+}
+
+// AppendPlain writes a value that is not null as a CSV cell holds it: as AppendJSON
+// does, but with no quotes or escapes around a single value.
+func (c *Column) AppendPlain(dst []byte, row int) []byte {
+	if c.Type == String {
+		return append(dst, c.Text(row)...)
+	}
+	start := len(dst)
+	if dst = c.AppendJSON(dst, row); dst[start] == '"' {
+		dst = append(dst[:start], dst[start+1:len(dst)-1]...)
+	}
+	return dst
+}
+
+func (c *Column) appendItems(dst []byte, row int, write func(*Column, []byte, int) []byte) []byte {
+	for item := c.Offsets[row]; item < c.Offsets[row+1]; item++ {
+		if item > c.Offsets[row] {
 			dst = append(dst, ',')
 		}
-		dst = items.AppendJSON(dst, i)
+		dst = write(c.Items, dst, int(item))
 	}
-	return append(dst, ']')
+	return dst
+}
+
+func appendEntry(entries *Column, dst []byte, entry int) []byte {
+	if keys := &entries.Fields[0]; keys.Type == String {
+		dst = appendJSONString(dst, keys.Text(entry))
+	} else {
+		dst = append(keys.AppendPlain(append(dst, '"'), entry), '"')
+	}
+	return entries.Fields[1].AppendJSON(append(dst, ':'), entry)
 }
 
 func appendJSONFloat(dst []byte, value float64) []byte {

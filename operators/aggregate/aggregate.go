@@ -189,15 +189,8 @@ func (c *Call) Evaluate(in *Input, rows *batch.Batch) *expression.RowError {
 }
 
 func needNumber(arg *expression.Program) error {
-	if t := arg.Type(); t != batch.Int && t != batch.Float {
-		return fmt.Errorf("needs a number, but %s has the type %s; give it an int or a float", arg, t)
-	}
-	return nil
-}
-
-func needSingle(arg *expression.Program) error {
-	if arg.Type().IsList() {
-		return fmt.Errorf("needs single values, but %s is a %s; give it one item, or the list's len()", arg, arg.Type())
+	if t := arg.Type(); t != batch.Int && t != batch.Float && t.Kind() != batch.KindDecimal {
+		return fmt.Errorf("needs a number, but %s has the type %s; give it an int, a float or a decimal", arg, t)
 	}
 	return nil
 }

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/codec"
@@ -227,31 +225,10 @@ func TestLosersAreFreed(t *testing.T) {
 	}
 }
 
-func TestSortableBytesOrderRowsAsCompareDoes(t *testing.T) {
-	text := rapid.SampledFrom([]string{`null`, `""`, `"a"`, `"a\u0000"`, `"a\u0000b"`, `"a\u0001"`, `"b"`})
-	number := rapid.SampledFrom([]string{"null", "-7", "-1", "-0", "0", "2"})
-	row := rapid.Custom(func(t *rapid.T) string {
-		tags := strings.Join(rapid.SliceOfN(text, 0, 2).Draw(t, "tags"), ",")
-		return fmt.Sprintf("[0, %s, %s, %s, [%s]]", text.Draw(t, "s"), number.Draw(t, "i"), number.Draw(t, "f"), tags)
-	})
-	rapid.Check(t, func(t *rapid.T) {
-		columns := timed(row.Draw(t, "a"), row.Draw(t, "b")).Columns
-		for from := range columns {
-			var a, b []byte
-			for i := from; i < len(columns); i++ {
-				a, b = appendSortable(a, &columns[i], 0), appendSortable(b, &columns[i], 1)
-			}
-			if got, want := slices.Compare(a, b), batch.CompareRows(columns[from:], 0, columns[from:], 1); got != want {
-				t.Fatalf("from column %d the bytes compare as %d and the rows as %d", from, got, want)
-			}
-		}
-	})
-}
-
 func TestBadCalls(t *testing.T) {
 	for text, want := range map[operator.Expression]string{
 		"summ(i)": `did you mean "sum"`, "sum()": "write sum(x)", "min_by(i)": "write min_by(x, y)", "sum(s)": "needs a number",
-		"count_if(i)": "needs a condition", "collect(tags)": "needs single values", "max(nope)": "nope",
+		"count_if(i)": "needs a condition", "max(nope)": "nope",
 		"round(avg(f))":          "give the window avg(f), and apply round",
 		"approx_quantile(i, 99)": "from 0 to 1", "approx_quantile(i, f)": "from 0 to 1",
 	} {

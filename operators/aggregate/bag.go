@@ -14,7 +14,7 @@ func bindDistinct(args []*expression.Program, _ batch.Schema) (Binding, error) {
 		return newBags(item, func(in *Input, rows []int32) []batch.Column {
 			return []batch.Column{in.Args[0].Take(rows)}
 		}, (*bags).countDistinct)
-	}}, needSingle(args[0])
+	}}, nil
 }
 
 // bags keeps a multiset of items for each cell, all in one hash table whose

@@ -1,8 +1,7 @@
 package aggregate
 
 import (
-	"encoding/binary"
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
@@ -11,10 +10,13 @@ import (
 
 // bindCollect keeps each value beside its time and what breaks a tie, which order the list.
 func bindCollect(args []*expression.Program, _ batch.Schema) (Binding, error) {
+	if args[0].Type().Depth() == batch.MaxDepth {
+		return Binding{}, fmt.Errorf("would nest %s over %d deep; collect a part of it", args[0], batch.MaxDepth)
+	}
 	item := batch.Schema{{Type: batch.Timestamp}, {Type: batch.String}, {Type: args[0].Type()}}
 	return Binding{Result: batch.ListOf(args[0].Type()), BreaksTies: true, New: func() Accumulator {
 		return newBags(item, collected, (*bags).listInOrder)
-	}}, needSingle(args[0])
+	}}, nil
 }
 
 func collected(in *Input, rows []int32) []batch.Column {
@@ -27,32 +29,15 @@ func collected(in *Input, rows []int32) []batch.Column {
 	return []batch.Column{times.Take(rows), ties, in.Args[0].Take(rows)}
 }
 
-// The marks in sortable bytes, in their order.
-const (
-	endMark byte = iota
-	presentMark
-	nullMark
-	positionMark
-)
-
 // appendTieBreaker writes a row's position, or else its columns, as bytes that sort as batch.BreakTie does.
 func appendTieBreaker(dst []byte, rows *batch.Batch, row int) []byte {
 	if position := rows.Position(row); position != (batch.Position{}) {
-		return binary.BigEndian.AppendUint64(appendSortableText(append(dst, positionMark), position.Partition), uint64(position.Row))
+		return position.AppendSortable(dst)
 	}
 	for i := range rows.Columns {
-		dst = appendSortable(dst, &rows.Columns[i], row)
+		dst = rows.Columns[i].AppendSortable(dst, row)
 	}
 	return dst
-}
-
-func appendSortableText[T string | []byte](dst []byte, text T) []byte {
-	for i := range len(text) {
-		if dst = append(dst, text[i]); text[i] == endMark {
-			dst = append(dst, math.MaxUint8)
-		}
-	}
-	return append(dst, endMark, endMark)
 }
 
 func (b *bags) listInOrder(cells []int32) batch.Column {
@@ -76,32 +61,4 @@ func (b *bags) listInOrder(cells []int32) batch.Column {
 		lists.AppendList(&list)
 	}
 	return lists
-}
-
-// appendSortable writes a value as bytes that sort as batch.Compare does, so a
-// row of any types, lists too, can be saved as one item of a list.
-func appendSortable(dst []byte, column *batch.Column, row int) []byte {
-	if column.IsNull(row) {
-		return append(dst, nullMark)
-	}
-	dst = append(dst, presentMark)
-	switch {
-	case column.Type == batch.String:
-		return appendSortableText(dst, column.Text(row))
-	case column.Type.IsList():
-		items := column.List(row)
-		for i := range items.Len() {
-			dst = appendSortable(dst, &items, i)
-		}
-		return append(dst, endMark)
-	case column.Type != batch.Float:
-		return binary.BigEndian.AppendUint64(dst, uint64(column.Ints[row])^signBit)
-	}
-	var sortable uint64 // NaN stays at the bottom.
-	if value := column.Floats[row]; value < 0 {
-		sortable = ^math.Float64bits(value)
-	} else if value >= 0 {
-		sortable = math.Float64bits(value) | signBit
-	}
-	return binary.BigEndian.AppendUint64(dst, sortable)
 }

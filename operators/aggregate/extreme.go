@@ -21,7 +21,7 @@ func bindExtreme(wanted direction) func([]*expression.Program, batch.Schema) (Bi
 	return func(args []*expression.Program, _ batch.Schema) (Binding, error) {
 		t := args[0].Type()
 		return Binding{Result: t, New: func() Accumulator {
-			if t == batch.String {
+			if t.Layout() != batch.InInts && t.Layout() != batch.InFloats {
 				return newWinners(batch.Schema{{Type: t}}, contest{wanted: wanted, onTie: wanted, candidates: func(in *Input) *batch.Batch {
 					return &batch.Batch{Columns: in.Args}
 				}})
@@ -30,7 +30,7 @@ func bindExtreme(wanted direction) func([]*expression.Program, batch.Schema) (Bi
 				return &extremes{result: t, flip: math.MaxUint64}
 			}
 			return &extremes{result: t}
-		}}, needSingle(args[0])
+		}}, nil
 	}
 }
 

@@ -139,9 +139,12 @@ func valuesOf[N int64 | float64](column *batch.Column) *[]N {
 	return any(&column.Floats).(*[]N)
 }
 
+// floatAt returns the nearest float to a number of any type.
 func floatAt(column *batch.Column, row int32) float64 {
 	if column.Type == batch.Float {
 		return column.Floats[row]
+	} else if column.Type == batch.Int {
+		return float64(column.Ints[row])
 	}
-	return float64(column.Ints[row])
+	return column.Decimal(int(row)).Float64()
 }

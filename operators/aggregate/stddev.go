@@ -7,10 +7,16 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/decimal"
 )
 
 func bindDeviation(args []*expression.Program, _ batch.Schema) (Binding, error) {
-	return Binding{Result: batch.Float, New: func() Accumulator { return &deviations{} }}, needNumber(args[0])
+	unit := newExact().SetInt64(1)
+	if t := args[0].Type(); t.Kind() == batch.KindDecimal {
+		unit.SetInt(decimal.Pow10(t.Scale()).Big())
+	}
+	unit.Mul(unit, unit)
+	return Binding{Result: batch.Float, New: func() Accumulator { return &deviations{squaredUnit: unit} }}, needNumber(args[0])
 }
 
 // moments holds the exact sums of the values and of their squares. Being exact, they
@@ -24,6 +30,8 @@ type moments struct {
 type deviations struct {
 	flat[moments]
 	sums, squares overflows
+	// squaredUnit undoes a decimal's scale, since its digits are summed as a whole number.
+	squaredUnit *big.Float
 }
 
 func (d *deviations) Reset() {
@@ -38,14 +46,16 @@ func (d *deviations) Add(cells []int32, in *Input, rows []int32) error {
 		if values.IsNull(int(row)) {
 			continue
 		}
-		cell, value := cells[i], floatAt(values, row)
-		m, size := &d.cells[cell], math.Abs(value)
+		cell, m := cells[i], &d.cells[cells[i]]
+		value, exact := digitsAt(values, row)
 		switch m.count++; {
 		case !isFinite(value):
 			m.sum[0] = math.NaN()
-		case values.Type == batch.Int && size >= 1<<53:
+		case !exact && values.Type == batch.Int:
 			d.addWide(cell, newExact().SetInt64(values.Ints[row]))
-		case size > 0x1p500 || size < 0x1p-450 && size != 0:
+		case !exact:
+			d.addWide(cell, newExact().SetInt(values.Decimal(int(row)).Unscaled.Big()))
+		case math.Abs(value) > 0x1p500 || math.Abs(value) < 0x1p-450 && value != 0:
 			d.addWide(cell, newExact().SetFloat64(value))
 		default:
 			// The conversion keeps the product from being fused with a later addition.
@@ -56,6 +66,20 @@ func (d *deviations) Add(cells []int32, in *Input, rows []int32) error {
 		}
 	}
 	return nil
+}
+
+// digitsAt gives a float as it is, and any other number without its point.
+func digitsAt(values *batch.Column, row int32) (value float64, exact bool) {
+	if values.Type == batch.Float {
+		return values.Floats[row], true
+	}
+	whole, fits := int64(0), true
+	if values.Type.Layout() == batch.InWides {
+		whole, fits = values.Wides[row].Int64()
+	} else {
+		whole = values.Ints[row]
+	}
+	return float64(whole), fits && whole > -1<<53 && whole < 1<<53
 }
 
 // addWide takes a value whose square two floats cannot hold.
@@ -89,7 +113,7 @@ func (d *deviations) Finish(cells []int32) (batch.Column, error) {
 		scaled.Mul(squares, spread.SetInt64(m.count))
 		spread.Sub(scaled, squares.Mul(sum, sum))
 		scaled.Mul(sum.SetInt64(m.count), squares.SetInt64(m.count-1))
-		results.Floats[i] = squareRoot(variance.Quo(spread, scaled), scaled)
+		results.Floats[i] = squareRoot(variance.Quo(spread, sum.Mul(scaled, d.squaredUnit)), scaled)
 	}
 	return results, nil
 }

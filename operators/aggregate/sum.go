@@ -11,6 +11,9 @@ import (
 
 func bindTotal(mean bool) func([]*expression.Program, batch.Schema) (Binding, error) {
 	return func(args []*expression.Program, _ batch.Schema) (Binding, error) {
+		if args[0].Type().Kind() == batch.KindDecimal {
+			return bindDecimalTotal(args[0].Type(), mean), nil
+		}
 		binding := Binding{Result: batch.Float, New: func() Accumulator { return &floatSums{mean: mean} }}
 		if args[0].Type() == batch.Int {
 			binding.New = func() Accumulator { return &intSums{mean: mean} }

@@ -12,7 +12,7 @@ import (
 func bindBy(wanted direction) func([]*expression.Program, batch.Schema) (Binding, error) {
 	return func(args []*expression.Program, input batch.Schema) (Binding, error) {
 		rank := func(in *Input) batch.Column { return in.Args[1] }
-		return bindRanked(args[0].Type(), args[1].Type(), input, wanted, smallest, rank), needSingle(args[1])
+		return bindRanked(args[0].Type(), args[1].Type(), input, wanted, smallest, rank), nil
 	}
 }
 

@@ -30,13 +30,12 @@ func (s Settings) appendCSVRow(dst []byte, rows *batch.Batch, row int) []byte {
 			dst = appendCSVText(dst, column.Text(row), s.EscapeFormulas)
 		default:
 			cell := len(dst)
-			if dst = column.AppendJSON(dst, row); column.Type.IsList() {
-				// The JSON is quoted into the space after it, and then moved back.
+			// Base64 can be empty, or start as a formula does.
+			if dst = column.AppendPlain(dst, row); column.Type.IsNested() || column.Type == batch.Bytes {
+				// The text is quoted into the space after it, and then moved back.
 				end := len(dst)
-				dst = appendCSVText(dst, dst[cell:], false)
+				dst = appendCSVText(dst, dst[cell:], s.EscapeFormulas)
 				dst = append(dst[:cell], dst[end:]...)
-			} else if dst[cell] == '"' {
-				dst = append(dst[:cell], dst[cell+1:len(dst)-1]...)
 			}
 		}
 	}

@@ -82,13 +82,16 @@ func numberRuns[T int32 | int64](numbers []T, first T, runs []stretch) []T {
 }
 
 func copyColumnRuns(memory *arena.Arena, column *batch.Column, runs []stretch, count int) batch.Column {
-	switch {
-	case column.Nulls != nil || column.Type.IsList():
-		return column.Take(numberRuns(make([]int32, count), 0, runs))
-	case column.Type == batch.String:
-		return copyTextRuns(memory, column, runs, count)
+	if column.Nulls == nil {
+		switch column.Type.Layout() {
+		case batch.InInts, batch.InFloats:
+			return batch.Column{Type: column.Type, Ints: copyRuns(memory, column.Ints, runs, count), Floats: copyRuns(memory, column.Floats, runs, count)}
+		case batch.InBytes:
+			return copyTextRuns(memory, column, runs, count)
+		case batch.InWides, batch.InItems, batch.InFields:
+		}
 	}
-	return batch.Column{Type: column.Type, Ints: copyRuns(memory, column.Ints, runs, count), Floats: copyRuns(memory, column.Floats, runs, count)}
+	return column.Take(numberRuns(make([]int32, count), 0, runs))
 }
 
 func copyRuns[T int64 | float64](memory *arena.Arena, values []T, runs []stretch, count int) []T {
@@ -114,7 +117,7 @@ func copyTextRuns(memory *arena.Arena, column *batch.Column, runs []stretch, cou
 		shiftOffsets(offsets[filled:], ends, uint32(len(text))-start)
 		text, filled = append(text, column.Bytes[start:ends[len(ends)-1]]...), filled+len(ends)
 	}
-	return batch.Column{Type: batch.String, Offsets: offsets, Bytes: text}
+	return batch.Column{Type: column.Type, Offsets: offsets, Bytes: text}
 }
 
 // shiftOffsets stands apart so that its loop has the registers to itself.

@@ -27,14 +27,19 @@ const (
 // protobuf string that is not UTF-8 fails to marshal.
 type Column struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Type  uint32                 `protobuf:"varint,1,opt,name=type,proto3" json:"type,omitempty"`
-	// 8 bytes a row for numbers, bools and timestamps; the text of strings.
+	// Format 1 has this in place of the name: 1 to 5 for string, int, float, bool and
+	// timestamp, plus 128 for a list of them.
+	TypeNumber uint32 `protobuf:"varint,1,opt,name=type_number,json=typeNumber,proto3" json:"type_number,omitempty"`
+	// As a job file writes it. Items and fields leave it out.
+	Type []byte `protobuf:"bytes,6,opt,name=type,proto3" json:"type,omitempty"`
+	// 8 bytes a row for numbers, or 16 for a decimal of over 18 digits; the text of strings and bytes.
 	Values []byte `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
-	// For strings and lists: 4 bytes a row, and one entry more.
+	// For strings, bytes, lists and maps: 4 bytes a row, and one entry more.
 	Offsets []byte `protobuf:"bytes,3,opt,name=offsets,proto3" json:"offsets,omitempty"`
 	// One byte a row, or empty if no row is null.
-	Nulls         []byte  `protobuf:"bytes,4,opt,name=nulls,proto3" json:"nulls,omitempty"`
-	Items         *Column `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
+	Nulls         []byte    `protobuf:"bytes,4,opt,name=nulls,proto3" json:"nulls,omitempty"`
+	Items         *Column   `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
+	Fields        []*Column `protobuf:"bytes,7,rep,name=fields,proto3" json:"fields,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -69,11 +74,18 @@ func (*Column) Descriptor() ([]byte, []int) {
 	return file_tidemark_v1_batch_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Column) GetType() uint32 {
+func (x *Column) GetTypeNumber() uint32 {
+	if x != nil {
+		return x.TypeNumber
+	}
+	return 0
+}
+
+func (x *Column) GetType() []byte {
 	if x != nil {
 		return x.Type
 	}
-	return 0
+	return nil
 }
 
 func (x *Column) GetValues() []byte {
@@ -100,6 +112,13 @@ func (x *Column) GetNulls() []byte {
 func (x *Column) GetItems() *Column {
 	if x != nil {
 		return x.Items
+	}
+	return nil
+}
+
+func (x *Column) GetFields() []*Column {
+	if x != nil {
+		return x.Fields
 	}
 	return nil
 }
@@ -331,13 +350,16 @@ var File_tidemark_v1_batch_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_batch_proto_rawDesc = "" +
 	"\n" +
-	"\x17tidemark/v1/batch.proto\x12\vtidemark.v1\"\x8f\x01\n" +
-	"\x06Column\x12\x12\n" +
-	"\x04type\x18\x01 \x01(\rR\x04type\x12\x16\n" +
+	"\x17tidemark/v1/batch.proto\x12\vtidemark.v1\"\xdd\x01\n" +
+	"\x06Column\x12\x1f\n" +
+	"\vtype_number\x18\x01 \x01(\rR\n" +
+	"typeNumber\x12\x12\n" +
+	"\x04type\x18\x06 \x01(\fR\x04type\x12\x16\n" +
 	"\x06values\x18\x02 \x01(\fR\x06values\x12\x18\n" +
 	"\aoffsets\x18\x03 \x01(\fR\aoffsets\x12\x14\n" +
 	"\x05nulls\x18\x04 \x01(\fR\x05nulls\x12)\n" +
-	"\x05items\x18\x05 \x01(\v2\x13.tidemark.v1.ColumnR\x05items\"K\n" +
+	"\x05items\x18\x05 \x01(\v2\x13.tidemark.v1.ColumnR\x05items\x12+\n" +
+	"\x06fields\x18\a \x03(\v2\x13.tidemark.v1.ColumnR\x06fields\"K\n" +
 	"\tPartition\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\fR\x06source\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\fR\x04name\x12\x12\n" +
@@ -382,14 +404,15 @@ var file_tidemark_v1_batch_proto_goTypes = []any{
 }
 var file_tidemark_v1_batch_proto_depIdxs = []int32{
 	0, // 0: tidemark.v1.Column.items:type_name -> tidemark.v1.Column
-	0, // 1: tidemark.v1.Batch.columns:type_name -> tidemark.v1.Column
-	1, // 2: tidemark.v1.Batch.partition:type_name -> tidemark.v1.Partition
-	3, // 3: tidemark.v1.Batch.positions:type_name -> tidemark.v1.Positions
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	0, // 1: tidemark.v1.Column.fields:type_name -> tidemark.v1.Column
+	0, // 2: tidemark.v1.Batch.columns:type_name -> tidemark.v1.Column
+	1, // 3: tidemark.v1.Batch.partition:type_name -> tidemark.v1.Partition
+	3, // 4: tidemark.v1.Batch.positions:type_name -> tidemark.v1.Positions
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_batch_proto_init() }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func ShapeOf(node *graph.Node) map[string]string {
 	return shape
 }
 
+// format1List is how format 1 wrote a list's type.
+var format1List = regexp.MustCompile(`: list of (string|int|float|bool|timestamp)\b`)
+
 func changeSince(saved *pb.OperatorState, node *graph.Node) string {
 	if saved.GetType() != node.Type {
 		return fmt.Sprintf("its type was %s and is now %s", saved.GetType(), node.Type)
@@ -36,7 +40,7 @@ func changeSince(saved *pb.OperatorState, node *graph.Node) string {
 	slices.Sort(settings)
 	for _, setting := range settings {
 		switch before, now := saved.GetShape()[setting], node.Plan.Shape[setting]; {
-		case before == now || before == digestOf(now):
+		case before == now || before == digestOf(now) || format1List.ReplaceAllString(before, ": list<$1>") == now:
 		case strings.HasPrefix(before, digestPrefix) || node.Conceal(now) != now:
 			return setting + ", or the password in it, has changed"
 		default:

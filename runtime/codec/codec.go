@@ -29,6 +29,7 @@ func Encode(b *batch.Batch) *pb.Batch {
 	}
 	for i := range b.Columns {
 		encoded.Columns[i] = encodeColumn(&b.Columns[i])
+		encoded.Columns[i].Type = []byte(b.Columns[i].Type.String())
 	}
 	return encoded
 }
@@ -52,8 +53,11 @@ func Decode(encoded *pb.Batch) (*batch.Batch, error) {
 		}
 	}
 	for i, column := range encoded.GetColumns() {
-		var ok bool
-		if b.Columns[i], ok = decodeColumn(column); !ok || b.Columns[i].Len() != b.Len {
+		t, ok := decodeType(column)
+		if ok {
+			b.Columns[i], ok = decodeColumn(t, column)
+		}
+		if !ok || b.Columns[i].Len() != b.Len {
 			return nil, errMalformed
 		}
 	}
@@ -74,84 +78,17 @@ func DecodePartition(p *pb.Partition) batch.Partition {
 	return batch.Partition{Source: string(p.GetSource()), Name: string(p.GetName()), Slot: int(p.GetSlot())}
 }
 
-func encodeColumn(c *batch.Column) *pb.Column {
-	encoded := &pb.Column{Type: uint32(c.Type)}
-	if c.Len() == 0 {
-		return encoded
-	}
-	if c.Nulls != nil {
-		encoded.Nulls = make([]byte, len(c.Nulls))
-		for i, null := range c.Nulls {
-			if null {
-				encoded.Nulls[i] = 1
-			}
-		}
-	}
-	switch {
-	case c.Type == batch.Float:
-		encoded.Values = packNumbers(c.Floats)
-	case hasOffsets(c.Type):
-		offsets, first, last := c.Offsets, c.Offsets[0], c.Offsets[len(c.Offsets)-1]
-		if first != 0 {
-			offsets = slices.Clone(offsets)
-			for i := range offsets {
-				offsets[i] -= first
-			}
-		}
-		encoded.Offsets = packNumbers(offsets)
-		if c.Type == batch.String {
-			encoded.Values = c.Bytes[first:last]
-		} else {
-			items := c.Items.Slice(int(first), int(last))
-			encoded.Items = encodeColumn(&items)
-		}
-	default:
-		encoded.Values = packNumbers(c.Ints)
-	}
-	return encoded
+// An Int128 has its low half first, so it too is little-endian once each half is.
+type number interface {
+	int64 | float64 | uint32 | batch.Int128
 }
-
-func decodeColumn(encoded *pb.Column) (batch.Column, bool) {
-	c := batch.Column{Type: batch.Type(encoded.GetType())}
-	if c.Type.Item() < batch.String || c.Type.Item() > batch.Timestamp || uint32(c.Type) != encoded.GetType() {
-		return c, false
-	}
-	switch {
-	case c.Type == batch.Float:
-		c.Floats = unpackNumbers[float64](encoded.GetValues())
-	case !hasOffsets(c.Type):
-		c.Ints = unpackNumbers[int64](encoded.GetValues())
-	case len(encoded.GetOffsets()) >= 8:
-		c.Offsets, c.Bytes = unpackNumbers[uint32](encoded.GetOffsets()), encoded.GetValues()
-		limit := len(c.Bytes)
-		if c.Type.IsList() {
-			items, ok := decodeColumn(encoded.GetItems())
-			if !ok || items.Type != c.Type.Item() {
-				return c, false
-			}
-			c.Items, limit = &items, items.Len()
-		}
-		if !slices.IsSorted(c.Offsets) || int(c.Offsets[len(c.Offsets)-1]) != limit {
-			return c, false
-		}
-	}
-	if nulls := encoded.GetNulls(); len(nulls) > 0 {
-		c.Nulls = make([]bool, len(nulls))
-		for i, null := range nulls {
-			c.Nulls[i] = null != 0
-		}
-	}
-	return c, c.Nulls == nil || len(c.Nulls) == c.Len()
-}
-
-func hasOffsets(t batch.Type) bool { return t == batch.String || t.IsList() }
-
-type number interface{ int64 | float64 | uint32 }
 
 var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 
+func sizeOf[T number]() int { return int(unsafe.Sizeof(*new(T))) }
+
 func memoryOf[T number](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[T]())
 }
 
 func packNumbers[T number](values []T) []byte {
@@ -165,7 +102,7 @@ func unpackNumbers[T number](packed []byte) []T {
 	if len(packed) == 0 {
 		return nil
 	}
-	values := make([]T, len(packed)/int(unsafe.Sizeof(T(0))))
+	values := make([]T, len(packed)/sizeOf[T]())
 	copy(memoryOf(values), packed)
 	if !littleEndian {
 		swapBytes[T](memoryOf(values))
@@ -174,7 +111,7 @@ func unpackNumbers[T number](packed []byte) []T {
 }
 
 func swapBytes[T number](memory []byte) []byte {
-	for value := range slices.Chunk(memory, int(unsafe.Sizeof(T(0)))) {
+	for value := range slices.Chunk(memory, min(sizeOf[T](), 8)) {
 		slices.Reverse(value)
 	}
 	return memory

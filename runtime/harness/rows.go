@@ -1,18 +1,22 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 )
 
 // Seconds converts seconds since 1970 to an event time.
 func Seconds(seconds float64) int64 { return int64(seconds * 1e6) }
 
 // Rows builds a batch from rows written as JSON arrays, such as `["a", 1.5, null]`.
-// A timestamp is seconds since 1970 or RFC 3339 text. It panics on a row that does not fit.
+// A timestamp is seconds since 1970 or RFC 3339 text, and other values are as Lines writes
+// them. It panics on a row that does not fit.
 func Rows(schema batch.Schema, rows ...string) *batch.Batch {
 	built := batch.New(schema)
 	for _, row := range rows {
@@ -41,27 +45,64 @@ func Lines(schema batch.Schema, batches ...*batch.Batch) []string {
 }
 
 func appendValue(column *batch.Column, value json.RawMessage) {
-	switch {
-	case string(value) == "null":
+	if string(value) == "null" {
 		column.AppendNull()
-	case column.Type.IsList():
-		items := batch.Column{Type: column.Type.Item()}
-		for _, item := range decode[[]json.RawMessage](value) {
-			appendValue(&items, item)
-		}
-		column.AppendList(&items)
-	case column.Type == batch.String:
+		return
+	}
+	switch column.Type.Kind() {
+	case batch.KindString:
 		column.AppendString(decode[string](value))
-	case column.Type == batch.Int:
+	case batch.KindInt:
 		column.AppendInt(decode[int64](value))
-	case column.Type == batch.Float:
+	case batch.KindFloat:
 		column.AppendFloat(decode[float64](value))
-	case column.Type == batch.Bool:
+	case batch.KindBool:
 		column.AppendBool(decode[bool](value))
-	case value[0] == '"':
-		column.AppendInt(decode[time.Time](value).UnixMicro())
-	default:
-		column.AppendInt(Seconds(decode[float64](value)))
+	case batch.KindTimestamp:
+		if value[0] == '"' {
+			column.AppendInt(decode[time.Time](value).UnixMicro())
+		} else {
+			column.AppendInt(Seconds(decode[float64](value)))
+		}
+	case batch.KindDate:
+		column.AppendInt(decode[time.Time]([]byte(`"`+decode[string](value)+`T00:00:00Z"`)).UnixMicro() / eventtime.Day)
+	case batch.KindBytes:
+		column.AppendText(decode[[]byte](value))
+	case batch.KindDecimal:
+		check(column.AppendDecimal(decode[batch.Decimal]([]byte(`"` + decode[json.Number](value) + `"`))))
+	case batch.KindList:
+		for _, item := range decode[[]json.RawMessage](value) {
+			appendValue(column.OpenItems(), item)
+		}
+		column.EndList()
+	case batch.KindMap:
+		appendMap(column, decode[map[string]json.RawMessage](value))
+	case batch.KindStruct:
+		values := decode[map[string]json.RawMessage](value)
+		for i, field := range column.Type.Fields() {
+			appendValue(&column.OpenFields()[i], json.RawMessage(cmp.Or(string(values[field.Name]), "null")))
+		}
+		column.EndStruct()
+	}
+}
+
+func appendMap(column *batch.Column, values map[string]json.RawMessage) {
+	entries := column.OpenItems()
+	for key, value := range values {
+		text := json.RawMessage(key)
+		if slices.Contains([]batch.Type{batch.String, batch.Timestamp, batch.Date, batch.Bytes}, column.Type.Key()) {
+			text, _ = json.Marshal(key)
+		}
+		appendValue(&entries.OpenFields()[0], text)
+		appendValue(&entries.Fields[1], value)
+		entries.EndStruct()
+	}
+	check(column.EndMap())
+}
+
+func check(err error) {
+	if err != nil {
+		panic(fmt.Sprintf("test row: %v", err))
 	}
 }
 

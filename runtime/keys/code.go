@@ -51,21 +51,23 @@ func Encode(dst []Code, key []batch.Column, rows int) []Code {
 	if rows == 0 {
 		return dst
 	}
-	if len(key) != 1 || key[0].Type.IsList() {
+	if len(key) != 1 {
 		encodeByHash(dst, key)
 		return dst
 	}
-	switch column := &key[0]; column.Type {
-	case batch.String:
+	switch column := &key[0]; column.Type.Layout() {
+	case batch.InBytes:
 		encodeText(dst, column)
-	case batch.Float:
+	case batch.InFloats:
 		for row, value := range column.Floats[:rows] {
 			dst[row] = Code{low: canonicalBits(value)}
 		}
-	default:
+	case batch.InInts:
 		for row, value := range column.Ints[:rows] {
 			dst[row] = Code{low: uint64(value)}
 		}
+	case batch.InWides, batch.InItems, batch.InFields:
+		encodeByHash(dst, key)
 	}
 	for row, null := range key[0].Nulls[:min(rows, len(key[0].Nulls))] {
 		if null {

@@ -28,7 +28,7 @@ func Hash(dst []uint64, key []batch.Column, rows int) []uint64 {
 	for i := range key {
 		column := &key[i]
 		switch {
-		case column.Nulls == nil && column.Type == batch.String:
+		case column.Nulls == nil && column.Type.Layout() == batch.InBytes:
 			for row := range dst {
 				dst[row] = chain(dst[row], xxh3.Hash(column.Text(row)))
 			}
@@ -52,23 +52,31 @@ func Range(instance, parallelism int) (first, last int) {
 	return (instance*Groups + parallelism - 1) / parallelism, ((instance+1)*Groups - 1) / parallelism
 }
 
-func hashValue(column *batch.Column, row int) uint64 {
-	switch {
-	case column.IsNull(row):
+func hashValue(column *batch.Column, row int) (hash uint64) {
+	if column.IsNull(row) {
 		return nullHash
-	case column.Type == batch.String:
-		return xxh3.Hash(column.Text(row))
-	case column.Type == batch.Float:
-		return scramble(canonicalBits(column.Floats[row]))
-	case column.Type.IsList():
-		items := column.List(row)
-		hash := scramble(uint64(items.Len()))
-		for i := range items.Len() {
-			hash = chain(hash, hashValue(&items, i))
-		}
-		return hash
 	}
-	return scramble(uint64(column.Ints[row]))
+	switch column.Type.Layout() {
+	case batch.InInts:
+		hash = scramble(uint64(column.Ints[row]))
+	case batch.InFloats:
+		hash = scramble(canonicalBits(column.Floats[row]))
+	case batch.InWides:
+		hash = scramble(chain(scramble(uint64(column.Wides[row].High)), column.Wides[row].Low))
+	case batch.InBytes:
+		hash = xxh3.Hash(column.Text(row))
+	case batch.InItems:
+		from, to := column.Offsets[row], column.Offsets[row+1]
+		hash = scramble(uint64(to - from))
+		for item := from; item < to; item++ {
+			hash = chain(hash, hashValue(column.Items, int(item)))
+		}
+	case batch.InFields:
+		for i := range column.Fields {
+			hash = chain(hash, hashValue(&column.Fields[i], row))
+		}
+	}
+	return hash
 }
 
 // canonicalBits gives one pattern to floats that batch.Compare finds equal.

@@ -158,9 +158,8 @@ func (t *Table) find(key []batch.Column, row int, code Code, insert bool) int32 
 	}
 	id := t.Len()
 	for i := range key {
-		if t.keys[i].AppendFrom(&key[i], row); key[i].Type.Item() == batch.Float {
-			dropSignsOfZeros(&t.keys[i], id)
-		}
+		t.keys[i].AppendFrom(&key[i], row)
+		dropSignsOfZeros(&t.keys[i], id)
 	}
 	t.codes, t.slots[at] = append(t.codes, code), tag|uint32(id+1)
 	if slotsPerKey*t.Len() > len(t.slots) {
@@ -170,17 +169,23 @@ func (t *Table) find(key []batch.Column, row int, code Code, insert bool) int32 
 }
 
 // dropSignsOfZeros keeps the key shown from depending on which of 0 and -0 came first.
-func dropSignsOfZeros(column *batch.Column, row int) {
-	var floats []float64
-	if column.Type.IsList() {
-		floats = column.List(row).Floats
-	} else {
-		floats = column.Floats[row:]
-	}
-	for i, value := range floats {
-		if value == 0 {
-			floats[i] = 0
+func dropSignsOfZeros(column *batch.Column, from int) {
+	switch column.Type.Layout() {
+	case batch.InFloats:
+		for row := from; row < len(column.Floats); row++ {
+			if column.Floats[row] == 0 {
+				column.Floats[row] = 0
+			}
 		}
+	case batch.InItems:
+		if from < column.Len() {
+			dropSignsOfZeros(column.Items, int(column.Offsets[from]))
+		}
+	case batch.InFields:
+		for i := range column.Fields {
+			dropSignsOfZeros(&column.Fields[i], from)
+		}
+	case batch.InInts, batch.InWides, batch.InBytes:
 	}
 }
 
