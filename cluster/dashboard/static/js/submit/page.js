@@ -94,7 +94,7 @@ export class SubmitPage {
           this.#field("parallelism", "Parallelism", "In place of the file's own."),
           this.#field("from", "Savepoint", "The location of one to start from."),
           h("label.check", h("input", { id: "overwrite", type: "checkbox", onchange: ({ target }) => this.#set("overwrite", target.checked) }),
-            h("span", "Overwrite", h("small", "Remove an earlier run's results from the file sinks' folders.")))))),
+            h("span", "Overwrite", h("small", "Remove an earlier run's results from the sinks' folders and tables.")))))),
     ];
   }
 }
