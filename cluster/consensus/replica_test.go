@@ -217,7 +217,7 @@ func TestAFolderThatCannotBeTrustedIsRefused(t *testing.T) {
 		"emptied": func([]byte) []byte { return []byte{} },
 		"removed": func([]byte) []byte { return nil },
 		"altered": func(data []byte) []byte {
-			return []byte(strings.NewReplacer("the last entry", "the lost entry", "TIDEMARKC\x01", "TIDEMARKC\x02").Replace(string(data)))
+			return []byte(strings.NewReplacer("the last entry", "the lost entry", "TIDEMARKC\x02", "TIDEMARKC\x01").Replace(string(data)))
 		},
 	}
 	for _, pattern := range []string{identityName, logName, "snapshots/*/state.bin"} {
