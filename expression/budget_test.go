@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
 )
 
 var texts = batch.Schema{{Name: "s", Type: batch.String}}
@@ -52,5 +54,34 @@ func TestRowsThatPassTheBudgetOnlyTogetherAllCount(t *testing.T) {
 	got := results(compile(t, doubled("s", 10), texts), textsOfLengths(20_000, 0, 20_001))
 	if want := "20480000 0 20481024"; strings.Join(got, " ") != want {
 		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestNestedValuesAndPatternsAreBoundedToo(t *testing.T) {
+	wide, long := "a: int", strings.Repeat("n", 2000)
+	for i := range 200 {
+		wide += fmt.Sprintf(", f%d: int", i)
+	}
+	rows := textsOfLengths(2, 100_000, 3)
+	for text, want := range map[string]string{
+		`len(regexReplace(s, "x", s))`:                                                        "4 ! 9",
+		`len(regexReplace(s, "x+", replace(s, "x", "$0")))`:                                   "4 ! 9",
+		`len(regexExtractAll(s, "x` + strings.Repeat("()", 50) + `"))`:                        "2 ! 3",
+		`len(map(split(s, ""), s))`:                                                           "2 ! 3",
+		`let l = split(s, ""); len(filter(l, any(l, # == "y") or # in l))`:                    "2 ! 3",
+		`len(map(split(s, ""), "` + long + `"))`:                                              "2 ! 3",
+		`len(concat(` + strings.Repeat(`split(s, ""), `, 100) + `[]))`:                        "200 ! 300",
+		`len(toJSON(map(split(s, ""), ({` + long + `: 1}))))`:                                 "4015 ! 6022",
+		`len(fromJSON("[" + replace(s, "x", "{},") + "{}]", "list<struct<` + wide + `>>"))`:   "3 ! 4",
+		`len(map(split(s, ""), fromJSON(# == "x" ? nil : #, "struct<` + wide + `>") == nil))`: "2 ! 3",
+		`try(len(replace(s, "x", s)))`:                                                        "4 ! 9",
+	} {
+		if got := strings.Join(results(compile(t, text, texts), rows), " "); got != want {
+			t.Errorf("%.70s gives %s, want %s", text, got, want)
+		}
+	}
+	text := "let v = s; " + strings.Repeat("let v = {a: v, b: v}; ", 40) + "v"
+	if _, err := expression.Compile(nil, operator.Expression(text), texts); err == nil || !strings.Contains(err.Error(), "64 KiB") {
+		t.Errorf("a type that doubles gave %v", err)
 	}
 }

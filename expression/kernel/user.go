@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"fmt"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// UserFunction is expression.Function, and so its exported names are stable API.
+type UserFunction struct {
+	Name, Summary string
+	// Params are the types of its arguments. Any type that widens to one may be given for it.
+	Params []batch.Type
+	Result batch.Type
+	// Bind is called for each use in a job, with the columns that are in reach there.
+	Bind func(input batch.Schema) (UserKernel, error)
+}
+
+// UserKernel is expression.Kernel.
+type UserKernel func(rows *batch.Batch, args []batch.Column) (batch.Column, []RowError)
+
+// RowError is expression.RowError.
+type RowError struct {
+	Row int
+	Err error
+}
+
+// Describe makes it an operator.Extension.
+func (f UserFunction) Describe() operator.Description {
+	return operator.Description{Kind: operator.FunctionKind, Name: f.Name, Summary: f.Summary}
+}
+
+// ResolveUser is Entry.Resolve for a user's function.
+func ResolveUser(f UserFunction, args []Argument) (Overload, error) {
+	patterns := make(params, len(f.Params))
+	for i, typ := range f.Params {
+		patterns[i] = typ
+	}
+	_, err := function(f.Name, "", f.Summary, patterns.binds(f.Result, nil)).Resolve(args)
+	return Overload{Params: f.Params, Result: f.Result, User: &f}, err
+}
+
+func (f UserFunction) bind(input batch.Schema) (kernel, error) {
+	run, err := f.Bind(input)
+	return func(c *call) {
+		rows, ok := c.frame.wholeRows()
+		columns := make([]batch.Column, len(c.args))
+		for i, arg := range c.args {
+			if c.inherit(arg, nil); ok {
+				columns[i], ok = c.frame.Spread(arg)
+			}
+		}
+		if !ok || c.budget.tooSmall {
+			c.failAll(errOverBudget)
+			return
+		}
+		result, failed := run(rows, columns)
+		if result.Type != f.Result || result.Len() != c.rows {
+			panic(fmt.Sprintf("the function %s gave %d values of type %s for %d rows", f.Name, result.Len(), result.Type, c.rows))
+		}
+		own := &Vector{}
+		for _, fault := range failed {
+			own.failures = append(own.failures, failure{fault.Row, fault.Row, fault.Err, c})
+		}
+		c.inherit(own, nil)
+		c.adopt(result)
+	}, err
+}
