@@ -137,7 +137,7 @@ func (b *Batch) Pick(positions []int) []Column {
 
 // Size returns about how many bytes the rows take.
 func (b *Batch) Size() int {
-	size := 8 * (len(b.Times) + len(b.Marks) + len(b.Origin.Lines) + 3*len(b.Origin.Positions))
+	size := 8 * (len(b.Times) + len(b.Marks) + len(b.Origin.Lines) + 5*len(b.Origin.Positions))
 	for i := range b.Columns {
 		size += b.Columns[i].Size()
 	}

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"encoding/hex"
 	"strings"
 )
 
@@ -12,11 +13,37 @@ type Position struct {
 	// Row rises with each row of the partition. Lines do not: one line may hold
 	// many rows, and a rotated log starts again at line 1.
 	Row int64
+	// Item orders the rows that were made from one: four bytes, the highest first, for its
+	// place in each list that was unnested. It is empty for a row as it was read.
+	Item string
 }
 
-// Compare orders positions by partition name and then by row. The zero one comes first.
+// itemMark starts a Label that holds an Item.
+const itemMark = "\x00"
+
+// Label returns the partition and the item as one text, which is stored beside Row. For
+// a row as it was read, that is just the partition's name.
+func (p Position) Label() string {
+	if p.Item == "" && !strings.HasPrefix(p.Partition, itemMark) {
+		return p.Partition
+	}
+	return itemMark + hex.EncodeToString([]byte(p.Item)) + itemMark + p.Partition
+}
+
+// LabelledPosition is the reverse of Label, with a Row of 0.
+func LabelledPosition(label string) Position {
+	rest, marked := strings.CutPrefix(label, itemMark)
+	digits, partition, closed := strings.Cut(rest, itemMark)
+	if !marked || !closed {
+		return Position{Partition: label}
+	}
+	item, _ := hex.DecodeString(digits)
+	return Position{Partition: partition, Item: string(item)}
+}
+
+// Compare orders positions by partition name, by row and then by item. The zero one comes first.
 func (p Position) Compare(other Position) int {
-	return cmp.Or(strings.Compare(p.Partition, other.Partition), cmp.Compare(p.Row, other.Row))
+	return cmp.Or(strings.Compare(p.Partition, other.Partition), cmp.Compare(p.Row, other.Row), strings.Compare(p.Item, other.Item))
 }
 
 // Position returns a row's entry in Origin.Positions.

@@ -59,7 +59,7 @@ func appendSortableText[T string | []byte](dst []byte, text T) []byte {
 
 // AppendSortable writes a position as bytes that sort as Compare does, after those of any value.
 func (p Position) AppendSortable(dst []byte) []byte {
-	return binary.BigEndian.AppendUint64(appendSortableText(append(dst, nullMark+1), p.Partition), uint64(p.Row))
+	return append(binary.BigEndian.AppendUint64(appendSortableText(append(dst, nullMark+1), p.Partition), uint64(p.Row)), p.Item...)
 }
 
 // ReadSortable adds the value whose AppendSortable starts text, and returns the rest of the text.

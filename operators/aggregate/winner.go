@@ -104,12 +104,15 @@ func (w *winners) Load(cells []int32, saved []batch.Column, rows []int32) error 
 	if width := len(w.kept.Columns); w.byPosition {
 		times, partitions, numbers := loaded.Columns[width], &loaded.Columns[width+1], loaded.Columns[width+2]
 		loaded.Columns, loaded.Times = loaded.Columns[:width], times.Ints
-		var name string
+		var label string
+		var position batch.Position
 		for row, number := range numbers.Ints {
-			if text := partitions.Text(row); string(text) != name {
-				name = string(text)
+			if text := partitions.Text(row); string(text) != label {
+				label = string(text)
+				position = batch.LabelledPosition(label)
 			}
-			loaded.Origin.AppendPosition(row, batch.Position{Partition: name, Row: number})
+			position.Row = number
+			loaded.Origin.AppendPosition(row, position)
 		}
 	}
 	all := make([]int32, len(rows))
@@ -124,7 +127,7 @@ func (w *winners) Finish(cells []int32) (batch.Column, error) {
 	return w.kept.Columns[len(w.kept.Columns)-1].Take(w.rowsOf(cells)), nil
 }
 
-// Save gives the candidates' columns, and if byPosition then their times, partitions and rows.
+// Save gives the candidates' columns, and if byPosition then their times, and their positions' labels and rows.
 func (w *winners) Save(cells []int32) []batch.Column {
 	saved := w.kept.Take(w.rowsOf(cells))
 	if !w.byPosition {
@@ -132,7 +135,7 @@ func (w *winners) Save(cells []int32) []batch.Column {
 	}
 	partitions, numbers := batch.Column{Type: batch.String}, batch.Column{Type: batch.Int}
 	for row := range saved.Len {
-		partitions.AppendString(saved.Position(row).Partition)
+		partitions.AppendString(saved.Position(row).Label())
 		numbers.AppendInt(saved.Position(row).Row)
 	}
 	return append(saved.Columns, batch.Column{Type: batch.Timestamp, Ints: saved.Times}, partitions, numbers)

@@ -12,14 +12,15 @@ func encodePositions(positions []batch.Position) *pb.Positions {
 	encoded, known := &pb.Positions{}, map[string]uint32{}
 	indexes, rows := make([]uint32, len(positions)), make([]int64, len(positions))
 	for i, position := range positions {
-		if rows[i] = position.Row; i > 0 && position.Partition == positions[i-1].Partition {
+		if rows[i] = position.Row; i > 0 && position.Partition == positions[i-1].Partition && position.Item == positions[i-1].Item {
 			indexes[i] = indexes[i-1]
 			continue
 		}
-		index, found := known[position.Partition]
+		label := position.Label()
+		index, found := known[label]
 		if !found {
 			index = uint32(len(known))
-			known[position.Partition], encoded.Partitions = index, append(encoded.Partitions, []byte(position.Partition))
+			known[label], encoded.Partitions = index, append(encoded.Partitions, []byte(label))
 		}
 		indexes[i] = index
 	}
@@ -35,16 +36,17 @@ func decodePositions(encoded *pb.Positions, length int) ([]batch.Position, error
 	if len(indexes) != length || len(rows) != length {
 		return nil, errMalformed
 	}
-	partitions := make([]string, len(encoded.GetPartitions()))
-	for i, name := range encoded.GetPartitions() {
-		partitions[i] = string(name)
+	partitions := make([]batch.Position, len(encoded.GetPartitions()))
+	for i, label := range encoded.GetPartitions() {
+		partitions[i] = batch.LabelledPosition(string(label))
 	}
 	positions := make([]batch.Position, length)
 	for i, index := range indexes {
 		if int(index) >= len(partitions) {
 			return nil, errMalformed
 		}
-		positions[i] = batch.Position{Partition: partitions[index], Row: rows[i]}
+		positions[i] = partitions[index]
+		positions[i].Row = rows[i]
 	}
 	return positions, nil
 }
