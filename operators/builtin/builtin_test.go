@@ -34,6 +34,7 @@ func TestThroughTheKit(t *testing.T) {
 	}{
 		{"filter", "where: n > 1", []Step{row("a", 1, 1), row("a", 2, 1), Want(reading{"a", 2})}},
 		{"map", "set: {n: n * 2}", []Step{row("a", 4, 1), Want(reading{"a", 8})}},
+		{"unnest", "{items: '1 < n ? [n, n * 2] : []', as: n, keep: [key]}", []Step{row("a", 1, 1), row("b", 2, 1), Want(reading{"b", 2}, reading{"b", 4})}},
 		{"watermark", "{time: time, delay: 3s, emit: per-record}", []Step{
 			Row(stamped{At(8)}), Row(stamped{At(4)}), WantWatermark(At(5)), Want(stamped{At(8)}, stamped{At(4)}),
 		}},

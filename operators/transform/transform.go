@@ -1,4 +1,4 @@
-// Package transform holds the operators that look at one row at a time: filter and map.
+// Package transform holds the operators that look at one row at a time: filter, map and unnest.
 package transform
 
 import (
@@ -13,7 +13,7 @@ const (
 	errorsOutput
 )
 
-// Definitions returns filter and map.
+// Definitions returns filter, map and unnest.
 func Definitions() []operator.Definition {
 	return []operator.Definition{{
 		Type:     "filter",
@@ -25,6 +25,11 @@ func Definitions() []operator.Definition {
 		Summary:  "Adds, replaces and picks columns.",
 		Inputs:   []string{"input"},
 		Settings: func() operator.Settings { return &mapSettings{} },
+	}, {
+		Type:     "unnest",
+		Summary:  "Gives a row for each item of a list, or each entry of a map.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &unnestSettings{} },
 	}}
 }
 
@@ -39,7 +44,7 @@ func newRejecter(ctx operator.Context, onError operator.OnError, input batch.Sch
 	return rejecter{ctx, onError.BadRows(), batch.NewJSONWriter(input)}
 }
 
-// Borrows holds for both operators, which keep nothing between batches.
+// Borrows holds for all these operators, which keep nothing between batches.
 func (*rejecter) Borrows() bool { return true }
 
 func (r *rejecter) reject(rows *batch.Batch, failed []expression.RowError) error {
