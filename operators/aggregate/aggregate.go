@@ -121,11 +121,7 @@ func Compile(p *operator.Planner, text operator.Expression, input batch.Schema) 
 	}
 	function, known := find(p, name)
 	if !known {
-		isCall := func(text operator.Expression) bool { return isAggregate(p, text) }
-		if inner := slices.IndexFunc(arguments, isCall); inner >= 0 {
-			return nil, fmt.Errorf("%s is not an aggregate; give the window %s, and apply %[1]s to its result in a map", name, arguments[inner])
-		}
-		return nil, fmt.Errorf("there is no aggregate %q; %s", name, suggest.Remedy(name, append(slices.Sorted(maps.Keys(builtin())), p.ExtensionNames(operator.AggregateKind)...)))
+		return nil, fmt.Errorf("there is no aggregate %q; %s", name, suggest.Remedy(name, Names(p)))
 	}
 	if len(arguments) < function.MinArgs || len(arguments) > function.MaxArgs {
 		return nil, fmt.Errorf("%s has the wrong number of arguments; write %s", text, function.Usage)
@@ -150,10 +146,9 @@ func find(p *operator.Planner, name string) (Function, bool) {
 	return function, known
 }
 
-func isAggregate(p *operator.Planner, text operator.Expression) bool {
-	name, _, err := expression.SplitCall(text)
-	_, known := find(p, name)
-	return err == nil && known
+// Names lists the aggregates that a job can call.
+func Names(p *operator.Planner) []string {
+	return append(slices.Sorted(maps.Keys(builtin())), p.ExtensionNames(operator.AggregateKind)...)
 }
 
 // String gives the call and its arguments' types in a canonical form, which

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
 )
@@ -57,13 +58,11 @@ func (r *results) emit(d due) error {
 		rows.Columns = append(rows.Columns, d.keys[i].Take(d.keyRows))
 	}
 	rows.Columns = append(rows.Columns, batch.Column{Type: batch.Timestamp, Ints: d.starts}, batch.Column{Type: batch.Timestamp, Ints: d.ends})
-	for i := range r.calls {
-		values, err := r.finish(i, d)
-		if err != nil {
-			return err
-		}
-		rows.Columns = append(rows.Columns, values)
+	values, err := r.compute(rows, d)
+	if err != nil {
+		return err
 	}
+	rows.Columns = append(rows.Columns, values...)
 	if r.revised() {
 		reasons := batch.Column{Type: batch.String}
 		for range rows.Len {
@@ -78,21 +77,42 @@ func (r *results) emit(d due) error {
 	return nil
 }
 
-func (r *results) finish(call int, d due) (batch.Column, error) {
+// compute gives a column for each formula, from rows that hold the keys and the bounds.
+func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
+	values := make([]batch.Column, len(r.formulas))
 	if d.firing == retracted {
-		nulls := batch.Column{Type: r.calls[call].Result}
-		for range d.keyRows {
-			nulls.AppendNull()
+		for i, f := range r.formulas {
+			values[i].Type = f.Type()
+			for range rows.Len {
+				values[i].AppendNull()
+			}
 		}
-		return nulls, nil
+		return values, nil
 	}
-	values, err := d.states[call].Finish(d.cells)
-	if failed, ok := errors.AsType[*aggregate.CellError](err); ok {
-		key := batch.NewJSONWriter(r.keySchema()).AppendRow(nil, &batch.Batch{Columns: d.keys}, int(d.keyRows[failed.Index]))
-		err = fmt.Errorf("aggregate %s, for the key %s in the window [%s, %s): %w",
-			r.names[call], key, eventtime.Format(d.starts[failed.Index]), eventtime.Format(d.ends[failed.Index]), err)
+	operands := &batch.Batch{Len: rows.Len, Times: rows.Times, Columns: slices.Grow(slices.Clip(rows.Columns), len(r.calls))}
+	for i, state := range d.states {
+		finished, err := state.Finish(d.cells)
+		if failed, ok := errors.AsType[*aggregate.CellError](err); ok {
+			err = r.blame(r.names[i], d, failed.Index, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		operands.Columns = append(operands.Columns, finished)
 	}
-	return values, err
+	for i, f := range r.formulas {
+		var failed []expression.RowError
+		if values[i], failed = f.Eval(operands); len(failed) > 0 {
+			return nil, r.blame(f.name, d, failed[0].Row, failed[0].Err)
+		}
+	}
+	return values, nil
+}
+
+func (r *results) blame(column string, d due, result int, err error) error {
+	key := batch.NewJSONWriter(r.keySchema()).AppendRow(nil, &batch.Batch{Columns: d.keys}, int(d.keyRows[result]))
+	return fmt.Errorf("aggregate %s, for the key %s in the window [%s, %s): %w",
+		column, key, eventtime.Format(d.starts[result]), eventtime.Format(d.ends[result]), err)
 }
 
 // gatherer passes large batches on as they are, and joins small ones up to a limit.

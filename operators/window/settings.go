@@ -35,7 +35,7 @@ type settings struct {
 	Key []string `setting:"key" doc:"The columns to group by. With none, all rows form one group."`
 	shape.Settings
 	Session         *time.Duration                      `setting:"session" doc:"Windows that last for as long as a key's rows are at most this far apart."`
-	Aggregate       operator.Named[operator.Expression] `setting:"aggregate" doc:"The result's columns, each with the aggregate that fills it, such as n: count()."`
+	Aggregate       operator.Named[operator.Expression] `setting:"aggregate" doc:"The result's columns, each with the aggregate, or the expression over aggregates, that fills it, such as n: count()."`
 	AllowedLateness time.Duration                       `setting:"allowed_lateness" doc:"How long after a window fires it still takes rows, each of which revises its result."`
 	Early           *time.Duration                      `setting:"early" doc:"How often, by the wall clock, open windows that have changed give a provisional result."`
 	LateRule        string                              `setting:"late_rule" oneof:"replayable arrival" doc:"Whether a row is judged by its own partition's watermark (the default) or by the operator's when it arrives."`
@@ -49,10 +49,12 @@ type spec struct {
 	// reads gives the columns that results depend on.
 	reads []int
 	// shape is nil for sessions, which have a gap.
-	shape    shape.Shape
-	gap      int64
+	shape shape.Shape
+	gap   int64
+	// calls have an accumulator each. names gives the first result column that uses each.
 	names    []string
 	calls    []*aggregate.Call
+	formulas []formula
 	lateness int64
 	early    time.Duration
 
@@ -152,17 +154,8 @@ func (s *settings) planColumns(p *operator.Planner, w *spec, input operator.Stre
 		w.key = append(w.key, position)
 	}
 	w.result = slices.Concat(w.keySchema(), bounds)
-	for _, entry := range s.Aggregate {
-		at := operator.At("aggregate", entry.Name)
-		if w.result.Index(entry.Name) >= 0 || own.Index(entry.Name) >= 0 {
-			return at.Errorf("the result already has a column %q; give this aggregate another name", entry.Name)
-		}
-		call, err := aggregate.Compile(p, entry.Value, input.Schema)
-		if err != nil {
-			return at.Wrap(err)
-		}
-		w.names, w.calls = append(w.names, entry.Name), append(w.calls, call)
-		w.result = append(w.result, batch.Field{Name: entry.Name, Type: call.Result})
+	if err := w.planAggregates(p, s.Aggregate, own); err != nil {
+		return err
 	}
 	w.result, w.reads = append(w.result, revision...), w.columnsRead()
 	return nil
