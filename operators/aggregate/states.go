@@ -141,10 +141,12 @@ func valuesOf[N int64 | float64](column *batch.Column) *[]N {
 
 // floatAt returns the nearest float to a number of any type.
 func floatAt(column *batch.Column, row int32) float64 {
-	if column.Type == batch.Float {
+	switch column.Type {
+	case batch.Float:
 		return column.Floats[row]
-	} else if column.Type == batch.Int {
+	case batch.Int:
 		return float64(column.Ints[row])
+	default:
+		return column.Decimal(int(row)).Float64()
 	}
-	return column.Decimal(int(row)).Float64()
 }
