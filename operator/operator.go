@@ -145,6 +145,8 @@ type Context interface {
 	Count(counter Counter, rows int)
 	// Warn shows users a message. A later one on the same topic replaces it.
 	Warn(topic, message string)
+	// Raise is Warn for an outage or for late rows, on which the runtime acts.
+	Raise(topic string, warning Warning)
 }
 
 // Instance describes one instance of an operator in one attempt at a job.

@@ -88,6 +88,9 @@ type Chunk struct {
 	// Warnings are shown to users, by topic. A message replaces the last on its
 	// topic from any of the instance's partitions, and an empty one withdraws it.
 	Warnings map[string]string
+	// Outage is the topic of the one among Warnings, if any, that says what the
+	// reader is waiting for outside the job. See Warning.Outage.
+	Outage string
 }
 
 // PartitionEvent travels in order with a partition's rows, as far as its Assigner.

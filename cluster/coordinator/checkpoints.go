@@ -3,15 +3,11 @@ package coordinator
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
-	"github.com/tidemark/tidemark/runtime/lateness"
-	"github.com/tidemark/tidemark/runtime/task"
 )
 
 // firstCheckpointDelay is zero if a source waits for its start to be recorded.
@@ -97,7 +93,7 @@ func (a *attempt) manifest() *pb.Manifest {
 		reports, base := a.reportsOf(position), a.base.Operator(node.ID)
 		saved := &pb.OperatorState{
 			Id: node.ID, Type: node.Type, Shape: checkpoint.ShapeOf(node),
-			Counts: totalCounts(base, reports, (*pb.InstanceReport).GetSavedCounts), Warnings: mergeWarnings(base, reports),
+			Counts: totalCounts(base, reports, (*pb.InstanceReport).GetSavedCounts), Warnings: mergeWarnings(base, reports).Lasting(),
 		}
 		for _, report := range reports {
 			saved.Instances = append(saved.Instances, report.GetSavedState())
@@ -132,25 +128,12 @@ func totalCounts(base *pb.OperatorState, reports []*pb.InstanceReport, countsOf 
 	return total
 }
 
-// mergeWarnings keeps one message on each topic, preferring this attempt's, or of late
-// rows the gravest. A restored one goes if it is withdrawn, or told of an outage that was then.
-func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) map[string]string {
-	warnings := map[string]string{}
-	maps.Copy(warnings, base.GetWarnings())
-	maps.DeleteFunc(warnings, func(topic, message string) bool {
-		return task.IsOutage(topic, message) || slices.ContainsFunc(reports, func(r *pb.InstanceReport) bool {
-			current, raised := r.GetWarnings()[topic]
-			return raised && current == ""
-		})
-	})
-	for _, report := range slices.Backward(reports) {
-		for topic, message := range report.GetWarnings() {
-			if message != "" {
-				warnings[topic] = lateness.Graver(warnings[topic], message)
-			}
-		}
+func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) checkpoint.Warnings {
+	raised := make([]checkpoint.Warnings, len(reports))
+	for i, report := range reports {
+		raised[i] = report.GetWarnings()
 	}
-	return warnings
+	return checkpoint.Warnings(base.GetWarnings()).Merge(raised)
 }
 
 // prune is safe on a deposed leader too: it removes only what the log has gone past.

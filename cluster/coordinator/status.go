@@ -38,6 +38,10 @@ func (j *job) status() *pb.Job {
 func (j *job) inheritedStatus() *pb.Job {
 	status := proto.CloneOf(j.inherited.GetStatus())
 	status.Hints = nil
+	if len(status.GetWarningKeys()) == 0 {
+		// Format 1 has none.
+		status.WarningKeys = slices.Clone(status.GetWarnings())
+	}
 	for _, op := range status.GetOperators() {
 		op.Counted = counted(op)
 	}
@@ -52,11 +56,14 @@ func (j *job) inheritedStatus() *pb.Job {
 
 func (j *job) progress() *pb.Job {
 	status := &pb.Job{Checkpoint: j.checkpointStatus()}
+	warn := func(key, message string) {
+		status.WarningKeys, status.Warnings = append(status.WarningKeys, key), append(status.Warnings, message)
+	}
 	if j.keeper != "" && j.coordinator.hasOtherCoordinators() {
-		status.Warnings = append(status.Warnings, "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
+		warn("local checkpoints", "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
 	}
 	if unshared := j.unshared(); unshared != "" && j.state != Waiting && !j.state.Ended() {
-		status.Warnings = append(status.Warnings, unshared)
+		warn("unshared paths", unshared)
 	}
 	if j.state == Running && j.attempt != nil {
 		status.Hints = j.attempt.hints
@@ -77,10 +84,14 @@ func (j *job) progress() *pb.Job {
 		}
 		warnings := mergeWarnings(a.base.Operator(node.ID), a.reportsOf(position))
 		for _, topic := range slices.Sorted(maps.Keys(warnings)) {
-			status.Warnings = append(status.Warnings, node.ID+": "+warnings[topic])
+			key := node.ID + "/warning/" + topic
+			if warnings[topic].GetOutage() {
+				key = node.ID + "/outage/" + topic
+			}
+			warn(key, node.ID+": "+warnings[topic].GetMessage())
 		}
 		if caveat := restartCaveat(node); caveat != "" && j.record.GetAttempt() > 1 {
-			status.Warnings = append(status.Warnings, fmt.Sprintf("%s: the job has restarted, and %s", node.ID, caveat))
+			warn(node.ID+"/restarted", fmt.Sprintf("%s: the job has restarted, and %s", node.ID, caveat))
 		}
 	}
 	return status

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
@@ -49,11 +48,8 @@ func (q *inquiry) obstacle(in *Instance) *pb.Finding {
 		f.Remedy = "Ask again. If the node is overloaded or cut off, tidemark nodes and its log will say so."
 		return f
 	case len(in.GetOutages()) > 0:
-		f, outage := q.blame(WaitingForService, in), in.GetOutages()[0]
-		if !strings.HasPrefix(outage, "waiting") {
-			outage = "waiting to list its partitions: " + outage
-		}
-		f.Summary, f.Remedy, f.Stuck = sentence(node.ID+" is "+outage), "The job carries on by itself once that is there.", true
+		f := q.blame(WaitingForService, in)
+		f.Summary, f.Remedy, f.Stuck = sentence(node.ID+" is "+in.GetOutages()[0]), "The job carries on by itself once that is there.", true
 		return f
 	case in.GetLoading() && node.Plan.Source == nil:
 		table := node.Inputs[max(slices.IndexFunc(node.Inputs, func(edge graph.Edge) bool { return node.Route(edge).Table }), 0)].From

@@ -31,6 +31,9 @@ func (a *attempt) report() {
 		report.Instances = append(report.Instances, instance)
 		if inspection != nil {
 			inspection.Instance = instance.Instance
+			for i, outage := range inspection.Outages {
+				inspection.Outages[i] = a.conceal(outage)
+			}
 			report.Inspections = append(report.Inspections, inspection)
 		}
 	}
@@ -47,10 +50,13 @@ func (a *attempt) instanceReport(position int, status task.Status) *pb.InstanceR
 	report := &pb.InstanceReport{
 		Instance: uint32(position), Counts: status.Counts[:], Progress: task.EncodeProgress(status.Progress), Blocked: status.Blocked,
 		Saved: status.Saved.Checkpoint, SavedState: status.Saved.State, SavedCounts: status.Saved.Counts[:],
-		Committed: status.Committed, StateBytes: status.StateBytes, Warnings: make(map[string]string, len(status.Warnings)),
+		Committed: status.Committed, StateBytes: status.StateBytes, Warnings: make(map[string]*pb.Warning, len(status.Warnings)),
 	}
-	for topic, message := range status.Warnings {
-		report.Warnings[marshallable(topic)] = marshallable(a.conceal(message))
+	for topic, warning := range status.Warnings {
+		report.Warnings[marshallable(topic)] = &pb.Warning{Message: marshallable(a.conceal(warning.Message)), Outage: warning.Outage, Shortfall: warning.Shortfall}
+	}
+	if status.CloseErr != nil {
+		report.CloseFailure = marshallable(a.conceal(status.CloseErr.Error()))
 	}
 	return report
 }

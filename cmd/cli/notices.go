@@ -3,9 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tidemark/tidemark/cluster/coordinator"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -41,19 +39,15 @@ func (all notices) tell(w io.Writer, job *pb.Job, now time.Time) {
 	if coordinator.State(job.GetState()) == coordinator.Waiting {
 		note(job.GetMessage(), "waiting: "+printable(job.GetMessage()), settleTime)
 	}
-	for _, warning := range job.GetWarnings() {
-		note(topicOf(warning), "warning: "+printable(warning), settleTime)
+	keys := job.GetWarningKeys()
+	for i, warning := range job.GetWarnings() {
+		key := warning
+		if i < len(keys) {
+			key = keys[i]
+		}
+		note(key, "warning: "+printable(warning), settleTime)
 	}
 	for _, f := range job.GetHints() {
 		note(fmt.Sprint([]string{f.GetCause(), f.GetOperator(), f.GetCulprit(), f.GetPartition()}), "hint: "+findingText(f), 0)
 	}
-}
-
-// topicOf leaves out what changes while a warning stands: its remedy, its latest error and its numbers.
-func topicOf(warning string) string {
-	operator, message, _ := strings.Cut(warning, ": ")
-	if end := strings.IndexAny(message, ";:,"); end >= 0 {
-		message = message[:end]
-	}
-	return operator + strings.Join(strings.FieldsFunc(message, unicode.IsDigit), "")
 }

@@ -124,6 +124,8 @@ func (s *stage) WakeAt(when time.Time) {
 
 func (s *stage) Warn(topic, message string) { s.warnings[topic] = message }
 
+func (s *stage) Raise(topic string, warning operator.Warning) { s.Warn(topic, warning.Message) }
+
 func (*stage) Now() time.Time                 { return time.Now() }
 func (*stage) Restored(string) []*batch.Batch { return nil }
 func (*stage) Pace(batch.Partition, int64)    {}

@@ -211,13 +211,13 @@ func (w *world) completeCheckpoint(a *attempt) error {
 	number := a.orders.Barrier.Checkpoint
 	manifest := &pb.Manifest{Job: "job", Checkpoint: number}
 	for position, node := range a.graph.Nodes {
-		saved := &pb.OperatorState{Id: node.ID, Type: node.Type, Shape: node.Plan.Shape, Counts: make([]int64, operator.Counters), Warnings: map[string]string{}}
+		saved := &pb.OperatorState{Id: node.ID, Type: node.Type, Shape: node.Plan.Shape, Counts: make([]int64, operator.Counters), Warnings: map[string]*pb.Warning{}}
 		copy(saved.Counts, a.from.Operator(node.ID).GetCounts())
 		for _, h := range a.hosts[position] {
 			status := h.task.Status()
 			saved.Instances = append(saved.Instances, status.Saved.State)
-			for topic, message := range status.Warnings {
-				saved.Warnings[topic] = strings.ToValidUTF8(message, "?")
+			for topic, warning := range status.Warnings {
+				saved.Warnings[topic] = &pb.Warning{Message: strings.ToValidUTF8(warning.Message, "?")}
 			}
 			for counter, rows := range status.Saved.Counts {
 				saved.Counts[counter] += rows

@@ -115,7 +115,7 @@ func TestOneWrongClockLosesNothingAndIsNamed(t *testing.T) {
 		w := count(files(ending(at(1, 2, 90000, 3, 4))), byTS, tenSeconds).run()
 		w.expectWindows("[0, 10) 4", "[90000, 90010) 1")
 		w.expectLate()
-		if warning := w.latest.Operator("timed0").GetWarnings()["clock"]; !strings.Contains(warning, "p0:3") {
+		if warning := w.latest.Operator("timed0").GetWarnings()["clock"].GetMessage(); !strings.Contains(warning, "p0:3") {
 			w.fatalf("the warning is %q", warning)
 		}
 	})
@@ -125,7 +125,7 @@ func TestALeapOfHoursMakesLaterRowsLateAndIsNamed(t *testing.T) {
 	forSeeds(t, func(count maker) {
 		w := count(files(ending(at(1, 2, 9000, 3, 4))), byTS, tenSeconds).run()
 		w.expectLate(3, 4)
-		if warning := w.latest.Operator("timed0").GetWarnings()["jump"]; !strings.Contains(warning, "p0:3") || !strings.Contains(warning, "max_jump") {
+		if warning := w.latest.Operator("timed0").GetWarnings()["jump"].GetMessage(); !strings.Contains(warning, "p0:3") || !strings.Contains(warning, "max_jump") {
 			w.fatalf("the warning is %q", warning)
 		}
 	})

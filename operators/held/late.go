@@ -88,5 +88,5 @@ func (g *Gate) Admit(rows *batch.Batch, deadlines []int64, watermark int64) []in
 }
 
 func (g *Gate) advise() {
-	g.ctx.Warn(g.name, lateness.Warning(g.ctx.Instance().Operator, g.name, g.worst))
+	g.ctx.Raise(g.name, lateness.Warning(g.ctx.Instance().Operator, g.name, g.worst))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/inspect"
 )
 
 const (
@@ -75,9 +76,9 @@ func (k *cluster) explain(err error) error {
 	case refused && !refusal.Retriable && !isAny(err, kerr.UnknownServerError, kerr.ConcurrentTransactions):
 		return permanentf("%s refused a request: %w", at, err)
 	case errors.Is(err, context.DeadlineExceeded):
-		return operator.Transient(fmt.Errorf("waiting for %s, which does not answer", at))
+		return operator.Transient(inspect.WaitError{Service: at})
 	}
-	return operator.Transient(fmt.Errorf("waiting for %s: %w", at, err))
+	return operator.Transient(inspect.WaitError{Service: at, Cause: err})
 }
 
 func isAny(err error, targets ...error) bool {

@@ -53,8 +53,10 @@ func (r *reader) measureLag(ctx context.Context, f *fetch, next int64) error {
 	return nil
 }
 
+func (r *reader) blockingTopic() string { return "transaction in " + r.id.String() }
+
 func (r *reader) noteBlocking(blocked bool, at int64) {
-	l, topic := &r.lag, "transaction in "+r.id.String()
+	l, topic := &r.lag, r.blockingTopic()
 	switch {
 	case !blocked:
 		if l.warned {

@@ -107,7 +107,7 @@ func (r *reader) run(ctx context.Context) {
 		pause := time.Duration(0)
 		if operator.IsTransient(err) {
 			r.at, pause = location{}, retryPause
-			chunk, err = operator.Chunk{Stalled: true, Warnings: map[string]string{waitingTopic: err.Error()}}, nil
+			chunk, err = operator.Chunk{Stalled: true, Warnings: map[string]string{waitingTopic: err.Error()}, Outage: waitingTopic}, nil
 		} else if !r.lag.moved && len(r.fetched) == 0 {
 			// Readers wake together, and so share a request.
 			pause = time.Until(time.Now().Truncate(pollPeriod).Add(pollPeriod))
@@ -147,6 +147,9 @@ func (r *reader) nextChunk(ctx context.Context) (operator.Chunk, error) {
 	r.warnings[waitingTopic], r.warnings["group"] = "", *r.session.commitWarning.Load()
 	maps.Copy(r.warnings, chunk.Warnings)
 	chunk.Warnings, r.warnings = r.warnings, map[string]string{}
+	if r.lag.warned {
+		chunk.Outage = r.blockingTopic()
+	}
 	chunk.Position, chunk.Ended = r.decoder.Learned(r.position.encode()), r.ended()
 	chunk.Stalled = len(r.fetched) > 0 || !r.lag.caughtUp
 	if chunk.Ended {

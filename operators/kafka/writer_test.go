@@ -33,6 +33,7 @@ type writer struct {
 
 func (w *writer) Instance() operator.Instance                  { return w.instance }
 func (w *writer) Await(work func(context.Context) error) error { return work(w.t.Context()) }
+func (w *writer) Raise(topic string, o operator.Warning)       { w.Warn(topic, o.Message) }
 func (w *writer) Warn(_, message string)                       { w.warnings = append(w.warnings, message) }
 
 func (w *writer) Go(work func(context.Context) error) {

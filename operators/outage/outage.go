@@ -53,7 +53,7 @@ func (c *Caller) Do(call func(context.Context) error) error {
 			c.operator.Warn(topic, "")
 			return err
 		}
-		c.operator.Warn(topic, fmt.Sprintf("waiting for %s, and trying again until it is back: %v", c.service, failure.Cause))
+		report(c.operator, fmt.Sprintf("waiting for %s, and trying again until it is back: %v", c.service, failure.Cause))
 		if _, err := c.await(nil, time.After(max(failure.Wait, Backoff(failures)))); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (c *Caller) try(call func(context.Context) error) error {
 	if timedOut, err := c.await(result, time.After(slow)); !timedOut {
 		return err
 	}
-	c.operator.Warn(topic, fmt.Sprintf("waiting for %s, which has not answered for over %v", c.service, slow))
+	report(c.operator, fmt.Sprintf("waiting for %s, which has not answered for over %v", c.service, slow))
 	_, err := c.await(result, nil)
 	return err
 }
@@ -90,4 +90,8 @@ func (c *Caller) await(result <-chan error, timeout <-chan time.Time) (timedOut 
 func (c *Caller) Close() {
 	c.cancel()
 	c.running.Wait()
+}
+
+func report(instance operator.Context, message string) {
+	instance.Raise(topic, operator.Warning{Message: message, Outage: true})
 }

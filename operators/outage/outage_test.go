@@ -26,6 +26,12 @@ func (l *listener) Warn(_, message string) {
 	l.warnings = append(l.warnings, fmt.Sprint(time.Since(l.started), " ", message))
 }
 
+func (l *listener) Raise(topic string, warning operator.Warning) {
+	if warning.Outage {
+		l.Warn(topic, warning.Message)
+	}
+}
+
 func TestUsersHearOfAnOutageUntilItEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, refusal, tries := &listener{stop: t.Context(), started: time.Now()}, errors.New("refused"), 0

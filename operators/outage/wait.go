@@ -32,7 +32,7 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 func Await(instance operator.Context, prefix string, work func(context.Context) error) error {
 	err := instance.Await(work)
 	for failures := 0; operator.IsTransient(err); failures++ {
-		instance.Warn(topic, prefix+err.Error())
+		report(instance, prefix+err.Error())
 		err = instance.Await(func(ctx context.Context) error {
 			if err := Sleep(ctx, Backoff(failures)); err != nil {
 				return err

@@ -133,6 +133,8 @@ func (r restoring) Instance() operator.Instance { return r.instance }
 
 func (r restoring) Await(work func(context.Context) error) error { return work(context.Background()) }
 
+func (r restoring) Raise(topic string, warning operator.Warning) { r.Warn(topic, warning.Message) }
+
 func (r restoring) Warn(topic, message string) {
 	if r.Context != nil {
 		r.Context.Warn(topic, message)

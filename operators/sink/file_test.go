@@ -30,6 +30,7 @@ type host struct {
 
 func (h *host) Instance() operator.Instance                  { return h.instance }
 func (h *host) Await(work func(context.Context) error) error { return work(h.t.Context()) }
+func (h *host) Raise(topic string, w operator.Warning)       { h.Warn(topic, w.Message) }
 func (h *host) Warn(topic, message string)                   { h.warnings[topic] = message }
 
 func (h *host) Restored(name string) (parts []*batch.Batch) {

@@ -138,7 +138,7 @@ func (r *fileReader) Read(ctx context.Context) (operator.Chunk, error) {
 		return operator.Chunk{}, ctx.Err()
 	case operator.IsTransient(err):
 		r.failures++
-		return operator.Chunk{Warnings: map[string]string{outageTopic: "waiting for S3: " + err.Error()}}, r.Close()
+		return operator.Chunk{Warnings: map[string]string{outageTopic: "waiting for S3: " + err.Error()}, Outage: outageTopic}, r.Close()
 	case err == nil && r.failures > 0:
 		r.failures = 0
 		addWarning(&chunk, outageTopic, "")

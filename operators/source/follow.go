@@ -45,6 +45,8 @@ type follower struct {
 	lastSurvey, nextSurvey time.Time
 	// notice tells users what is being waited for.
 	notice string
+	// awaitsFile is set if that is a file that does not exist.
+	awaitsFile bool
 	// auditBudget is what is left of auditBytes.
 	auditBudget int64
 }

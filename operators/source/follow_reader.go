@@ -42,7 +42,9 @@ func (r *followReader) Read(ctx context.Context) (operator.Chunk, error) {
 	if err != nil {
 		return operator.Chunk{}, err
 	}
-	addWarning(&chunk, "follow", r.notice)
+	if addWarning(&chunk, "follow", r.notice); r.awaitsFile {
+		chunk.Outage = "follow"
+	}
 	chunk.Position = r.log.stored()
 	return chunk, nil
 }

@@ -244,6 +244,7 @@ func (s *survey) sumUp(awaited []string) {
 	if s.notice = ""; len(notices) > 0 {
 		s.notice = slices.Min(notices)
 	}
+	s.awaitsFile = slices.Contains(notices[:len(awaited)], s.notice)
 	if len(notices) > 1 {
 		s.notice += fmt.Sprintf(" (and %d more like it)", len(notices)-1)
 	}

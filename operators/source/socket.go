@@ -79,7 +79,7 @@ func (r *socketReader) Read(ctx context.Context) (operator.Chunk, error) {
 		return operator.Chunk{}, ctx.Err()
 	case first:
 		warning := fmt.Sprintf("waiting up to %v for a server at %s; start one, such as `nc -lk %s`", source.patience, source.address, source.port)
-		return operator.Chunk{Pause: connectInterval, Warnings: map[string]string{"connect": warning}}, nil
+		return operator.Chunk{Pause: connectInterval, Warnings: map[string]string{"connect": warning}, Outage: "connect"}, nil
 	case time.Now().Before(r.giveUp):
 		return operator.Chunk{Pause: connectInterval}, nil
 	}

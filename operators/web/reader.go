@@ -88,7 +88,7 @@ func (r *reader) Read(ctx context.Context) (chunk operator.Chunk, err error) {
 }
 
 func waiting(format string, args ...any) operator.Chunk {
-	return operator.Chunk{Pause: retryPause, Warnings: map[string]string{waitTopic: fmt.Sprintf(format, args...)}}
+	return operator.Chunk{Pause: retryPause, Warnings: map[string]string{waitTopic: fmt.Sprintf(format, args...)}, Outage: waitTopic}
 }
 
 func (r *reader) afresh() string {

@@ -31,7 +31,7 @@ func (l *lateRows) flush(from *batch.Batch) {
 	}
 	if l.shortfall > l.warned {
 		l.warned = l.shortfall
-		l.ctx.Warn("late", lateness.Warning(l.ctx.Instance().Operator, "late", l.shortfall))
+		l.ctx.Raise("late", lateness.Warning(l.ctx.Instance().Operator, "late", l.shortfall))
 	}
 }
 

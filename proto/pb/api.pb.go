@@ -712,7 +712,9 @@ type Job struct {
 	Restarts []*Restart `protobuf:"bytes,14,rep,name=restarts,proto3" json:"restarts,omitempty"`
 	Warnings []string   `protobuf:"bytes,15,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// While a client follows the job, what has kept it stuck for a while.
-	Hints         []*Finding `protobuf:"bytes,16,rep,name=hints,proto3" json:"hints,omitempty"`
+	Hints []*Finding `protobuf:"bytes,16,rep,name=hints,proto3" json:"hints,omitempty"`
+	// For each of the warnings, a key that stays the same while its numbers and its latest error change.
+	WarningKeys   []string `protobuf:"bytes,17,rep,name=warning_keys,json=warningKeys,proto3" json:"warning_keys,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -855,6 +857,13 @@ func (x *Job) GetWarnings() []string {
 func (x *Job) GetHints() []*Finding {
 	if x != nil {
 		return x.Hints
+	}
+	return nil
+}
+
+func (x *Job) GetWarningKeys() []string {
+	if x != nil {
+		return x.WarningKeys
 	}
 	return nil
 }
@@ -1787,7 +1796,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderr\x12\x14\n" +
 	"\x05reign\x18\x04 \x01(\x04R\x05reign\x12\x18\n" +
 	"\aprinted\x18\x05 \x01(\x04R\aprintedB\a\n" +
-	"\x05event\"\xaf\x04\n" +
+	"\x05event\"\xd2\x04\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1807,7 +1816,8 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"checkpoint\x120\n" +
 	"\brestarts\x18\x0e \x03(\v2\x14.tidemark.v1.RestartR\brestarts\x12\x1a\n" +
 	"\bwarnings\x18\x0f \x03(\tR\bwarnings\x12*\n" +
-	"\x05hints\x18\x10 \x03(\v2\x14.tidemark.v1.FindingR\x05hints\"\xa9\x03\n" +
+	"\x05hints\x18\x10 \x03(\v2\x14.tidemark.v1.FindingR\x05hints\x12!\n" +
+	"\fwarning_keys\x18\x11 \x03(\tR\vwarningKeys\"\xa9\x03\n" +
 	"\vObservation\x12\"\n" +
 	"\x03job\x18\x01 \x01(\v2\x10.tidemark.v1.JobR\x03job\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x127\n" +

@@ -234,8 +234,11 @@ type OperatorState struct {
 	// One for each instance, in order.
 	Instances []*InstanceState `protobuf:"bytes,4,rep,name=instances,proto3" json:"instances,omitempty"`
 	// Totals since the job first started.
-	Counts        []int64           `protobuf:"varint,5,rep,packed,name=counts,proto3" json:"counts,omitempty"`
-	Warnings      map[string]string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Counts []int64 `protobuf:"varint,5,rep,packed,name=counts,proto3" json:"counts,omitempty"`
+	// Read, and never written.
+	Format1Warnings map[string]string `protobuf:"bytes,6,rep,name=format1_warnings,json=format1Warnings,proto3" json:"format1_warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// By topic, without outages.
+	Warnings      map[string]*Warning `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -305,11 +308,79 @@ func (x *OperatorState) GetCounts() []int64 {
 	return nil
 }
 
-func (x *OperatorState) GetWarnings() map[string]string {
+func (x *OperatorState) GetFormat1Warnings() map[string]string {
+	if x != nil {
+		return x.Format1Warnings
+	}
+	return nil
+}
+
+func (x *OperatorState) GetWarnings() map[string]*Warning {
 	if x != nil {
 		return x.Warnings
 	}
 	return nil
+}
+
+// An operator.Warning.
+type Warning struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Message       string                 `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
+	Outage        bool                   `protobuf:"varint,2,opt,name=outage,proto3" json:"outage,omitempty"`
+	Shortfall     int64                  `protobuf:"varint,3,opt,name=shortfall,proto3" json:"shortfall,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Warning) Reset() {
+	*x = Warning{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Warning) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Warning) ProtoMessage() {}
+
+func (x *Warning) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Warning.ProtoReflect.Descriptor instead.
+func (*Warning) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Warning) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Warning) GetOutage() bool {
+	if x != nil {
+		return x.Outage
+	}
+	return false
+}
+
+func (x *Warning) GetShortfall() int64 {
+	if x != nil {
+		return x.Shortfall
+	}
+	return 0
 }
 
 type InstanceState struct {
@@ -324,7 +395,7 @@ type InstanceState struct {
 
 func (x *InstanceState) Reset() {
 	*x = InstanceState{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -336,7 +407,7 @@ func (x *InstanceState) String() string {
 func (*InstanceState) ProtoMessage() {}
 
 func (x *InstanceState) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -349,7 +420,7 @@ func (x *InstanceState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceState.ProtoReflect.Descriptor instead.
 func (*InstanceState) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *InstanceState) GetWatermark() int64 {
@@ -380,7 +451,7 @@ type StateFile struct {
 
 func (x *StateFile) Reset() {
 	*x = StateFile{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -392,7 +463,7 @@ func (x *StateFile) String() string {
 func (*StateFile) ProtoMessage() {}
 
 func (x *StateFile) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -405,7 +476,7 @@ func (x *StateFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateFile.ProtoReflect.Descriptor instead.
 func (*StateFile) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{4}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *StateFile) GetName() string {
@@ -448,7 +519,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +531,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +544,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Table) GetName() string {
@@ -525,21 +596,29 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\tancestors\x18\x06 \x03(\v2$.tidemark.v1.Manifest.AncestorsEntryR\tancestors\x1a<\n" +
 	"\x0eAncestorsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xff\x02\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xb5\x04\n" +
 	"\rOperatorState\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12;\n" +
 	"\x05shape\x18\x03 \x03(\v2%.tidemark.v1.OperatorState.ShapeEntryR\x05shape\x128\n" +
 	"\tinstances\x18\x04 \x03(\v2\x1a.tidemark.v1.InstanceStateR\tinstances\x12\x16\n" +
-	"\x06counts\x18\x05 \x03(\x03R\x06counts\x12D\n" +
-	"\bwarnings\x18\x06 \x03(\v2(.tidemark.v1.OperatorState.WarningsEntryR\bwarnings\x1a8\n" +
+	"\x06counts\x18\x05 \x03(\x03R\x06counts\x12Z\n" +
+	"\x10format1_warnings\x18\x06 \x03(\v2/.tidemark.v1.OperatorState.Format1WarningsEntryR\x0fformat1Warnings\x12D\n" +
+	"\bwarnings\x18\a \x03(\v2(.tidemark.v1.OperatorState.WarningsEntryR\bwarnings\x1a8\n" +
 	"\n" +
 	"ShapeEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
-	"\rWarningsEntry\x12\x10\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aB\n" +
+	"\x14Format1WarningsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Y\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aQ\n" +
+	"\rWarningsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"Y\n" +
+	"\aWarning\x12\x18\n" +
+	"\amessage\x18\x01 \x01(\tR\amessage\x12\x16\n" +
+	"\x06outage\x18\x02 \x01(\bR\x06outage\x12\x1c\n" +
+	"\tshortfall\x18\x03 \x01(\x03R\tshortfall\"Y\n" +
 	"\rInstanceState\x12\x1c\n" +
 	"\twatermark\x18\x01 \x01(\x12R\twatermark\x12*\n" +
 	"\x04file\x18\x02 \x01(\v2\x16.tidemark.v1.StateFileR\x04file\"g\n" +
@@ -566,32 +645,36 @@ func file_tidemark_v1_checkpoint_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_checkpoint_proto_rawDescData
 }
 
-var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_tidemark_v1_checkpoint_proto_goTypes = []any{
 	(*JobRecord)(nil),     // 0: tidemark.v1.JobRecord
 	(*Manifest)(nil),      // 1: tidemark.v1.Manifest
 	(*OperatorState)(nil), // 2: tidemark.v1.OperatorState
-	(*InstanceState)(nil), // 3: tidemark.v1.InstanceState
-	(*StateFile)(nil),     // 4: tidemark.v1.StateFile
-	(*Table)(nil),         // 5: tidemark.v1.Table
-	nil,                   // 6: tidemark.v1.Manifest.AncestorsEntry
-	nil,                   // 7: tidemark.v1.OperatorState.ShapeEntry
-	nil,                   // 8: tidemark.v1.OperatorState.WarningsEntry
-	(*Batch)(nil),         // 9: tidemark.v1.Batch
+	(*Warning)(nil),       // 3: tidemark.v1.Warning
+	(*InstanceState)(nil), // 4: tidemark.v1.InstanceState
+	(*StateFile)(nil),     // 5: tidemark.v1.StateFile
+	(*Table)(nil),         // 6: tidemark.v1.Table
+	nil,                   // 7: tidemark.v1.Manifest.AncestorsEntry
+	nil,                   // 8: tidemark.v1.OperatorState.ShapeEntry
+	nil,                   // 9: tidemark.v1.OperatorState.Format1WarningsEntry
+	nil,                   // 10: tidemark.v1.OperatorState.WarningsEntry
+	(*Batch)(nil),         // 11: tidemark.v1.Batch
 }
 var file_tidemark_v1_checkpoint_proto_depIdxs = []int32{
-	2, // 0: tidemark.v1.Manifest.operators:type_name -> tidemark.v1.OperatorState
-	6, // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
-	7, // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
-	3, // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
-	8, // 4: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
-	4, // 5: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
-	9, // 6: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	2,  // 0: tidemark.v1.Manifest.operators:type_name -> tidemark.v1.OperatorState
+	7,  // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
+	8,  // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
+	4,  // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
+	9,  // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
+	10, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
+	5,  // 6: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
+	11, // 7: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
+	3,  // 8: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_checkpoint_proto_init() }
@@ -606,7 +689,7 @@ func file_tidemark_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_checkpoint_proto_rawDesc), len(file_tidemark_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -42,7 +42,7 @@ type Inspection struct {
 	Awaited *int64 `protobuf:"zigzag64,8,opt,name=awaited,proto3,oneof" json:"awaited,omitempty"`
 	// A source has yet to list its partitions, or a lookup to read all of its table.
 	Loading bool `protobuf:"varint,9,opt,name=loading,proto3" json:"loading,omitempty"`
-	// Its warnings about services that it waits for.
+	// What it is waiting for outside the job, in words that follow "OPERATOR is ".
 	Outages     []string           `protobuf:"bytes,10,rep,name=outages,proto3" json:"outages,omitempty"`
 	Buckets     []*InspectedBucket `protobuf:"bytes,11,rep,name=buckets,proto3" json:"buckets,omitempty"`
 	OpenBuckets uint64             `protobuf:"varint,12,opt,name=open_buckets,json=openBuckets,proto3" json:"open_buckets,omitempty"`

@@ -983,14 +983,16 @@ type InstanceReport struct {
 	Progress *Progress `protobuf:"bytes,3,opt,name=progress,proto3" json:"progress,omitempty"`
 	Blocked  bool      `protobuf:"varint,4,opt,name=blocked,proto3" json:"blocked,omitempty"`
 	// An empty one withdraws any that was restored on its topic.
-	Warnings    map[string]string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Saved       uint64            `protobuf:"varint,6,opt,name=saved,proto3" json:"saved,omitempty"`
-	SavedState  *InstanceState    `protobuf:"bytes,7,opt,name=saved_state,json=savedState,proto3" json:"saved_state,omitempty"`
-	SavedCounts []int64           `protobuf:"varint,8,rep,packed,name=saved_counts,json=savedCounts,proto3" json:"saved_counts,omitempty"`
-	Committed   uint64            `protobuf:"varint,9,opt,name=committed,proto3" json:"committed,omitempty"`
-	StateBytes  int64             `protobuf:"varint,10,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
+	Warnings    map[string]*Warning `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Saved       uint64              `protobuf:"varint,6,opt,name=saved,proto3" json:"saved,omitempty"`
+	SavedState  *InstanceState      `protobuf:"bytes,7,opt,name=saved_state,json=savedState,proto3" json:"saved_state,omitempty"`
+	SavedCounts []int64             `protobuf:"varint,8,rep,packed,name=saved_counts,json=savedCounts,proto3" json:"saved_counts,omitempty"`
+	Committed   uint64              `protobuf:"varint,9,opt,name=committed,proto3" json:"committed,omitempty"`
+	StateBytes  int64               `protobuf:"varint,10,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
 	// How long it has been at one piece of work.
-	WorkingNanos  int64 `protobuf:"varint,11,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
+	WorkingNanos int64 `protobuf:"varint,11,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
+	// It failed to close after the last checkpoint, and a restart would not mend that.
+	CloseFailure  string `protobuf:"bytes,12,opt,name=close_failure,json=closeFailure,proto3" json:"close_failure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1053,7 +1055,7 @@ func (x *InstanceReport) GetBlocked() bool {
 	return false
 }
 
-func (x *InstanceReport) GetWarnings() map[string]string {
+func (x *InstanceReport) GetWarnings() map[string]*Warning {
 	if x != nil {
 		return x.Warnings
 	}
@@ -1100,6 +1102,13 @@ func (x *InstanceReport) GetWorkingNanos() int64 {
 		return x.WorkingNanos
 	}
 	return 0
+}
+
+func (x *InstanceReport) GetCloseFailure() string {
+	if x != nil {
+		return x.CloseFailure
+	}
+	return ""
 }
 
 // Asks whether a node is there.
@@ -1665,7 +1674,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\astopped\x18\b \x01(\bR\astopped\x129\n" +
 	"\vinspections\x18\t \x03(\v2\x17.tidemark.v1.InspectionR\vinspections\x12\x1c\n" +
 	"\toverdraft\x18\n" +
-	" \x01(\tR\toverdraft\"\xef\x03\n" +
+	" \x01(\tR\toverdraft\"\xaa\x04\n" +
 	"\x0eInstanceReport\x12\x1a\n" +
 	"\binstance\x18\x01 \x01(\rR\binstance\x12\x16\n" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x121\n" +
@@ -1680,10 +1689,11 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\vstate_bytes\x18\n" +
 	" \x01(\x03R\n" +
 	"stateBytes\x12#\n" +
-	"\rworking_nanos\x18\v \x01(\x03R\fworkingNanos\x1a;\n" +
+	"\rworking_nanos\x18\v \x01(\x03R\fworkingNanos\x12#\n" +
+	"\rclose_failure\x18\f \x01(\tR\fcloseFailure\x1aQ\n" +
 	"\rWarningsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"R\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"R\n" +
 	"\x04Ping\x12 \n" +
 	"\vcoordinator\x18\x01 \x01(\tR\vcoordinator\x12(\n" +
 	"\x05reign\x18\x02 \x01(\v2\x12.tidemark.v1.ReignR\x05reign\"^\n" +
@@ -1770,6 +1780,7 @@ var file_tidemark_v1_wire_proto_goTypes = []any{
 	(*Inspection)(nil),     // 24: tidemark.v1.Inspection
 	(*InstanceState)(nil),  // 25: tidemark.v1.InstanceState
 	(*PartitionNames)(nil), // 26: tidemark.v1.PartitionNames
+	(*Warning)(nil),        // 27: tidemark.v1.Warning
 }
 var file_tidemark_v1_wire_proto_depIdxs = []int32{
 	20, // 0: tidemark.v1.TaskMessage.rows:type_name -> tidemark.v1.Batch
@@ -1793,11 +1804,12 @@ var file_tidemark_v1_wire_proto_depIdxs = []int32{
 	25, // 18: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
 	7,  // 19: tidemark.v1.Ping.reign:type_name -> tidemark.v1.Reign
 	26, // 20: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	27, // 21: tidemark.v1.InstanceReport.WarningsEntry.value:type_name -> tidemark.v1.Warning
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_wire_proto_init() }

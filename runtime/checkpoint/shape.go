@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,9 +27,6 @@ func ShapeOf(node *graph.Node) map[string]string {
 	}
 	return shape
 }
-
-// format1List is how format 1 wrote a list's type.
-var format1List = regexp.MustCompile(`: list of (string|int|float|bool|timestamp)\b`)
 
 func changeSince(saved *pb.OperatorState, node *graph.Node) string {
 	if saved.GetType() != node.Type {

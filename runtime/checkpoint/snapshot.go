@@ -40,6 +40,9 @@ func Open(ctx context.Context, store Store) (Snapshot, error) {
 			return Snapshot{}, &DamageError{store.Location(manifestName), "it lists a file outside its folder"}
 		}
 	}
+	for _, saved := range snapshot.Manifest.GetOperators() {
+		upgradeWarnings(saved)
+	}
 	return snapshot, nil
 }
 

@@ -162,6 +162,8 @@ func (c harnessContext) Now() time.Time                        { return c.h.now 
 func (c harnessContext) Announce(progress eventtime.Progress)  { c.h.Sent = progress }
 func (c harnessContext) Count(counter operator.Counter, n int) { c.h.Counts[counter] += n }
 
+func (c harnessContext) Raise(topic string, warning operator.Warning) { c.Warn(topic, warning.Message) }
+
 func (c harnessContext) Warn(topic, message string) {
 	if c.h.Warnings[topic] = message; message == "" {
 		delete(c.h.Warnings, topic)

@@ -48,3 +48,19 @@ type Clock struct {
 	// LastRow is when one last reached the assigner in this attempt, or zero.
 	LastRow time.Time
 }
+
+// WaitError says which service an operator is waiting for.
+type WaitError struct {
+	Service string
+	// Cause is nil if the service does not answer.
+	Cause error
+}
+
+func (e WaitError) Error() string {
+	if e.Cause == nil {
+		return "waiting for " + e.Service + ", which does not answer"
+	}
+	return "waiting for " + e.Service + ": " + e.Cause.Error()
+}
+
+func (e WaitError) Unwrap() error { return e.Cause }

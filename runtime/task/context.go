@@ -75,3 +75,5 @@ func (d *operatorDriver) Count(counter operator.Counter, rows int) {
 }
 
 func (d *operatorDriver) Warn(topic, message string) { d.warn(topic, message) }
+
+func (d *operatorDriver) Raise(topic string, warning operator.Warning) { d.raise(topic, warning) }

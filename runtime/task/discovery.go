@@ -109,11 +109,13 @@ func (d *sourceDriver) scan(later bool) {
 		switch {
 		case d.halted || d.reads.Err() != nil:
 		case operator.IsTransient(err):
-			d.warn(listingTopic, err.Error())
+			d.listingErr = err
+			d.raise(listingTopic, operator.Warning{Message: err.Error(), Outage: true})
 			d.host.After(min(cmp.Or(d.plan.Rescan, listingRetry), listingRetry), func() { d.scan(later) })
 		case err != nil:
 			d.fail(err)
 		default:
+			d.listingErr = nil
 			d.warn(listingTopic, "")
 			d.welcome(found, later)
 			if d.plan.Rescan > 0 {

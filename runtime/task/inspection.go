@@ -1,6 +1,7 @@
 package task
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -43,16 +44,11 @@ func (t *Task) inspectIfAsked() {
 	t.news = true
 }
 
-// IsOutage reports whether a warning says that an operator is waiting for something outside the job.
-func IsOutage(topic, message string) bool {
-	return strings.HasPrefix(message, "waiting ") || topic == listingTopic && message != ""
-}
-
 // outages lists the current ones on the topics that count.
 func (t *Task) outages(counts func(topic string) bool) (messages []string) {
 	for _, topic := range slices.Sorted(maps.Keys(t.status.Warnings)) {
-		if message := t.status.Warnings[topic]; IsOutage(topic, message) && counts(topic) {
-			messages = append(messages, strings.ToValidUTF8(message, "\uFFFD"))
+		if warning := t.status.Warnings[topic]; warning.Outage && counts(topic) {
+			messages = append(messages, strings.ToValidUTF8(warning.Message, "\uFFFD"))
 		}
 	}
 	return messages
@@ -124,8 +120,11 @@ func (d *sourceDriver) inspect(in *pb.Inspection) {
 	in.Loading, in.PartitionCount = !d.loaded, uint64(len(d.partitions))
 	// A reader need not withdraw its warning for its rows to show that it waits no more.
 	in.Outages = d.outages(func(topic string) bool {
-		return topic == listingTopic || slices.ContainsFunc(d.live, func(p *partition) bool { return p.outage == topic })
+		return slices.ContainsFunc(d.live, func(p *partition) bool { return p.outage == topic })
 	})
+	if d.listingErr != nil {
+		in.Outages = append(in.Outages, strings.ToValidUTF8(listingOutage(d.listingErr), "\uFFFD"))
+	}
 	now, ended := d.host.Now(), 0
 	for _, p := range slices.Backward(d.partitions) {
 		shown := &pb.InspectedPartition{Name: []byte(p.Name), Rows: p.rows, Ended: p.ended}
@@ -140,4 +139,11 @@ func (d *sourceDriver) inspect(in *pb.Inspection) {
 		}
 		in.Partitions = append(in.Partitions, shown)
 	}
+}
+
+func listingOutage(err error) string {
+	if _, named := errors.AsType[inspect.WaitError](err); named {
+		return err.Error()
+	}
+	return "waiting to list its partitions: " + err.Error()
 }

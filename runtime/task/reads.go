@@ -127,7 +127,8 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 		return nil
 	}
 	for topic, message := range chunk.Warnings {
-		if d.warn(topic, message); IsOutage(topic, message) {
+		outage := topic == chunk.Outage && topic != "" && message != ""
+		if d.raise(topic, operator.Warning{Message: message, Outage: outage}); outage {
 			p.outage = topic
 		}
 	}

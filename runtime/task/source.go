@@ -44,6 +44,8 @@ type sourceDriver struct {
 
 	reads       context.Context
 	cancelReads context.CancelFunc
+	// listingErr is why the source cannot list its partitions, while it cannot.
+	listingErr error
 }
 
 type partition struct {
@@ -69,7 +71,7 @@ type partition struct {
 	silencesTold int
 
 	rows int64
-	// outage is the topic of the last such warning since its last row.
+	// outage is the topic of the last outage since its last row.
 	outage string
 }
 

@@ -77,12 +77,12 @@ func TestASourceWaitsForItsServiceToListPartitions(t *testing.T) {
 	source := &growing{lengths: map[string]int{"a": 1}, down: operator.Transient(errors.New("waiting for the service"))}
 	f := startFleet(t, &operator.SourcePlan{Source: source}, 1, nil, checkpoint.Snapshot{})
 	f.wait(3 * time.Second)
-	if status := f.tasks[0].Status(); status.Warnings[listingTopic] != "waiting for the service" || status.Progress != eventtime.Start {
+	if status := f.tasks[0].Status(); status.Warnings[listingTopic] != (operator.Warning{Message: "waiting for the service", Outage: true}) || status.Progress != eventtime.Start {
 		t.Errorf("while it was down: %+v", status)
 	}
 	source.down = nil
 	f.wait(time.Second)
-	if status := f.tasks[0].Status(); status.Warnings[listingTopic] != "" || len(f.rows["a"]) != 1 || len(source.later) > 0 {
+	if status := f.tasks[0].Status(); status.Warnings[listingTopic].Message != "" || len(f.rows["a"]) != 1 || len(source.later) > 0 {
 		t.Errorf("once it was up: %+v, %v", status, f.rows)
 	}
 }
@@ -152,11 +152,11 @@ func TestAWarningShowsDuringAnAwaitAndCanBeWithdrawn(t *testing.T) {
 		ctx.Warn("service", "")
 	})
 	tasks[0].Deliver(&Envelope{Seq: 1, Rows: harness.Rows(numbers, "[1]")})
-	if warnings := tasks[0].Status().Warnings; warnings["service"] != "waiting" {
+	if warnings := tasks[0].Status().Warnings; warnings["service"].Message != "waiting" {
 		t.Errorf("during the wait: %v", warnings)
 	}
 	tasks[0].Deliver(hosts[0].work())
-	if warnings := tasks[0].Status().Warnings; warnings["service"] != "" {
+	if warnings := tasks[0].Status().Warnings; warnings["service"].Message != "" {
 		t.Errorf("after the wait: %v", warnings)
 	}
 }

@@ -17,7 +17,7 @@ type Status struct {
 	// Blocked is set while it waits for a reader to make room.
 	Blocked bool
 	// Warnings holds an empty message for a topic that has been withdrawn.
-	Warnings map[string]string
+	Warnings map[string]operator.Warning
 	// StateBytes is an estimate.
 	StateBytes int64
 	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
@@ -25,6 +25,8 @@ type Status struct {
 	Committed uint64
 	// Err is why it stopped, if it has.
 	Err error
+	// CloseErr is set if it failed to close after the last barrier, for a cause that is not transient.
+	CloseErr error
 }
 
 // Counts holds a number for each operator.Counter.
@@ -62,13 +64,18 @@ func (t *Task) fail(err error) {
 	}
 }
 
-func (t *Task) warn(topic, message string) {
-	if before, known := t.status.Warnings[topic]; known && before == message {
+func (t *Task) warn(topic, message string) { t.raise(topic, operator.Warning{Message: message}) }
+
+func (t *Task) raise(topic string, warning operator.Warning) {
+	if warning.Message == "" {
+		warning = operator.Warning{}
+	}
+	if before, known := t.status.Warnings[topic]; known && before == warning {
 		return
 	}
 	// The published status shares the old map.
-	warnings := map[string]string{}
+	warnings := map[string]operator.Warning{}
 	maps.Copy(warnings, t.status.Warnings)
-	warnings[topic] = message
+	warnings[topic] = warning
 	t.status.Warnings, t.news = warnings, true
 }

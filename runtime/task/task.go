@@ -166,23 +166,19 @@ func (t *Task) Stop() {
 	t.driver.stop()
 }
 
-// CloseFailed is the topic of a warning that fails a job that was ending in good order.
-const CloseFailed = "close failed"
-
 // Close frees what the operator holds. Call it after Stop, once all of Host.Go's work has returned.
 // After the last barrier, an error is also put among the status's warnings.
 func (t *Task) Close() error {
 	err := guard(t.driver.close)
 	if err != nil && t.halted {
-		topic := CloseFailed
-		if operator.IsTransient(err) {
-			topic = "close interrupted"
+		unclean := fmt.Errorf("did not close cleanly: %w", err)
+		if t.warn("close", unclean.Error()); !operator.IsTransient(err) {
+			t.status.CloseErr = unclean
 		}
-		t.warn(topic, "did not close cleanly: "+err.Error())
 		// Not publish, which might inspect the closed operator.
 		t.publishedLock.Lock()
 		defer t.publishedLock.Unlock()
-		t.published.Warnings = t.status.Warnings
+		t.published.Warnings, t.published.CloseErr = t.status.Warnings, t.status.CloseErr
 	}
 	return err
 }
