@@ -39,11 +39,11 @@ func (j *windowJoin) OpenBuckets() (earliest []inspect.Bucket, total int) {
 }
 
 func (j *windowJoin) StateBytes() int64 {
-	return memory.Of(j.keys, j.sides, j.marks, j.nextEnd, j.visits)
+	return memory.Of(j.keys, j.sides, j.marks, j.matchedAt, j.nextEnd, j.visits)
 }
 
 func (j *sessionJoin) Awaits() int64 { return j.ends.Awaits() }
 
-func (j *sessionJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides, j.ends) }
+func (j *sessionJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides, j.matchedAt, j.ends) }
 
 func (l *lookup) StateBytes() int64 { return memory.Of(l.keys, l.table, l.places) }

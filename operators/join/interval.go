@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 )
@@ -44,6 +45,10 @@ func (s *intervalSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	plan.Span, plan.Shape["between"] = max(upper, 0)-min(lower, 0), fmt.Sprintf("[%s, %s]", lowerText, upperText)
+	if r.where != nil && (r.inputs[left].outer || r.inputs[right].outer) {
+		// The state says which rows have matched, and that decides which go out unmatched.
+		plan.Shape["where"] = r.where.String()
+	}
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		j := &intervalJoin{pairer: newPairer(ctx, r, grace), grace: grace, reach: [2]reach{
 			{lower.Microseconds(), upper.Microseconds()},
@@ -64,6 +69,8 @@ type intervalJoin struct {
 	reach   [2]reach
 	grace   int64
 	matched [2][]bool
+	// newlySettled lists the rows that the condition has settled and that are still in the forest.
+	newlySettled []int32
 }
 
 func (j *intervalJoin) Process(side int, rows *batch.Batch) error {
@@ -76,6 +83,8 @@ func (j *intervalJoin) Process(side int, rows *batch.Batch) error {
 		}
 		j.hold(side, key, row)
 	}
+	j.testCandidates()
+	j.releaseSettled()
 	// A row whose partners are all earlier than itself may have expired already.
 	return j.expire()
 }
@@ -83,33 +92,81 @@ func (j *intervalJoin) Process(side int, rows *batch.Batch) error {
 func (j *intervalJoin) match(side int, key, row int32) {
 	at, other := j.sides[side].rows.Times[row], &j.sides[1-side]
 	from, to := at+j.reach[side].from, at+j.reach[side].to
-	if j.anti && side == left {
-		j.matched[left][row] = other.first(key, from, to) != absent
-		return
-	}
-	other.walk(key, from, to, func(partner int32) bool {
-		j.matched[side][row], j.matched[1-side][partner] = true, true
-		if !j.anti {
-			j.emit(side, row, partner, max(at, other.rows.Times[partner]))
+	switch {
+	case j.where != nil:
+		j.listCandidates(side, key, row, from, to)
+	case j.anti && side == left:
+		j.matched[left][row] = other.First(key, from, to) != absent
+	default:
+		other.Walk(key, from, to, func(partner int32) bool {
+			j.matched[side][row], j.matched[1-side][partner] = true, true
+			if !j.anti {
+				j.emit(side, row, partner, max(at, other.rows.Times[partner]))
+			}
+			return true
+		})
+		if j.anti && j.matched[side][row] {
+			other.RemoveRange(key, from, to)
 		}
-		return true
-	})
-	// In an anti join one match settles a left row, so no later row need meet it.
-	if j.anti && j.matched[side][row] {
-		other.remove(key, from, to)
 	}
 }
 
+func (j *intervalJoin) listCandidates(side int, key, row int32, from, to int64) {
+	at, other, listed := j.sides[side].rows.Times[row], &j.sides[1-side], 0
+	other.Walk(key, from, to, func(partner int32) bool {
+		j.candidates.add(side, row, partner, max(at, other.rows.Times[partner]))
+		if listed++; j.candidates.len() == j.batchRows || j.anti && side == left && worthTesting(listed) {
+			j.testCandidates()
+		}
+		return j.err == nil && !j.settled(side, row)
+	})
+	j.releaseSettled()
+}
+
+func (j *intervalJoin) testCandidates() {
+	c := &j.candidates
+	found, ok := j.verdicts()
+	for i := 0; ok && i < c.len(); i++ {
+		if !found.holds(i) {
+			continue
+		}
+		l, r := c.rows[left][i], c.rows[right][i]
+		if !j.anti {
+			j.emit(left, l, r, c.times[i])
+		} else if !j.matched[left][l] {
+			j.newlySettled = append(j.newlySettled, l)
+		}
+		j.matched[left][l], j.matched[right][r] = true, true
+	}
+	c.clear()
+}
+
+// releaseSettled takes rows out of the forest, which cannot be done during a walk.
+func (j *intervalJoin) releaseSettled() {
+	own := &j.sides[left]
+	for _, row := range j.newlySettled {
+		// The row that is being matched has no node yet.
+		if int(row) < len(own.Nodes) {
+			own.Remove(row)
+		}
+	}
+	j.newlySettled = j.newlySettled[:0]
+}
+
+// settled holds for a left row of an anti join once it has a match. No later row need meet it.
 func (j *intervalJoin) settled(side int, row int32) bool {
 	return j.anti && side == left && j.matched[left][row]
 }
 
 func (j *intervalJoin) hold(side int, key, row int32) {
-	if own := &j.sides[side]; !j.settled(side, row) {
-		at := own.rows.Times[row]
-		own.insert(key, row, at)
-		own.live.Push(at+j.reach[side].to, row)
+	own := &j.sides[side]
+	if j.settled(side, row) {
+		own.Skip()
+		return
 	}
+	at := own.rows.Times[row]
+	own.Insert(key, at, treap.Point{})
+	own.live.Push(at+j.reach[side].to, row)
 }
 
 func (j *intervalJoin) Advance(watermark int64) (int64, error) {

@@ -5,6 +5,7 @@ package join
 import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 )
@@ -44,6 +45,7 @@ func Definitions() []operator.Definition {
 type Pairing struct {
 	Key    operator.Named[string]              `setting:"key" doc:"The columns that must be equal, as {left_column: right_column}. With none, any two rows may pair."`
 	Kind   string                              `setting:"kind" oneof:"inner left right full anti" doc:"Which rows without a match are results too: none (inner, the default), those of one side, or all (full). anti gives only the left rows that have none."`
+	Where  *operator.Expression                `setting:"where" doc:"A further condition on a pair, such as right.paid >= left.due. A row for which no pair meets it is unmatched."`
 	Select operator.Named[operator.Expression] `setting:"select" doc:"The result's columns, as {name: left.column} or any expression; by default, those of both sides."`
 }
 
@@ -90,6 +92,8 @@ type rules struct {
 	// anti joins give no pairs.
 	anti      bool
 	selection *selection
+	// where is nil if equal keys and fitting times make a match.
+	where *condition
 }
 
 // plan returns what the plans of both joins share. The results also have the bounds, if any.
@@ -102,6 +106,9 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 	r.inputs[left].outer = s.Kind == "left" || s.Kind == "full" || r.anti
 	r.inputs[right].outer = s.Kind == "right" || s.Kind == "full"
 	if r.selection, err = selectForJoin(r, s.Select, bounds); err != nil {
+		return nil, rules{}, err
+	}
+	if r.where, err = planCondition(r.inputs, s.Where, bounds); err != nil {
 		return nil, rules{}, err
 	}
 	bounded := p.Inputs[left].Bounded && p.Inputs[right].Bounded
@@ -131,7 +138,7 @@ func hasNull(key []batch.Column, row int32) bool {
 }
 
 // absent is the first row of a store, all nulls. It stands in for a missing partner.
-const absent int32 = 0
+const absent = treap.None
 
 func newStore(schema batch.Schema) *batch.Batch {
 	store := batch.New(schema)

@@ -13,6 +13,7 @@ import (
 type lookupSettings struct {
 	Key    operator.Named[string]              `setting:"key,required" doc:"The columns that must be equal, as {input_column: table_column}."`
 	Kind   string                              `setting:"kind" oneof:"left inner" doc:"Whether a row whose key is not in the table gets nulls (left, the default) or is dropped (inner)."`
+	Where  *operator.Expression                `setting:"where" doc:"A further condition on a row and the table's row, such as table.active. A row that does not meet it is treated as one whose key is not in the table."`
 	Select operator.Named[operator.Expression] `setting:"select" doc:"Columns to add or replace, as {name: table.column} or any expression; by default, the table's columns other than its key."`
 }
 
@@ -32,6 +33,10 @@ func (s *lookupSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	where, err := planCondition(inputs, s.Where, nil)
+	if err != nil {
+		return nil, err
+	}
 	output, table := p.Inputs[left], inputs[right]
 	output.Schema = selected.schema
 	keySchema := table.schema.Pick(table.key)
@@ -40,7 +45,7 @@ func (s *lookupSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Routes:  []operator.Route{left: {}, right: {Table: true}},
 		Shape:   map[string]string{"key": keySchema.String(), "table": table.schema.String()},
 		New: func(ctx operator.Context) (operator.Operator, error) {
-			l := &lookup{ctx: ctx, inputs: inputs, selection: selected, keys: held.NewKeys(keySchema), table: newStore(table.schema)}
+			l := &lookup{ctx: ctx, inputs: inputs, selection: selected, where: where, keys: held.NewKeys(keySchema), table: newStore(table.schema)}
 			return l, l.restore()
 		},
 	}, nil
@@ -51,6 +56,7 @@ type lookup struct {
 	ctx       operator.Context
 	inputs    [2]input
 	selection *selection
+	where     *condition
 
 	keys  held.Keys
 	table *batch.Batch
@@ -81,12 +87,13 @@ func (l *lookup) Process(side int, rows *batch.Batch) error {
 	if len(l.places) == 0 {
 		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source")
 	}
-	l.found, l.partners = l.found[:0], l.partners[:0]
-	for row, id := range l.keys.Find(rows.Pick(l.inputs[left].key), rows.Len) {
-		if id != keys.Absent || l.inputs[left].outer {
-			l.found, l.partners = append(l.found, int32(row)), append(l.partners, id+1)
+	ids := l.keys.Find(rows.Pick(l.inputs[left].key), rows.Len)
+	if l.where != nil {
+		if err := l.applyCondition(rows, ids); err != nil {
+			return err
 		}
 	}
+	l.pairUp(ids, l.inputs[left].outer)
 	if dropped := rows.Len - len(l.found); dropped > 0 {
 		l.ctx.Count(operator.Filtered, dropped)
 		rows = rows.Take(l.found)
@@ -106,6 +113,36 @@ func (l *lookup) Process(side int, rows *batch.Batch) error {
 		l.ctx.Emit(mainOutput, &results)
 	}
 	return err
+}
+
+// pairUp lists the rows that have a key's id, or else all rows, and their partners.
+func (l *lookup) pairUp(ids []int32, all bool) {
+	l.found, l.partners = l.found[:0], l.partners[:0]
+	for row, id := range ids {
+		if id != keys.Absent || all {
+			l.found, l.partners = append(l.found, int32(row)), append(l.partners, id+1)
+		}
+	}
+}
+
+// applyCondition takes their ids from the rows whose partners do not meet it.
+func (l *lookup) applyCondition(rows *batch.Batch, ids []int32) error {
+	l.pairUp(ids, false)
+	found, err := l.where.test(len(l.found), func(from source) batch.Column {
+		if from.part == left {
+			return rows.Columns[from.column].Take(l.found)
+		}
+		return l.table.Columns[from.column].Take(l.partners)
+	})
+	if err != nil {
+		return err
+	}
+	for pair, row := range l.found {
+		if !found.holds(pair) {
+			ids[row] = keys.Absent
+		}
+	}
+	return nil
 }
 
 // learn adds rows to the table, but for those with a null key, which nothing can match.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 )
@@ -21,9 +22,8 @@ type pairer struct {
 	keys  held.Keys
 	sides [2]side
 
-	// Each result has a row of each side, a time and, in a window join, its window's start.
-	results       [2][]int32
-	times, starts []int64
+	// candidates have equal keys and fitting times, and wait for the condition to be tested.
+	results, candidates pairs
 	// err is the first failure to compute results.
 	err error
 }
@@ -32,7 +32,8 @@ type pairer struct {
 // rebuild, at times that no search reaches.
 type side struct {
 	rows *batch.Batch
-	timelines
+	// The forest has a node for each of rows, under the same number.
+	treap.Forest[treap.Point]
 	// live has the rows that have not expired, by the last time at which they
 	// matter. A session's rows have no such time, and are not in it.
 	live held.Queue
@@ -62,15 +63,15 @@ func (p *pairer) clear() {
 
 // clear keeps the side's memory, unless little of that was in use.
 func (s *side) clear(schema batch.Schema) {
-	if 4*len(s.nodes) <= cap(s.nodes) {
-		*s = side{rows: newStore(schema)}
+	if 4*len(s.Nodes) <= cap(s.Nodes) {
+		*s = side{rows: newStore(schema), Forest: treap.New[treap.Point]()}
 		return
 	}
 	for i := range s.rows.Columns {
 		s.rows.Columns[i].Truncate(1)
 	}
 	s.rows.Len, s.rows.Times = 1, s.rows.Times[:1]
-	s.roots, s.nodes = s.roots[:0], s.nodes[:0]
+	s.Clear()
 	s.live.Clear()
 }
 
@@ -90,12 +91,13 @@ func (p *pairer) admit(side int, rows *batch.Batch, deadlines []int64) []int32 {
 }
 
 // store copies rows to a side. It returns where the first now is, and each one's key.
+// The caller then gives each its node, in order.
 func (p *pairer) store(side int, from *batch.Batch, rows []int32) (first int32, keys []int32) {
 	first = int32(p.sides[side].rows.Len)
 	held.Append(p.sides[side].rows, from, rows)
 	keys = p.keys.Add(from.Pick(p.inputs[side].key), from.Len, rows)
 	for i := range p.sides {
-		p.sides[i].extend(p.keys.Len(), p.sides[i].rows.Len)
+		p.sides[i].Grow(p.keys.Len())
 	}
 	return first, keys
 }
@@ -122,32 +124,26 @@ func (p *pairer) tables(saved [2][]*batch.Batch) []operator.Table {
 
 // emit adds a result made of a row of one side and its partner, which may be absent.
 func (p *pairer) emit(side int, row, partner int32, time int64) {
-	p.results[side], p.results[1-side] = append(p.results[side], row), append(p.results[1-side], partner)
-	if p.times = append(p.times, time); len(p.times) == p.batchRows {
+	if p.results.add(side, row, partner, time); p.results.len() == p.batchRows {
 		p.flush()
 	}
 }
 
 func (p *pairer) flush() {
-	if len(p.times) > 0 && p.err == nil {
-		results := &batch.Batch{Len: len(p.times), Times: slices.Clone(p.times)}
-		if results.Columns, p.err = p.selection.eval(results.Len, p.fetch); p.err == nil {
+	if p.results.len() > 0 && p.err == nil {
+		results := &batch.Batch{Len: p.results.len(), Times: slices.Clone(p.results.times)}
+		if results.Columns, p.err = p.selection.eval(results.Len, p.results.columns(&p.sides)); p.err == nil {
 			p.ctx.Emit(mainOutput, results)
 		}
 	}
-	p.results[left], p.results[right], p.times, p.starts = p.results[left][:0], p.results[right][:0], p.times[:0], p.starts[:0]
+	p.results.clear()
 }
 
-func (p *pairer) fetch(from source) batch.Column {
-	switch {
-	case from.part != boundsPart:
-		return p.sides[from.part].rows.Columns[from.column].Take(p.results[from.part])
-	case from.column == windowStart:
-		return batch.Column{Type: batch.Timestamp, Ints: slices.Clone(p.starts)}
+// verdicts tests the candidates, unless there are none or something has failed.
+func (p *pairer) verdicts() (found verdicts, ok bool) {
+	if p.candidates.len() == 0 || p.err != nil {
+		return found, false
 	}
-	ends := make([]int64, len(p.times))
-	for i, last := range p.times {
-		ends[i] = last + 1
-	}
-	return batch.Column{Type: batch.Timestamp, Ints: ends}
+	found, p.err = p.where.test(p.candidates.len(), p.candidates.columns(&p.sides))
+	return found, p.err == nil
 }

@@ -20,8 +20,36 @@ type row = heldtest.Row
 type model struct {
 	kind    string
 	keyless bool
+	where   where
 	inputs  [2][]row
 	results []string
+}
+
+// where is a condition, and its meaning for the values of a pair, which are single digits or null.
+type where struct {
+	text  operator.Expression
+	holds func(l, r string) bool
+}
+
+func (w where) setting() *operator.Expression {
+	if w.text == "" {
+		return nil
+	}
+	return &w.text
+}
+
+func randomWhere(random *rand.Rand) where {
+	known := func(l, r string) bool { return l != heldtest.Null && r != heldtest.Null }
+	some := []where{
+		{"left.value < right.value", func(l, r string) bool { return known(l, r) && l < r }},
+		{"left.value - right.value == 0", func(l, r string) bool { return known(l, r) && l == r }},
+		{"(right.value ?? 9) == 9", func(_, r string) bool { return r == heldtest.Null || r == "9" }},
+		{"false", func(string, string) bool { return false }},
+	}
+	if i := random.IntN(len(some) + 3); i < len(some) {
+		return some[i]
+	}
+	return where{"", func(string, string) bool { return true }}
 }
 
 func newModel(random *rand.Rand) (*model, Pairing) {
@@ -36,6 +64,8 @@ func newModel(random *rand.Rand) (*model, Pairing) {
 	if m.keyless {
 		settings.Key = nil
 	}
+	m.where = randomWhere(random)
+	settings.Where = m.where.setting()
 	return m, settings
 }
 
@@ -55,7 +85,9 @@ func (m *model) join(sides [2][]row, near func(l, r row) bool, when func(l, r *r
 		}
 		m.results = append(m.results, heldtest.Line(fmt.Sprintf(`{"lk":%s,"l":%s,"r":%s%s}`, key, values[left], values[right], bounds), when(l, r)))
 	}
-	match := func(l, r row) bool { return (m.keyless || l.Key == r.Key && l.Key != heldtest.Null) && near(l, r) }
+	match := func(l, r row) bool {
+		return (m.keyless || l.Key == r.Key && l.Key != heldtest.Null) && near(l, r) && m.where.holds(l.Value, r.Value)
+	}
 	for _, l := range sides[left] {
 		for _, r := range sides[right] {
 			if match(l, r) && m.kind != "anti" {
@@ -214,7 +246,9 @@ func TestSessionJoinAgreesWithModel(t *testing.T) {
 func TestLookupAgreesWithModel(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
 		kind := []string{"left", "inner"}[random.IntN(2)]
-		f := heldtest.Launch(t, mustPlan(t, lookupBy(kind, "found", "table.value")), 1)
+		settings, condition := lookupBy(kind, "found", "table.value"), randomWhere(random)
+		settings.Where = condition.setting()
+		f := heldtest.Launch(t, mustPlan(t, settings), 1)
 		f.Rescale(1 + random.IntN(3))
 		table := map[string]string{}
 		for _, r := range heldtest.Partition(random) {
@@ -233,7 +267,11 @@ func TestLookupAgreesWithModel(t *testing.T) {
 			}
 			f.Send(left, heldtest.Batch(rows...))
 			for _, r := range rows {
-				if found, ok := table[r.Key]; ok || kind == "left" {
+				found := table[r.Key]
+				if found != "" && !condition.holds(r.Value, found) {
+					found = ""
+				}
+				if found != "" || kind == "left" {
 					want = append(want, heldtest.Line(fmt.Sprintf(`{"key":%s,"value":%s,"found":%s}`, r.Key, r.Value, cmp.Or(found, heldtest.Null)), r.Time))
 				} else {
 					dropped++

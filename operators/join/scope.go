@@ -10,10 +10,11 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/expression/exprlang"
 	"github.com/tidemark/tidemark/operator"
 )
 
-// scope is the columns that a select may name, as one flat schema whose names
+// scope is the columns that a select or a where may name, as one flat schema whose names
 // are such as "left.id".
 type scope struct {
 	names   batch.Schema
@@ -73,26 +74,41 @@ func (s *scope) reference(side int, column string) string {
 	return fmt.Sprintf("$env[%q]", s.inputs[side].name+"."+column)
 }
 
-// compile returns an expression's program, and the positions of the names that it may read.
-func (s *scope) compile(text operator.Expression) (*expression.Program, []int, error) {
+// compiler is expression.Compile or one of its kind.
+type compiler func(*operator.Planner, operator.Expression, batch.Schema) (*expression.Program, error)
+
+// compile returns a program that reads the columns of names.
+func (s *scope) compile(with compiler, text operator.Expression) (*expression.Program, error) {
 	// A lone column needs no quoting, whatever is in its name.
 	if position := s.names.Index(string(text)); position >= 0 && strings.Contains(string(text), ".") {
 		text = operator.Expression(fmt.Sprintf("$env[%q]", text))
 	}
 	flat, err := s.flatten(string(text))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	program, err := expression.Compile(s.inputs[left].planner, operator.Expression(flat), s.names)
-	var reads []int
-	for _, token := range tokensOf(flat) {
-		if position := s.names.Index(token.Value); position >= 0 {
-			reads = append(reads, position)
-		} else if err != nil && s.ambiguous(token.Value) && strings.Contains(err.Error(), fmt.Sprintf("no column %q", token.Value)) {
-			err = fmt.Errorf("both sides have a column %q; write %s.%[1]s or %[3]s.%[1]s", token.Value, s.inputs[left].name, s.inputs[right].name)
-		}
+	program, err := with(s.inputs[left].planner, operator.Expression(flat), s.names)
+	if err == nil {
+		return program, nil
 	}
-	return program, reads, s.unflatten(err)
+	if unknown, ok := errors.AsType[*exprlang.UnknownColumnError](err); ok && s.ambiguous(unknown.Name) {
+		return nil, fmt.Errorf("both sides have a column %q; write %s.%[1]s or %[3]s.%[1]s", unknown.Name, s.inputs[left].name, s.inputs[right].name)
+	}
+	return nil, errors.New(s.unflatten(err.Error()))
+}
+
+// gather returns count pairs as one batch, in which only the names at these positions have values.
+func (s *scope) gather(reads []int, count int, fetch func(source) batch.Column) *batch.Batch {
+	pairs := &batch.Batch{Len: count, Columns: make([]batch.Column, len(s.names))}
+	for _, position := range reads {
+		pairs.Columns[position] = fetch(s.sources[position])
+	}
+	return pairs
+}
+
+// show writes one of the gathered pairs for a message.
+func (s *scope) show(reads []int, pairs *batch.Batch, pair int) string {
+	return fmt.Sprintf("%.200s", batch.NewJSONWriter(s.names.Pick(reads)).AppendRow(nil, &batch.Batch{Columns: pairs.Pick(reads)}, pair))
 }
 
 // tokensOf gives none for text that cannot be read, whose fault the compiler words better.
@@ -135,16 +151,13 @@ func member(tokens []lexer.Token) (name string, end int, ok bool) {
 	return tokens[1].Value, tokens[2].To, tokens[0].Is(lexer.Bracket, "[") && tokens[1].Kind == lexer.String && tokens[2].Is(lexer.Bracket, "]")
 }
 
-// unflatten words an error with names as users write them.
-func (s *scope) unflatten(err error) error {
-	if err == nil {
-		return nil
-	}
+// unflatten puts names back as users write them.
+func (s *scope) unflatten(text string) string {
 	var pairs []string
 	for _, name := range s.names.Names() {
 		if strings.Contains(name, ".") {
 			pairs = append(pairs, fmt.Sprintf("$env[%q]", name), name, fmt.Sprintf(`$env[\"%s\"]`, name), name)
 		}
 	}
-	return errors.New(strings.NewReplacer(pairs...).Replace(err.Error()))
+	return strings.NewReplacer(pairs...).Replace(text)
 }

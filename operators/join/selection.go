@@ -101,12 +101,12 @@ func (s *selection) compile(entries operator.Named[operator.Expression]) error {
 		if s.schema.Index(entry.Name) >= 0 {
 			return at.Errorf("%q is selected twice; remove or rename one", entry.Name)
 		}
-		program, reads, err := s.scope.compile(entry.Value)
+		program, err := s.scope.compile(expression.Compile, entry.Value)
 		if err != nil {
 			return at.Wrap(err)
 		}
 		s.schema = append(s.schema, batch.Field{Name: entry.Name, Type: program.Type()})
-		s.programs, s.reads = append(s.programs, program), append(s.reads, reads...)
+		s.programs, s.reads = append(s.programs, program), append(s.reads, program.Reads()...)
 	}
 	slices.Sort(s.reads)
 	s.reads = slices.Compact(s.reads)
@@ -115,17 +115,13 @@ func (s *selection) compile(entries operator.Named[operator.Expression]) error {
 
 // eval computes the columns of count results, calling fetch for just the columns that it needs.
 func (s *selection) eval(count int, fetch func(source) batch.Column) ([]batch.Column, error) {
-	pairs := &batch.Batch{Len: count, Columns: make([]batch.Column, len(s.scope.names))}
-	for _, position := range s.reads {
-		pairs.Columns[position] = fetch(s.scope.sources[position])
-	}
+	pairs := s.scope.gather(s.reads, count, fetch)
 	columns := make([]batch.Column, len(s.programs))
 	for i, program := range s.programs {
 		var failed []expression.RowError
 		if columns[i], failed = program.Eval(pairs); len(failed) > 0 {
-			values := batch.NewJSONWriter(s.scope.names.Pick(s.reads)).AppendRow(nil, &batch.Batch{Columns: pairs.Pick(s.reads)}, failed[0].Row)
-			return nil, fmt.Errorf("in the pair %.200s: column %q: %w (to set such rows aside, compute it in a map with on_error: skip)",
-				values, s.schema[i].Name, s.scope.unflatten(failed[0].Err))
+			return nil, fmt.Errorf("in the pair %s: column %q: %s (to set such rows aside, compute it in a map with on_error: skip)",
+				s.scope.show(s.reads, pairs, failed[0].Row), s.schema[i].Name, s.scope.unflatten(failed[0].Err.Error()))
 		}
 	}
 	return columns, nil

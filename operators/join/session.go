@@ -3,6 +3,7 @@ package join
 import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/window/shape"
@@ -37,8 +38,6 @@ type sessionJoin struct {
 	gap int64
 	// ends has each row's key, at the time at which its session ends if the row is the last.
 	ends held.Queue
-	// open is the number of rows whose sessions have not closed.
-	open int
 }
 
 func (j *sessionJoin) Process(side int, rows *batch.Batch) error {
@@ -47,19 +46,18 @@ func (j *sessionJoin) Process(side int, rows *batch.Batch) error {
 }
 
 func (j *sessionJoin) hold(side int, from *batch.Batch, rows []int32) {
-	first, keys := j.store(side, from, rows)
+	_, keys := j.store(side, from, rows)
 	for i, row := range rows {
-		j.sides[side].insert(keys[i], first+int32(i), from.Times[row])
+		j.sides[side].Insert(keys[i], from.Times[row], treap.Point{})
 		j.ends.Push(from.Times[row]+j.gap, keys[i])
 	}
-	j.open += len(rows)
 }
 
 // earliest returns the time of a key's first row of either side from one time to another, or never.
 func (j *sessionJoin) earliest(key int32, from, to int64) int64 {
 	at := never
 	for side := range j.sides {
-		if row := j.sides[side].first(key, from, to); row != absent {
+		if row := j.sides[side].First(key, from, to); row != absent {
 			at = min(at, j.sides[side].rows.Times[row])
 		}
 	}
@@ -74,7 +72,7 @@ func (j *sessionJoin) Advance(watermark int64) (int64, error) {
 			j.close(key, bucket{j.earliest(key, eventtime.None, last), end.Time})
 		}
 	}
-	if j.flush(); j.sparse(j.open) {
+	if j.flush(); j.sparse(j.sides[left].Len() + j.sides[right].Len()) {
 		j.load(j.save())
 	}
 	// A session that ends at the watermark is still open, and its rows' time is just before that.
@@ -88,11 +86,7 @@ func (j *sessionJoin) close(key int32, session bucket) {
 	j.firing = session
 	j.fire(key)
 	for side := range j.sides {
-		j.members(side, key, func(int32) bool {
-			j.open--
-			return true
-		})
-		j.sides[side].remove(key, session.start, session.end-1)
+		j.sides[side].RemoveRange(key, session.start, session.last())
 	}
 }
 
@@ -100,10 +94,7 @@ func (j *sessionJoin) save() (saved [2][]*batch.Batch) {
 	for side := range j.sides {
 		var open []int32
 		for key := range int32(j.keys.Len()) {
-			j.sides[side].walk(key, eventtime.None, eventtime.End, func(row int32) bool {
-				open = append(open, row)
-				return true
-			})
+			open = j.sides[side].AppendAll(open, key)
 		}
 		saved[side] = []*batch.Batch{j.sides[side].rows.Take(open)}
 	}
@@ -112,7 +103,7 @@ func (j *sessionJoin) save() (saved [2][]*batch.Batch) {
 
 func (j *sessionJoin) load(saved [2][]*batch.Batch) {
 	j.clear()
-	j.ends, j.open, j.partners = held.Queue{}, 0, nil
+	j.ends = held.Queue{}
 	for side, parts := range saved {
 		for _, part := range parts {
 			j.hold(side, part, held.All(part))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/window/shape"
@@ -97,7 +98,7 @@ func (j *windowJoin) hold(side int, from *batch.Batch, rows []int32) {
 		at, mark := from.Times[row], max(from.Mark(int(row)), j.watermark)
 		slice := j.sliceAt(at)
 		j.marks[side] = append(j.marks[side], mark)
-		own.insert(keys[i], first+int32(i), at)
+		own.Insert(keys[i], at, treap.Point{})
 		own.live.Push(slice.LastEnd-1, first+int32(i))
 		if mark < slice.FirstEnd {
 			j.schedule(keys[i], slice.FirstEnd)
@@ -146,7 +147,7 @@ func (j *windowJoin) nextVisit(key int32) int64 {
 	ends := [2]int64{never, never}
 	for side := range j.sides {
 		own := &j.sides[side]
-		switch row := own.first(key, j.following.start, eventtime.End); {
+		switch row := own.First(key, j.following.start, eventtime.End); {
 		case row == absent:
 		case own.rows.Times[row] < j.following.end:
 			ends[side] = j.following.end
@@ -178,7 +179,7 @@ func (j *windowJoin) save() (saved [2][]*batch.Batch) {
 
 func (j *windowJoin) load(saved [2][]*batch.Batch) {
 	j.clear()
-	j.nextEnd, j.visits, j.partners = nil, held.Queue{}, nil
+	j.nextEnd, j.visits = nil, held.Queue{}
 	for side, parts := range saved {
 		j.marks[side] = []int64{absent: eventtime.None}
 		for _, part := range parts {
