@@ -11,13 +11,18 @@ import (
 func (in *instance) Awaits() int64 {
 	// A heap's earliest items are near its front.
 	const mostScanned = 4096
-	awaited := eventtime.End
-	if in.waiting.Len() > 0 {
-		awaited = in.waiting.items[0].time() + 1
+	awaited, scanned := eventtime.End, 0
+	for _, waiting := range in.waiting {
+		awaited = min(awaited, waiting.Awaits())
 	}
-	for _, a := range in.eventAlarms.items[:min(in.eventAlarms.Len(), mostScanned)] {
-		if !a.timer.sweeps {
+	for entry := range in.eventAlarms.queue.All() {
+		if a := entry.Item; a.off {
+			continue
+		} else if !a.timer.sweeps {
 			awaited = min(awaited, a.at)
+		}
+		if scanned++; scanned == mostScanned {
+			break
 		}
 	}
 	return awaited
@@ -29,9 +34,10 @@ func (in keyedInstance) StateBytes() int64 {
 		tally.Skip(timer)
 	}
 	in.tallyHeaviest(&tally)
-	tally.Add(in.entries)
-	const pointerBytes = 8
-	return tally.Bytes + int64(pointerBytes*(cap(in.eventAlarms.items)+cap(in.wallAlarms.items))) + in.waitingBytes()
+	tally.Add(in.entries, in.waiting)
+	// The alarms themselves are counted with their entries.
+	const queuedBytes = 16
+	return tally.Bytes + int64(queuedBytes*(in.eventAlarms.queue.Len()+in.wallAlarms.queue.Len()))
 }
 
 // tallyHeaviest counts a few keys one by one, since a sample would miss a hot key
@@ -49,15 +55,4 @@ func (in *instance) tallyHeaviest(tally *memory.Tally) {
 	}
 	slices.SortFunc(in.heaviest, func(a, b string) int { return cmp.Compare(sizes[b], sizes[a]) })
 	in.heaviest = in.heaviest[:min(len(in.heaviest), mostHeavy)]
-}
-
-// waitingBytes charges each waiting row its share of the batch that it came in.
-func (in *instance) waitingBytes() int64 {
-	const sample, eventBytes = 32, 24
-	events, shares := in.waiting.items, 0.0
-	for i := 0; i < sample && len(events) > 0; i++ {
-		rows := events[i*len(events)/sample].rows
-		shares += float64(rows.Size()) / float64(rows.Len)
-	}
-	return int64(shares/sample*float64(len(events))) + int64(eventBytes*cap(events))
 }

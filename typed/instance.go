@@ -11,6 +11,8 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/operators/timeorder"
 )
 
 // instance runs what one call of Build declared.
@@ -31,10 +33,10 @@ type instance struct {
 	restored int64
 
 	entries                 map[string]*entry
-	eventAlarms, wallAlarms queue[*alarm]
-	// waiting and gates serve InEventTimeOrder.
-	waiting queue[event]
-	gates   []held.Gate
+	eventAlarms, wallAlarms alarms
+	// waiting and gates serve InEventTimeOrder, and have an entry for each input.
+	waiting []*timeorder.Buffer
+	gates   []lateness.Gate
 	calls   []*call
 	// heaviest lists the keys with the most state, of those that StateBytes has come across.
 	heaviest []string
@@ -45,23 +47,18 @@ type event struct {
 	input int
 	rows  *batch.Batch
 	row   int
+	// place is where it was read, which a row that has waited cannot say for itself.
+	place held.Place
 }
 
 func (e event) time() int64 { return e.rows.Times[e.row] }
-
-func compareEvents(a, b event) int {
-	if order := cmp.Or(cmp.Compare(a.time(), b.time()), cmp.Compare(a.input, b.input)); order != 0 {
-		return order
-	}
-	return batch.BreakTie(a.rows, a.row, b.rows, b.row)
-}
 
 func start(ctx operator.Context, b *Builder, onError operator.OnError) (operator.Operator, error) {
 	in := &instance{
 		Builder: b, ctx: ctx, bad: onError.BadRows(), hasKeys: b.stateful(), batchRows: ctx.Instance().BatchRows,
 		timed:     !slices.ContainsFunc(b.streams, func(s operator.Stream) bool { return !s.Timed }),
 		watermark: eventtime.None, passed: eventtime.None, lastTime: eventtime.None, restored: eventtime.None,
-		entries: map[string]*entry{}, eventAlarms: newAlarms(), wallAlarms: newAlarms(), waiting: queue[event]{compare: compareEvents},
+		entries: map[string]*entry{},
 	}
 	var made operator.Operator = in
 	if in.hasKeys {
@@ -88,13 +85,11 @@ func (in *instance) Close() error {
 
 func (in *instance) Process(input int, rows *batch.Batch) error {
 	if in.ordered {
-		for _, row := range in.gates[input].Admit(rows, rows.Times, in.watermark) {
-			in.waiting.add(event{input, rows, int(row)})
-		}
+		in.waiting[input].Add(rows, in.gates[input].Admit(rows, rows.Times, in.watermark), nil)
 		return nil
 	}
 	for row := range rows.Len {
-		if err := in.take(event{input, rows, row}); err != nil {
+		if err := in.take(event{input, rows, row, held.PlaceOf(rows, row)}); err != nil {
 			return err
 		}
 	}
@@ -106,7 +101,7 @@ func (in *instance) take(e event) error {
 	w, err := in.inputs[e.input].read(e.rows.Columns, e.row)
 	switch {
 	case err != nil:
-		return in.bad.Reject(in.show(e), e.rows.Place(e.row), err)
+		return in.bad.Reject(in.show(e), e.place.String(), err)
 	case w.call != nil:
 		return in.startCall(e, w)
 	}
@@ -134,9 +129,9 @@ func BadRow(err error) error {
 // blame returns nil if it could set the row aside.
 func (in *instance) blame(e event, err error) error {
 	if _, bad := errors.AsType[badRowError](err); bad {
-		return in.bad.Reject(in.show(e), e.rows.Place(e.row), err)
+		return in.bad.Reject(in.show(e), e.place.String(), err)
 	}
-	return fmt.Errorf("%s: %w", cmp.Or(e.rows.Place(e.row), fmt.Sprintf("in the row %.200s", in.show(e))), err)
+	return fmt.Errorf("%s: %w", cmp.Or(e.place.String(), fmt.Sprintf("in the row %.200s", in.show(e))), err)
 }
 
 func (in *instance) context(at, mark int64) *Context {
@@ -204,31 +199,6 @@ func (in *instance) advance(watermark int64) error {
 	return nil
 }
 
-// runDue hands over the timers that the watermark has reached and the waiting rows that it has passed.
-func (in *instance) runDue() error {
-	for {
-		rowsFrom := in.watermark
-		if in.waiting.Len() > 0 {
-			rowsFrom = min(rowsFrom, in.waiting.items[0].time())
-		}
-		var err error
-		switch {
-		case in.eventAlarms.Len() > 0 && in.eventAlarms.items[0].at <= rowsFrom:
-			next := in.eventAlarms.items[0]
-			err = in.fire(next, next.at)
-		case rowsFrom < in.watermark:
-			next := in.waiting.items[0]
-			in.waiting.remove(0)
-			err = in.take(next)
-		default:
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
 func (in *instance) Wake(now time.Time) error {
 	if err := in.finishCalls(len(in.calls)); err != nil {
 		return err
@@ -247,7 +217,7 @@ func (in *instance) send() {
 		o.send(in.ctx)
 	}
 	in.ctx.Emit(in.errorsOutput(), in.bad.Take())
-	if in.wallAlarms.Len() > 0 && in.watermark != eventtime.End {
-		in.ctx.WakeAt(time.UnixMicro(in.wallAlarms.items[0].at))
+	if at, ok := in.wallAlarms.earliest(); ok && in.watermark != eventtime.End {
+		in.ctx.WakeAt(time.UnixMicro(at))
 	}
 }

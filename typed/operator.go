@@ -30,7 +30,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 )
 
 // OperatorSettings is the settings struct of an operator.
@@ -131,7 +131,7 @@ func (b *Builder) plan() *operator.Plan {
 		plan.Routes = append(plan.Routes, operator.Route{Key: input.key})
 		plan.Shape["the key of "+b.inputNames[i]] = schema.Pick(input.key).String()
 		if b.ordered {
-			plan.Outputs = append(plan.Outputs, held.LateOutput(b.lateName(i), b.streams[i], stream.Bounded))
+			plan.Outputs = append(plan.Outputs, lateness.Output(b.lateName(i), b.streams[i], stream.Bounded))
 			plan.Shape["the rows that wait on "+b.inputNames[i]] = schema.String()
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/operators/timeorder"
 	"github.com/tidemark/tidemark/runtime/structs"
 )
 
@@ -49,15 +51,7 @@ func (in keyedInstance) Snapshot() ([]operator.Table, error) {
 	progress := &batch.Batch{Len: 1, Columns: []batch.Column{{Type: batch.Int, Ints: []int64{in.lastTime}}, {Type: batch.Int, Ints: []int64{in.watermark}}}}
 	tables := []operator.Table{{Name: stateTable, Rows: rows, Key: in.keyPositions()}, {Name: progressTable, Rows: progress}}
 	for input := range in.gates {
-		waiting := batch.New(in.streams[input].Schema)
-		for _, e := range in.waiting.items {
-			if e.input == input {
-				waiting.AppendRow(e.rows, e.row)
-				waiting.Times = append(waiting.Times, e.time())
-				waiting.Origin.AppendPosition(waiting.Len-1, e.rows.Position(e.row))
-			}
-		}
-		tables = append(tables, in.gates[input].Table(), operator.Table{Name: waitingPrefix + in.inputNames[input], Rows: waiting, Key: in.inputs[input].key})
+		tables = append(tables, in.gates[input].Table(), in.waiting[input].Table(waitingPrefix+in.inputNames[input], in.inputs[input].key))
 	}
 	return tables, nil
 }
@@ -111,11 +105,10 @@ func (in *instance) restore() error {
 		in.restored = max(in.restored, slices.Max(rows.Columns[1].Ints))
 	}
 	for input := 0; in.ordered && input < len(in.inputs); input++ {
-		in.gates = append(in.gates, held.NewGate(in.ctx, in.lateOutput(input), in.lateName(input), 0))
+		in.gates = append(in.gates, lateness.NewGate(in.ctx, in.lateOutput(input), in.lateName(input), 0))
+		in.waiting = append(in.waiting, timeorder.NewWithPlaces(in.streams[input].Schema))
 		for _, rows := range in.ctx.Restored(waitingPrefix + in.inputNames[input]) {
-			for row := range rows.Len {
-				in.waiting.add(event{input, rows, row})
-			}
+			in.waiting[input].Add(rows, held.All(rows), nil)
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
@@ -82,35 +81,13 @@ func (t *Timer) clamp(c *Context, at time.Time) int64 {
 	return max(toMicros(at), eventtime.Earliest, c.time)
 }
 
-// alarm is one pending time of a timer for a key.
-type alarm struct {
-	timer *Timer
-	entry *entry
-	at    int64
-	chain int
-	// slot is its place in its queue.
-	slot int
-}
-
-func newAlarms() queue[*alarm] {
-	return queue[*alarm]{
-		compare: func(a, b *alarm) int {
-			if a.at != b.at {
-				return cmp.Compare(a.at, b.at)
-			}
-			return cmp.Or(strings.Compare(a.entry.key, b.entry.key), cmp.Compare(a.timer.position, b.timer.position))
-		},
-		moved: func(a *alarm, slot int) { a.slot = slot },
-	}
-}
-
 func (e *entry) find(t *Timer, at int64) (int, bool) {
 	return slices.BinarySearchFunc(e.alarms, at, func(a *alarm, at int64) int {
 		return cmp.Or(cmp.Compare(a.timer.position, t.position), cmp.Compare(a.at, at))
 	})
 }
 
-func (in *instance) queueOf(t *Timer) *queue[*alarm] {
+func (in *instance) queueOf(t *Timer) *alarms {
 	if t.wall {
 		return &in.wallAlarms
 	}
@@ -128,7 +105,7 @@ func (in *instance) arm(e *entry, t *Timer, at int64, chain int) {
 func (in *instance) disarm(e *entry, i int) {
 	a := e.alarms[i]
 	e.alarms = slices.Delete(e.alarms, i, i+1)
-	in.queueOf(a.timer).remove(a.slot)
+	in.queueOf(a.timer).turnOff(a)
 }
 
 // fire runs an alarm that is still pending, at this event time.
@@ -161,7 +138,7 @@ func (in *instance) fire(a *alarm, at int64) error {
 
 // fireWallTimers leaves those that it causes for the next time.
 func (in *instance) fireWallTimers(until, at int64) error {
-	for _, a := range in.wallAlarms.leading(func(a *alarm) bool { return a.at <= until }) {
+	for _, a := range slices.Backward(in.wallAlarms.takeUpTo(nil, until)) {
 		if err := in.fire(a, at); err != nil {
 			return err
 		}

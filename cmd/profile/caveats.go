@@ -42,6 +42,9 @@ func (r *reading) caveats() []string {
 		case s.rule != nil && s.rule.ByArrival:
 			note("%s has late_rule: arrival, which depends on timing; its counts are the most that it could lose", id)
 		}
+		if s.rule != nil && s.rule.ByKey() && slices.ContainsFunc(s.readers, func(l link) bool { return l.Output > 0 }) {
+			note("%s has timezone_from, so with a delay, the counts for what reads its late rows are the most that it could lose", id)
+		}
 		if s.rule != nil && s.feedsTable {
 			note("%s feeds a lookup's table, which was made as if none of its rows were late", id)
 		}

@@ -3,13 +3,13 @@ package profile
 import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 )
 
 // losses counts, for the rows of one assigner that reach one operator, the delay that each needs.
 type losses struct {
 	id, kind string
-	rule     *held.Rule
+	rule     *lateness.Rule
 	// rows leaves out those that come only if they are late elsewhere.
 	rows int64
 	// some has the delays below which a row is late, and all those below which it misses
@@ -19,7 +19,7 @@ type losses struct {
 	late []int32
 }
 
-func newLosses(id, kind string, rule *held.Rule, pinned []Span) *losses {
+func newLosses(id, kind string, rule *lateness.Rule, pinned []Span) *losses {
 	l := &losses{id: id, kind: kind, rule: rule, some: newHistogram(pinned)}
 	if l.all = l.some; rule.Shape != nil && rule.Shape.Size() > rule.Shape.Step() {
 		l.all = newHistogram(pinned)
@@ -27,9 +27,9 @@ func newLosses(id, kind string, rule *held.Rule, pinned []Span) *losses {
 	return l
 }
 
-// count takes rows that are here only while they are late under each rule in
+// count takes the rows that its rule has begun, which are here only while they are late under each rule in
 // missed. It returns those that are late with no delay, in a slice that it will reuse.
-func (l *losses) count(rows *batch.Batch, missed []*held.Rule) []int32 {
+func (l *losses) count(rows *batch.Batch, missed []*lateness.Rule) []int32 {
 	if len(missed) == 0 {
 		l.rows += int64(rows.Len)
 	}
@@ -39,9 +39,9 @@ func (l *losses) count(rows *batch.Batch, missed []*held.Rule) []int32 {
 			continue
 		}
 		at := rows.Times[row]
-		all, some := l.rule.Deadlines(at)
+		all, some := l.rule.Deadlines(row, at)
 		for _, rule := range missed {
-			_, kept := rule.Deadlines(at)
+			kept := rule.DeadlineAt(at)
 			all, some = max(all, kept), max(some, kept)
 		}
 		if mark > some {

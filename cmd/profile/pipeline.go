@@ -15,7 +15,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/builtin"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/catalog"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
@@ -43,7 +43,7 @@ type pipeline struct {
 // path starts at an assigner, and goes through the late outputs of the operators with these rules.
 type path struct {
 	from   *timeline
-	missed []*held.Rule
+	missed []*lateness.Rule
 }
 
 func newPipeline(ctx context.Context, g *graph.Graph, registry *catalog.Registry, options Options) *pipeline {
@@ -96,7 +96,7 @@ func (p *pipeline) start() error {
 			return p.err
 		}
 		s.instance = instance
-		if judge, ok := instance.(held.Judge); ok {
+		if judge, ok := instance.(lateness.Judge); ok {
 			s.rule = new(judge.LateRule())
 		}
 	}
@@ -142,6 +142,9 @@ func (s *stage) deliver(input int, rows *batch.Batch) {
 func (s *stage) judge(input int, rows *batch.Batch) {
 	came := s.path
 	if came.from == nil {
+		return
+	}
+	if s.fail(s.rule.Begin(input, rows)); s.err != nil {
 		return
 	}
 	late := came.from.lossesAt(s).count(rows, came.missed)

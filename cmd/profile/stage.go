@@ -9,7 +9,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
 
@@ -23,7 +23,7 @@ type stage struct {
 	// instance is nil for a source.
 	instance operator.Operator
 	// rule is set if it judges lateness, and timeline if it is an assigner.
-	rule     *held.Rule
+	rule     *lateness.Rule
 	timeline *timeline
 	// upstream is an assigner that its rows come from, for those that it held for a while.
 	upstream *timeline

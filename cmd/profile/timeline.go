@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/operators/watermark"
 )
 
@@ -40,7 +40,7 @@ func newTimeline(assigner *stage) *timeline {
 		}
 	}
 	if t.unjudged = len(t.losses) == 0; t.unjudged {
-		t.losses = []*losses{newLosses(assigner.node.ID, assigner.node.Type, &held.Rule{}, t.pinned)}
+		t.losses = []*losses{newLosses(assigner.node.ID, assigner.node.Type, &lateness.Rule{}, t.pinned)}
 	}
 	return t
 }

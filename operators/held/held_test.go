@@ -11,7 +11,7 @@ import (
 
 func TestQueueGivesTheEarliestFirst(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
-	var queue Queue
+	var queue Queue[int32]
 	var times []int64
 	for range 5000 {
 		if len(times) == 0 || random.IntN(5) < 3 {
@@ -24,7 +24,7 @@ func TestQueueGivesTheEarliestFirst(t *testing.T) {
 		if queue.Due(times[0]) || !queue.Due(times[0]+1) {
 			t.Fatalf("%d is not due just when the watermark passes it", times[0])
 		}
-		if got, want := queue.Pop(), (Entry{times[0], int32(times[0])}); got != want {
+		if got, want := queue.Pop(), (Entry[int32]{times[0], int32(times[0])}); got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 		times = times[1:]

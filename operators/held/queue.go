@@ -1,73 +1,93 @@
 package held
 
-import "github.com/tidemark/tidemark/eventtime"
+import (
+	"iter"
+	"slices"
 
-// Entry is a row or a key, and the time that it waits for.
-type Entry struct {
+	"github.com/tidemark/tidemark/eventtime"
+)
+
+// Entry is a row, a key or a timer, and the time that it waits for.
+type Entry[T any] struct {
 	Time int64
-	ID   int32
+	Item T
 }
 
-// Queue gives out entries earliest first. It is a heap of its own because
-// container/heap would allocate for each entry. Its zero value is empty.
-type Queue struct {
-	heap []Entry
+// Queue gives out entries earliest first, and those of one time in no fixed order. It is a
+// heap of its own because container/heap would allocate for each entry. Its zero value is empty.
+type Queue[T any] struct {
+	heap []Entry[T]
 }
-
-const branches = 4
 
 // Len returns the number of entries.
-func (q *Queue) Len() int { return len(q.heap) }
+func (q *Queue[T]) Len() int { return len(q.heap) }
 
 // Clear removes every entry, and keeps their memory.
-func (q *Queue) Clear() { q.heap = q.heap[:0] }
+func (q *Queue[T]) Clear() {
+	clear(q.heap)
+	q.heap = q.heap[:0]
+}
 
-// IDs lists the ids that wait, in no particular order.
-func (q *Queue) IDs() []int32 {
-	ids := make([]int32, len(q.heap))
+// All gives the entries in no fixed order, but the earliest are near the start.
+func (q *Queue[T]) All() iter.Seq[Entry[T]] { return slices.Values(q.heap) }
+
+// Items lists the items that wait, in no fixed order.
+func (q *Queue[T]) Items() []T {
+	items := make([]T, len(q.heap))
 	for i, entry := range q.heap {
-		ids[i] = entry.ID
+		items[i] = entry.Item
 	}
-	return ids
+	return items
 }
 
 // Push adds an entry.
-func (q *Queue) Push(time int64, id int32) {
-	at := len(q.heap)
-	q.heap = append(q.heap, Entry{})
-	for at > 0 && q.heap[(at-1)/branches].Time > time {
-		parent := (at - 1) / branches
-		q.heap[at], at = q.heap[parent], parent
+func (q *Queue[T]) Push(time int64, item T) {
+	q.heap = append(q.heap, Entry[T]{})
+	heap, at := q.heap, uint(len(q.heap)-1)
+	for ; at > 0 && heap[(at-1)/2].Time > time; at = (at - 1) / 2 {
+		heap[at] = heap[(at-1)/2]
 	}
-	q.heap[at] = Entry{time, id}
+	heap[at] = Entry[T]{time, item}
 }
 
 // Due reports whether any entry's time is before the watermark.
-func (q *Queue) Due(watermark int64) bool { return len(q.heap) > 0 && q.heap[0].Time < watermark }
+func (q *Queue[T]) Due(watermark int64) bool { return len(q.heap) > 0 && q.heap[0].Time < watermark }
+
+// Earliest returns the entry that Pop would.
+func (q *Queue[T]) Earliest() Entry[T] { return q.heap[0] }
 
 // Pop removes the earliest entry.
-func (q *Queue) Pop() Entry {
-	earliest, last := q.heap[0], q.heap[len(q.heap)-1]
-	heap, at := q.heap[:len(q.heap)-1], 0
-	for first := 1; first < len(heap); first = at*branches + 1 {
-		least := first
-		for child := first + 1; child < min(first+branches, len(heap)); child++ {
-			if heap[child].Time < heap[least].Time {
-				least = child
-			}
+func (q *Queue[T]) Pop() Entry[T] {
+	heap, size := q.heap, len(q.heap)-1
+	earliest, moved, at := heap[0], heap[size], 0
+	for child := 1; child < size; child = 2*at + 1 {
+		if child+1 < size && heap[child+1].Time < heap[child].Time {
+			child++
 		}
-		if heap[least].Time >= last.Time {
+		if heap[child].Time >= moved.Time {
 			break
 		}
-		heap[at], at = heap[least], least
+		heap[at], at = heap[child], child
 	}
-	q.heap[at] = last
-	q.heap = heap
+	heap[at] = moved
+	heap[size] = Entry[T]{}
+	q.heap = heap[:size]
 	return earliest
 }
 
+// Rewrite replaces each item, and drops the entries of those that are not kept. It frees spare memory.
+func (q *Queue[T]) Rewrite(replace func(T) (item T, kept bool)) {
+	old := q.heap
+	q.heap = nil
+	for _, entry := range old {
+		if item, kept := replace(entry.Item); kept {
+			q.Push(entry.Time, item)
+		}
+	}
+}
+
 // Awaits returns the lowest watermark at which an entry is due, or eventtime.End.
-func (q *Queue) Awaits() int64 {
+func (q *Queue[T]) Awaits() int64 {
 	if len(q.heap) == 0 {
 		return eventtime.End
 	}

@@ -1,5 +1,5 @@
 // Package held has what operators need to hold whole rows until the watermark
-// passes them: a place for the rows, a queue by time, and the test for lateness.
+// passes them: a store for the rows, a table for their keys and a queue by time.
 //
 // Such an operator only ever appends. Once most of what it holds is dead, it
 // rebuilds itself from the live rows, just as it does from a checkpoint.
@@ -17,10 +17,10 @@ import (
 func Append(to, from *batch.Batch, rows []int32) {
 	for i := range to.Columns {
 		column, source := &to.Columns[i], &from.Columns[i]
-		switch {
-		case source.Nulls == nil && source.Ints != nil:
+		switch layout := column.Type.Layout(); {
+		case source.Nulls == nil && layout == batch.InInts:
 			column.Ints = appendPicked(column.Ints, source.Ints, rows)
-		case source.Nulls == nil && source.Floats != nil:
+		case source.Nulls == nil && layout == batch.InFloats:
 			column.Floats = appendPicked(column.Floats, source.Floats, rows)
 		default:
 			for _, row := range rows {
@@ -59,6 +59,7 @@ func Sparse(stored, live, slack int) bool { return stored > 2*live+slack }
 
 // Extend lengthens a slice that has an entry for each key or row, filling it with blank.
 func Extend[T any](values []T, length int, blank T) []T {
+	values = slices.Grow(values, max(length-len(values), 0))
 	for len(values) < length {
 		values = append(values, blank)
 	}

@@ -1,11 +1,12 @@
 package join
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/operators/window/shape"
 	"github.com/tidemark/tidemark/runtime/inspect"
 )
 
@@ -27,15 +28,22 @@ func (j *windowJoin) Awaits() int64 { return j.visits.Awaits() }
 // OpenBuckets gives each bucket that is the next for some key.
 func (j *windowJoin) OpenBuckets() (earliest []inspect.Bucket, total int) {
 	const mostScanned = 1 << 17
-	ends := map[int64]bool{}
-	for _, end := range j.nextEnd[:min(len(j.nextEnd), mostScanned)] {
-		ends[end] = true
+	type bucketOf struct {
+		shape *shape.Cached
+		end   int64
 	}
-	delete(ends, never)
-	for _, end := range slices.Sorted(maps.Keys(ends))[:min(len(ends), inspect.MostBuckets)] {
-		earliest = append(earliest, inspect.Bucket{Start: j.shape.Start(end), End: end})
+	next := map[bucketOf]bool{}
+	for key, end := range j.nextEnd[:min(len(j.nextEnd), mostScanned)] {
+		if own, err := j.assigner.OfKey(j.keys.Keys(), key); end != never && err == nil {
+			next[bucketOf{own, end}] = true
+		}
 	}
-	return earliest, len(ends)
+	for b := range next {
+		earliest = append(earliest, inspect.Bucket{Start: b.shape.Start(b.end), End: b.end})
+	}
+	slices.SortFunc(earliest, func(a, b inspect.Bucket) int { return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start)) })
+	earliest = slices.Compact(earliest)
+	return earliest[:min(len(earliest), inspect.MostBuckets)], len(earliest)
 }
 
 func (j *windowJoin) StateBytes() int64 {

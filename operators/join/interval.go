@@ -11,6 +11,7 @@ import (
 	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 )
 
 // longestReach keeps the width of an interval within a time.Duration.
@@ -19,7 +20,7 @@ const longestReach = 100 * 365 * 24 * time.Hour
 type intervalSettings struct {
 	Pairing
 	Between []time.Duration `setting:"between,required" doc:"The least and the most by which the right row's time may exceed the left row's, such as [-2s, 5s]. Both ends count."`
-	held.Lateness
+	lateness.Allowance
 }
 
 func (s *intervalSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -184,8 +185,8 @@ func (j *intervalJoin) Advance(watermark int64) (int64, error) {
 func (j *intervalJoin) expire() error {
 	for side := range j.sides {
 		for live := &j.sides[side].live; live.Due(j.watermark); {
-			if row := live.Pop(); j.inputs[side].outer && !j.matched[side][row.ID] {
-				j.emit(side, row.ID, absent, row.Time)
+			if row := live.Pop(); j.inputs[side].outer && !j.matched[side][row.Item] {
+				j.emit(side, row.Item, absent, row.Time)
 			}
 		}
 	}
@@ -198,7 +199,7 @@ func (j *intervalJoin) expire() error {
 // save gives each side's live rows, with a last column that says whether they have matched.
 func (j *intervalJoin) save() (saved [2][]*batch.Batch) {
 	for side := range j.sides {
-		live := slices.DeleteFunc(j.sides[side].live.IDs(), func(row int32) bool { return j.settled(side, row) })
+		live := slices.DeleteFunc(j.sides[side].live.Items(), func(row int32) bool { return j.settled(side, row) })
 		matched := batch.Column{Type: batch.Bool, Ints: make([]int64, 0, len(live))}
 		for _, row := range live {
 			matched.AppendBool(j.matched[side][row])

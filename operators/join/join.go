@@ -7,7 +7,7 @@ import (
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 )
 
 // The positions of the inputs. A lookup's table is on the right.
@@ -82,8 +82,10 @@ func planInputs(p *operator.Planner, names [2]string, key operator.Named[string]
 	return inputs, nil
 }
 
+func (in input) keySchema() batch.Schema { return in.schema.Pick(in.key) }
+
 func keyText(inputs [2]input) string {
-	return inputs[left].schema.Pick(inputs[left].key).String() + " = " + inputs[right].schema.Pick(inputs[right].key).String()
+	return inputs[left].keySchema().String() + " = " + inputs[right].keySchema().String()
 }
 
 // rules is a checked Pairing.
@@ -119,7 +121,7 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 		Shape:     map[string]string{"key": keyText(inputs), "kind": s.Kind},
 	}
 	for side, in := range inputs {
-		plan.Outputs = append(plan.Outputs, held.LateOutput(in.lateName(), p.Inputs[side], bounded))
+		plan.Outputs = append(plan.Outputs, lateness.Output(in.lateName(), p.Inputs[side], bounded))
 		plan.Routes = append(plan.Routes, operator.Route{Key: in.key})
 		plan.Shape[in.name] = in.schema.String()
 	}

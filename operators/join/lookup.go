@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,7 +40,7 @@ func (s *lookupSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	output, table := p.Inputs[left], inputs[right]
 	output.Schema = selected.schema
-	keySchema := table.schema.Pick(table.key)
+	keySchema := table.keySchema()
 	return &operator.Plan{
 		Outputs: []operator.Output{{Stream: output}},
 		Routes:  []operator.Route{left: {}, right: {Table: true}},
@@ -61,28 +62,18 @@ type lookup struct {
 	keys  held.Keys
 	table *batch.Batch
 	// places has where each key was read.
-	places []place
+	places []held.Place
 	// restored is how many of the keys came from saved state.
 	restored int
 
 	found, partners []int32
 }
 
-type place struct {
-	partition string
-	line      int64
-}
-
-func (p place) String() string {
-	if p.partition == "" {
-		return "a computed row"
-	}
-	return fmt.Sprintf("%s:%d", p.partition, p.line)
-}
+func showPlace(p held.Place) string { return cmp.Or(p.String(), "a computed row") }
 
 func (l *lookup) Process(side int, rows *batch.Batch) error {
 	if side == right {
-		return l.learn(rows, func(row int) place { return place{rows.Origin.Partition.Name, rows.Line(row)} })
+		return l.learn(rows, func(row int) held.Place { return held.PlaceOf(rows, row) })
 	}
 	if len(l.places) == 0 {
 		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source")
@@ -146,7 +137,7 @@ func (l *lookup) applyCondition(rows *batch.Batch, ids []int32) error {
 }
 
 // learn adds rows to the table, but for those with a null key, which nothing can match.
-func (l *lookup) learn(rows *batch.Batch, placeOf func(row int) place) error {
+func (l *lookup) learn(rows *batch.Batch, placeOf func(row int) held.Place) error {
 	in := l.inputs[right]
 	key := rows.Pick(in.key)
 	usable := slices.DeleteFunc(held.All(rows), func(row int32) bool { return hasNull(key, row) })
@@ -158,7 +149,7 @@ func (l *lookup) learn(rows *batch.Batch, placeOf func(row int) place) error {
 				remedy = "the first comes from saved state, so to read the table anew discard the lookup's state too"
 			}
 			return fmt.Errorf("the table has the key %s twice, at %s and at %s; %s",
-				batch.NewJSONWriter(in.schema.Pick(in.key)).AppendRow(nil, &batch.Batch{Columns: key}, row), l.places[id], placeOf(row), remedy)
+				batch.NewJSONWriter(in.keySchema()).AppendRow(nil, &batch.Batch{Columns: key}, row), showPlace(l.places[id]), showPlace(placeOf(row)), remedy)
 		}
 		l.places = append(l.places, placeOf(row))
 	}
@@ -174,8 +165,8 @@ func (l *lookup) Snapshot() ([]operator.Table, error) {
 	}
 	partitions, lines := batch.Column{Type: batch.String}, batch.Column{Type: batch.Int}
 	for _, p := range l.places {
-		partitions.AppendString(p.partition)
-		lines.AppendInt(p.line)
+		partitions.AppendString(p.Partition)
+		lines.AppendInt(p.Line)
 	}
 	rows := (&batch.Batch{Columns: l.table.Columns}).Take(held.All(l.table)[absent+1:])
 	rows.Columns = append(rows.Columns, partitions, lines)
@@ -185,12 +176,12 @@ func (l *lookup) Snapshot() ([]operator.Table, error) {
 func (l *lookup) restore() error {
 	for _, part := range l.ctx.Restored(l.inputs[right].name) {
 		partitions, lines := &part.Columns[len(part.Columns)-2], &part.Columns[len(part.Columns)-1]
-		var last place
-		err := l.learn(part, func(row int) place {
-			if name := partitions.Text(row); string(name) != last.partition {
-				last.partition = string(name)
+		var last held.Place
+		err := l.learn(part, func(row int) held.Place {
+			if name := partitions.Text(row); string(name) != last.Partition {
+				last.Partition = string(name)
 			}
-			last.line = lines.Ints[row]
+			last.Line = lines.Ints[row]
 			return last
 		})
 		if err != nil {

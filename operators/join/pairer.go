@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 )
 
 // pairer is what both joins of two streams are built on: the rows of each side
@@ -17,7 +18,7 @@ type pairer struct {
 	ctx       operator.Context
 	batchRows int
 	watermark int64
-	gates     [2]held.Gate
+	gates     [2]lateness.Gate
 
 	keys  held.Keys
 	sides [2]side
@@ -36,19 +37,19 @@ type side struct {
 	treap.Forest[treap.Point]
 	// live has the rows that have not expired, by the last time at which they
 	// matter. A session's rows have no such time, and are not in it.
-	live held.Queue
+	live held.Queue[int32]
 }
 
 func newPairer(ctx operator.Context, r rules, grace int64) pairer {
 	p := pairer{rules: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
-	p.keys = held.NewKeys(r.inputs[left].schema.Pick(r.inputs[left].key))
+	p.keys = held.NewKeys(r.inputs[left].keySchema())
 	for side, in := range r.inputs {
-		p.gates[side] = held.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
+		p.gates[side] = lateness.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
 	}
 	return p
 }
 
-func (p *pairer) LateRule() held.Rule { return p.gates[left].Rule() }
+func (p *pairer) LateRule() lateness.Rule { return p.gates[left].Rule() }
 
 func (p *pairer) restored() [2][]*batch.Batch {
 	return [2][]*batch.Batch{p.ctx.Restored(p.inputs[left].name), p.ctx.Restored(p.inputs[right].name)}

@@ -37,7 +37,7 @@ type sessionJoin struct {
 	bucketPairer
 	gap int64
 	// ends has each row's key, at the time at which its session ends if the row is the last.
-	ends held.Queue
+	ends held.Queue[int32]
 }
 
 func (j *sessionJoin) Process(side int, rows *batch.Batch) error {
@@ -68,7 +68,7 @@ func (j *sessionJoin) Advance(watermark int64) (int64, error) {
 	j.watermark = watermark
 	for j.ends.Due(watermark) && j.err == nil {
 		end := j.ends.Pop()
-		if key, last := end.ID, end.Time-j.gap; j.earliest(key, last+1, end.Time) == never {
+		if key, last := end.Item, end.Time-j.gap; j.earliest(key, last+1, end.Time) == never {
 			j.close(key, bucket{j.earliest(key, eventtime.None, last), end.Time})
 		}
 	}
@@ -103,7 +103,7 @@ func (j *sessionJoin) save() (saved [2][]*batch.Batch) {
 
 func (j *sessionJoin) load(saved [2][]*batch.Batch) {
 	j.clear()
-	j.ends = held.Queue{}
+	j.ends = held.Queue[int32]{}
 	for side, parts := range saved {
 		for _, part := range parts {
 			j.hold(side, part, held.All(part))

@@ -9,6 +9,7 @@ import (
 	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/operators/window/shape"
 )
 
@@ -26,20 +27,19 @@ func (s *windowSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if s.Session != nil {
 		return s.planSessions(p)
 	}
-	buckets, err := s.Shape()
+	plan, r, err := s.plan(p, windowBounds)
 	if err != nil {
 		return nil, err
 	}
-	plan, r, err := s.plan(p, windowBounds)
+	buckets, err := s.Shape(r.inputs[left].keySchema(), r.inputs[right].keySchema())
 	if err != nil {
 		return nil, err
 	}
 	plan.Span, plan.Shape["window"] = buckets.Size(), buckets.String()
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		j := &windowJoin{shape: buckets}
-		j.pairer, j.firing.end = newPairer(ctx, r, 0), eventtime.None
-		j.load(j.restored())
-		return j, nil
+		j := &windowJoin{shape: buckets, assigner: shape.NewAssigner(buckets)}
+		j.pairer = newPairer(ctx, r, 0)
+		return j, j.load(j.restored())
 	}
 	return plan, nil
 }
@@ -51,33 +51,32 @@ const never = eventtime.End
 // only for the buckets in which it may have results.
 type windowJoin struct {
 	bucketPairer
-	shape shape.Shape
+	shape    shape.Shape
+	assigner *shape.Assigner
 	// nextEnd has the next bucket to visit for each key. The entries in visits
 	// are at a bucket's last microsecond, and are stale unless they agree with it.
 	nextEnd []int64
-	visits  held.Queue
+	visits  held.Queue[int32]
 
-	// Calendars are slow to ask, so the last slice and the bucket after the one firing are kept.
-	slice     shape.Slice
-	following bucket
+	// firingShape is that of the key that is firing, and following its next bucket.
+	firingShape *shape.Cached
+	following   bucket
 
 	deadlines []int64
 }
 
-func (j *windowJoin) LateRule() held.Rule { return held.Rule{Shape: j.shape} }
-
-func (j *windowJoin) sliceAt(t int64) shape.Slice {
-	if t < j.slice.From || t >= j.slice.To {
-		j.slice = j.shape.SliceAt(t)
-	}
-	return j.slice
+func (j *windowJoin) LateRule() lateness.Rule {
+	return lateness.Rule{Shape: j.shape, Keys: [][]int{j.inputs[left].key, j.inputs[right].key}}
 }
 
 func (j *windowJoin) Process(side int, rows *batch.Batch) error {
+	if err := j.assigner.Assign(rows, rows.Pick(j.inputs[side].key)); err != nil {
+		return err
+	}
 	j.deadlines = j.deadlines[:0]
 	unassigned := 0
-	for _, at := range rows.Times {
-		if slice := j.sliceAt(at); slice.InGap() {
+	for row, at := range rows.Times {
+		if slice := j.assigner.OfRow(row).SliceAt(at); slice.InGap() {
 			j.deadlines = append(j.deadlines, never)
 			unassigned++
 		} else {
@@ -90,20 +89,22 @@ func (j *windowJoin) Process(side int, rows *batch.Batch) error {
 	return nil
 }
 
+// hold takes rows of the batch that was last assigned.
 func (j *windowJoin) hold(side int, from *batch.Batch, rows []int32) {
 	first, keys := j.store(side, from, rows)
 	j.nextEnd = held.Extend(j.nextEnd, j.keys.Len(), never)
 	own := &j.sides[side]
 	for i, row := range rows {
 		at, mark := from.Times[row], max(from.Mark(int(row)), j.watermark)
-		slice := j.sliceAt(at)
+		buckets := j.assigner.OfRow(int(row))
+		slice := buckets.SliceAt(at)
 		j.marks[side] = append(j.marks[side], mark)
 		own.Insert(keys[i], at, treap.Point{})
 		own.live.Push(slice.LastEnd-1, first+int32(i))
 		if mark < slice.FirstEnd {
 			j.schedule(keys[i], slice.FirstEnd)
 		} else {
-			j.schedule(keys[i], j.shape.EndAfter(mark))
+			j.schedule(keys[i], buckets.EndAfter(mark))
 		}
 	}
 }
@@ -119,13 +120,17 @@ func (j *windowJoin) Advance(watermark int64) (int64, error) {
 	j.watermark = watermark
 	for j.visits.Due(watermark) && j.err == nil {
 		visit := j.visits.Pop()
-		key, end := visit.ID, visit.Time+1
+		key, end := visit.Item, visit.Time+1
 		if j.nextEnd[key] != end {
 			continue
 		}
-		if j.firing.end != end {
-			next := j.shape.EndAfter(end)
-			j.firing, j.following = bucket{j.shape.Start(end), end}, bucket{j.shape.Start(next), next}
+		own, err := j.assigner.OfKey(j.keys.Keys(), int(key))
+		if err != nil {
+			return 0, err
+		}
+		if j.firing.end != end || j.firingShape != own {
+			next := own.EndAfter(end)
+			j.firingShape, j.firing, j.following = own, bucket{own.Start(end), end}, bucket{own.Start(next), next}
 		}
 		j.fire(key)
 		j.nextEnd[key] = never
@@ -136,8 +141,8 @@ func (j *windowJoin) Advance(watermark int64) (int64, error) {
 			live.Pop()
 		}
 	}
-	if j.flush(); j.sparse(j.liveRows()) {
-		j.load(j.save())
+	if j.flush(); j.err == nil && j.sparse(j.liveRows()) {
+		j.err = j.load(j.save())
 	}
 	return watermark, j.err
 }
@@ -152,7 +157,7 @@ func (j *windowJoin) nextVisit(key int32) int64 {
 		case own.rows.Times[row] < j.following.end:
 			ends[side] = j.following.end
 		default:
-			ends[side] = j.sliceAt(own.rows.Times[row]).FirstEnd
+			ends[side] = j.firingShape.SliceAt(own.rows.Times[row]).FirstEnd
 		}
 	}
 	next := max(ends[left], ends[right])
@@ -167,7 +172,7 @@ func (j *windowJoin) nextVisit(key int32) int64 {
 // save gives each side's live rows, marked so that they miss the buckets that have fired.
 func (j *windowJoin) save() (saved [2][]*batch.Batch) {
 	for side := range j.sides {
-		live := j.sides[side].live.IDs()
+		live := j.sides[side].live.Items()
 		rows := j.sides[side].rows.Take(live)
 		for _, row := range live {
 			rows.Marks = append(rows.Marks, max(j.marks[side][row], j.watermark))
@@ -177,15 +182,19 @@ func (j *windowJoin) save() (saved [2][]*batch.Batch) {
 	return saved
 }
 
-func (j *windowJoin) load(saved [2][]*batch.Batch) {
+func (j *windowJoin) load(saved [2][]*batch.Batch) error {
 	j.clear()
-	j.nextEnd, j.visits = nil, held.Queue{}
+	j.nextEnd, j.visits = nil, held.Queue[int32]{}
 	for side, parts := range saved {
 		j.marks[side] = []int64{absent: eventtime.None}
 		for _, part := range parts {
+			if err := j.assigner.Assign(part, part.Pick(j.inputs[side].key)); err != nil {
+				return err
+			}
 			j.hold(side, part, held.All(part))
 		}
 	}
+	return nil
 }
 
 func (j *windowJoin) Snapshot() ([]operator.Table, error) { return j.tables(j.save()), nil }

@@ -8,13 +8,15 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/operators/timeorder"
 	"github.com/tidemark/tidemark/operators/window/shape"
 )
 
 type dedupeSettings struct {
 	Key    []string      `setting:"key" doc:"The columns that make two rows duplicates. With none, all rows share one key."`
 	Within time.Duration `setting:"within,required" doc:"A row is dropped if it comes less than this after the last kept row of its key."`
-	held.Lateness
+	lateness.Allowance
 }
 
 func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -35,7 +37,7 @@ func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		d := &dedupe{
 			ctx: ctx, schema: schema, key: key, within: s.Within.Microseconds(), grace: grace, batchRows: ctx.Instance().BatchRows,
-			gate: held.NewGate(ctx, lateOutput, lateName, grace), watermark: eventtime.None,
+			gate: lateness.NewGate(ctx, lateOutput, lateName, grace), watermark: eventtime.None,
 		}
 		d.load(ctx.Restored(keptTable), ctx.Restored(waitingTable))
 		return d, nil
@@ -53,22 +55,22 @@ type dedupe struct {
 	within    int64
 	grace     int64
 	batchRows int
-	gate      held.Gate
+	gate      lateness.Gate
 	// watermark is behind the input's by the grace.
 	watermark int64
 
-	waiting
-	keys held.Keys
+	waiting *timeorder.Buffer
+	keys    held.Keys
 	// lastKept has a time for each key, or eventtime.None.
 	lastKept []int64
 	// recent has, in order, the times of the kept rows that can still have duplicates.
 	recent []int64
 
-	due, passed []int32
+	passed []int32
 }
 
 func (d *dedupe) load(kept, waits []*batch.Batch) {
-	d.waiting, d.keys = waiting{rows: batch.New(d.schema)}, held.NewKeys(d.schema.Pick(d.key))
+	d.waiting, d.keys = timeorder.New(d.schema), held.NewKeys(d.schema.Pick(d.key))
 	d.lastKept, d.recent = nil, nil
 	for _, part := range kept {
 		times := part.Columns[len(d.key)].Ints
@@ -80,7 +82,7 @@ func (d *dedupe) load(kept, waits []*batch.Batch) {
 	slices.Sort(d.recent)
 	for _, part := range waits {
 		all := held.All(part)
-		d.add(part, all, d.idsOf(part.Pick(d.key), part.Len, all))
+		d.waiting.Add(part, all, d.idsOf(part.Pick(d.key), part.Len, all))
 	}
 }
 
@@ -93,7 +95,7 @@ func (d *dedupe) idsOf(key []batch.Column, total int, rows []int32) []int32 {
 // covers reports whether a row kept at one time makes a duplicate of one at a later time.
 func (d *dedupe) covers(kept, later int64) bool { return later < eventtime.Add(kept, d.within) }
 
-func (d *dedupe) LateRule() held.Rule { return d.gate.Rule() }
+func (d *dedupe) LateRule() lateness.Rule { return d.gate.Rule() }
 
 func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 	onTime := d.gate.Admit(rows, rows.Times, d.watermark)
@@ -107,17 +109,15 @@ func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 		}
 	}
 	d.ctx.Count(operator.Duplicate, len(onTime)-undecided)
-	d.add(rows, onTime[:undecided], ids[:undecided])
+	d.waiting.Add(rows, onTime[:undecided], ids[:undecided])
 	return nil
 }
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
 	watermark = eventtime.Add(watermark, -d.grace)
 	d.watermark = watermark
-	for d.queue.Due(watermark) {
-		d.due = d.next(d.due)
-		slices.SortFunc(d.due, d.breakTie)
-		for _, row := range d.due {
+	for d.waiting.Due(watermark) {
+		for _, row := range d.waiting.Next() {
 			d.decide(row)
 		}
 	}
@@ -126,15 +126,14 @@ func (d *dedupe) Advance(watermark int64) (int64, error) {
 		d.recent = d.recent[1:]
 	}
 	// A waiting row keeps itself alive, and at most one key.
-	if held.Sparse(d.rows.Len+d.keys.Len(), 2*d.queue.Len()+len(d.recent), d.batchRows) {
-		d.load([]*batch.Batch{d.kept().Rows}, []*batch.Batch{d.table(d.key).Rows})
-		d.due = nil
+	if held.Sparse(d.waiting.Rows.Len+d.keys.Len(), 2*d.waiting.Len()+len(d.recent), d.batchRows) {
+		d.load([]*batch.Batch{d.kept().Rows}, []*batch.Batch{d.waiting.Table(waitingTable, d.key).Rows})
 	}
 	return watermark, nil
 }
 
 func (d *dedupe) decide(row int32) {
-	at, last := d.rows.Times[row], &d.lastKept[d.groups[row]]
+	at, last := d.waiting.Rows.Times[row], &d.lastKept[d.waiting.Keys[row]]
 	if d.covers(*last, at) {
 		d.ctx.Count(operator.Duplicate, 1)
 		return
@@ -147,7 +146,7 @@ func (d *dedupe) decide(row int32) {
 
 func (d *dedupe) flush() {
 	if len(d.passed) > 0 {
-		d.ctx.Emit(mainOutput, d.rows.Take(d.passed))
+		d.ctx.Emit(mainOutput, d.waiting.Rows.Take(d.passed))
 		d.passed = d.passed[:0]
 	}
 }
@@ -168,5 +167,5 @@ func (d *dedupe) kept() operator.Table {
 }
 
 func (d *dedupe) Snapshot() ([]operator.Table, error) {
-	return []operator.Table{d.kept(), d.table(d.key), d.gate.Table()}, nil
+	return []operator.Table{d.kept(), d.waiting.Table(waitingTable, d.key), d.gate.Table()}, nil
 }

@@ -5,10 +5,10 @@ import (
 	"github.com/tidemark/tidemark/internal/memory"
 )
 
-func (d *dedupe) Awaits() int64 { return eventtime.Add(d.queue.Awaits(), d.grace) }
+func (d *dedupe) Awaits() int64 { return eventtime.Add(d.waiting.Awaits(), d.grace) }
 
-func (d *dedupe) StateBytes() int64 { return memory.Of(d.waiting, d.keys, d.lastKept, d.recent, d.due) }
+func (d *dedupe) StateBytes() int64 { return memory.Of(d.waiting, d.keys, d.lastKept, d.recent) }
 
-func (t *top) Awaits() int64 { return t.queue.Awaits() }
+func (t *top) Awaits() int64 { return t.waiting.Awaits() }
 
-func (t *top) StateBytes() int64 { return memory.Of(t.waiting, t.groupIDs, t.cutoffs, t.due) }
+func (t *top) StateBytes() int64 { return memory.Of(t.waiting, t.groupIDs, t.cutoffs) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
 )
 
 const (
@@ -48,7 +48,7 @@ func keyedPlan(input operator.Stream, names []string, output batch.Schema) (*ope
 	return &operator.Plan{
 		Outputs: []operator.Output{
 			{Stream: operator.Stream{Schema: output, Timed: true, Windowed: input.Windowed, Bounded: input.Bounded}},
-			held.LateOutput(lateName, input, input.Bounded),
+			lateness.Output(lateName, input, input.Bounded),
 		},
 		Routes:    []operator.Route{{Key: key}},
 		Single:    len(key) == 0,
@@ -57,38 +57,4 @@ func keyedPlan(input operator.Stream, names []string, output batch.Schema) (*ope
 	}, key, nil
 }
 
-// waiting holds rows until the watermark passes their time.
-type waiting struct {
-	rows *batch.Batch
-	// groups has, for each row, the id of the rows that it competes with.
-	groups []int32
-	queue  held.Queue
-}
-
-// add holds some rows of a batch, each in the group at the same position.
-func (w *waiting) add(from *batch.Batch, rows, groups []int32) {
-	for i, row := range rows {
-		w.queue.Push(from.Times[row], int32(w.rows.Len+i))
-		w.rows.Origin.AppendPosition(w.rows.Len+i, from.Position(int(row)))
-	}
-	held.Append(w.rows, from, rows)
-	w.groups = append(w.groups, groups...)
-}
-
-// next removes the rows that have the earliest time, and lists them in dst's memory.
-func (w *waiting) next(dst []int32) []int32 {
-	first := w.queue.Pop()
-	dst = append(dst[:0], first.ID)
-	for w.queue.Due(first.Time + 1) {
-		dst = append(dst, w.queue.Pop().ID)
-	}
-	return dst
-}
-
-func (w *waiting) breakTie(a, b int32) int { return batch.BreakTie(w.rows, int(a), w.rows, int(b)) }
-
 const waitingTable = "waiting"
-
-func (w *waiting) table(key []int) operator.Table {
-	return operator.Table{Name: waitingTable, Rows: w.rows.Take(w.queue.IDs()), Key: key}
-}

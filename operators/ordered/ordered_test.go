@@ -13,8 +13,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/held/heldtest"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/harness"
 )
 
@@ -116,7 +116,7 @@ func TestDedupeAgreesWithModel(t *testing.T) {
 				last[keyOf(r)], kept = r.Time, append(kept, r.Line())
 			}
 		}
-		settings := &dedupeSettings{key, time.Duration(within) * time.Microsecond, held.Lateness{AllowedLateness: time.Duration(grace) * time.Microsecond}}
+		settings := &dedupeSettings{key, time.Duration(within) * time.Microsecond, lateness.Allowance{AllowedLateness: time.Duration(grace) * time.Microsecond}}
 		check(t, heldtest.Play(t, random, planFor(t, settings, heldtest.Stream), rows), len(rows), kept, late, operator.Duplicate)
 	})
 }
@@ -167,7 +167,7 @@ func TestValidation(t *testing.T) {
 		{&topSettings{N: 1, By: "value", Key: []string{"key", "key"}}, heldtest.Stream, "key.1", "listed twice"},
 		{&dedupeSettings{}, heldtest.Stream, "within", "not above zero"},
 		{&dedupeSettings{Within: time.Second, Key: []string{"id"}}, heldtest.Stream, "key.0", `no column "id"`},
-		{&dedupeSettings{Within: time.Second, Lateness: held.Lateness{AllowedLateness: -1}}, heldtest.Stream, "allowed_lateness", "less than nothing"},
+		{&dedupeSettings{Within: time.Second, Allowance: lateness.Allowance{AllowedLateness: -1}}, heldtest.Stream, "allowed_lateness", "less than nothing"},
 	} {
 		_, err := c.settings.Plan(&operator.Planner{Inputs: []operator.Stream{c.input}})
 		heldtest.Refused(t, err, c.path, c.text)

@@ -9,6 +9,8 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/operators/timeorder"
 )
 
 type topSettings struct {
@@ -57,7 +59,7 @@ func (s *topSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	r.key, r.grouping = key, append(r.grouping, key...)
 	plan.Shape["n"], plan.Shape["by"], plan.Shape["order"], plan.Shape["ties"] = strconv.Itoa(s.N), s.By, s.Order, s.Ties
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		t := &top{ranking: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, gate: held.NewGate(ctx, lateOutput, lateName, 0), watermark: eventtime.None}
+		t := &top{ranking: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, gate: lateness.NewGate(ctx, lateOutput, lateName, 0), watermark: eventtime.None}
 		t.load(ctx.Restored(waitingTable)...)
 		return t, nil
 	}
@@ -76,26 +78,27 @@ type top struct {
 	ranking
 	ctx       operator.Context
 	batchRows int
-	gate      held.Gate
+	gate      lateness.Gate
 	watermark int64
 
-	waiting
+	// waiting has the id of the group that each row competes in as its key.
+	waiting  *timeorder.Buffer
 	groupIDs held.Keys
 	// cutoffs has each group's last winner as of the last pruning, if it had n.
 	cutoffs []int32
 	// pruned is how many rows that pruning left.
 	pruned int
 
-	due, winners []int32
-	ranks        []int64
+	winners []int32
+	ranks   []int64
 }
 
 func (t *top) load(parts ...*batch.Batch) {
-	t.waiting, t.cutoffs = waiting{rows: batch.New(t.schema)}, nil
+	t.waiting, t.cutoffs = timeorder.New(t.schema), nil
 	t.groupIDs = held.NewKeys(append(t.schema.Pick(t.grouping), batch.Field{Type: batch.Timestamp}))
 	for _, part := range parts {
 		all := held.All(part)
-		t.add(part, all, t.groupsOf(part, all))
+		t.waiting.Add(part, all, t.groupsOf(part, all))
 	}
 }
 
@@ -105,7 +108,7 @@ func (t *top) groupsOf(from *batch.Batch, rows []int32) []int32 {
 	return ids
 }
 
-func (t *top) LateRule() held.Rule { return t.gate.Rule() }
+func (t *top) LateRule() lateness.Rule { return t.gate.Rule() }
 
 func (t *top) Process(_ int, rows *batch.Batch) error {
 	for from := 0; from < rows.Len; from += stride {
@@ -126,12 +129,12 @@ func (t *top) consider(rows *batch.Batch) {
 		}
 	}
 	t.ctx.Count(operator.Filtered, len(onTime)-candidates)
-	t.add(rows, onTime[:candidates], groups[:candidates])
+	t.waiting.Add(rows, onTime[:candidates], groups[:candidates])
 }
 
 // byScore orders a row of any batch and a waiting one, the better first.
 func (t *top) byScore(rows *batch.Batch, row, other int32) int {
-	a, b := &rows.Columns[t.by], &t.rows.Columns[t.by]
+	a, b := &rows.Columns[t.by], &t.waiting.Rows.Columns[t.by]
 	order := batch.Compare(a, int(row), b, int(other))
 	if t.ascending || a.IsNull(int(row)) || b.IsNull(int(other)) {
 		return order
@@ -143,20 +146,20 @@ func (t *top) byScore(rows *batch.Batch, row, other int32) int {
 // and counts the rest. A group is full from its nth row on.
 func (t *top) rank(rows []int32, win func(row int32, rank int, full bool)) {
 	slices.SortFunc(rows, func(a, b int32) int {
-		if order := cmp.Compare(t.groups[a], t.groups[b]); order != 0 {
+		if order := cmp.Compare(t.waiting.Keys[a], t.waiting.Keys[b]); order != 0 {
 			return order
 		}
-		if order := t.byScore(t.rows, a, b); order != 0 {
+		if order := t.byScore(t.waiting.Rows, a, b); order != 0 {
 			return order
 		}
-		return t.breakTie(a, b)
+		return t.waiting.BreakTie(a, b)
 	})
 	var place, rank, losers int
 	for i, row := range rows {
-		if i == 0 || t.groups[row] != t.groups[rows[i-1]] {
+		if i == 0 || t.waiting.Keys[row] != t.waiting.Keys[rows[i-1]] {
 			place = 0
 		}
-		if place++; place == 1 || !t.keepTies || t.byScore(t.rows, row, rows[i-1]) != 0 {
+		if place++; place == 1 || !t.keepTies || t.byScore(t.waiting.Rows, row, rows[i-1]) != 0 {
 			rank = place
 		}
 		if rank <= t.n {
@@ -169,28 +172,27 @@ func (t *top) rank(rows []int32, win func(row int32, rank int, full bool)) {
 }
 
 func (t *top) pruneIfDoubled() {
-	if !held.Sparse(t.rows.Len, min(t.pruned, t.queue.Len()), min(stride, t.batchRows)) {
+	if !held.Sparse(t.waiting.Rows.Len, min(t.pruned, t.waiting.Len()), min(stride, t.batchRows)) {
 		return
 	}
 	var kept, cutoffs []int32
-	t.rank(t.queue.IDs(), func(row int32, _ int, full bool) {
+	t.rank(t.waiting.Waiting(), func(row int32, _ int, full bool) {
 		if full {
 			cutoffs = append(cutoffs, int32(len(kept)))
 		}
 		kept = append(kept, row)
 	})
-	t.load(t.rows.Take(kept))
-	t.pruned, t.due = len(kept), nil
+	t.load(t.waiting.Rows.Take(kept))
+	t.pruned = len(kept)
 	for _, row := range cutoffs {
-		t.cutoffs[t.groups[row]] = row
+		t.cutoffs[t.waiting.Keys[row]] = row
 	}
 }
 
 func (t *top) Advance(watermark int64) (int64, error) {
 	t.watermark = watermark
-	for t.queue.Due(watermark) {
-		t.due = t.next(t.due)
-		t.rank(t.due, func(row int32, rank int, _ bool) {
+	for t.waiting.Due(watermark) {
+		t.rank(t.waiting.NextUnsorted(), func(row int32, rank int, _ bool) {
 			t.winners, t.ranks = append(t.winners, row), append(t.ranks, int64(rank))
 			if len(t.winners) == t.batchRows {
 				t.flush()
@@ -206,12 +208,12 @@ func (t *top) flush() {
 	if len(t.winners) == 0 {
 		return
 	}
-	results := t.rows.Take(t.winners)
+	results := t.waiting.Rows.Take(t.winners)
 	results.Columns = append(results.Columns, batch.Column{Type: batch.Int, Ints: slices.Clone(t.ranks)})
 	t.ctx.Emit(mainOutput, results)
 	t.winners, t.ranks = t.winners[:0], t.ranks[:0]
 }
 
 func (t *top) Snapshot() ([]operator.Table, error) {
-	return []operator.Table{t.table(t.key), t.gate.Table()}, nil
+	return []operator.Table{t.waiting.Table(waitingTable, t.key), t.gate.Table()}, nil
 }

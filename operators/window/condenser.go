@@ -53,20 +53,20 @@ func (c *condenser) Absorb(rows *batch.Batch, watermark int64) (*batch.Batch, er
 		return rows, nil
 	}
 	// Small batches mean a trickle, which is no load. A row that fails is the window's to report.
-	if fits := rows.Len >= c.batchRows/8 && c.begin(rows) == nil; !fits {
+	if fits := rows.Len >= c.batchRows/8 && c.begin(rows) == nil && c.assigner.Assign(rows, c.rowKeys) == nil; !fits {
 		return rows, nil
 	}
 	c.watermark, c.passing = watermark, c.passing[:0]
 	for row, t := range rows.Times {
 		target, mark := *c.recentAt(t), c.markOf(rows.Marks, row)
 		if t < target.from || t >= target.to || mark >= target.first {
-			slice := c.sliceAt(c.shape, t)
+			slice := c.assigner.OfRow(row).SliceAt(t)
 			if slice.InGap() || mark >= slice.FirstEnd {
 				c.passing = append(c.passing, int32(row))
 				continue
 			}
 			target = c.panes.between(slice.FirstEnd, slice.LastEnd)
-			c.remember(target, t)
+			c.remember(target, slice, t)
 		}
 		c.assign(target, row)
 	}

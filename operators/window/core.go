@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/keys"
 )
 
@@ -17,7 +18,7 @@ type core struct {
 	ctx       operator.Context
 	watermark int64
 	results   results
-	late      lateRows
+	late      lateness.Gate
 	// trace is nil unless the job is traced.
 	trace    *tracer
 	waking   bool
@@ -30,13 +31,17 @@ type core struct {
 	arguments []aggregate.Input
 }
 
-func (s *spec) newCore(ctx operator.Context) (*core, error) {
-	c := &core{spec: s, ctx: ctx, watermark: eventtime.None, late: lateRows{ctx: ctx}, arguments: make([]aggregate.Input, len(s.calls))}
+func (s *spec) newCore(ctx operator.Context) *core {
+	c := &core{spec: s, ctx: ctx, watermark: eventtime.None, late: lateness.NewGate(ctx, lateOutput, lateName, 0), arguments: make([]aggregate.Input, len(s.calls))}
 	if s.traced {
 		c.trace = newTracer(s, ctx)
 	}
 	c.results = newResults(s, ctx, c.trace)
-	return c, c.late.restore()
+	return c
+}
+
+func (s *spec) LateRule() lateness.Rule {
+	return lateness.Rule{Shape: s.shape, Keys: [][]int{s.key}, Grace: s.lateness, ByArrival: s.byArrival}
 }
 
 // begin encodes a batch's keys and evaluates the aggregates' arguments.
@@ -105,7 +110,7 @@ func (c *core) flush() {
 		c.trace.flush()
 	}
 	c.results.flush()
-	c.late.flush(c.rows)
+	c.late.Flush(c.rows)
 }
 
 // counting hands out the list 0, 1, 2...
@@ -117,13 +122,4 @@ func (c *counting) upTo(n int) []int32 {
 		*c = append(*c, int32(len(*c)))
 	}
 	return (*c)[:n:n]
-}
-
-// extend pads a list with value up to a length.
-func extend[T any](list []T, length int, value T) []T {
-	list = slices.Grow(list, max(length-len(list), 0))
-	for len(list) < length {
-		list = append(list, value)
-	}
-	return list
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
 // bucket is one window that has given results and may give more.
@@ -127,19 +128,23 @@ func (f *fixed) revise(row int, end int64) error {
 }
 
 func (f *fixed) emitRevision(whole *bucket, cells []int32, why firing) error {
-	whole.revisions = extend(whole.revisions, whole.keys.Len(), 0)
+	whole.revisions = held.Extend(whole.revisions, whole.keys.Len(), 0)
 	return f.emit(view{whole.group, cells}, whole.end, whole.revisions, why)
 }
 
 // emit gives the results of one window, and counts them in revisions unless that is nil.
 func (f *fixed) emit(rows view, end int64, revisions []int64, why firing) error {
-	start, key, ordered := f.shape.Start(end), rows.keys.Keys(), rows.cells
+	key, ordered := rows.keys.Keys(), rows.cells
 	if 1 < len(ordered) && len(ordered) <= mostSorted {
 		ordered = slices.Clone(ordered)
 		slices.SortFunc(ordered, func(a, b int32) int { return batch.CompareRows(key, int(a), key, int(b)) })
 	}
 	for cells := range slices.Chunk(ordered, f.results.limit) {
-		d := due{firing: why, keys: key, keyRows: cells, states: rows.states, cells: cells, starts: repeat(start, len(cells)), ends: repeat(end, len(cells))}
+		starts, err := f.starts(key, cells, end)
+		if err != nil {
+			return err
+		}
+		d := due{firing: why, keys: key, keyRows: cells, states: rows.states, cells: cells, starts: starts, ends: repeat(end, len(cells))}
 		if revisions != nil {
 			for _, cell := range cells {
 				d.revisions = append(d.revisions, revisions[cell])
@@ -151,4 +156,20 @@ func (f *fixed) emit(rows view, end int64, revisions []int64, why firing) error 
 		}
 	}
 	return nil
+}
+
+// starts returns the start of each key's bucket that has this end.
+func (f *fixed) starts(key []batch.Column, cells []int32, end int64) ([]int64, error) {
+	if !f.assigner.ByKey() {
+		return repeat(f.shape.Start(end), len(cells)), nil
+	}
+	starts := make([]int64, len(cells))
+	for i, cell := range cells {
+		own, err := f.assigner.OfKey(key, int(cell))
+		if err != nil {
+			return nil, err
+		}
+		starts[i] = own.Start(end)
+	}
+	return starts, nil
 }

@@ -21,11 +21,7 @@ type fixed struct {
 }
 
 func (s *spec) newFixed(ctx operator.Context) (operator.Operator, error) {
-	c, err := s.newCore(ctx)
-	if err != nil {
-		return nil, err
-	}
-	f := &fixed{groups: &groups{core: c}, previewed: newBuckets(), fired: newBuckets(), quiet: noQuiet}
+	f := &fixed{groups: &groups{core: s.newCore(ctx)}, previewed: newBuckets(), fired: newBuckets(), quiet: noQuiet}
 	f.panes = newPanes(f.groups)
 	f.sorter = newSorter(s.shape)
 	return f, f.restore()
@@ -33,6 +29,9 @@ func (s *spec) newFixed(ctx operator.Context) (operator.Operator, error) {
 
 func (f *fixed) Process(_ int, rows *batch.Batch) error {
 	if err := f.begin(rows); err != nil {
+		return err
+	}
+	if err := f.assigner.Assign(rows, f.rowKeys); err != nil {
 		return err
 	}
 	marks := f.marks()
@@ -58,8 +57,8 @@ func (f *fixed) Process(_ int, rows *batch.Batch) error {
 // place judges a row against its mark and revises the fired buckets that it
 // joins. It returns the pane for those that have yet to fire, if there are any.
 func (f *fixed) place(row int, mark int64) (*pane, error) {
-	t := f.rows.Times[row]
-	slice := f.sliceAt(f.shape, t)
+	t, own := f.rows.Times[row], f.assigner.OfRow(row)
+	slice := own.SliceAt(t)
 	first, last := slice.FirstEnd, slice.LastEnd
 	missesFirst := first+f.lateness <= mark
 	switch {
@@ -73,19 +72,19 @@ func (f *fixed) place(row int, mark int64) (*pane, error) {
 		}
 		return nil, f.reach(t, first)
 	case last+f.lateness <= mark:
-		f.late.add(row, mark, last+f.lateness-1)
+		f.late.Refuse(row, mark, last+f.lateness-1)
 		if f.trace != nil {
-			f.trace.row("late", f.rows, row, "missed "+f.trace.buckets(first, last)+": the watermark had reached "+showTime(mark))
+			f.trace.row("late", f.rows, row, "missed "+showBuckets(own, first, last)+": the watermark had reached "+showTime(mark))
 		}
 		return nil, nil
 	case missesFirst:
-		first = f.shape.EndAfter(mark - f.lateness)
+		first = own.EndAfter(mark - f.lateness)
 	}
 	if f.trace != nil {
 		f.traceJoin(row, first, mark)
 	}
 	open := first
-	for ; open <= min(last, f.watermark); open = f.shape.EndAfter(open) {
+	for ; open <= min(last, f.watermark); open = own.EndAfter(open) {
 		if err := f.revise(row, open); err != nil {
 			return nil, err
 		}
@@ -95,14 +94,16 @@ func (f *fixed) place(row int, mark int64) (*pane, error) {
 	}
 	target := f.panes.between(open, last)
 	if open == slice.FirstEnd && f.trace == nil {
-		f.remember(target, t)
+		f.remember(target, slice, t)
 	}
 	return target, nil
 }
 
 func (f *fixed) traceJoin(row int, first, mark int64) {
-	fate := "joins " + f.trace.buckets(first, f.slice.LastEnd)
-	if first > f.slice.FirstEnd {
+	own := f.assigner.OfRow(row)
+	slice := own.SliceAt(f.rows.Times[row])
+	fate := "joins " + showBuckets(own, first, slice.LastEnd)
+	if first > slice.FirstEnd {
 		fate += ", but not earlier windows: the watermark had reached " + showTime(mark)
 	}
 	f.trace.row("row", f.rows, row, fate)

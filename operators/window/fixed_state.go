@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
 // Each row says for itself which results it still owes, so keys from instances
@@ -23,7 +24,7 @@ var (
 const quietTable = "quiet"
 
 func (f *fixed) Snapshot() ([]operator.Table, error) {
-	tables := []operator.Table{f.late.save()}
+	tables := []operator.Table{f.late.Table()}
 	if f.emitEmpty {
 		tables = append(tables, numbersTable(quietTable, f.quiet.first, f.quiet.next, f.quiet.latest))
 	}
@@ -132,7 +133,7 @@ func (f *fixed) restoreBuckets(buckets *btree.BTreeG[*bucket]) func(savedRows) e
 		for end, rows := range rowsBy(saved, func(row int) int64 { return saved.own[0].Ints[row] }) {
 			whole := f.bucketIn(buckets, end)
 			cells := f.cellsFor(whole.group, saved.key, saved.codes, rows)
-			whole.revisions = extend(whole.revisions, whole.keys.Len(), 0)
+			whole.revisions = held.Extend(whole.revisions, whole.keys.Len(), 0)
 			for i, row := range rows {
 				whole.revisions[cells[i]] = saved.own[1].Ints[row]
 			}

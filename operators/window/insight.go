@@ -14,6 +14,9 @@ func (f *fixed) Awaits() int64 {
 }
 
 func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {
+	if f.assigner.ByKey() {
+		return f.openBucketsByKey()
+	}
 	// A run is the buckets with ends from first to last.
 	type run struct {
 		first, last int64
@@ -53,6 +56,40 @@ func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {
 	return earliest, total
 }
 
+// openBucketsByKey tells apart the buckets that share an end by their starts. In a group
+// with too many keys to look at, it goes by the first ones, and leaves the counts unknown.
+func (f *fixed) openBucketsByKey() (earliest []inspect.Bucket, total int) {
+	var open []inspect.Bucket
+	groupCount := f.panes.waiting.Len() + f.previewed.Len()
+	note := func(g *group, end int64) bool {
+		cells := f.counting.upTo(min(g.keys.Len(), max(mostScanned/groupCount, 1)))
+		// A zone that is not known fails the job when its bucket fires.
+		starts, _ := f.starts(g.keys.Keys(), cells, end)
+		counts := map[int64]int{}
+		for _, start := range starts {
+			counts[start]++
+		}
+		for start, count := range counts {
+			if len(cells) < g.keys.Len() {
+				count = 0
+			}
+			open = append(open, inspect.Bucket{Start: start, End: end, Keys: count})
+		}
+		return true
+	}
+	f.panes.waiting.Ascend(func(p *pane) bool { return note(p.group, p.first) })
+	f.previewed.Ascend(func(b *bucket) bool { return note(b.group, b.end) })
+	slices.SortFunc(open, func(a, b inspect.Bucket) int { return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start)) })
+	for _, b := range open {
+		if last := len(earliest) - 1; last >= 0 && earliest[last].Start == b.Start && earliest[last].End == b.End {
+			earliest[last].Keys = 0
+		} else {
+			earliest = append(earliest, b)
+		}
+	}
+	return earliest[:min(len(earliest), inspect.MostBuckets)], len(earliest)
+}
+
 func (f *fixed) StateBytes() int64 {
 	var all []*group
 	keys := 0
@@ -83,13 +120,13 @@ func (f *fixed) StateBytes() int64 {
 	return tally.Bytes
 }
 
-// mostScanned bounds the search for the earliest sessions. The oldest come first, so it seldom misses one.
+// mostScanned bounds the keys or sessions that an inspection looks at. The oldest come first, so it seldom misses a bucket.
 const mostScanned = 1 << 17
 
 // unfired visits the oldest sessions that have yet to fire.
 func (s *sessions) unfired(visit func(*session)) {
-	for number, left := 0, mostScanned; number < len(s.all) && left > 0; number++ {
-		if one := &s.all[number]; one.alive() && one.end >= s.watermark {
+	for number, left := 0, mostScanned; number < len(s.Nodes) && left > 0; number++ {
+		if one := &s.Nodes[number]; one.Alive() && one.End >= s.watermark {
 			visit(one)
 			left--
 		}
@@ -98,20 +135,20 @@ func (s *sessions) unfired(visit func(*session)) {
 
 func (s *sessions) Awaits() int64 {
 	awaited := eventtime.End
-	s.unfired(func(one *session) { awaited = min(awaited, one.end+1) })
+	s.unfired(func(one *session) { awaited = min(awaited, one.End+1) })
 	return awaited
 }
 
 func (s *sessions) OpenBuckets() (earliest []inspect.Bucket, total int) {
 	s.unfired(func(one *session) {
-		if total++; len(earliest) == inspect.MostBuckets && one.end >= earliest[len(earliest)-1].End {
+		if total++; len(earliest) == inspect.MostBuckets && one.End >= earliest[len(earliest)-1].End {
 			return
 		}
-		at, _ := slices.BinarySearchFunc(earliest, one.end, func(b inspect.Bucket, end int64) int { return cmp.Compare(b.End, end) })
-		earliest = slices.Insert(earliest[:min(len(earliest), inspect.MostBuckets-1)], at, inspect.Bucket{Start: one.start, End: one.end, Keys: 1})
+		at, _ := slices.BinarySearchFunc(earliest, one.End, func(b inspect.Bucket, end int64) int { return cmp.Compare(b.End, end) })
+		earliest = slices.Insert(earliest[:min(len(earliest), inspect.MostBuckets-1)], at, inspect.Bucket{Start: one.Start, End: one.End, Keys: 1})
 	})
 	if total == mostScanned {
-		total = s.living
+		total = s.Len()
 	}
 	return earliest, total
 }

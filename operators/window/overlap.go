@@ -6,6 +6,7 @@ import (
 	"github.com/google/btree"
 
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
 // overlap combines the panes of sliding buckets at a cost for each key that does
@@ -99,7 +100,7 @@ func (o *overlap) admit(p *pane) (ids []int32, all view) {
 	all = o.groups.whole(p.group)
 	ids = o.groups.insertKeys(o.total.keys, all)
 	known := o.total.keys.Len()
-	o.lastEnd, o.top = extend(o.lastEnd, known, p.last), extend(o.top, known, 0)
+	o.lastEnd, o.top = held.Extend(o.lastEnd, known, p.last), held.Extend(o.top, known, 0)
 	for _, id := range ids {
 		o.lastEnd[id] = max(o.lastEnd[id], p.last)
 	}

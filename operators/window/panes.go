@@ -11,6 +11,7 @@ const treeDegree = 8
 // pane holds rows that count toward the same buckets: those whose ends are from
 // first to last. A slice's rows share a pane, but one that comes after its first
 // buckets have closed goes to a pane with a later first, and so cannot leak into them.
+// Keys in different zones share a pane if their buckets end together.
 type pane struct {
 	*group
 	first, last int64

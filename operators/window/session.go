@@ -2,8 +2,10 @@ package window
 
 import (
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/runtime/keys"
 )
 
@@ -34,11 +36,8 @@ type history struct {
 type shown struct{ start, end, revision int64 }
 
 func (s *spec) newSessions(ctx operator.Context) (operator.Operator, error) {
-	c, err := s.newCore(ctx)
-	if err != nil {
-		return nil, err
-	}
-	w := &sessions{core: c, forest: newForest(), keys: keys.NewTable(s.keySchema()), states: aggregate.NewStates(s.calls), timers: newTimers(s.gap)}
+	c := s.newCore(ctx)
+	w := &sessions{core: c, forest: forest{Forest: treap.New[int64]()}, keys: keys.NewTable(s.keySchema()), states: aggregate.NewStates(s.calls), timers: newTimers(s.gap)}
 	return w, sessionsTable(s).restore(c, w.restore)
 }
 
@@ -58,7 +57,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 		}
 		joined := s.join(key, t)
 		if s.trace != nil {
-			s.trace.row("row", rows, row, "joins "+showWindow(s.all[joined].start, s.all[joined].end))
+			s.trace.row("row", rows, row, "joins "+showWindow(s.Nodes[joined].Start, s.Nodes[joined].End))
 		}
 		if s.revised() {
 			if done, err := s.revise(joined, row); err != nil {
@@ -72,7 +71,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 	for i, cell := range s.cells {
 		s.cells[i] = s.survivor(cell)
 	}
-	s.states.Grow(len(s.all))
+	s.states.Grow(len(s.Nodes))
 	if err := s.add(s.states, s.cells, s.joining); err != nil {
 		return err
 	}
@@ -83,7 +82,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 
 func (s *sessions) insertKeys(key []batch.Column, codes []keys.Code) {
 	s.keyIDs = s.keys.Insert(s.keyIDs, key, codes)
-	s.roots = extend(s.roots, s.keys.Len(), none)
+	s.Grow(s.keys.Len())
 }
 
 // refuse sets aside a row that is behind its mark, and reports whether it did.
@@ -96,7 +95,7 @@ func (s *sessions) refuse(row int, key int32, mark int64) bool {
 			return false
 		}
 	}
-	s.late.add(row, mark, lastKept)
+	s.late.Refuse(row, mark, lastKept)
 	if s.trace != nil {
 		s.trace.row("late", s.rows, row, "is too far behind: the watermark had reached "+showTime(mark))
 	}
@@ -108,9 +107,9 @@ func (s *sessions) refuse(row int, key int32, mark int64) bool {
 func (s *sessions) join(key int32, t int64) int32 {
 	start, end := t, t+s.gap
 	// Mostly the row joins its key's only session. One branch for that is seldom guessed wrong.
-	root := s.roots[key]
-	if top := &s.all[root]; int64(-(top.left|top.right))|int64(root-1)|(top.end-start)|(end-top.start) >= 0 {
-		top.start, top.end = min(top.start, start), max(top.end, end)
+	root := s.Roots[key]
+	if top := &s.Nodes[root]; int64(-(top.Left|top.Right))|int64(root-1)|(top.End-start)|(end-top.Start) >= 0 {
+		top.Start, top.End = min(top.Start, start), max(top.End, end)
 		return root
 	}
 	found := s.touching(key, start, end)
@@ -120,34 +119,34 @@ func (s *sessions) join(key int32, t int64) int32 {
 		return found
 	}
 	other := none
-	if has := &s.all[found]; end > has.end {
-		other = s.touching(key, has.end+1, end)
-	} else if start < has.start {
-		other = s.touching(key, start, has.start-1)
+	if has := &s.Nodes[found]; end > has.End {
+		other = s.touching(key, has.End+1, end)
+	} else if start < has.Start {
+		other = s.touching(key, start, has.Start-1)
 	}
 	if other != none {
-		start, end = min(start, s.all[other].start, s.all[found].start), max(end, s.all[other].end, s.all[found].end)
+		start, end = min(start, s.Nodes[other].Start, s.Nodes[found].Start), max(end, s.Nodes[other].End, s.Nodes[found].End)
 		found = s.merge(found, other)
 	}
-	grown := &s.all[found]
-	grown.start, grown.end = min(grown.start, start), max(grown.end, end)
+	grown := &s.Nodes[found]
+	grown.Start, grown.End = min(grown.Start, start), max(grown.End, end)
 	return found
 }
 
 func (s *sessions) open(key int32, start, end int64) int32 {
-	opened := s.plant(key, start, end)
+	opened := s.Insert(key, start, end)
 	if s.revised() {
-		s.histories = extend(s.histories, len(s.all), history{})
+		s.histories = held.Extend(s.histories, len(s.Nodes), history{})
 	}
 	return opened
 }
 
 // merge moves the shorter session's state, which is likely the smaller, into the longer one.
 func (s *sessions) merge(kept, gone int32) int32 {
-	if s.all[kept].end-s.all[kept].start < s.all[gone].end-s.all[gone].start {
+	if s.Nodes[kept].End-s.Nodes[kept].Start < s.Nodes[gone].End-s.Nodes[gone].Start {
 		kept, gone = gone, kept
 	}
-	s.states.Grow(len(s.all))
+	s.states.Grow(len(s.Nodes))
 	s.states.Combine([]int32{kept}, s.states, []int32{gone})
 	s.remove(gone, kept)
 	if s.revised() {
@@ -160,11 +159,11 @@ func (s *sessions) merge(kept, gone int32) int32 {
 // the row and gives the new result at once, and reports that it has.
 func (s *sessions) revise(joined int32, row int) (bool, error) {
 	story, cells := &s.histories[joined], []int32{joined}
-	over := s.all[joined].end < s.watermark
+	over := s.Nodes[joined].End < s.watermark
 	reopened := story.fired && !over
 	story.fired, story.changed = over, true
 	if over {
-		s.states.Grow(len(s.all))
+		s.states.Grow(len(s.Nodes))
 		if err := s.add(s.states, cells, []int32{int32(row)}); err != nil {
 			return false, err
 		}
@@ -184,18 +183,18 @@ func (s *sessions) revise(joined int32, row int) (bool, error) {
 // keeps its cost for each session constant.
 func (s *sessions) compact() {
 	const slack = 64
-	if max(len(s.all), s.keys.Len()) <= 2*s.living+slack || s.saving != nil {
+	if max(len(s.Nodes), s.keys.Len()) <= 2*s.Len()+slack || s.saving != nil {
 		return
 	}
-	keptSessions, keptKeys, renumbered := s.forest.compact()
+	keptSessions, keptKeys, renumbered := s.Compact()
 	s.keys.Compact(keptKeys)
 	s.timers.renumber(renumbered)
 	states := aggregate.NewStates(s.calls)
-	states.Grow(len(s.all))
-	states.Combine(s.counting.upTo(len(s.all))[1:], s.states, keptSessions)
+	states.Grow(len(s.Nodes))
+	states.Combine(s.counting.upTo(len(s.Nodes))[1:], s.states, keptSessions)
 	s.states = states
 	if s.revised() {
-		histories := make([]history, len(s.all))
+		histories := make([]history, len(s.Nodes))
 		for i, old := range keptSessions {
 			histories[i+1] = s.histories[old]
 		}

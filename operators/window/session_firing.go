@@ -14,9 +14,9 @@ import (
 // or, if it has, to be dropped.
 func (s *sessions) deadline(number int32) int64 {
 	if s.revised() && s.histories[number].fired {
-		return s.all[number].end + s.lateness
+		return s.Nodes[number].End + s.lateness
 	}
-	return s.all[number].end
+	return s.Nodes[number].End
 }
 
 // schedule replaces a session's timer. A session that grows keeps the one that it
@@ -26,16 +26,16 @@ func (s *sessions) schedule(number int32) {
 	if s.revised() {
 		s.histories[number].timer = at
 	}
-	s.timers.add(timer{at, number})
+	s.timers.add(timer{Time: at, Item: number})
 }
 
 // current reports whether a timer is still its session's deadline, and sets a later one if need be.
 func (s *sessions) current(t timer) bool {
-	if !s.all[t.session].alive() || s.revised() && s.histories[t.session].timer != t.at {
+	if !s.Nodes[t.Item].Alive() || s.revised() && s.histories[t.Item].timer != t.Time {
 		return false
 	}
-	if s.deadline(t.session) > t.at {
-		s.schedule(t.session)
+	if s.deadline(t.Item) > t.Time {
+		s.schedule(t.Item)
 		return false
 	}
 	return true
@@ -45,9 +45,9 @@ func (s *sessions) current(t timer) bool {
 func (s *sessions) fetchOwners(timers []timer) {
 	s.wanted = s.wanted[:0]
 	for _, t := range timers {
-		s.wanted = append(s.wanted, t.session)
+		s.wanted = append(s.wanted, t.Item)
 	}
-	prefetch.Elements(s.all, s.wanted)
+	prefetch.Elements(s.Nodes, s.wanted)
 }
 
 // Advance passes on a microsecond less than it gets: a session that ends at the
@@ -60,7 +60,7 @@ func (s *sessions) Advance(watermark int64) (int64, error) {
 		if !s.revised() || !s.histories[number].fired {
 			s.firing = append(s.firing, number)
 		}
-		if s.all[number].end+s.lateness < watermark {
+		if s.Nodes[number].End+s.lateness < watermark {
 			s.remove(number, none)
 			continue
 		}
@@ -79,7 +79,7 @@ func (s *sessions) Advance(watermark int64) (int64, error) {
 func (s *sessions) Wake(time.Time) error {
 	s.waking, s.firing = false, s.firing[:0]
 	for number := range s.histories {
-		if s.histories[number].changed && s.all[number].alive() {
+		if s.histories[number].changed && s.Nodes[number].Alive() {
 			s.saveBeforeFiring(int32(number))
 			s.firing = append(s.firing, int32(number))
 		}
@@ -93,18 +93,18 @@ func (s *sessions) emit(numbers []int32, why firing) error {
 	key := s.keys.Keys()
 	if len(numbers) <= mostSorted {
 		slices.SortFunc(numbers, func(i, j int32) int {
-			a, b := &s.all[i], &s.all[j]
-			if a.end != b.end {
-				return cmp.Compare(a.end, b.end)
+			a, b := &s.Nodes[i], &s.Nodes[j]
+			if a.End != b.End {
+				return cmp.Compare(a.End, b.End)
 			}
-			return batch.CompareRows(key, int(a.key), key, int(b.key))
+			return batch.CompareRows(key, int(a.Key), key, int(b.Key))
 		})
 	}
 	for cells := range slices.Chunk(numbers, s.results.limit) {
 		d := due{firing: why, keys: key, keyRows: make([]int32, len(cells)), states: s.states, cells: cells,
 			starts: make([]int64, len(cells)), ends: make([]int64, len(cells))}
 		for i, cell := range cells {
-			d.keyRows[i], d.starts[i], d.ends[i] = s.all[cell].key, s.all[cell].start, s.all[cell].end
+			d.keyRows[i], d.starts[i], d.ends[i] = s.Nodes[cell].Key, s.Nodes[cell].Start, s.Nodes[cell].End
 		}
 		if s.revised() {
 			if err := s.retract(cells); err != nil {
@@ -126,7 +126,7 @@ func (s *sessions) nextRevision(number int32) int64 {
 	story := &s.histories[number]
 	story.changed = false
 	if len(story.shown) == 0 {
-		story.shown = append(story.shown, shown{s.all[number].start, s.all[number].end, 0})
+		story.shown = append(story.shown, shown{s.Nodes[number].Start, s.Nodes[number].End, 0})
 	} else {
 		story.shown[0].revision++
 	}
@@ -136,13 +136,13 @@ func (s *sessions) nextRevision(number int32) int64 {
 // retract withdraws the results that these sessions have outgrown.
 func (s *sessions) retract(numbers []int32) error {
 	for _, number := range numbers {
-		now, story := &s.all[number], &s.histories[number]
-		if len(story.shown) == 1 && story.shown[0].start == now.start && story.shown[0].end == now.end {
+		now, story := &s.Nodes[number], &s.histories[number]
+		if len(story.shown) == 1 && story.shown[0].start == now.Start && story.shown[0].end == now.End {
 			continue
 		}
 		slices.SortFunc(story.shown, func(a, b shown) int { return cmp.Compare(a.end, b.end) })
 		for _, old := range story.shown {
-			d := due{firing: retracted, keys: s.keys.Keys(), keyRows: []int32{now.key},
+			d := due{firing: retracted, keys: s.keys.Keys(), keyRows: []int32{now.Key},
 				starts: []int64{old.start}, ends: []int64{old.end}, revisions: []int64{old.revision + 1}}
 			if err := s.results.emit(d); err != nil {
 				return err

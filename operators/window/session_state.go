@@ -30,7 +30,7 @@ type savingSessions struct {
 func (s *sessions) Snapshot() ([]operator.Table, error) {
 	s.saving = &savingSessions{keys: newUnsavedSet(s.keys.Len())}
 	s.saving.out = s.saving.writer(sessionsTable(s.spec), s.spec)
-	return []operator.Table{s.late.save()}, nil
+	return []operator.Table{s.late.Table()}, nil
 }
 
 func (s *sessions) ContinueSnapshot() ([]operator.Table, bool) {
@@ -52,7 +52,7 @@ func (s *sessions) saveKeys(keys []int32) {
 
 func (s *sessions) chooseKeys(keys []int32) {
 	for _, key := range s.saving.keys.take(keys) {
-		s.saving.chosen = s.appendTree(s.saving.chosen, s.roots[key])
+		s.saving.chosen = s.AppendAll(s.saving.chosen, key)
 	}
 }
 
@@ -60,7 +60,7 @@ func (s *sessions) saveChosen() {
 	for cells := range slices.Chunk(s.saving.chosen, s.saving.out.limit) {
 		keyRows, starts, ends := make([]int32, len(cells)), make([]int64, len(cells)), make([]int64, len(cells))
 		for i, cell := range cells {
-			starts[i], ends[i], keyRows[i] = s.all[cell].start, s.all[cell].end, s.all[cell].key
+			starts[i], ends[i], keyRows[i] = s.Nodes[cell].Start, s.Nodes[cell].End, s.Nodes[cell].Key
 		}
 		own := append([]batch.Column{intColumn(starts), intColumn(ends)}, s.saveHistories(cells)...)
 		s.saving.out.add(&batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(s.keys.Keys(), keyRows), own, s.states.Save(cells))})
@@ -73,7 +73,7 @@ func (s *sessions) saveBeforeFiring(number int32) {
 	if s.saving == nil {
 		return
 	}
-	if s.chooseKeys([]int32{s.all[number].key}); s.revised() {
+	if s.chooseKeys([]int32{s.Nodes[number].Key}); s.revised() {
 		s.saveChosen()
 	}
 }
@@ -112,6 +112,6 @@ func (s *sessions) restore(saved savedRows) error {
 		}
 		s.schedule(cells[row])
 	}
-	s.states.Grow(len(s.all))
+	s.states.Grow(len(s.Nodes))
 	return s.states.Load(cells, saved.states, s.counting.upTo(len(cells)))
 }

@@ -5,12 +5,11 @@ import (
 	"math/bits"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
-type timer struct {
-	at      int64
-	session int32
-}
+// timer's item is a session.
+type timer = held.Entry[int32]
 
 // timers files timers, unsorted, under short slots of time, and orders only those
 // of the slot that the watermark has reached. Most are out of date by then.
@@ -23,8 +22,9 @@ type timers struct {
 	// spare is the memory of the last slot to be opened.
 	spare []timer
 	// order holds the slots' numbers, and near the timers of slots up to opened.
-	order, near timerHeap
-	opened      int64
+	order  held.Queue[struct{}]
+	near   held.Queue[int32]
+	opened int64
 }
 
 type timerSlot struct {
@@ -37,9 +37,9 @@ func newTimers(gap int64) timers {
 }
 
 func (t *timers) add(added timer) {
-	number := added.at >> t.shift
+	number := added.Time >> t.shift
 	if number <= t.opened {
-		t.near.push(added)
+		t.near.Push(added.Time, added.Item)
 		return
 	}
 	recent := &t.recent[uint64(number)%uint64(len(t.recent))]
@@ -54,7 +54,7 @@ func (t *timers) slot(number int64) *timerSlot {
 	if found == nil {
 		found, t.spare = &timerSlot{number, t.spare[:0]}, nil
 		t.slots[number] = found
-		t.order.push(timer{at: number})
+		t.order.Push(number, struct{}{})
 	}
 	return found
 }
@@ -65,20 +65,20 @@ func (t *timers) slot(number int64) *timerSlot {
 func (t *timers) before(watermark int64, fetch func([]timer), current func(timer) bool) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for {
-			for len(t.near) > 0 && t.near[0].at < watermark {
-				if next := t.near.pop(); current(next) && !yield(next.session) {
+			for t.near.Due(watermark) {
+				if next := t.near.Pop(); current(next) && !yield(next.Item) {
 					return
 				}
 			}
-			if len(t.order) == 0 || t.order[0].at<<t.shift >= watermark {
+			if t.order.Len() == 0 || t.order.Earliest().Time<<t.shift >= watermark {
 				return
 			}
-			t.opened = t.order.pop().at
+			t.opened = t.order.Pop().Time
 			slot := t.slots[t.opened]
 			fetch(slot.filed)
 			for _, filed := range slot.filed {
 				if current(filed) {
-					t.near.push(filed)
+					t.near.Push(filed.Time, filed.Item)
 				}
 			}
 			delete(t.slots, t.opened)
@@ -89,50 +89,14 @@ func (t *timers) before(watermark int64, fetch func([]timer), current func(timer
 
 // renumber gives sessions their new numbers, and drops the timers of those that have none.
 func (t *timers) renumber(renumbered []int32) {
-	rewrite := func(list []timer) []timer {
-		kept := list[:0]
-		for _, old := range list {
-			if number := renumbered[old.session]; number != none {
-				kept = append(kept, timer{old.at, number})
+	for _, slot := range t.slots {
+		kept := slot.filed[:0]
+		for _, old := range slot.filed {
+			if number := renumbered[old.Item]; number != none {
+				kept = append(kept, timer{Time: old.Time, Item: number})
 			}
 		}
-		return kept
+		slot.filed = kept
 	}
-	for _, slot := range t.slots {
-		slot.filed = rewrite(slot.filed)
-	}
-	near := rewrite(t.near)
-	t.near = nil
-	for _, kept := range near {
-		t.near.push(kept)
-	}
-}
-
-// timerHeap is a binary min-heap. container/heap would allocate for every timer.
-type timerHeap []timer
-
-func (h *timerHeap) push(added timer) {
-	*h = append(*h, added)
-	heap, at := *h, len(*h)-1
-	for ; at > 0 && heap[(at-1)/2].at > added.at; at = (at - 1) / 2 {
-		heap[at] = heap[(at-1)/2]
-	}
-	heap[at] = added
-}
-
-func (h *timerHeap) pop() timer {
-	heap, size := *h, len(*h)-1
-	least, moved, at := heap[0], heap[size], 0
-	for child := 1; child < size; child = 2*at + 1 {
-		if child+1 < size && heap[child+1].at < heap[child].at {
-			child++
-		}
-		if heap[child].at >= moved.at {
-			break
-		}
-		heap[at], at = heap[child], child
-	}
-	heap[at] = moved
-	*h = heap[:size]
-	return least
+	t.near.Rewrite(func(old int32) (int32, bool) { return renumbered[old], renumbered[old] != none })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/operators/window/shape"
 )
 
@@ -20,6 +21,8 @@ const (
 	lateOutput
 	traceOutput
 )
+
+const lateName = "late"
 
 // Definitions returns the window operator.
 func Definitions() []operator.Definition {
@@ -48,7 +51,7 @@ type spec struct {
 	key           []int
 	// reads gives the columns that results depend on.
 	reads []int
-	// shape is nil for sessions, which have a gap.
+	// shape is nil for sessions, which have a gap. A key's bounds come from a shape.Assigner.
 	shape shape.Shape
 	gap   int64
 	// calls have an accumulator each. names gives the first result column that uses each.
@@ -68,19 +71,19 @@ func (s *spec) keySchema() batch.Schema { return s.input.Pick(s.key) }
 func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	input := p.Inputs[0]
 	w := &spec{input: input.Schema, byArrival: s.LateRule == "arrival", emitEmpty: s.EmitEmpty, traced: p.Trace}
-	if err := s.planShape(w); err != nil {
-		return nil, err
-	}
 	if err := s.planFiring(w); err != nil {
 		return nil, err
 	}
 	if err := s.planColumns(p, w, input); err != nil {
 		return nil, err
 	}
+	if err := s.planShape(w); err != nil {
+		return nil, err
+	}
 	plan := &operator.Plan{
 		Outputs: []operator.Output{
 			{Stream: operator.Stream{Schema: w.result, Timed: true, Windowed: true, Revised: w.revised(), Bounded: input.Bounded}},
-			{Name: "late", Stream: operator.Stream{Schema: input.Schema, Timed: true, Windowed: input.Windowed, Bounded: input.Bounded}},
+			lateness.Output(lateName, input, input.Bounded),
 		},
 		Routes:          []operator.Route{{Key: w.key, Reads: w.reads}},
 		Single:          len(w.key) == 0,
@@ -106,7 +109,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 
 func (s *settings) planShape(w *spec) (err error) {
 	if s.Session == nil {
-		w.shape, err = s.Shape()
+		w.shape, err = s.Shape(w.keySchema())
 		return err
 	}
 	if err := shape.OnlyOne(append(s.Given(), "session")); err != nil {

@@ -8,18 +8,18 @@ import (
 
 // sorter shares the rows of a batch out among panes, so that each takes its rows in one go.
 type sorter struct {
+	assigner *shape.Assigner
 	// recent finds most rows' panes without a division. It is indexed by the bits
 	// of a time above shift, which span a small part of a slice.
 	recent [1024]*pane
 	shift  uint8
-	slice  shape.Slice
 	// filling lists the panes that have rows of the current batch.
 	filling    []*pane
 	spareLists [][]int32
 }
 
 func newSorter(of shape.Shape) sorter {
-	s := sorter{shift: uint8(bits.Len64(uint64(min(of.Step(), of.Size()).Microseconds() / 128)))}
+	s := sorter{assigner: shape.NewAssigner(of), shift: uint8(bits.Len64(uint64(min(of.Step(), of.Size()).Microseconds() / 128)))}
 	nowhere := &pane{}
 	for i := range s.recent {
 		s.recent[i] = nowhere
@@ -31,17 +31,12 @@ func (s *sorter) recentAt(t int64) **pane {
 	return &s.recent[uint64(t>>(s.shift&63))%uint64(len(s.recent))]
 }
 
-func (s *sorter) sliceAt(of shape.Shape, t int64) shape.Slice {
-	if t < s.slice.From || t >= s.slice.To {
-		s.slice = of.SliceAt(t)
+// remember notes the pane for all buckets of a slice that holds t, unless the time alone does not decide that.
+func (s *sorter) remember(target *pane, slice shape.Slice, t int64) {
+	if !s.assigner.ByKey() {
+		target.from, target.to = slice.From, slice.To
+		*s.recentAt(t) = target
 	}
-	return s.slice
-}
-
-// remember notes the pane for all buckets of the latest slice, which holds t.
-func (s *sorter) remember(target *pane, t int64) {
-	target.from, target.to = s.slice.From, s.slice.To
-	*s.recentAt(t) = target
 }
 
 func (s *sorter) assign(target *pane, row int) {

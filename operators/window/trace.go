@@ -9,6 +9,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/window/shape"
 )
 
 // tracer tells, a line at a time, what one instance sees and does.
@@ -69,18 +70,18 @@ func (t *tracer) fired(results *batch.Batch, why firing) {
 	}
 }
 
-// buckets lists the buckets whose ends are from first to last.
-func (t *tracer) buckets(first, last int64) string {
+// showBuckets lists the buckets whose ends are from first to last.
+func showBuckets(of shape.Shape, first, last int64) string {
 	const mostListed = 3
 	var shown []string
-	for end := first; end < last; end = t.shape.EndAfter(end) {
+	for end := first; end < last; end = of.EndAfter(end) {
 		if len(shown) == mostListed-1 {
 			shown = append(shown, "...")
 			break
 		}
-		shown = append(shown, showWindow(t.shape.Start(end), end))
+		shown = append(shown, showWindow(of.Start(end), end))
 	}
-	return strings.Join(append(shown, showWindow(t.shape.Start(last), last)), " ")
+	return strings.Join(append(shown, showWindow(of.Start(last), last)), " ")
 }
 
 func showValues(schema batch.Schema, columns []batch.Column, row int) string {

@@ -2,11 +2,10 @@ package shape
 
 import (
 	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/zones"
 	"github.com/tidemark/tidemark/operator"
@@ -24,9 +23,10 @@ type Settings struct {
 
 // Tumbling windows put each row in one bucket.
 type Tumbling struct {
-	Size     Size          `setting:"size,required,shorthand" doc:"The length of a window: a duration, or calendar weeks, months or years such as 1w, 3mo and 1y."`
-	Offset   time.Duration `setting:"offset" doc:"Shifts the start of every window."`
-	Timezone string        `setting:"timezone" doc:"The zone, such as Europe/Berlin, whose clocks the windows follow. The default is UTC."`
+	Size         Size          `setting:"size,required,shorthand" doc:"The length of a window: a duration, or calendar weeks, months or years such as 1w, 3mo and 1y."`
+	Offset       time.Duration `setting:"offset" doc:"Shifts the start of every window."`
+	Timezone     string        `setting:"timezone" doc:"The zone, such as Europe/Berlin, whose clocks the windows follow. The default is UTC."`
+	TimezoneFrom string        `setting:"timezone_from" doc:"A string column of the key that names each row's zone, in place of timezone."`
 }
 
 // Sliding windows overlap, or leave gaps if the slide is above the size.
@@ -70,22 +70,26 @@ func OnlyOne(given []string) error {
 	return operator.At(given[1]).Errorf("%s and %s are both set, but windows have one shape; remove one of them", given[0], given[1])
 }
 
-// Shape checks the settings and returns the shape that they describe.
-func (s Settings) Shape() (Shape, error) {
+// Shape checks the settings and returns the shape that they describe. The key's columns may
+// go by several sets of names, as in a join.
+func (s Settings) Shape(key ...batch.Schema) (Shape, error) {
 	switch err := OnlyOne(s.Given()); {
 	case err != nil:
 		return nil, err
 	case s.Tumbling != nil:
-		return s.Tumbling.shape()
+		return s.Tumbling.shape(key)
 	case s.Sliding != nil:
 		return s.Sliding.shape()
 	}
 	return s.Cumulating.shape()
 }
 
-func (t *Tumbling) shape() (Shape, error) {
+func (t *Tumbling) shape(key []batch.Schema) (Shape, error) {
 	if err := Positive(t.Size.nominal(), "tumbling", "size"); err != nil {
 		return nil, err
+	}
+	if t.TimezoneFrom != "" {
+		return t.zonedShape(key)
 	}
 	zone, err := zones.Load(t.Timezone)
 	if err != nil {
@@ -96,6 +100,24 @@ func (t *Tumbling) shape() (Shape, error) {
 		return sliding{size, size, within(t.Offset, size)}, nil
 	}
 	return calendar{size: t.Size, offset: t.Offset.Microseconds(), zone: zone}, nil
+}
+
+func (t *Tumbling) zonedShape(key []batch.Schema) (Shape, error) {
+	at := operator.At("tumbling", "timezone_from")
+	if t.Timezone != "" {
+		return nil, at.Errorf("timezone and timezone_from are both set, but a window has one zone; remove one of them")
+	}
+	for _, columns := range key {
+		position := columns.Index(t.TimezoneFrom)
+		if position < 0 {
+			continue
+		}
+		if typ := columns[position].Type; typ != batch.String {
+			return nil, at.Errorf("%q is of type %s; name a string column that holds zones such as Europe/Berlin", t.TimezoneFrom, typ)
+		}
+		return zoned{calendar{t.Size, t.Offset.Microseconds(), time.UTC}, key[0][position].Name, position}, nil
+	}
+	return nil, at.Errorf("%q is not a column of the key, and all rows of a key must share their windows; add the column that holds the zone to key", t.TimezoneFrom)
 }
 
 func (s *Sliding) shape() (Shape, error) {
@@ -144,48 +166,3 @@ func Positive(length time.Duration, path ...string) error {
 func within(offset time.Duration, period int64) int64 {
 	return offset.Microseconds() - eventtime.Floor(offset.Microseconds(), period)
 }
-
-// Size is the length of a tumbling window. One of its fields is set.
-type Size struct {
-	Duration      time.Duration
-	Weeks, Months int
-}
-
-// UnmarshalText reads a duration, or a whole number of w, mo or y.
-func (s *Size) UnmarshalText(text []byte) error {
-	const mostYears = 200
-	written := strings.TrimSpace(string(text))
-	number := strings.TrimRight(written, "wmoy")
-	count, err := strconv.Atoi(number)
-	var most int
-	switch written[len(number):] {
-	case "w":
-		*s, most = Size{Weeks: count}, 52*mostYears
-	case "mo":
-		*s, most = Size{Months: count}, 12*mostYears
-	case "y":
-		*s, most = Size{Months: 12 * count}, mostYears
-	default:
-		length, err := eventtime.ParseDuration(written)
-		if *s = (Size{Duration: length}); err != nil {
-			return fmt.Errorf("%w, or a calendar size such as 1w, 3mo or 1y", err)
-		}
-		return nil
-	}
-	if err != nil || count < 1 || count > most {
-		return fmt.Errorf("%q is not a calendar size; give a whole number from 1 to %d before the unit", written, most)
-	}
-	return nil
-}
-
-func (s Size) String() string {
-	switch {
-	case s.Months != 0:
-		return strconv.Itoa(s.Months) + "mo"
-	case s.Weeks != 0:
-		return strconv.Itoa(s.Weeks) + "w"
-	}
-	return eventtime.FormatDuration(s.Duration)
-}
-
-func (s Size) nominal() time.Duration { return s.Duration + time.Duration(7*s.Weeks+31*s.Months)*day }

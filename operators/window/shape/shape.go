@@ -1,6 +1,6 @@
-// Package shape holds the windows whose bounds depend on time alone: their
-// settings, and the buckets that a time belongs to. Buckets of one shape never
-// share an end, so an end names a bucket.
+// Package shape holds the windows whose bounds do not depend on other rows: their
+// settings, and the buckets that a time belongs to. One key's buckets never
+// share an end, so a key and an end name a bucket.
 package shape
 
 import (
@@ -32,6 +32,8 @@ type Slice struct {
 	From, To          int64
 	FirstEnd, LastEnd int64
 }
+
+func (s Slice) holds(t int64) bool { return s.From <= t && t < s.To }
 
 // InGap reports whether the slice lies between buckets and belongs to none.
 func (s Slice) InGap() bool { return s.FirstEnd > s.LastEnd }

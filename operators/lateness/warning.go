@@ -1,4 +1,3 @@
-// Package lateness words the warning that late rows draw.
 package lateness
 
 import (
@@ -10,9 +9,9 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// Warning is for the rows that went to an operator's side output, the worst of
+// warning is for the rows that went to an operator's side output, the worst of
 // which needed a watermark lower by shortfall microseconds.
-func Warning(id, output string, shortfall int64) operator.Warning {
+func warning(id, output string, shortfall int64) operator.Warning {
 	remedy := "some are centuries behind, which no delay covers, so check the input's times"
 	if millis := (shortfall-1)/1000 + 1; millis <= math.MaxInt64/int64(time.Millisecond) {
 		remedy = eventtime.FormatDuration(time.Duration(millis)*time.Millisecond) + " more delay on their watermark would have kept them all"
