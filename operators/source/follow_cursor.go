@@ -79,6 +79,9 @@ const (
 // readTo is the offset in the file's text that has been reached.
 func (c *cursor) readTo() int64 { return max(0, c.at.Offset-int64(len(c.lead))) + c.hole }
 
+// wentUnseen reports whether the file has been missing since a restore, and was not before.
+func (c *cursor) wentUnseen() bool { return c.lastPath == "" && !c.missed }
+
 // resize notes that the file has changed.
 func (c *cursor) resize(size int64, now time.Time) {
 	c.size, c.lastGrew, c.fault, c.stalled = size, now, nil, false

@@ -71,6 +71,10 @@ type overlap struct {
 	with *cursor
 	// hasStart and hasEnd are set if it has half of those lines, and isMostlyOld if they are most of its own.
 	hasStart, hasEnd, isMostlyOld bool
+	// hasLate is set if it has any of the last lines that is not among the first, where a banner would be.
+	hasLate bool
+	// isExcerpt is set if the other file has half of the lines from either end of this one.
+	isExcerpt bool
 }
 
 func (s lineSample) overlapWith(text io.ReaderAt, hasHeader bool) (o overlap, _ error) {
@@ -100,7 +104,8 @@ func (s lineSample) overlapWith(text io.ReaderAt, hasHeader bool) (o overlap, _ 
 		present := slices.DeleteFunc(slices.Clone(keys), func(key lineKey) bool { return !found[key] })
 		return len(present) > 0 && 2*len(present) >= len(keys)
 	}
-	return overlap{hasStart: hasHalf(s.first), hasEnd: hasHalf(s.last), isMostlyOld: 2*old > all}, nil
+	hasLate := slices.ContainsFunc(s.last, func(key lineKey) bool { return found[key] && !slices.Contains(s.first, key) })
+	return overlap{hasStart: hasHalf(s.first), hasEnd: hasHalf(s.last), isMostlyOld: 2*old > all, hasLate: hasLate}, nil
 }
 
 func (s lineSample) startsWith(first []lineKey) bool {

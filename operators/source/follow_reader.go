@@ -80,7 +80,8 @@ func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 		case c.short:
 			c.short = false
 			return r.lose(c, "the file was truncated before its last rows were read, and its copy lacks them; rotate it by renaming")
-		case !canRead && c.state == behind:
+		case !canRead && (c.state == behind || c.state < finished && c.wentUnseen()):
+			// What took its place may be an edited version, so the loss is told first.
 			return wait, nil
 		case !canRead:
 			isDone = false

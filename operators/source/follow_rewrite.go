@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 )
@@ -41,13 +42,16 @@ func (r *followReader) judgeNewcomer(now time.Time) (inDoubt bool, err error) {
 		if c.overlap, err = old.lines.overlapWith(file.text, r.source.hasHeader()); err != nil {
 			return false, err
 		}
+		if c.overlap.isExcerpt, err = r.isExcerpt(c, old); err != nil {
+			return false, err
+		}
 		c.overlap.with, c.overlap.of = old, c.file.stamp
 	}
 	// An editor removes the old version, or keeps it as a backup. It may have changed every line.
 	isEdit := old.file == nil || isBackupOf(old.file.path, r.log.path)
 	isOwn := slices.Contains(r.log.cursors, c)
 	isWholeVersion := isOwn && (2*c.arrivedWith > old.size-old.hole || c.arrivedWith > 0 && old.sumsArchive)
-	isSuspect := c.overlap.hasEnd || isEdit && (c.overlap.hasStart || c.overlap.isMostlyOld || isWholeVersion)
+	isSuspect := c.overlap.hasEnd || isEdit && (c.overlap.hasStart || c.overlap.hasLate || c.overlap.isMostlyOld || c.overlap.isExcerpt || isWholeVersion)
 	switch {
 	case !isSuspect:
 		return false, nil
@@ -63,6 +67,18 @@ func (r *followReader) judgeNewcomer(now time.Time) (inDoubt bool, err error) {
 	name := r.source.partitionName(r.log.path)
 	return false, fmt.Errorf("%s: the file was edited or replaced after its first %d bytes were read, so to read it could repeat rows; put the original back, or if all its rows are new, rename it to %[1]s.1",
 		name, old.at.Offset)
+}
+
+// excerptBytes is how much of the end of a replaced file is searched for its replacement's lines.
+const excerptBytes = 16 << 20
+
+// isExcerpt looks for a newcomer's lines in the file that it replaced, if that is still open.
+func (r *followReader) isExcerpt(c, old *cursor) (bool, error) {
+	if r.held != old || r.heldID == c.id || r.file.packed != nil {
+		return false, nil
+	}
+	found, err := c.lines.overlapWith(io.NewSectionReader(r.file.text, max(0, old.size-excerptBytes), excerptBytes), false)
+	return found.hasStart || found.hasEnd, err
 }
 
 // carriesOnIn reports whether a new version differs only where the old had not been read, as when a bad line is mended.

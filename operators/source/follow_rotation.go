@@ -45,7 +45,7 @@ func (r *followReader) warnOfSeam(chunk *operator.Chunk, c *cursor, outcome stri
 // forget gives up on a file that has gone, and says what went with it.
 func (r *followReader) forget(c *cursor) (chunk operator.Chunk, err error) {
 	const remedy = "put it back in its folder, and keep rotated files for longer"
-	wentUnseen := c.state == caughtUp && c.lastPath == "" && !c.missed
+	wentUnseen := c.state == caughtUp && c.wentUnseen()
 	switch {
 	case c.state == behind:
 		chunk, err = r.lose(c, fmt.Sprintf("the file was removed or truncated before the rows after its first %d bytes were read, and no copy was found; %s", c.at.Offset, remedy))
