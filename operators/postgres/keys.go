@@ -19,15 +19,17 @@ const (
 // mostNullPatterns bounds the lookups in a statement, of which each nullable key column doubles the number.
 const mostNullPatterns = 16
 
-// digest identifies a key, whatever its length, the order of its columns and the session's time zone.
+// digest identifies a key, whatever its length, the order of its columns and the session's settings.
 func (t *table) digest(value func(position int) string) string {
 	byName := slices.SortedFunc(slices.Values(t.Key), func(a, b int) int { return strings.Compare(t.columns[a].Name, t.columns[b].Name) })
 	values := t.each(byName, func(position int) string {
-		switch t.columns[position].Kind {
+		switch c := t.columns[position]; c.Kind {
 		case "timestamptz":
-			return value(position) + " AT TIME ZONE 'UTC'"
+			return c.mapElements(value(position), "%s AT TIME ZONE 'UTC'")
 		case "citext":
-			return "lower(" + value(position) + "::text)"
+			return c.mapElements(value(position), "lower(%s::text)")
+		case "bytea":
+			return c.mapElements(value(position), "encode(%s, 'hex')")
 		}
 		return value(position)
 	})
@@ -48,7 +50,7 @@ func (t *table) standing() string {
 		SELECT *, NOT %s AS is_new FROM (SELECT *, %s AS key FROM last) incoming
 		WHERE NOT EXISTS (SELECT FROM %s k WHERE k.target = $2 AND k.key = incoming.key AND k.operator = $5 AND %s
 			AND (k.event_time > t OR k.event_time IS NOT DISTINCT FROM t AND (k.partition > p OR k.partition = p AND t IS NOT NULL AND k.rank > incoming.rank)))`,
-		t.isPresent(nil, 1), t.digest(t.value), t.inSchema(keysTable), covered("k.job", "k.checkpoint", "$6"))
+		t.isPresent(nil, 1), t.digest(field), t.inSchema(keysTable), covered("k.job", "k.checkpoint", "$6"))
 }
 
 // isPresent is the condition that the table has the incoming row's key. It tries each
@@ -58,7 +60,7 @@ func (t *table) isPresent(matches []string, patterns int) string {
 		return fmt.Sprintf("EXISTS (SELECT FROM %s stored WHERE %s)", t.target(), strings.Join(matches, " AND "))
 	}
 	position := t.Key[len(matches)]
-	stored, incoming := t.stored(position), "incoming."+t.value(position)
+	stored, incoming := t.stored(position), "incoming."+field(position)
 	with := func(match string, patterns int) string {
 		return t.isPresent(append(slices.Clip(matches), match), patterns)
 	}

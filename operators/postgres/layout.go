@@ -10,8 +10,6 @@ import (
 	"github.com/tidemark/tidemark/batch"
 )
 
-const layoutVersion = 1
-
 // The columns that windows add to their results.
 const (
 	startColumn, endColumn       = "window_start", "window_end"
@@ -22,10 +20,9 @@ const (
 // layout says what staged rows hold and where they go. Checkpoints store it as
 // JSON, so that rows staged before a job was edited are published as they were meant.
 type layout struct {
-	Version int
 	// Schema is empty until the server has resolved a name that gives none.
 	Schema, Table string
-	Columns       batch.Schema
+	Columns       batch.Schema `json:"-"`
 	Key           []int
 	// These are set only with a Key. Rows that are neither Windowed nor Revised are
 	// Positioned, and may be Timed. Windowed and Timed ones are staged with their event times.

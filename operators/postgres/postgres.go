@@ -71,7 +71,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 }
 
 func (s *settings) layout(input operator.Stream) (layout, error) {
-	l := layout{Version: layoutVersion, Table: s.Table, Columns: input.Schema}
+	l := layout{Table: s.Table, Columns: input.Schema}
 	schema, table, qualified := strings.Cut(s.Table, ".")
 	if qualified {
 		l.Schema, l.Table = schema, table
@@ -86,6 +86,9 @@ func (s *settings) layout(input operator.Stream) (layout, error) {
 		if !isName(column.Name) {
 			return l, operator.At("input").Errorf("PostgreSQL cannot have a column named %q; rename it with a map, to at most %d bytes", column.Name, longestName)
 		}
+		if !hasStorableNames(column.Type) {
+			return l, operator.At("input").Errorf("a field of the column %q has a name that holds NUL or is not UTF-8, which PostgreSQL cannot store; rename it", column.Name)
+		}
 	}
 	for i, name := range s.Key {
 		at := []string{"key", strconv.Itoa(i)}
@@ -95,8 +98,6 @@ func (s *settings) layout(input operator.Stream) (layout, error) {
 			return l, err
 		case slices.Contains(l.Key, position):
 			return l, operator.At(at...).Errorf("%q is listed twice; remove one", name)
-		case input.Schema[position].Type.IsList():
-			return l, operator.At(at...).Errorf("%q is a list, which cannot be a key; choose other columns", name)
 		case input.Revised && isRevisionColumn(name):
 			return l, operator.At(at...).Errorf("with %q in the key, revisions would not replace each other; remove it, or remove the key to keep them all", name)
 		}
@@ -112,6 +113,13 @@ func (s *settings) layout(input operator.Stream) (layout, error) {
 		return l, operator.At("key").Errorf("the input is revised, and without its columns revision and firing the last word on a row cannot be told; keep both in the maps upstream, though the table need not have them")
 	}
 	return l, nil
+}
+
+func hasStorableNames(t batch.Type) bool {
+	if t.Layout() == batch.InItems {
+		return hasStorableNames(t.Item())
+	}
+	return !slices.ContainsFunc(t.Fields(), func(f batch.Field) bool { return textFault([]byte(f.Name)) != "" || !hasStorableNames(f.Type) })
 }
 
 func isName(name string) bool {

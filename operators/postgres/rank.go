@@ -18,35 +18,18 @@ func appendRank(dst []byte, rows *batch.Batch, row int, columns []int) []byte {
 	start := len(dst)
 	dst = binary.BigEndian.AppendUint64(dst, uint64(rows.Position(row).Row))
 	for _, position := range columns {
-		dst = appendSortable(dst, &rows.Columns[position], row)
+		dst = rows.Columns[position].AppendSortable(dst, row)
+	}
+	// Rows that are otherwise equal have -0 before 0.
+	for _, position := range columns {
+		eachSingle(&rows.Columns[position], row, func(values *batch.Column, at int) {
+			if values.Type == batch.Float && values.Floats[at] == 0 {
+				dst = append(dst, 1-byte(math.Float64bits(values.Floats[at])>>63))
+			}
+		})
 	}
 	if len(dst)-start > rankBytes {
 		return binary.BigEndian.AppendUint64(dst[:start+rankBytes], xxh3.Hash(dst[start:]))
 	}
 	return dst
-}
-
-// appendSortable relies on texts holding no NUL, which PostgreSQL could not store.
-func appendSortable(dst []byte, column *batch.Column, row int) []byte {
-	const end, present, null, signBit = 0, 1, 2, 1 << 63
-	if column.IsNull(row) {
-		return append(dst, null)
-	}
-	switch dst = append(dst, present); {
-	case column.Type.IsList():
-		items := column.List(row)
-		for item := range items.Len() {
-			dst = appendSortable(dst, &items, item)
-		}
-		return append(dst, end)
-	case column.Type == batch.String:
-		return append(append(dst, column.Text(row)...), end)
-	case column.Type != batch.Float:
-		return binary.BigEndian.AppendUint64(dst, uint64(column.Ints[row])^signBit)
-	case math.IsNaN(column.Floats[row]):
-		return binary.BigEndian.AppendUint64(dst, 0)
-	case math.Signbit(column.Floats[row]):
-		return binary.BigEndian.AppendUint64(dst, ^math.Float64bits(column.Floats[row]))
-	}
-	return binary.BigEndian.AppendUint64(dst, math.Float64bits(column.Floats[row])|signBit)
 }

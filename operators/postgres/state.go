@@ -3,8 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -30,7 +28,7 @@ var preparedSchema = batch.Schema{
 }
 
 func (s *sink) Snapshot() ([]operator.Table, error) {
-	layout, err := json.Marshal(s.table.layout)
+	layout, err := s.table.layout.encode()
 	rows := batch.New(preparedSchema)
 	for _, d := range s.prepared {
 		rows.Columns[0].AppendString(d.id)
@@ -79,8 +77,9 @@ func (s *sink) restore() error {
 		for row := range rows.Len {
 			c := rows.Columns
 			saved := savedDelivery{delivery: delivery{string(c[0].Text(row)), string(c[1].Text(row)), uint64(c[2].Ints[row]), int(c[3].Ints[row])}}
-			if json.Unmarshal(c[4].Text(row), &saved.layout) != nil || saved.layout.Version != layoutVersion {
-				return errors.New("its saved state is of a later format; run the release that saved it")
+			var err error
+			if saved.layout, err = decodeLayout(c[4].Text(row)); err != nil {
+				return err
 			}
 			all, s.ownJobs = append(all, saved), append(s.ownJobs, saved.job)
 		}

@@ -43,29 +43,37 @@ func (t *table) inexact(positions []int) []int {
 
 func (t *table) name(position int) string { return quote(t.columns[position].Name) }
 
-// isDocument reports whether a text goes to a JSON column, where it stands for the document that it spells.
-func (t *table) isDocument(position int) bool {
-	return t.Columns[position].Type == batch.String && t.columns[position] != nil && t.columns[position].isJSON()
-}
-
-func (t *table) value(position int) string {
-	if t.isDocument(position) {
-		return field(position) + "::" + t.columns[position].Type
+// reading returns the type as which a staged value is parsed, and the expression that makes the column's value of that.
+func (t *table) reading(position int) (parsedAs, value string) {
+	c, own, staged := t.columns[position], t.Columns[position].Type, field(position)
+	if c == nil {
+		return exactType(own), staged
 	}
-	return field(position)
+	brackets := ""
+	if c.IsArray {
+		brackets = "[]"
+	}
+	switch element := c.element(own); {
+	case own == batch.String && c.isJSON():
+		// The text stands for the document that it spells.
+		return "text", staged + "::" + c.Type
+	case element == batch.Bytes:
+		return "text" + brackets, c.mapElements(staged, "decode(%s, 'base64')")
+	case element.Kind() == batch.KindDecimal && c.Kind != "numeric":
+		// No integer type parses 5.00.
+		return "numeric" + brackets, staged + "::" + c.Type
+	}
+	return c.Type, staged
 }
 
-// records reads a JSON array of staged rows as r, numbering them in r.ordinality.
+// records reads a JSON array of staged rows as r, in the table's types, numbering them in r.ordinality.
 func (t *table) records(array string) string {
-	fields := []string{"t bigint", "p bytea", "rank bytea"}
-	for position, c := range t.columns {
-		kind := exactType(t.Columns[position].Type)
-		if c != nil && !t.isDocument(position) {
-			kind = c.Type
-		}
-		fields = append(fields, field(position)+" "+kind)
+	fields, values := []string{"t bigint", "p bytea", "rank bytea"}, []string{"t", "p", "rank", "ordinality"}
+	for position := range t.columns {
+		parsedAs, value := t.reading(position)
+		fields, values = append(fields, field(position)+" "+parsedAs), append(values, value+" AS "+field(position))
 	}
-	return fmt.Sprintf("ROWS FROM (json_to_recordset(%s) AS (%s)) WITH ORDINALITY r", array, list(fields))
+	return fmt.Sprintf("LATERAL (SELECT %s FROM ROWS FROM (json_to_recordset(%s) AS (%s)) WITH ORDINALITY parsed) r", list(values), array, list(fields))
 }
 
 // trialStatement converts the rows in $1 as publishing will. It is empty if no value can fail to convert.
@@ -74,7 +82,7 @@ func (t *table) trialStatement() string {
 	if len(narrow) == 0 {
 		return ""
 	}
-	counts := t.each(narrow, func(position int) string { return "count(" + t.value(position) + ")" })
+	counts := t.each(narrow, func(position int) string { return "count(" + field(position) + ")" })
 	return fmt.Sprintf("SELECT %s FROM %s", list(counts), t.records("$1::json"))
 }
 
@@ -89,7 +97,7 @@ func (t *table) publishArguments(d delivery, by origin) []any {
 // publishStatement writes the rows that are staged under the id in $1 to the table.
 func (t *table) publishStatement() string {
 	staged := fmt.Sprintf("%s s, %s WHERE s.id = $1", t.inSchema(stagedTable), t.records("s.data"))
-	insert := fmt.Sprintf("INSERT INTO %s AS stored (%s) SELECT %s", t.target(), list(t.each(t.written(), t.name)), list(t.each(t.written(), t.value)))
+	insert := fmt.Sprintf("INSERT INTO %s AS stored (%s) SELECT %s", t.target(), list(t.each(t.written(), t.name)), list(t.each(t.written(), field)))
 	if len(t.Key) == 0 {
 		return insert + " FROM " + staged
 	}
@@ -103,7 +111,7 @@ func (t *table) publishStatement() string {
 
 // lastRows defines "last", which has one of the staged rows for each key.
 func (t *table) lastRows(staged string) string {
-	key := list(t.each(t.Key, t.value))
+	key := list(t.each(t.Key, field))
 	if !t.Revised {
 		return fmt.Sprintf("last AS (SELECT DISTINCT ON (%s) r.*, false AS retracted FROM %s ORDER BY %[1]s, t DESC, p DESC NULLS LAST, rank DESC, s.chunk DESC, ordinality DESC)", key, staged)
 	}
@@ -144,7 +152,7 @@ func (t *table) onConflict() string {
 
 // retractions deletes null keys apart, and only if there are any, since no index serves that comparison.
 func (t *table) retractions() string {
-	incoming := func(position int) string { return "final." + t.value(position) }
+	incoming := func(position int) string { return "final." + field(position) }
 	deletion := func(equals string) string {
 		matches := t.each(t.Key, func(position int) string { return t.stored(position) + equals + incoming(position) })
 		return fmt.Sprintf("DELETE FROM %s stored USING final WHERE final.retracted AND %s AND %s", t.target(), strings.Join(matches, " AND "), t.supersedable(incoming))

@@ -8,30 +8,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/tidemark/tidemark/batch"
 )
-
-// exactTypes hold every value of tidemark's types. They are written as the server prints them.
-var exactTypes = map[batch.Type]string{
-	batch.String: "text", batch.Int: "bigint", batch.Float: "double precision", batch.Bool: "boolean", batch.Timestamp: "timestamp with time zone",
-}
-
-// fittingTypes are the types, by their names in the catalog, that may take each of tidemark's.
-var fittingTypes = map[batch.Type][]string{
-	batch.String:    {"text", "varchar", "bpchar", "citext", "enum", "uuid", "inet", "cidr", "macaddr", "json", "jsonb"},
-	batch.Int:       {"int8", "int4", "int2", "numeric", "float8", "float4"},
-	batch.Float:     {"float8", "float4", "numeric"},
-	batch.Bool:      {"bool"},
-	batch.Timestamp: {"timestamptz", "timestamp"},
-}
-
-func exactType(kind batch.Type) string {
-	if kind.IsList() {
-		return exactTypes[kind.Item()] + "[]"
-	}
-	return exactTypes[kind]
-}
 
 // column is one of the table's, in the order that columnsQuery gives its facts.
 type column struct {
@@ -39,23 +16,20 @@ type column struct {
 	// Type is as the server quotes it, under any domain. Kind is its catalog name, or its items'.
 	Type, Kind                            string
 	IsArray, NotNull, HasDefault, Derived bool
+	// Modifier packs what follows the type's name in brackets, or is -1.
+	Modifier int
 }
 
 const columnsQuery = `
-	SELECT a.attname::text, format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
+	SELECT a.attname::text, format_type(b.oid, modifier),
 		CASE WHEN coalesce(item.typtype, b.typtype) = 'e' THEN 'enum' ELSE coalesce(item.typname, b.typname)::text END,
 		item.oid IS NOT NULL, a.attnotnull OR t.typnotnull,
-		a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL, a.attidentity = 'a' OR a.attgenerated <> ''
+		a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL, a.attidentity = 'a' OR a.attgenerated <> '', modifier
 	FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
 	JOIN pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
-	LEFT JOIN pg_type item ON item.oid = b.typelem AND b.typcategory = 'A'
+	LEFT JOIN pg_type item ON item.oid = b.typelem AND b.typcategory = 'A',
+	LATERAL (SELECT CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END AS modifier) m
 	WHERE a.attrelid = $1::regclass AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`
-
-func (c *column) isJSON() bool { return !c.IsArray && (c.Kind == "json" || c.Kind == "jsonb") }
-
-func (c *column) takes(kind batch.Type) bool {
-	return kind.IsList() && c.isJSON() || kind.IsList() == c.IsArray && slices.Contains(fittingTypes[kind.Item()], c.Kind)
-}
 
 // table is a layout, matched with a table that fits it.
 type table struct {

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -16,13 +17,14 @@ func (t *table) checkValues(rows *batch.Batch) error {
 	firing := t.find(firingColumn, batch.String)
 	for i, c := range t.columns {
 		values, isKey := &rows.Columns[i], slices.Contains(t.Key, i)
-		for row := 0; values.Type.Item() == batch.String && row < rows.Len; row++ {
-			if text := unstorableText(values, row); text != nil {
-				return t.badValue(rows, row, i, fmt.Sprintf("is %.60q, which %s, and PostgreSQL cannot store that; mend the input, or drop or clean such rows upstream", text, textFault(text)))
+		if check := c.checker(values.Type); check != nil {
+			for row := range rows.Len {
+				fault := ""
+				eachSingle(values, row, func(single *batch.Column, at int) { fault = cmp.Or(fault, check(single, at)) })
+				if fault != "" {
+					return t.badValue(rows, row, i, fault)
+				}
 			}
-		}
-		if err := t.checkNumbers(rows, i); err != nil {
-			return err
 		}
 		if c == nil || !c.NotNull && (!isKey || t.nullKeys) {
 			continue
@@ -40,80 +42,103 @@ func (t *table) checkValues(rows *batch.Batch) error {
 	return nil
 }
 
-// checkNumbers finds the ints that a float column would round, and the times that the server could not read.
-func (t *table) checkNumbers(rows *batch.Batch, position int) error {
-	c, values := t.columns[position], &rows.Columns[position]
-	var fits func(int64) bool
-	fault := "is a whole number that the column's type would round; make it bigint or numeric"
-	switch kind := values.Type.Item(); {
+// A checker says why a single value that is not null cannot be stored as it is, or returns "".
+type checker func(values *batch.Column, row int) (fault string)
+
+// eachSingle visits the single values within a row that are not null, at any depth.
+func eachSingle(values *batch.Column, row int, visit func(values *batch.Column, row int)) {
+	if values.IsNull(row) {
+		return
+	}
+	switch values.Type.Layout() {
+	case batch.InInts, batch.InFloats, batch.InWides, batch.InBytes:
+		visit(values, row)
+	case batch.InItems:
+		for item := values.Offsets[row]; item < values.Offsets[row+1]; item++ {
+			eachSingle(values.Items, int(item), visit)
+		}
+	case batch.InFields:
+		for i := range values.Fields {
+			eachSingle(&values.Fields[i], row, visit)
+		}
+	}
+}
+
+// checker returns nil if the column holds every value of a type, or if the server refuses those that it does not.
+func (c *column) checker(t batch.Type) checker {
+	switch {
+	case t.Holds(batch.KindString):
+		return checkText
 	case c == nil:
 		return nil
-	case kind == batch.Int && c.Kind == "float4":
-		fits = func(n int64) bool { return significantBits(n) <= 24 }
-	case kind == batch.Int && c.Kind == "float8":
-		fits = func(n int64) bool { return significantBits(n) <= 53 }
-	case kind == batch.Timestamp:
-		fits, fault = func(at int64) bool { return at >= eventtime.Earliest }, "is before the year 1; drop such rows upstream"
-	default:
-		return nil
 	}
-	for row := range rows.Len {
-		if !allFit(values, row, fits) {
-			return t.badValue(rows, row, position, fault)
-		}
+	precision, scale, isBounded := c.digits()
+	switch element := c.element(t); {
+	case element == batch.Int && c.Kind == "float4":
+		return fitsFloat(24)
+	case element == batch.Int && c.Kind == "float8":
+		return fitsFloat(53)
+	case element == batch.Timestamp:
+		return notBefore(eventtime.Earliest)
+	case element == batch.Date:
+		return notBefore(eventtime.Earliest / eventtime.Day)
+	case isBounded && (element == batch.Int || element.Kind() == batch.KindDecimal) && c.Type != exactType(t):
+		return c.fitsDigits(precision, scale)
+	case element.Kind() == batch.KindDecimal && c.Kind != "numeric":
+		return c.fitsDigits(batch.MaxPrecision, 0)
 	}
 	return nil
 }
 
-func significantBits(n int64) int {
-	size := uint64(max(n, -n))
-	return bits.Len64(size) - bits.TrailingZeros64(size)
+func checkText(values *batch.Column, row int) string {
+	if values.Type != batch.String || textFault(values.Text(row)) == "" {
+		return ""
+	}
+	return fmt.Sprintf("has the text %.60q, which %s, and PostgreSQL cannot store that; mend the input, or drop or clean such rows upstream", values.Text(row), textFault(values.Text(row)))
 }
 
-func allFit(column *batch.Column, row int, fits func(int64) bool) bool {
-	if column.IsNull(row) || !column.Type.IsList() {
-		return column.IsNull(row) || fits(column.Ints[row])
-	}
-	items := column.List(row)
-	for item := range items.Len() {
-		if !allFit(&items, item, fits) {
-			return false
+func fitsFloat(significantBits int) checker {
+	return func(values *batch.Column, row int) string {
+		if size := uint64(max(values.Ints[row], -values.Ints[row])); bits.Len64(size)-bits.TrailingZeros64(size) > significantBits {
+			return "is a whole number that the column's type would round; make it bigint or numeric"
 		}
+		return ""
 	}
-	return true
 }
 
-// safeIndexBytes is well below the 2,704 bytes that an entry in a stock index may have. Longer values may yet fit, compressed.
-const safeIndexBytes = 1000
-
-// longRow is the row with the most bytes in indexed columns.
-type longRow struct {
-	bytes int
-	where string
-}
-
-func (l *longRow) note(t *table, rows *batch.Batch) {
-	for row := 0; len(t.indexed) > 0 && row < rows.Len; row++ {
-		size := 0
-		for _, position := range t.indexed {
-			size += storedBytes(&rows.Columns[position], row, t.columns[position].isJSON())
+func notBefore(earliest int64) checker {
+	return func(values *batch.Column, row int) string {
+		if values.Ints[row] < earliest {
+			return "is before the year 1; drop such rows upstream"
 		}
-		if size > max(l.bytes, safeIndexBytes) {
-			*l = longRow{size, fmt.Sprintf("%s (%d bytes)", t.place(rows, row), size)}
-		}
+		return ""
 	}
 }
 
-// storedBytes is no less than a value takes. As jsonb, each byte of a document may take eight.
-func storedBytes(column *batch.Column, row int, asJSON bool) int {
-	const header = 16
-	switch {
-	case asJSON || column.Type.IsList():
-		return header + 8*len(column.AppendJSON(nil, row))
-	case column.Type == batch.String:
-		return header + len(column.Text(row))
+// fitsDigits stands in for the server, which would round without a word.
+func (c *column) fitsDigits(precision, scale int) checker {
+	var text []byte
+	return func(values *batch.Column, row int) string {
+		text = values.AppendJSON(text[:0], row)
+		whole, fraction, _ := bytes.Cut(bytes.TrimPrefix(text, []byte("-")), []byte("."))
+		// These are the powers of ten just above the first digit that is not 0, and of the last.
+		highest, lowest := len(bytes.TrimLeft(whole, "0")), -len(bytes.TrimRight(fraction, "0"))
+		switch {
+		case highest == 0 && lowest == 0:
+			return ""
+		case highest == 0:
+			highest = len(bytes.TrimLeft(fraction, "0")) - len(fraction)
+		case lowest == 0:
+			lowest = len(whole) - len(bytes.TrimRight(whole, "0"))
+		}
+		switch {
+		case lowest < -scale:
+			return fmt.Sprintf("is %s, which its type %s would round; give the column more digits, or round the value in a map", text, c.Type)
+		case highest > precision-scale:
+			return fmt.Sprintf("is %s, which is too large for its type %s; give the column more digits", text, c.Type)
+		}
+		return ""
 	}
-	return header
 }
 
 func (t *table) place(rows *batch.Batch, row int) string {
@@ -136,21 +161,4 @@ func textFault(text []byte) string {
 		return "is not valid UTF-8"
 	}
 	return ""
-}
-
-// unstorableText returns the first text in a value that has a textFault, or nil.
-func unstorableText(column *batch.Column, row int) []byte {
-	switch {
-	case column.IsNull(row):
-	case column.Type.IsList():
-		items := column.List(row)
-		for item := range items.Len() {
-			if text := unstorableText(&items, item); text != nil {
-				return text
-			}
-		}
-	case textFault(column.Text(row)) != "":
-		return column.Text(row)
-	}
-	return nil
 }
