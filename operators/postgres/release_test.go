@@ -43,3 +43,20 @@ func TestTheFirstReleasesRowsAreNotDeletedWithOthersColumns(t *testing.T) {
 	db.exec("ALTER TABLE results ADD note text")
 	fails(t, claim(db.plan(byName, pairs), overwrite), "2 rows", "may have been there before")
 }
+
+// The first release stored this layout and this row for a window's results.
+func TestTheFirstReleasesStagedListsArePublished(t *testing.T) {
+	db := newDatabase(t)
+	db.asFirstReleased()
+	db.exec(`SET timezone = 'UTC'; CREATE TABLE lists (k text UNIQUE, window_start timestamptz, window_end timestamptz,
+			ks text[], ns bigint[], fs float8[], bs bool[], tss timestamptz[], f float8, b bool, n bigint);
+		INSERT INTO tidemark_staged VALUES ('LISTS', 0, 'lists', 'old', 'sink', 1, now(), '[{"c0":"a","c1":"2026-01-01T00:00:00Z","c2":"2026-01-01T00:01:00Z",` +
+		`"c3":["a"],"c4":[1],"c5":[0.5],"c6":[true],"c7":["2026-01-01T00:00:01Z"],"c8":0.5,"c9":true,"c10":1,"t":1767225659999999}]')`)
+	var schema string
+	must(t, db.connection.QueryRow(t.Context(), "SELECT current_schema()").Scan(&schema))
+	layout := `{"Version":1,"Schema":"` + schema + `","Table":"lists","Columns":[{"Name":"k","Type":1},{"Name":"window_start","Type":5},{"Name":"window_end","Type":5},` +
+		`{"Name":"ks","Type":129},{"Name":"ns","Type":130},{"Name":"fs","Type":131},{"Name":"bs","Type":132},{"Name":"tss","Type":133},` +
+		`{"Name":"f","Type":3},{"Name":"b","Type":4},{"Name":"n","Type":2}],"Key":[0],"Windowed":true,"Revised":false}`
+	db.startFrom([]operator.Table{{Name: "prepared", Rows: harness.Rows(preparedSchema, fmt.Sprintf(`["LISTS", "old", 2, 1, %q]`, layout))}}, "old", byName, pairs)
+	db.holds("TABLE lists", `(a,"2026-01-01 00:00:00+00","2026-01-01 00:01:00+00",{a},{1},{0.5},{t},"{""2026-01-01 00:00:01+00""}",0.5,t,1)`)
+}
