@@ -11,8 +11,8 @@ const (
 	partBytes = 1 << 20
 	// framingBytes is the most that a record batch of one adds to its key and value.
 	framingBytes = 85
-	// scalarBytes is the most text that a key takes, unless it is a string.
-	scalarBytes = 32
+	// scalarBytes is the most text that a number or a time takes.
+	scalarBytes = 41
 )
 
 // The columns of a part. That of the key is there only if the sink has one.
@@ -33,8 +33,10 @@ func wireBytes(value []byte, keys *batch.Column, row int) int {
 	switch size := framingBytes + len(value); {
 	case keys == nil || keys.IsNull(row):
 		return size
-	case keys.Type == batch.String:
+	case keys.Type.Layout() == batch.InBytes:
 		return size + len(keys.Text(row))
+	case keys.Type.IsNested():
+		return size + len(keys.AppendPlain(nil, row))
 	default:
 		return size + scalarBytes
 	}
@@ -99,16 +101,14 @@ func (r *records) next(at *cursor) []kgo.Record {
 
 // keyOf may append the key to text, which it returns.
 func keyOf(text []byte, column *batch.Column, row int) (_, key []byte) {
-	switch start := len(text); {
+	start := len(text)
+	switch {
 	case column.IsNull(row):
 		return text, nil
-	case column.Type == batch.String:
+	case column.Type == batch.Bytes:
 		text = append(text, column.Text(row)...)
-		return text, text[start:]
 	default:
-		if text = column.AppendJSON(text, row); text[start] == '"' {
-			return text, text[start+1 : len(text)-1]
-		}
-		return text, text[start:]
+		text = column.AppendPlain(text, row)
 	}
+	return text, text[start:]
 }

@@ -11,7 +11,7 @@ import (
 type sinkSettings struct {
 	Connection
 	Topic              string        `setting:"topic,required" doc:"The topic to write to."`
-	Key                string        `setting:"key" doc:"The column whose value, as text, is each record's key."`
+	Key                string        `setting:"key" doc:"The column whose value is each record's key: bytes as they are, and any other type as text."`
 	TransactionPrefix  string        `setting:"transaction_prefix" doc:"What transactional ids start with; tidemark by default."`
 	TransactionTimeout time.Duration `setting:"transaction_timeout" doc:"How long the broker keeps a transaction open, and its readers waiting; 15m by default."`
 	OnLoss             string        `setting:"on_loss" oneof:"fail continue resend" doc:"Whether rows of a checkpoint that Kafka cannot show to be published fail the job (the default), are left as they are, or are sent again."`
@@ -37,9 +37,6 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if s.Key != "" {
 		if key, err = input.Column(s.Key, "key"); err != nil {
 			return nil, err
-		}
-		if input.Schema[key].Type.IsList() {
-			return nil, operator.At("key").Errorf("%q is a list; use a column with one value", s.Key)
 		}
 		// One writer for each key keeps its records in order.
 		plan.Routes = []operator.Route{{Key: []int{key}}}

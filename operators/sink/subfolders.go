@@ -15,7 +15,7 @@ import (
 
 type foldersSettings struct {
 	Pattern  string `setting:"pattern,required,shorthand" doc:"The subfolder's path, with strftime directives, such as %Y/%m/%d."`
-	Time     string `setting:"time" doc:"The timestamp column to go by; by default window_start, or else the rows' event time."`
+	Time     string `setting:"time" doc:"The timestamp or date column to go by; by default window_start, or else the rows' event time."`
 	Timezone string `setting:"timezone" doc:"The zone whose dates name the subfolders, such as Europe/Berlin; UTC by default."`
 }
 
@@ -63,14 +63,18 @@ func (s *foldersSettings) compile(input operator.Stream) (sorter, error) {
 		return sorter{}, operator.At("folders", "timezone").Wrap(err)
 	}
 	column, err := s.timeColumn(input)
+	if err == nil && column != eventTime && input.Schema[column].Type == batch.Date {
+		// A date is the same in every zone.
+		zone = time.UTC
+	}
 	return sorter{pattern: pattern, column: column, zone: zone}, err
 }
 
 func (s *foldersSettings) timeColumn(input operator.Stream) (int, error) {
 	if s.Time != "" {
 		column, err := input.Column(s.Time, "folders", "time")
-		if err == nil && input.Schema[column].Type != batch.Timestamp {
-			err = operator.At("folders", "time").Errorf("the column %q has the type %s; name a timestamp", s.Time, input.Schema[column].Type)
+		if err == nil && input.Schema[column].Type != batch.Timestamp && input.Schema[column].Type != batch.Date {
+			err = operator.At("folders", "time").Errorf("the column %q has the type %s; name a timestamp or a date", s.Time, input.Schema[column].Type)
 		}
 		return column, err
 	}
@@ -80,7 +84,7 @@ func (s *foldersSettings) timeColumn(input operator.Stream) (int, error) {
 	case input.Timed:
 		return eventTime, nil
 	}
-	return 0, operator.At("folders").Errorf("the rows have no window_start and no event time; name a timestamp column, as in folders: {pattern: %q, time: ts}", s.Pattern)
+	return 0, operator.At("folders").Errorf("the rows have no window_start and no event time; name a timestamp or date column, as in folders: {pattern: %q, time: ts}", s.Pattern)
 }
 
 // run returns a row's subfolder, which lasts until the next call, and the end of
@@ -107,6 +111,8 @@ func (s *sorter) secondOf(rows *batch.Batch, row int) int64 {
 		return eventtime.Floor(rows.Times[row], 1e6)
 	case rows.Columns[s.column].IsNull(row):
 		return eventtime.None
+	case rows.Columns[s.column].Type == batch.Date:
+		return rows.Columns[s.column].Ints[row] * eventtime.Day
 	}
 	return eventtime.Floor(rows.Columns[s.column].Ints[row], 1e6)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/objects/s3test"
 )
 
 var windows = batch.Schema{{Name: "window_start", Type: batch.Timestamp}}
@@ -65,6 +66,16 @@ func TestDatedFoldersThroughARestore(t *testing.T) {
 	must(t, err)
 	release()
 	same(t, tree(t, folder), nil)
+}
+
+func TestADateNamesItsOwnFolderInAnyZone(t *testing.T) {
+	folder, days := t.TempDir(), batch.Schema{{Name: "day", Type: batch.Date}}
+	settings := &fileSettings{Path: folder, Format: "csv", Folders: &foldersSettings{Pattern: "%F", Time: "day", Timezone: "America/New_York"}}
+	h := startWith(t, settings, days, attempt(1), nil)
+	must(t, h.sink.Process(0, harness.Rows(days, `["2026-03-01"]`, `["1969-12-31"]`, "[null]")))
+	h.checkpoint(1)
+	must(t, h.sink.Commit(1))
+	same(t, tree(t, folder), map[string]string{"2026-03-01/": "day\n2026-03-01\n", "1969-12-31/": "day\n1969-12-31\n", "no-time/": "day\n\"\"\n"})
 }
 
 func TestBadSettings(t *testing.T) {
@@ -135,7 +146,7 @@ func TestTheGuardSeesClaimsAndWrites(t *testing.T) {
 		}
 		return nil
 	}}
-	t.Setenv("AWS_ENDPOINT_URL_S3", "http://127.0.0.1:0")
+	s3test.UseNone(t)
 	for _, path := range []string{outside, "s3://bucket/out"} {
 		planned, err := (&fileSettings{Path: path}).Plan(planner)
 		must(t, err)

@@ -77,6 +77,9 @@ func Use(t testing.TB, endpoint string) {
 	}
 }
 
+// UseNone keeps the test's own process from any server, since nothing can listen on port 0.
+func UseNone(t testing.TB) { Use(t, "http://127.0.0.1:0") }
+
 // Refuse answers with one of S3's errors.
 func Refuse(w http.ResponseWriter, status int, code string) {
 	http.Error(w, fmt.Sprintf("<Error><Code>%s</Code><Message>%[1]s</Message></Error>", code), status)
