@@ -16,6 +16,7 @@ import (
 	"github.com/tidemark/tidemark/operators/format"
 	"github.com/tidemark/tidemark/operators/parquet"
 	"github.com/tidemark/tidemark/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/objects/s3test"
 )
 
 func write(t *testing.T, dir, name, text string) {
@@ -144,7 +145,7 @@ func TestTheGuardSeesEveryPath(t *testing.T) {
 		}
 		return nil
 	}
-	t.Setenv("AWS_ENDPOINT_URL_S3", "http://127.0.0.1:0")
+	s3test.UseNone(t)
 	for _, follow := range []bool{false, true} {
 		for _, path := range []string{"in", "in/*.csv", "in/link.csv", "secret/*.json", "secret/c.csv", "*/b.csv", "s3://secret/*.csv"} {
 			planned, err := (&fileSettings{Paths: []string{path}, Follow: follow, Settings: numbers}).Plan(&operator.Planner{Dir: dir, Guard: guard})
