@@ -9,7 +9,7 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/tidemark/tidemark/cluster/api"
-	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/secret"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -82,7 +82,7 @@ func (c *Client) Wait(ctx context.Context, job string) (Status, error) {
 		if err != nil {
 			return status, cmp.Or(ctx.Err(), err)
 		}
-		if coordinator.State(status.State).Ended() {
+		if jobstate.State(status.State).Ended() {
 			return status, status.outcome()
 		}
 		select {

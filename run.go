@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/jobs"
@@ -109,7 +110,7 @@ func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
 		<-stopped
 	}
 	status := statusOf(ended)
-	if state := coordinator.State(status.State); err == nil && (state == coordinator.Suspended || state == coordinator.Cancelled) {
+	if state := jobstate.State(status.State); err == nil && (state == jobstate.Suspended || state == jobstate.Cancelled) {
 		err = ctx.Err()
 	}
 	return status, cmp.Or(err, status.outcome())

@@ -3,7 +3,7 @@ package tidemark
 import (
 	"fmt"
 
-	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -28,10 +28,10 @@ func statusOf(job *pb.Job) Status {
 
 // outcome is nil only if a job that has ended got to the end of its input.
 func (s Status) outcome() error {
-	switch coordinator.State(s.State) {
-	case coordinator.Finished:
+	switch jobstate.State(s.State) {
+	case jobstate.Finished:
 		return nil
-	case coordinator.Failed:
+	case jobstate.Failed:
 		return fmt.Errorf("job %s failed: %s", s.Name, s.Message)
 	}
 	return fmt.Errorf("job %s was %s before it finished", s.Name, s.State)

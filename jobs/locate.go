@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/joined"
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/settings"
 	"github.com/tidemark/tidemark/operator"
@@ -25,10 +26,9 @@ func place(node *document.Node, err error) []document.Problem {
 	if located, ok := errors.AsType[settings.Problems](err); ok {
 		return slices.Clone(located)
 	}
-	// fmt.Errorf with several %w unwraps like errors.Join, but has words of its own to keep.
-	if joined, ok := err.(interface{ Unwrap() []error }); ok && fmt.Sprint(errors.Join(joined.Unwrap()...)) == err.Error() {
+	if parts := joined.Parts(err); parts != nil {
 		var problems []document.Problem
-		for _, part := range joined.Unwrap() {
+		for _, part := range parts {
 			problems = append(problems, place(node, part)...)
 		}
 		return problems

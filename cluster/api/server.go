@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidemark/tidemark/cluster/consensus"
 	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/proto/pb/pbconnect"
@@ -98,7 +99,7 @@ func (s service) Drain(ctx context.Context, r *jobRequest) (*jobResponse, error)
 func (s service) Resume(ctx context.Context, r *jobRequest) (*jobResponse, error) {
 	// An earlier try may have had its effect.
 	if r.Header().Get(retryHeader) != "" {
-		if job, err := s.coordinator.Job(ctx, r.Msg.GetJob()); err == nil && !coordinator.State(job.GetState()).Ended() {
+		if job, err := s.coordinator.Job(ctx, r.Msg.GetJob()); err == nil && !jobstate.Of(job).Ended() {
 			return respond(job, nil)
 		}
 	}
@@ -152,5 +153,11 @@ func withCode(err error) error {
 	case errors.Is(err, transport.ErrStopped), errors.Is(err, consensus.ErrNotLeader):
 		code = connect.CodeUnavailable
 	}
-	return connect.NewError(code, errors.New(strings.ToValidUTF8(err.Error(), "\uFFFD")))
+	answer := connect.NewError(code, errors.New(strings.ToValidUTF8(err.Error(), "\uFFFD")))
+	if faults := coordinator.LocatedFaults(err); faults != nil {
+		if detail, err := connect.NewErrorDetail(faults); err == nil {
+			answer.AddDetail(detail)
+		}
+	}
+	return answer
 }

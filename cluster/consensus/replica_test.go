@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tidemark/tidemark/cluster/membership"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -141,7 +142,7 @@ func compacted(g *group) (state, want string) {
 	must(g.t, r.raft.ReloadConfig(config))
 	for _, entry := range []*pb.LogEntry{
 		job("a", 0, "kept", "starting"), job("b", 0, "password", "starting"), job("c", 0, "old", "cancelled"), nil,
-		job("a", 7, "", "running"), job("b", 1, "", finished), {Change: &pb.LogEntry_Forget{Forget: "c"}}, job("d", 0, "the last entry", "starting"),
+		job("a", 7, "", "running"), job("b", 1, "", string(jobstate.Finished)), {Change: &pb.LogEntry_Forget{Forget: "c"}}, job("d", 0, "the last entry", "starting"),
 	} {
 		if entry == nil {
 			must(g.t, r.raft.Snapshot().Error())

@@ -8,12 +8,10 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 )
-
-// finished is the state of a job that never runs again.
-const finished = "finished"
 
 // table is what the log adds up to, and Raft's state machine. The messages in it are replaced, never changed.
 type table struct {
@@ -56,7 +54,7 @@ func (t *table) putJob(job *pb.StoredJob) {
 		t.state.Jobs = append(t.state.Jobs, job)
 		return
 	}
-	if job.Spec == nil && job.GetStatus().GetState() != finished {
+	if job.Spec == nil && jobstate.Of(job.GetStatus()) != jobstate.Finished {
 		job.Spec = t.state.Jobs[i].GetSpec()
 	}
 	t.state.Jobs[i] = job

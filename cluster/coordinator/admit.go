@@ -3,13 +3,13 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -35,11 +35,11 @@ type Submission struct {
 // blocks, and so runs outside the actor.
 func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission) (_ *job, err error) {
 	j := &job{
-		coordinator: c, reign: r, submission: submission, state: Starting, submitted: time.Now(), claims: &claims{},
+		coordinator: c, reign: r, submission: submission, state: jobstate.Starting, submitted: time.Now(), claims: &claims{},
 		goal: goal(submission.earlier.GetGoal()), checkpoints: submission.earlier.GetReserved(), printer: submission.printer,
 	}
 	defer func() {
-		if err != nil || j.state == Finished {
+		if err != nil || j.state == jobstate.Finished {
 			j.claims.release()
 		}
 	}()
@@ -53,7 +53,7 @@ func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission
 		return nil, err
 	}
 	if j.record.GetFinished() {
-		j.state, j.ended = Finished, j.submitted
+		j.state, j.ended = jobstate.Finished, j.submitted
 		return j, nil
 	}
 	partitions, err := jobs.ListPartitions(ctx, j.graph)
@@ -132,10 +132,3 @@ func StdinSource(g *graph.Graph) *graph.Node {
 	}
 	return nil
 }
-
-// Refusal is an error that the request or its job file is to blame for.
-type Refusal struct{ error }
-
-func (r Refusal) Unwrap() error { return r.error }
-
-func refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }

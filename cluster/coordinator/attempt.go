@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
@@ -42,10 +43,10 @@ type attempt struct {
 	triggered     time.Time
 	checkpointDue bool
 	// afterLast is the state that the job takes once the last checkpoint is committed.
-	afterLast State
+	afterLast jobstate.State
 
 	// outcome is set once the attempt is being stopped.
-	outcome   State
+	outcome   jobstate.State
 	failure   error
 	ticksLeft int
 }
@@ -151,17 +152,17 @@ func (a *attempt) tick() {
 func (a *attempt) fail(failure error) {
 	if a.outcome == "" || a.failure != nil && operator.IsTransient(a.failure) && !operator.IsTransient(failure) {
 		a.failure = failure
-		a.stop(Restarting)
+		a.stop(jobstate.Restarting)
 	}
 }
 
-func (a *attempt) stop(outcome State) {
+func (a *attempt) stop(outcome jobstate.State) {
 	if a.outcome != "" {
 		return
 	}
 	a.outcome, a.ticksLeft = outcome, stopTicks
-	if a.job.state = Stopping; outcome == Restarting && (a.failure == nil || operator.IsTransient(a.failure)) {
-		a.job.state = Restarting
+	if a.job.state = jobstate.Stopping; outcome == jobstate.Restarting && (a.failure == nil || operator.IsTransient(a.failure)) {
+		a.job.state = jobstate.Restarting
 	}
 	a.sendOrders()
 }
@@ -205,7 +206,7 @@ func (a *attempt) step() {
 
 func (a *attempt) start() {
 	j := a.job
-	a.started, j.state, j.message = true, Running, ""
+	a.started, j.state, j.message = true, jobstate.Running, ""
 	j.coordinator.Log.Info("job running", "job", j.id(), "attempt", a.number, "nodes", len(a.peers))
 	a.scheduleCheckpoint(a.firstCheckpointDelay())
 	a.sendOrders()
@@ -213,7 +214,7 @@ func (a *attempt) start() {
 
 // conclude stops an attempt whose last checkpoint is committed.
 func (a *attempt) conclude() {
-	if a.afterLast != Finished {
+	if a.afterLast != jobstate.Finished {
 		a.stop(a.afterLast)
 		return
 	}
@@ -223,8 +224,8 @@ func (a *attempt) conclude() {
 			return
 		}
 		// Whatever went wrong meanwhile, all output is published.
-		a.stop(Finished)
-		a.outcome = Finished
+		a.stop(jobstate.Finished)
+		a.outcome = jobstate.Finished
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
@@ -34,14 +35,14 @@ func (a *attempt) checkpointIfWanted() {
 	j, leaving := a.job, a.leavingPeer()
 	switch {
 	case a.every(isFinished):
-		a.afterLast = Finished
+		a.afterLast = jobstate.Finished
 	case j.goal == suspend:
-		a.afterLast = Suspended
+		a.afterLast = jobstate.Suspended
 	case leaving != nil && j.cannotRestart() != "":
 		a.fail(operator.Transient(fmt.Errorf("node %s is shutting down", leaving.name())))
 		return
 	case leaving != nil || j.graph != a.graph || a.moving || j.coordinator.paused:
-		a.afterLast = Restarting
+		a.afterLast = jobstate.Restarting
 	case !a.checkpointDue && len(j.savepoints) == 0:
 		return
 	}
@@ -160,7 +161,7 @@ func (j *job) serveSavepoints() {
 		return
 	}
 	request, snapshot, number := j.savepoints[0], j.latest, j.record.GetCheckpoint()
-	if !j.state.Ended() && j.state != Waiting && number <= request.after {
+	if !j.state.Ended() && j.state != jobstate.Waiting && number <= request.after {
 		return
 	}
 	j.savepoints = j.savepoints[1:]

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -47,7 +48,7 @@ func (c *Coordinator) Follow(ctx context.Context, id string, show func(*pb.Job))
 	for {
 		due := time.Now().Add(transport.TickPeriod / 2)
 		status, err := c.command(ctx, id, nil, func(*job) bool { return time.Now().After(due) })
-		if err != nil || State(status.GetState()).Ended() {
+		if err != nil || jobstate.Of(status).Ended() {
 			return status, err
 		}
 		show(status)
@@ -57,10 +58,10 @@ func (c *Coordinator) Follow(ctx context.Context, id string, show func(*pb.Job))
 // Cancel stops a job at once. Results since its last checkpoint are not published.
 func (c *Coordinator) Cancel(ctx context.Context, name string) (*pb.Job, error) {
 	return c.command(ctx, name, func(j *job) error {
-		if j.state == Suspended {
-			j.end(Cancelled)
+		if j.state == jobstate.Suspended {
+			j.end(jobstate.Cancelled)
 		}
-		return j.aimAt(cancel, Cancelled)
+		return j.aimAt(cancel, jobstate.Cancelled)
 	}, nil)
 }
 
@@ -68,9 +69,9 @@ func (c *Coordinator) Cancel(ctx context.Context, name string) (*pb.Job, error) 
 func (c *Coordinator) Suspend(ctx context.Context, name string) (*pb.Job, error) {
 	return c.command(ctx, name, func(j *job) error {
 		if j.mustDrain() {
-			return j.aimAt(drain, Finished)
+			return j.aimAt(drain, jobstate.Finished)
 		}
-		return j.aimAt(suspend, Suspended)
+		return j.aimAt(suspend, jobstate.Suspended)
 	}, nil)
 }
 
@@ -108,23 +109,23 @@ func (c *Coordinator) Interrupt(ctx context.Context, name string) {
 // Drain ends a job's sources, so that every window fires and the job finishes.
 func (c *Coordinator) Drain(ctx context.Context, name string) (*pb.Job, error) {
 	status, err := c.Job(ctx, name)
-	if err == nil && State(status.GetState()) == Suspended {
-		status, err = c.resume(ctx, status.GetId(), drain, func(j *job) bool { return j.state == Waiting })
-		if State(status.GetState()) == Waiting {
+	if err == nil && jobstate.Of(status) == jobstate.Suspended {
+		status, err = c.resume(ctx, status.GetId(), drain, func(j *job) bool { return j.state == jobstate.Waiting })
+		if jobstate.Of(status) == jobstate.Waiting {
 			return nil, refuse("the job %s has been resumed, and will drain once it can run, but is waiting: %s", status.GetId(), status.GetMessage())
 		}
 		return status, err
 	}
 	return c.command(ctx, name, func(j *job) error {
 		// A drain that is asked again, as after an election, is under way already.
-		if j.state == Waiting && j.goal != drain {
+		if j.state == jobstate.Waiting && j.goal != drain {
 			return refuse("the job %s cannot be drained while it is waiting: %s", j.id(), j.message)
 		}
-		return j.aimAt(drain, Finished)
+		return j.aimAt(drain, jobstate.Finished)
 	}, nil)
 }
 
-func (j *job) aimAt(g goal, reached State) error {
+func (j *job) aimAt(g goal, reached jobstate.State) error {
 	if j.state.Ended() && j.state != reached {
 		return refuse("the job %s is already %s", j.id(), j.state)
 	}
@@ -138,7 +139,7 @@ func (c *Coordinator) Rescale(ctx context.Context, name string, parallelism int)
 		return nil, refuse("a parallelism of %d is out of range; choose from 1 to %d", parallelism, keys.Groups)
 	}
 	return c.command(ctx, name, func(j *job) error {
-		if j.state == Finished {
+		if j.state == jobstate.Finished {
 			return refuse("the job %s is already %s", j.id(), j.state)
 		}
 		if obstacle := j.cannotRestart(); obstacle != "" {
@@ -151,7 +152,9 @@ func (c *Coordinator) Rescale(ctx context.Context, name string, parallelism int)
 			j.definition, j.graph = definition, g
 		}
 		return err
-	}, func(j *job) bool { return j.state == Waiting || j.state == Running && j.attempt.graph == j.graph })
+	}, func(j *job) bool {
+		return j.state == jobstate.Waiting || j.state == jobstate.Running && j.attempt.graph == j.graph
+	})
 }
 
 // Savepoint copies a fresh checkpoint to a location, and returns where it is.

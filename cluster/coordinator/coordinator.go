@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/cluster/consensus"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/operator"
@@ -163,7 +164,7 @@ func (c *Coordinator) add(j *job) {
 func (c *Coordinator) forgetOldest(r *reign) {
 	ended := 0
 	for i, old := range slices.Backward(c.jobs) {
-		if old.state != Finished && old.state != Cancelled || old.busy || old.resuming {
+		if old.state != jobstate.Finished && old.state != jobstate.Cancelled || old.busy || old.resuming {
 			continue
 		}
 		if ended++; ended > endedJobsKept {

@@ -9,30 +9,12 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
-
-// State is where a job is in its life. Its text is part of the API.
-type State string
-
-// The states of a job.
-const (
-	Waiting    State = "waiting"
-	Starting   State = "starting"
-	Running    State = "running"
-	Restarting State = "restarting"
-	Stopping   State = "stopping"
-	Suspended  State = "suspended"
-	Finished   State = "finished"
-	Failed     State = "failed"
-	Cancelled  State = "cancelled"
-)
-
-// Ended reports whether the job has stopped, and stays so unless it is resumed.
-func (s State) Ended() bool { return s == Suspended || s == Finished || s == Failed || s == Cancelled }
 
 const (
 	firstBackoff, longestBackoff = 100 * time.Millisecond, 5 * time.Second
@@ -82,7 +64,7 @@ type job struct {
 	checkpoints uint64
 
 	// ending is the state that it takes once the log has that.
-	state, ending State
+	state, ending jobstate.State
 	resuming      bool
 	message       string
 	goal          goal
@@ -113,7 +95,7 @@ func (j *job) step() {
 		return
 	}
 	if j.attempt != nil && j.goal == cancel {
-		j.attempt.stop(Cancelled)
+		j.attempt.stop(jobstate.Cancelled)
 	}
 	if !j.busy && (j.saved < j.changes || j.ending != "") {
 		j.save()
@@ -151,11 +133,11 @@ func (j *job) chore(work func(context.Context) error, done func(error)) {
 func (j *job) proceed() {
 	switch {
 	case j.record.GetFinished():
-		j.end(Finished)
+		j.end(jobstate.Finished)
 	case j.goal == cancel:
-		j.end(Cancelled)
+		j.end(jobstate.Cancelled)
 	case j.goal == suspend && !j.owesCommit:
-		j.end(Suspended)
+		j.end(jobstate.Suspended)
 	case j.backingOff:
 	case j.dormant:
 		j.revive()
@@ -165,7 +147,7 @@ func (j *job) proceed() {
 			// The number is stored first, so that no two attempts ever share one.
 			j.changeRecord(nil, func(record *pb.JobRecord) { record.Attempt++ }, j.begin)
 		case obstacle != "":
-			j.state, j.message = Waiting, obstacle
+			j.state, j.message = jobstate.Waiting, obstacle
 		}
 	}
 }
@@ -176,8 +158,8 @@ func (j *job) begin(err error) {
 		return
 	}
 	if placement, _ := j.coordinator.place(j); placement != nil && (j.goal < suspend || j.goal == suspend && j.owesCommit) {
-		if j.state == Waiting {
-			j.state, j.message = Starting, ""
+		if j.state == jobstate.Waiting {
+			j.state, j.message = jobstate.Starting, ""
 		}
 		j.attempt = newAttempt(j, placement)
 		j.shown = j.attempt
@@ -188,10 +170,10 @@ func (j *job) begin(err error) {
 func (j *job) attemptEnded(a *attempt) {
 	j.attempt = nil
 	switch closing := a.closeFailure(); {
-	case a.failure != nil && a.outcome != Finished && a.outcome != Cancelled:
+	case a.failure != nil && a.outcome != jobstate.Finished && a.outcome != jobstate.Cancelled:
 		j.owesCommit = j.owesCommit || j.goal == suspend && a.commit > 0
 		j.recoverFrom(a.failure)
-	case (a.outcome == Finished || a.outcome == Suspended) && closing != nil:
+	case (a.outcome == jobstate.Finished || a.outcome == jobstate.Suspended) && closing != nil:
 		j.recoverFrom(closing)
 	case a.outcome.Ended():
 		j.end(a.outcome)
@@ -201,17 +183,17 @@ func (j *job) attemptEnded(a *attempt) {
 func (j *job) recoverFrom(failure error) {
 	j.message = strings.ToValidUTF8(failure.Error(), "\uFFFD")
 	if !operator.IsTransient(failure) {
-		j.end(Failed)
+		j.end(jobstate.Failed)
 		return
 	}
 	if obstacle := j.cannotRestart(); obstacle != "" {
 		j.message += "; the job cannot restart, since " + obstacle
-		j.end(Failed)
+		j.end(jobstate.Failed)
 		return
 	}
 	j.coordinator.Log.Warn("restarting a job from its last checkpoint", "job", j.id(), "cause", j.message)
 	j.noteRestart(j.message)
-	j.state, j.backingOff = Restarting, true
+	j.state, j.backingOff = jobstate.Restarting, true
 	j.coordinator.after(min(firstBackoff<<min(j.failures, 10), longestBackoff), func() {
 		j.backingOff = false
 		j.step()
@@ -237,9 +219,9 @@ func (j *job) cannotRestart() string {
 }
 
 // end shows nobody the state until the log has it, since the next leader would otherwise run the job again.
-func (j *job) end(state State) {
-	j.state, j.ending, j.ended = Stopping, state, time.Now()
-	if state != Failed {
+func (j *job) end(state jobstate.State) {
+	j.state, j.ending, j.ended = jobstate.Stopping, state, time.Now()
+	if state != jobstate.Failed {
 		j.message = ""
 	}
 	if !j.busy {
@@ -249,7 +231,7 @@ func (j *job) end(state State) {
 
 func (j *job) hasEnded() {
 	j.state, j.ending = j.ending, ""
-	if j.state == Failed {
+	if j.state == jobstate.Failed {
 		j.coordinator.Log.Error("job failed", "job", j.id(), "cause", j.message)
 	} else {
 		j.coordinator.Log.Info("job "+string(j.state), "job", j.id())

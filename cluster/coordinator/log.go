@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/membership"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
@@ -107,7 +108,7 @@ func (c *Coordinator) inherit(r *reign, stored *pb.StoredJob) *job {
 		coordinator: c, reign: r, inherited: stored, dormant: true, claims: &claims{},
 		definition: definition, loggedDefinition: definition, partitions: stored.GetSpec().GetPartitions(),
 		requestID: stored.GetRequestId(), requestHash: stored.GetRequestHash(), goal: goal(stored.GetGoal()), checkpoints: stored.GetReserved(),
-		state: State(status.GetState()), message: status.GetMessage(), restarts: slices.Clone(status.GetRestarts()),
+		state: jobstate.Of(status), message: status.GetMessage(), restarts: slices.Clone(status.GetRestarts()),
 		submitted: status.GetSubmitted().AsTime(), ended: status.GetEnded().AsTime(),
 		printer: newPrinter(r, c.Terminal, stored.GetPrinted(), stored.GetWatched()),
 	}
@@ -115,7 +116,7 @@ func (c *Coordinator) inherit(r *reign, stored *pb.StoredJob) *job {
 	_ = j.openStored(stored)
 	if !j.state.Ended() {
 		j.owesCommit = j.goal == suspend && j.record.GetCheckpoint() > 0
-		j.state, j.message = Restarting, fmt.Sprintf("the coordinator %s has taken the job over", membership.NameOf(c.ID))
+		j.state, j.message = jobstate.Restarting, fmt.Sprintf("the coordinator %s has taken the job over", membership.NameOf(c.ID))
 		if j.record.GetAttempt() > 0 {
 			j.noteRestart(j.message)
 		}
@@ -129,7 +130,7 @@ func (j *job) revive() {
 	g, err := c.compile(j.definition)
 	if err != nil {
 		// Another coordinator may yet run it, so it has not failed.
-		j.state, j.backingOff = Waiting, true
+		j.state, j.backingOff = jobstate.Waiting, true
 		j.message = fmt.Sprintf("the leader, %s, cannot run the job; run the same binary on every coordinator: %v", membership.NameOf(c.ID), err)
 		return
 	}

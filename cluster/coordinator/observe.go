@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/cluster/explain"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/task"
@@ -54,7 +55,7 @@ func (c *Coordinator) examine(ctx context.Context, name string, also func(*job))
 			definition = j.definition
 			reply(j.facts(), nil)
 		}
-		if j.state == Running && j.attempt != nil {
+		if j.state == jobstate.Running && j.attempt != nil {
 			j.attempt.inspect(answer)
 		} else {
 			answer()
@@ -140,7 +141,7 @@ func (a *attempt) watchForHints() {
 	j := a.job
 	switch {
 	case j.coordinator.ticks%transport.Ticks(hintPeriod) != 0:
-	case len(j.waiters) == 0 || j.state != Running:
+	case len(j.waiters) == 0 || j.state != jobstate.Running:
 		a.hints = nil
 	default:
 		a.inspect(func() { a.hints = a.hinter.Hints(j.facts().Explain(), time.Now()) })

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
@@ -107,7 +108,7 @@ func unevenness(load map[*node]int, placement []*node) (sum int) {
 // worthMoving reports whether placing a running job afresh would even out the load.
 func (c *Coordinator) worthMoving(j *job) bool {
 	able, _ := j.fitWorkers()
-	if j.state != Running || j.cannotRestart() != "" || len(able) == 0 {
+	if j.state != jobstate.Running || j.cannotRestart() != "" || len(able) == 0 {
 		return false
 	}
 	others, now := c.load(), j.attempt.placement()
@@ -142,7 +143,9 @@ func (c *Coordinator) Rebalance(ctx context.Context, name string) (moved []*pb.J
 			}
 			old := j.attempt
 			old.moving = true
-			j.await(ctx, func(j *job) bool { return j.attempt != old && (j.state == Running || j.state == Waiting) }, reply)
+			j.await(ctx, func(j *job) bool {
+				return j.attempt != old && (j.state == jobstate.Running || j.state == jobstate.Waiting)
+			}, reply)
 		})
 		if err != nil {
 			return moved, err
@@ -152,19 +155,4 @@ func (c *Coordinator) Rebalance(ctx context.Context, name string) (moved []*pb.J
 		}
 	}
 	return moved, err
-}
-
-// explainUnknown adds to a job's faults if they name something that other nodes have and this one has not.
-func (c *Coordinator) explainUnknown(ctx context.Context, faults error) error {
-	nodes, _ := c.Nodes(ctx) // Without them there is just no hint.
-	own := c.Registry.Capabilities()
-	for _, n := range nodes {
-		for _, extension := range n.GetExtensions() {
-			if _, name, _ := strings.Cut(extension, " "); !slices.Contains(own, extension) && strings.Contains(faults.Error(), name) {
-				return refuse("%w\nnode %s has the %s, but the coordinator, which checks every job, has not; run the coordinators from that node's binary too",
-					faults, n.GetName(), extension)
-			}
-		}
-	}
-	return faults
 }

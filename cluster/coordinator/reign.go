@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tidemark/tidemark/cluster/consensus"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -73,7 +74,7 @@ func (c *Coordinator) stepDown() {
 	c.reign.Store(nil)
 	for _, j := range c.jobs {
 		if j.attempt != nil {
-			j.attempt.stop(Restarting)
+			j.attempt.stop(jobstate.Restarting)
 		}
 		j.claims.release()
 	}

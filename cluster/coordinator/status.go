@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tidemark/tidemark/cluster/explain"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -62,10 +63,10 @@ func (j *job) progress() *pb.Job {
 	if j.keeper != "" && j.coordinator.hasOtherCoordinators() {
 		warn("local checkpoints", "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
 	}
-	if unshared := j.unshared(); unshared != "" && j.state != Waiting && !j.state.Ended() {
+	if unshared := j.unshared(); unshared != "" && j.state != jobstate.Waiting && !j.state.Ended() {
 		warn("unshared paths", unshared)
 	}
-	if j.state == Running && j.attempt != nil {
+	if j.state == jobstate.Running && j.attempt != nil {
 		status.Hints = j.attempt.hints
 	}
 	a := j.shown

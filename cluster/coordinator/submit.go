@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/proto/pb"
 )
@@ -87,7 +88,7 @@ func (c *Coordinator) start(ctx context.Context, r *reign, submission Submission
 
 // Resume starts a suspended, failed or cancelled job from its last checkpoint.
 func (c *Coordinator) Resume(ctx context.Context, name string) (*pb.Job, error) {
-	return c.resume(ctx, name, keepRunning, func(j *job) bool { return j.state == Running || j.state == Waiting })
+	return c.resume(ctx, name, keepRunning, func(j *job) bool { return j.state == jobstate.Running || j.state == jobstate.Waiting })
 }
 
 func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached func(*job) bool) (*pb.Job, error) {
@@ -101,7 +102,7 @@ func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached f
 		})
 		// This returns once the old job has written its last to the log.
 		_, err := c.command(ctx, name, func(j *job) error {
-			if !j.state.Ended() || j.state == Finished || j.home == nil && j.inherited == nil {
+			if !j.state.Ended() || j.state == jobstate.Finished || j.home == nil && j.inherited == nil {
 				return refuse("the job %s is %s; only one that is suspended, failed or cancelled can be resumed", j.id(), j.state)
 			}
 			old, j.resuming, submission = j, true, j.submission

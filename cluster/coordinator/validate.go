@@ -15,7 +15,7 @@ import (
 func (c *Coordinator) Validate(ctx context.Context, definition *pb.JobDefinition) *pb.Validation {
 	g, err := c.validate(ctx, definition)
 	if err != nil {
-		return &pb.Validation{Faults: strings.ToValidUTF8(err.Error(), "\uFFFD")}
+		return &pb.Validation{Faults: strings.ToValidUTF8(err.Error(), "\uFFFD"), Located: LocatedFaults(err)}
 	}
 	return &pb.Validation{Name: g.Name, Operators: uint32(len(g.Nodes))}
 }
@@ -36,7 +36,7 @@ func (c *Coordinator) check(ctx context.Context, given *pb.JobDefinition, consol
 	}
 	g, err := c.compile(definition)
 	if err != nil {
-		return nil, nil, c.explainUnknown(ctx, err)
+		return nil, nil, c.explainUnknown(ctx, definition, err)
 	}
 	if source := StdinSource(g); source != nil && console.In == nil {
 		return nil, nil, Refusal{source.Locate(errors.New("a job on a cluster has no stdin; use tidemark run, or a socket-source"))}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
@@ -80,7 +81,7 @@ func (j Job) Explain() *pb.Explanation { return j.inquire().explain() }
 
 func (q *inquiry) explain() *pb.Explanation {
 	findings := q.ofJob()
-	if q.Status.GetState() == "running" && q.Instances != nil {
+	if jobstate.Of(q.Status) == jobstate.Running && q.Instances != nil {
 		findings = append(findings, q.ofWaits()...)
 		// What a wait has already been traced to is not said twice.
 		for _, f := range q.ofOperators() {

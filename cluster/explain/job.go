@@ -6,34 +6,35 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
 
 // ofJob explains a job that is not simply running.
 func (q *inquiry) ofJob() []*pb.Finding {
-	id, state, message := q.Status.GetId(), q.Status.GetState(), q.Status.GetMessage()
+	id, state, message := q.Status.GetId(), jobstate.Of(q.Status), q.Status.GetMessage()
 	f := &pb.Finding{Cause: JobEnded, Summary: fmt.Sprintf("The job is %s.", state)}
 	switch restarts := q.Status.GetRestarts(); {
-	case state == "waiting":
+	case state == jobstate.Waiting:
 		f.Cause, f.Summary, f.Stuck = JobWaiting, sentence("The job is waiting to start: "+message), true
-	case state == "starting":
+	case state == jobstate.Starting:
 		f.Cause = JobWaiting
-	case state == "restarting" && message == "":
+	case state == jobstate.Restarting && message == "":
 		f.Cause, f.Summary = JobRestarting, "The job is restarting from its last checkpoint."
-	case state == "restarting" || state == "running" && q.Failures > 1 && len(restarts) > 0:
+	case state == jobstate.Restarting || state == jobstate.Running && q.Failures > 1 && len(restarts) > 0:
 		f.Cause, f.Stuck = JobRestarting, q.Failures > 1
 		if f.Summary = sentence("The job is restarting from its last checkpoint: " + message); f.Stuck {
 			f.Summary = sentence(fmt.Sprintf("The job has restarted %d times without a new checkpoint, last because %s", q.Failures, restarts[len(restarts)-1].GetCause()))
 			f.Remedy = "It keeps trying, and carries on once that is mended."
 		}
-	case state == "running" && q.Graph != nil:
+	case state == jobstate.Running && q.Graph != nil:
 		return nil
-	case state == "finished":
+	case state == jobstate.Finished:
 		f.Summary = fmt.Sprintf("The job has finished, so every window has fired. It read %s and wrote %s.", counted(q.Status.GetRead(), "row"), counted(q.Status.GetWritten(), "row"))
-	case state == "failed":
+	case state == jobstate.Failed:
 		f.Summary, f.Remedy, f.Stuck = sentence("The job has failed: "+message), "Once that is mended, run tidemark resume "+id+".", true
-	case state == "suspended" || state == "cancelled":
+	case state == jobstate.Suspended || state == jobstate.Cancelled:
 		f.Remedy, f.Stuck = fmt.Sprintf("To carry on from its last checkpoint, run tidemark resume %s.", id), true
 	}
 	return []*pb.Finding{f}

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -23,12 +24,12 @@ var (
 
 func (s scrape) addJobs(jobs []*pb.Job) {
 	// An alert needs a zero to compare with.
-	counts := map[coordinator.State]float64{
-		coordinator.Waiting: 0, coordinator.Starting: 0, coordinator.Running: 0, coordinator.Restarting: 0, coordinator.Stopping: 0,
-		coordinator.Suspended: 0, coordinator.Finished: 0, coordinator.Failed: 0, coordinator.Cancelled: 0,
+	counts := map[jobstate.State]float64{
+		jobstate.Waiting: 0, jobstate.Starting: 0, jobstate.Running: 0, jobstate.Restarting: 0, jobstate.Stopping: 0,
+		jobstate.Suspended: 0, jobstate.Finished: 0, jobstate.Failed: 0, jobstate.Cancelled: 0,
 	}
 	for _, job := range jobs {
-		counts[coordinator.State(job.GetState())]++
+		counts[jobstate.Of(job)]++
 		id, name := job.GetId(), job.GetName()
 		s.add(jobState, 1, id, name, job.GetState())
 		s.add(restarts, float64(max(job.GetAttempt(), 1)-1), id, name)

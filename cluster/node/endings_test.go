@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/operator"
@@ -53,7 +54,7 @@ func until(t *testing.T, n *node.Node, id string, reached func(*pb.Job) bool) *p
 	}
 }
 
-func hasEnded(status *pb.Job) bool { return coordinator.State(status.GetState()).Ended() }
+func hasEnded(status *pb.Job) bool { return jobstate.Of(status).Ended() }
 
 // closer is a sink that does nothing but close.
 type closer struct{ end func() error }

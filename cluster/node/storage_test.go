@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/internal/disk"
@@ -120,7 +121,7 @@ func live(t *testing.T, dir string, open storage.Opener, suspendAfter uint32) (f
 	}
 	request := &pb.SubmitRequest{Definition: &pb.JobDefinition{Text: fmt.Sprintf(job, rate), Dir: dir}}
 	status, err := n.Coordinator.Submit(t.Context(), coordinator.Submission{Request: request, Home: filepath.Join(dir, "state")})
-	for err == nil && !coordinator.State(status.GetState()).Ended() {
+	for err == nil && !jobstate.Of(status).Ended() {
 		if suspendAfter > 0 && status.GetCheckpoint().GetNumber() >= suspendAfter {
 			status, err = n.Coordinator.Suspend(t.Context(), status.GetId())
 		} else {

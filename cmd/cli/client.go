@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tidemark/tidemark/cluster/api"
-	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/secret"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -144,7 +144,7 @@ func (c client) showReached(response *connect.Response[pb.Job], err error) error
 	job := response.Msg
 	err = c.show(job, func() {
 		fmt.Printf("%s is %s\n", job.GetId(), job.GetState())
-		if slices.Contains([]coordinator.State{coordinator.Suspended, coordinator.Cancelled}, coordinator.State(job.GetState())) && job.GetCheckpoint() != nil {
+		if slices.Contains([]jobstate.State{jobstate.Suspended, jobstate.Cancelled}, jobstate.Of(job)) && job.GetCheckpoint() != nil {
 			fmt.Printf("its last checkpoint is %s\n", job.GetCheckpoint().GetLocation())
 		}
 	})

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -36,7 +36,7 @@ func (all notices) tell(w io.Writer, job *pb.Job, now time.Time) {
 			fmt.Fprintln(w, line)
 		}
 	}
-	if coordinator.State(job.GetState()) == coordinator.Waiting {
+	if jobstate.Of(job) == jobstate.Waiting {
 		note(job.GetMessage(), "waiting: "+printable(job.GetMessage()), settleTime)
 	}
 	keys := job.GetWarningKeys()

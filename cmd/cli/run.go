@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/local"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/secret"
@@ -153,7 +154,7 @@ type running struct {
 // follow tells the story of a job that has just been submitted.
 func (r *running) follow(job *pb.Job) error {
 	switch {
-	case coordinator.State(job.GetState()) == coordinator.Finished:
+	case jobstate.Of(job) == jobstate.Finished:
 		fmt.Fprintf(os.Stderr, "%s has already finished, as %s records; to run it again, remove that folder\n", job.GetName(), r.flags.recovery.state)
 		return nil
 	case job.GetCheckpoint() != nil:
@@ -185,12 +186,12 @@ func (r *running) stopWhenAsked(ended <-chan struct{}) {
 }
 
 func (r *running) conclude(job *pb.Job) error {
-	state := coordinator.State(job.GetState())
-	if state == coordinator.Finished && r.drains && r.interrupted.Err() != nil {
+	state := jobstate.Of(job)
+	if state == jobstate.Finished && r.drains && r.interrupted.Err() != nil {
 		r.screen.counts(job)
 		return exit{exitInterrupted, errors.New("interrupted; every answered request is in the results, since open windows were fired early; with --state DIR, they stay open and a run can be resumed")}
 	}
-	if !slices.Contains([]coordinator.State{coordinator.Suspended, coordinator.Cancelled}, state) {
+	if !slices.Contains([]jobstate.State{jobstate.Suspended, jobstate.Cancelled}, state) {
 		return r.screen.summary(job)
 	}
 	remedy := "the results so far are incomplete, and open windows are lost; with --state DIR, a run can be resumed"

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
-	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -97,7 +97,7 @@ func (s *screen) tellRestarts(job *pb.Job) {
 // summary prints how a job ended, and returns the error that this makes for the command.
 func (s *screen) summary(job *pb.Job) error {
 	s.counts(job)
-	if coordinator.State(job.GetState()) == coordinator.Cancelled {
+	if jobstate.Of(job) == jobstate.Cancelled {
 		return exit{status: exitFailed}
 	}
 	return failure(job)
@@ -112,7 +112,7 @@ func (s *screen) counts(job *pb.Job) {
 }
 
 func failure(job *pb.Job) error {
-	if coordinator.State(job.GetState()) != coordinator.Failed {
+	if jobstate.Of(job) != jobstate.Failed {
 		return nil
 	}
 	return fmt.Errorf("the job failed: %s", job.GetMessage())

@@ -9,7 +9,7 @@ import (
 	"connectrpc.com/connect"
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark/tidemark/cluster/coordinator"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -60,7 +60,7 @@ func (c client) submitAndWait(request *pb.SubmitRequest) error {
 	switch {
 	case interrupted.Err() != nil && job != nil:
 		return exit{exitInterrupted, fmt.Errorf("the job carries on, and now prints on its coordinator; to stop it, run tidemark cancel %s", job.GetId())}
-	case !coordinator.State(job.GetState()).Ended():
+	case !jobstate.Of(job).Ended():
 		if job != nil {
 			fmt.Fprintf(os.Stderr, "lost track of the job, which carries on by itself; ask after it with tidemark status %s\n", job.GetId())
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cluster/api"
-	"github.com/tidemark/tidemark/cluster/coordinator"
 	"github.com/tidemark/tidemark/cluster/dashboard"
+	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/secret"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -114,7 +114,7 @@ func tellNow(err error) error {
 // awaitResumption reports false once the run is interrupted instead.
 func (r *running) awaitResumption() bool {
 	last, _ := r.coordinator.Job(context.Background(), r.id) // A failure shows below.
-	if coordinator.State(last.GetState()) == coordinator.Finished {
+	if jobstate.Of(last) == jobstate.Finished {
 		// Whatever reads the results need not wait for Ctrl-C. Every write has been checked.
 		_ = os.Stdout.Close()
 	}
@@ -123,7 +123,7 @@ func (r *running) awaitResumption() bool {
 		if err != nil {
 			return false
 		}
-		if !coordinator.State(job.GetState()).Ended() || job.GetAttempt() != last.GetAttempt() {
+		if !jobstate.Of(job).Ended() || job.GetAttempt() != last.GetAttempt() {
 			return true
 		}
 		select {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,14 +53,17 @@ func (in *input) sniffJSON(explode string) (*draft, error) {
 		})
 	}
 	bad, err := search("")
-	refusal := bad.cause
-	if err != nil {
-		refusal = err.Error()
+	refusal := err
+	if err == nil && bad.count > 0 {
+		// Rows that are set aside keep only the text of their cause.
+		strict := in.source("json")
+		strict.nulls, strict.strict = bareWords, true
+		_, refusal = in.scan(strict, []column{{name: "object", from: "$", typeName: "string"}}, func(*batch.Batch) bool { return true })
 	}
 	// An object that is too long for a row can be read only through its array.
-	if array, tooLong := format.ArrayToExplode(refusal); tooLong {
-		explode, finder.explode = array, array
-		bad, err = search(array)
+	if array, tooLong := errors.AsType[format.LargeArrayError](refusal); tooLong {
+		explode, finder.explode = array.Path, array.Path
+		bad, err = search(array.Path)
 		finder.arrays = nil
 	}
 	switch {

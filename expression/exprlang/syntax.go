@@ -10,6 +10,7 @@ import (
 	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/parser/lexer"
 
 	"github.com/tidemark/tidemark/operator"
 )
@@ -43,26 +44,35 @@ func parse(text operator.Expression) (ast.Node, error) {
 		return syntax.Node, nil
 	}
 	if fault, ok := errors.AsType[*file.Error](err); ok {
-		return nil, fmt.Errorf("cannot read %q at character %d: %s; %s", text, fault.From+1, fault.Message, syntaxRemedy(string(text), fault.Message))
+		return nil, fmt.Errorf("cannot read %q at character %d: %s; %s", text, fault.From+1, fault.Message, syntaxRemedy(string(text), fault.From))
 	}
 	return nil, err
 }
 
-func syntaxRemedy(text, message string) string {
+// syntaxRemedy is for a fault at this character.
+func syntaxRemedy(text string, at int) string {
+	var culprit lexer.Token
+	scanner := lexer.New()
+	scanner.Reset(file.NewSource(text))
+	token, err := scanner.Next()
+	for ; err == nil && token.From <= at; token, err = scanner.Next() {
+		culprit = token
+	}
+	unreadable, _ := errors.AsType[*file.Error](err)
 	switch upper := strings.ToUpper(text); {
 	case strings.Contains(text, "(*)"):
 		return "to count rows, write count()"
-	case strings.Contains(message, `"="`):
+	case culprit.Is(lexer.Operator, "="):
 		return "compare with =="
 	case strings.Contains(text, "<>"):
 		return "write != for unequal"
 	case strings.Contains(upper, " IS NULL"), strings.Contains(upper, " IS NOT NULL"):
 		return "test for null with == nil or != nil"
-	case strings.Contains(message, `"AND"`), strings.Contains(message, `"OR"`):
+	case culprit.Is(lexer.Identifier, "AND", "OR"):
 		return "write and, or and not in lower case"
-	case strings.Contains(message, "escape"):
+	case unreadable != nil && unreadable.From == at && strings.Contains(text, `\`):
 		return "double each backslash, or put the text between backticks"
-	case strings.Contains(message, "Identifier"):
+	case culprit.From == at && culprit.Is(lexer.Identifier):
 		return `put an operator before it, or write a column with spaces in its name as $env["its name"]`
 	}
 	return "check its brackets and operators, and quote the whole expression if YAML has cut it short"

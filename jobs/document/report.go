@@ -40,7 +40,7 @@ func (d *Document) Report(problems ...Problem) error {
 		}
 		offset := min(problem.Offset, len(d.text))
 		column := offset - lineStart(d.text, offset) + 1
-		located = append(located, fmt.Errorf("%s:%d:%d: %w%s", d.file, lineNumber(d.text, offset), column, d.conceal(problem.Err), d.excerpt(offset)))
+		located = append(located, &LocatedError{d.file, lineNumber(d.text, offset), column, d.conceal(problem.Err), d.excerpt(offset)})
 	}
 	return errors.Join(located...)
 }

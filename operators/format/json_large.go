@@ -7,16 +7,14 @@ import (
 	"strings"
 )
 
-const (
-	// deepestLargeArray bounds how often the window is scanned in search of the array.
-	deepestLargeArray = 8
-	explodeRemedy     = "read its array's elements as the rows, with explode: "
-)
+// deepestLargeArray bounds how often the window is scanned in search of the array.
+const deepestLargeArray = 8
 
-// ArrayToExplode returns the path that a message about an overlong object proposes for explode.
-func ArrayToExplode(message string) (path string, found bool) {
-	_, path, found = strings.Cut(message, explodeRemedy)
-	return path, found
+// LargeArrayError is that of an object too long for a row, which can be read by exploding its array.
+type LargeArrayError struct{ Path string }
+
+func (e LargeArrayError) Error() string {
+	return errOverlong("read its array's elements as the rows, with explode: " + e.Path).Error()
 }
 
 // largeObject is one that does not fit the window, so its array is exploded as it passes
@@ -163,7 +161,7 @@ func (p *jsonParser) overlong() error {
 	switch keys, at := p.findOpenArray(); {
 	case keys == nil:
 	case p.explosion == nil:
-		remedy = explodeRemedy + strings.Join(keys, ".")
+		return p.rejectBroken(LargeArrayError{strings.Join(keys, ".")})
 	case p.openLarge(len(keys), at):
 		return nil
 	}

@@ -26,8 +26,10 @@ type Validation struct {
 	// Empty if the job is valid. Each fault that has a place starts a line with FILE:LINE:COLUMN.
 	Faults string `protobuf:"bytes,1,opt,name=faults,proto3" json:"faults,omitempty"`
 	// These describe a valid job.
-	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Operators     uint32 `protobuf:"varint,3,opt,name=operators,proto3" json:"operators,omitempty"`
+	Name      string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Operators uint32 `protobuf:"varint,3,opt,name=operators,proto3" json:"operators,omitempty"`
+	// The same faults one by one, if any has a place.
+	Located       *FaultList `protobuf:"bytes,4,opt,name=located,proto3" json:"located,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,16 +85,146 @@ func (x *Validation) GetOperators() uint32 {
 	return 0
 }
 
+func (x *Validation) GetLocated() *FaultList {
+	if x != nil {
+		return x.Located
+	}
+	return nil
+}
+
+// Also a detail of the error with which Submit refuses a job.
+type FaultList struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Faults        []*Fault               `protobuf:"bytes,1,rep,name=faults,proto3" json:"faults,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FaultList) Reset() {
+	*x = FaultList{}
+	mi := &file_tidemark_v1_validate_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FaultList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FaultList) ProtoMessage() {}
+
+func (x *FaultList) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_validate_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FaultList.ProtoReflect.Descriptor instead.
+func (*FaultList) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *FaultList) GetFaults() []*Fault {
+	if x != nil {
+		return x.Faults
+	}
+	return nil
+}
+
+type Fault struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counted from 1, in characters. Both are 0 if it has no place.
+	Line   uint32 `protobuf:"varint,1,opt,name=line,proto3" json:"line,omitempty"`
+	Column uint32 `protobuf:"varint,2,opt,name=column,proto3" json:"column,omitempty"`
+	Text   string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// The line as written, and a caret below it.
+	Excerpt       string `protobuf:"bytes,4,opt,name=excerpt,proto3" json:"excerpt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fault) Reset() {
+	*x = Fault{}
+	mi := &file_tidemark_v1_validate_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fault) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fault) ProtoMessage() {}
+
+func (x *Fault) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_validate_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fault.ProtoReflect.Descriptor instead.
+func (*Fault) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Fault) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *Fault) GetColumn() uint32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Fault) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Fault) GetExcerpt() string {
+	if x != nil {
+		return x.Excerpt
+	}
+	return ""
+}
+
 var File_tidemark_v1_validate_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_validate_proto_rawDesc = "" +
 	"\n" +
-	"\x1atidemark/v1/validate.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\"V\n" +
+	"\x1atidemark/v1/validate.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\"\x88\x01\n" +
 	"\n" +
 	"Validation\x12\x16\n" +
 	"\x06faults\x18\x01 \x01(\tR\x06faults\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
-	"\toperators\x18\x03 \x01(\rR\toperators2L\n" +
+	"\toperators\x18\x03 \x01(\rR\toperators\x120\n" +
+	"\alocated\x18\x04 \x01(\v2\x16.tidemark.v1.FaultListR\alocated\"7\n" +
+	"\tFaultList\x12*\n" +
+	"\x06faults\x18\x01 \x03(\v2\x12.tidemark.v1.FaultR\x06faults\"a\n" +
+	"\x05Fault\x12\x12\n" +
+	"\x04line\x18\x01 \x01(\rR\x04line\x12\x16\n" +
+	"\x06column\x18\x02 \x01(\rR\x06column\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x18\n" +
+	"\aexcerpt\x18\x04 \x01(\tR\aexcerpt2L\n" +
 	"\tValidator\x12?\n" +
 	"\bValidate\x12\x1a.tidemark.v1.JobDefinition\x1a\x17.tidemark.v1.ValidationB\x99\x01\n" +
 	"\x0fcom.tidemark.v1B\rValidateProtoP\x01Z*github.com/tidemark/tidemark/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
@@ -109,19 +241,23 @@ func file_tidemark_v1_validate_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_validate_proto_rawDescData
 }
 
-var file_tidemark_v1_validate_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_tidemark_v1_validate_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_tidemark_v1_validate_proto_goTypes = []any{
 	(*Validation)(nil),    // 0: tidemark.v1.Validation
-	(*JobDefinition)(nil), // 1: tidemark.v1.JobDefinition
+	(*FaultList)(nil),     // 1: tidemark.v1.FaultList
+	(*Fault)(nil),         // 2: tidemark.v1.Fault
+	(*JobDefinition)(nil), // 3: tidemark.v1.JobDefinition
 }
 var file_tidemark_v1_validate_proto_depIdxs = []int32{
-	1, // 0: tidemark.v1.Validator.Validate:input_type -> tidemark.v1.JobDefinition
-	0, // 1: tidemark.v1.Validator.Validate:output_type -> tidemark.v1.Validation
-	1, // [1:2] is the sub-list for method output_type
-	0, // [0:1] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: tidemark.v1.Validation.located:type_name -> tidemark.v1.FaultList
+	2, // 1: tidemark.v1.FaultList.faults:type_name -> tidemark.v1.Fault
+	3, // 2: tidemark.v1.Validator.Validate:input_type -> tidemark.v1.JobDefinition
+	0, // 3: tidemark.v1.Validator.Validate:output_type -> tidemark.v1.Validation
+	3, // [3:4] is the sub-list for method output_type
+	2, // [2:3] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_validate_proto_init() }
@@ -136,7 +272,7 @@ func file_tidemark_v1_validate_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_validate_proto_rawDesc), len(file_tidemark_v1_validate_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -13,6 +13,8 @@ type Registry struct {
 	byKind map[operator.Kind]map[string]operator.Extension
 	added  []string
 	guard  func(path string) error
+	// missed, unless nil, hears of each capability that is looked for in vain.
+	missed func(capability string)
 }
 
 // New lets a later extension take the place of an earlier one with its kind and name.
@@ -40,7 +42,7 @@ func (r *Registry) Added() []string { return r.added }
 
 // Guarded returns the same extensions for a node on which jobs may use only the paths that guard allows.
 func (r *Registry) Guarded(guard func(path string) error) *Registry {
-	return &Registry{r.byKind, r.added, guard}
+	return &Registry{byKind: r.byKind, added: r.added, guard: guard}
 }
 
 // Allowed is the operator.Planner.Guard of the jobs that are compiled with the registry.
@@ -53,7 +55,19 @@ func (r *Registry) Allowed(path string) error {
 
 // Find returns nil for an unknown name.
 func (r *Registry) Find(kind operator.Kind, name string) operator.Extension {
-	return r.byKind[kind][name]
+	extension := r.byKind[kind][name]
+	if extension == nil && r.missed != nil {
+		r.missed(Capability(kind, name))
+	}
+	return extension
+}
+
+// Missing lists the capabilities that use looks for and does not find.
+func (r *Registry) Missing(use func(*Registry)) (missing []string) {
+	watched := *r
+	watched.missed = func(capability string) { missing = append(missing, capability) }
+	use(&watched)
+	return missing
 }
 
 // Names lists the names of a kind in alphabetical order.

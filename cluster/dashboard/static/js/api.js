@@ -4,10 +4,11 @@
 const root = location.origin + location.pathname.replace(/[^/]*$/, "");
 
 export class ApiError extends Error {
-  /** The code is one of Connect's, or "unreachable" if nothing answered. */
-  constructor(code, message) {
+  /** The code is one of Connect's, or "unreachable" if nothing answered. Details are Connect's too. */
+  constructor(code, message, details = []) {
     super(message);
     this.code = code;
+    this.faults = details.find((detail) => detail.type === "tidemark.v1.FaultList")?.debug?.faults;
   }
 }
 
@@ -28,7 +29,7 @@ async function post(procedure, request, signal) {
     // A proxy on the way may answer with anything.
     throw new ApiError("unknown", `The server answered ${response.status}: ${text.slice(0, 300)}`);
   }
-  if (!response.ok) throw new ApiError(answer?.code ?? "unknown", answer?.message ?? `The server answered ${response.status}.`);
+  if (!response.ok) throw new ApiError(answer?.code ?? "unknown", answer?.message ?? `The server answered ${response.status}.`, answer?.details);
   return answer;
 }
 

@@ -3,14 +3,6 @@ import { h } from "../dom.js";
 
 export const fileName = "job.yaml";
 
-/** Splits the coordinator's message into {line, column, text, excerpt}. Not every fault has a place. */
-export function parseFaults(message) {
-  return message.split(/\n(?=job\.yaml:)/).map((fault) => {
-    const [, line, column, text, excerpt] = fault.match(/^(?:job\.yaml:(\d+):(\d+): )?(.*?)(?:\n( {2}[^\n]*\n +\^))?$/s);
-    return { line: Number(line), column: Number(column), text, excerpt };
-  });
-}
-
 export function editor(text, faults, change) {
   const faulty = new Set(faults.map((fault) => fault.line));
   return h("div.editor",

@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { plural } from "../format.js";
 import { card, heading, jobLink, notice } from "../parts.js";
 import { recall, remember } from "../settings.js";
-import { editor, faultList, fileName, parseFaults } from "./editor.js";
+import { editor, faultList, fileName } from "./editor.js";
 import { example } from "./example.js";
 
 // Variables are where passwords go, so they are never stored.
@@ -41,8 +41,8 @@ export class SubmitPage {
   }
 
   async #validate() {
-    const { faults, name, operators } = await validate(this.#definition());
-    if (faults) return { title: "The job is not valid", faults: parseFaults(faults) };
+    const { faults, located, name, operators } = await validate(this.#definition());
+    if (faults) return { title: "The job is not valid", faults: located?.faults ?? [{ text: faults }] };
     return { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.` };
   }
 
@@ -59,7 +59,7 @@ export class SubmitPage {
     try {
       this.#verdict = await (action === "validate" ? this.#validate() : this.#submit());
     } catch (error) {
-      this.#verdict = { title: `Cannot ${action} the job`, faults: parseFaults(error.message) };
+      this.#verdict = { title: `Cannot ${action} the job`, faults: error.faults ?? [{ text: error.message }] };
     }
     this.#busy = null;
     this.draw();
