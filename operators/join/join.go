@@ -4,7 +4,6 @@ package join
 
 import (
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
@@ -49,45 +48,6 @@ type Pairing struct {
 	Select operator.Named[operator.Expression] `setting:"select" doc:"The result's columns, as {name: left.column} or any expression; by default, those of both sides."`
 }
 
-// input is what a plan knows of one side.
-type input struct {
-	planner *operator.Planner
-	name    string
-	schema  batch.Schema
-	key     []int
-	// outer is set if its rows that match nothing are results.
-	outer bool
-}
-
-func planInputs(p *operator.Planner, names [2]string, key operator.Named[string]) (inputs [2]input, err error) {
-	for side, name := range names {
-		inputs[side] = input{planner: p, name: name, schema: p.Inputs[side].Schema}
-	}
-	for _, entry := range key {
-		at := operator.At("key", entry.Name)
-		var types [2]batch.Type
-		for side, column := range [2]string{entry.Name, entry.Value} {
-			in := &inputs[side]
-			position := in.schema.Index(column)
-			if position < 0 {
-				return inputs, at.Errorf("%s has no column %q; %s", in.name, column, suggest.Remedy(column, in.schema.Names()))
-			}
-			in.key, types[side] = append(in.key, position), in.schema[position].Type
-		}
-		if types[left] != types[right] {
-			return inputs, at.Errorf("%s.%s is of type %s and %s.%s is of type %s, so they can never be equal; give them one type in their schemas or with a map",
-				names[left], entry.Name, types[left], names[right], entry.Value, types[right])
-		}
-	}
-	return inputs, nil
-}
-
-func (in input) keySchema() batch.Schema { return in.schema.Pick(in.key) }
-
-func keyText(inputs [2]input) string {
-	return inputs[left].keySchema().String() + " = " + inputs[right].keySchema().String()
-}
-
 // rules is a checked Pairing.
 type rules struct {
 	inputs [2]input
@@ -126,17 +86,6 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 		plan.Shape[in.name] = in.schema.String()
 	}
 	return plan, r, nil
-}
-
-func (in input) lateName() string { return in.name + "_late" }
-
-func hasNull(key []batch.Column, row int32) bool {
-	for i := range key {
-		if key[i].IsNull(int(row)) {
-			return true
-		}
-	}
-	return false
 }
 
 // absent is the first row of a store, all nulls. It stands in for a missing partner.

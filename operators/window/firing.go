@@ -43,14 +43,14 @@ func firstEnd(buckets *btree.BTreeG[*bucket]) int64 {
 // Advance passes the watermark on as it is: an open window's last microsecond is never below it.
 func (f *fixed) Advance(watermark int64) (int64, error) {
 	f.raiseWatermark(watermark)
-	quietUntil, err := f.quietUntil(watermark)
+	emptiesUntil, err := f.emptiesUntil(watermark)
 	if err != nil {
 		return 0, err
 	}
 	for {
 		end := min(f.panes.nextEnd(), firstEnd(f.previewed))
-		if f.quiet.next <= quietUntil {
-			end = min(end, f.quiet.next)
+		if f.empties.next <= emptiesUntil {
+			end = min(end, f.empties.next)
 		}
 		if end == eventtime.End || end > watermark {
 			break
@@ -58,8 +58,8 @@ func (f *fixed) Advance(watermark int64) (int64, error) {
 		if err := f.fire(end); err != nil {
 			return 0, err
 		}
-		if end == f.quiet.next {
-			f.quiet.next = f.shape.EndAfter(end)
+		if end == f.empties.next {
+			f.empties.next = f.shape.EndAfter(end)
 		}
 		f.dropExpired()
 	}

@@ -14,14 +14,14 @@ type fixed struct {
 	// Only with revisions is a bucket kept whole: previewed ones have given an early
 	// result, and fired ones wait out the allowed lateness.
 	previewed, fired *btree.BTreeG[*bucket]
-	quiet            quiet
+	empties          emptyWindows
 	empty            *group
 
 	sorter
 }
 
 func (s *spec) newFixed(ctx operator.Context) (operator.Operator, error) {
-	f := &fixed{groups: &groups{core: s.newCore(ctx)}, previewed: newBuckets(), fired: newBuckets(), quiet: noQuiet}
+	f := &fixed{groups: &groups{core: s.newCore(ctx)}, previewed: newBuckets(), fired: newBuckets(), empties: noEmptyWindows}
 	f.panes = newPanes(f.groups)
 	f.sorter = newSorter(s.shape)
 	return f, f.restore()

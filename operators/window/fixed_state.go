@@ -20,13 +20,13 @@ var (
 	firedTable     = keyedTable{"fired", []batch.Type{batch.Int, batch.Int}}
 )
 
-// quietTable holds the fields of quiet.
-const quietTable = "quiet"
+// emptiesTable holds the fields of emptyWindows.
+const emptiesTable = "quiet"
 
 func (f *fixed) Snapshot() ([]operator.Table, error) {
 	tables := []operator.Table{f.late.Table()}
 	if f.emitEmpty {
-		tables = append(tables, numbersTable(quietTable, f.quiet.first, f.quiet.next, f.quiet.latest))
+		tables = append(tables, numbersTable(emptiesTable, f.empties.first, f.empties.next, f.empties.latest))
 	}
 	f.snapshot = snapshot{}
 	panes := f.writer(panesTable, f.spec)
@@ -106,7 +106,7 @@ func (g *group) rows(cells []int32, first int64, second batch.Column) *batch.Bat
 }
 
 func (f *fixed) restore() error {
-	if err := restoreNumbers(f.ctx, quietTable, 3, func(saved []int64) { f.quiet = quiet{saved[0], saved[1], saved[2]} }); err != nil {
+	if err := restoreNumbers(f.ctx, emptiesTable, 3, func(saved []int64) { f.empties = emptyWindows{saved[0], saved[1], saved[2]} }); err != nil {
 		return err
 	}
 	if err := panesTable.restore(f.core, f.restorePanes); err != nil {

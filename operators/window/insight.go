@@ -10,7 +10,7 @@ import (
 )
 
 func (f *fixed) Awaits() int64 {
-	return min(f.panes.nextEnd(), firstEnd(f.previewed), f.quiet.next)
+	return min(f.panes.nextEnd(), firstEnd(f.previewed), f.empties.next)
 }
 
 func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {

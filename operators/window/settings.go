@@ -101,8 +101,8 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	} else {
 		plan.Span, plan.New = w.shape.Size(), w.newFixed
 	}
-	if w.condenses() {
-		plan.Routes[0].Condenser = w.newCondenser
+	if w.preAggregates() {
+		plan.Routes[0].Condenser = w.newPreAggregator
 	}
 	return plan, nil
 }

@@ -81,7 +81,7 @@ func TestASnapshotInStepsEqualsOneTakenAtOnce(t *testing.T) {
 	}
 }
 
-func TestACondenserRestsWhileItGainsNothing(t *testing.T) {
+func TestPreAggregationRestsWhileItGainsNothing(t *testing.T) {
 	for keys, wantMost := range map[int]bool{100: true, 1_000_000: false} {
 		t.Run(fmt.Sprint(keys, " keys"), func(t *testing.T) {
 			c, random := planOf(t, "tumbling: 1m").Routes[0].Condenser(operator.Instance{BatchRows: 64}), rand.New(rand.NewPCG(1, 0))
@@ -94,9 +94,9 @@ func TestACondenserRestsWhileItGainsNothing(t *testing.T) {
 					passed += rest.Len
 				}
 				c.Release(eventtime.None)
-				held = max(held, c.(*condenser).cells)
+				held = max(held, c.(*preAggregator).cells)
 			}
-			if share := float64(passed) / (2000 * 64); wantMost && share > 0 || !wantMost && share < 0.9 || held > mostCondensed*64 {
+			if share := float64(passed) / (2000 * 64); wantMost && share > 0 || !wantMost && share < 0.9 || held > mostPartialCells*64 {
 				t.Errorf("%.0f%% of the rows passed, and it held up to %d cells", 100*share, held)
 			}
 		})

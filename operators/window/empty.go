@@ -7,18 +7,18 @@ import (
 	"github.com/tidemark/tidemark/runtime/keys"
 )
 
-// mostQuiet bounds a run of empty windows, which one bad clock could make endless.
-const mostQuiet = 10_000_000
+// mostEmpty bounds a run of empty windows, which one bad clock could make endless.
+const mostEmpty = 10_000_000
 
-// quiet is the stretch of windows that give a result under emit_empty, with or without rows.
-type quiet struct {
+// emptyWindows is the stretch of windows that give a result under emit_empty, with or without rows.
+type emptyWindows struct {
 	// first is the end of its first window, and next of the first that has yet to fire.
 	first, next int64
 	// latest is the highest time or watermark seen.
 	latest int64
 }
 
-var noQuiet = quiet{first: eventtime.End, next: eventtime.End, latest: eventtime.None}
+var noEmptyWindows = emptyWindows{first: eventtime.End, next: eventtime.End, latest: eventtime.None}
 
 // Reach takes in the times of rows that never got here, as when a filter dropped them.
 func (f *fixed) Reach(extent eventtime.Extent) error {
@@ -27,51 +27,51 @@ func (f *fixed) Reach(extent eventtime.Extent) error {
 	return f.reach(extent.Last, f.shape.SliceAt(first).FirstEnd)
 }
 
-// reach stretches the quiet windows to take in a row, which joins the window ending at first.
+// reach stretches the empty windows to take in a row, which joins the window ending at first.
 func (f *fixed) reach(t, first int64) error {
 	if !f.emitEmpty {
 		return nil
 	}
-	q := &f.quiet
-	q.latest = max(q.latest, t)
-	if first >= q.first {
+	e := &f.empties
+	e.latest = max(e.latest, t)
+	if first >= e.first {
 		return nil
 	}
 	// Had the row come sooner, the windows between it and the old first would have fired.
 	end := first
-	for ; end < q.first && end <= f.watermark; end = f.shape.EndAfter(end) {
+	for ; end < e.first && end <= f.watermark; end = f.shape.EndAfter(end) {
 		if whole := f.bucketIn(f.fired, end); whole.keys.Len() == 0 {
 			if err := f.emitRevision(whole, f.merge(whole.group, f.emptyWindow()), late); err != nil {
 				return err
 			}
 		}
 	}
-	if end < q.first {
-		q.next = end
+	if end < e.first {
+		e.next = end
 	}
-	q.first = first
+	e.first = first
 	return nil
 }
 
-// quietUntil returns the last end at which a window fires even if it is empty.
-func (f *fixed) quietUntil(watermark int64) (int64, error) {
-	q := &f.quiet
-	if !f.emitEmpty || watermark < eventtime.Earliest || watermark == eventtime.End && q.first == eventtime.End {
+// emptiesUntil returns the last end at which a window fires even if it is empty.
+func (f *fixed) emptiesUntil(watermark int64) (int64, error) {
+	e := &f.empties
+	if !f.emitEmpty || watermark < eventtime.Earliest || watermark == eventtime.End && e.first == eventtime.End {
 		return eventtime.None, nil
 	}
 	until := min(watermark, eventtime.Latest)
 	if watermark == eventtime.End {
-		until = f.shape.SliceAt(q.latest).LastEnd
+		until = f.shape.SliceAt(e.latest).LastEnd
 	} else {
-		q.latest = max(q.latest, until)
+		e.latest = max(e.latest, until)
 	}
-	if q.first == eventtime.End {
-		q.first = f.shape.EndAfter(until)
-		q.next = q.first
+	if e.first == eventtime.End {
+		e.first = f.shape.EndAfter(until)
+		e.next = e.first
 	}
-	if count := (until - q.next) / f.shape.Step().Microseconds(); count > mostQuiet {
+	if count := (until - e.next) / f.shape.Step().Microseconds(); count > mostEmpty {
 		return 0, fmt.Errorf("event time leaps from %s to %s, which with emit_empty is %d windows; if a row's clock is wrong, set max_jump on the watermark, and otherwise use longer windows",
-			eventtime.Format(q.next), eventtime.Format(until), count)
+			eventtime.Format(e.next), eventtime.Format(until), count)
 	}
 	return until, nil
 }
