@@ -123,15 +123,19 @@ type joined struct {
 	unassigned, filtered int
 }
 
-func (j *randomJob) join(operatorType, settings string, model func(kind string, left, right []row) joined) {
+func (j *randomJob) join(operatorType, settings string, model func(kind string, left, right []row, where func(l, r row) bool) joined) {
 	left, right, kind := j.someOf(j.timed), j.someOf(j.timed), pick(j.random, "inner", "left", "right", "full", "anti")
 	selected, set := "k: left.k, ts: right.ts, v: left.v, other: right.v", `v: "(v ?? 0) + (other ?? 0)"`
 	if kind == "anti" {
 		selected, set = "k: left.k, ts: left.ts, v: left.v", `v: "v ?? 0"`
 	}
 	settings += fmt.Sprintf(", key: {k: k}, kind: %s, select: {%s}", kind, selected)
+	where := func(row, row) bool { return true }
+	if j.oneIn(3) {
+		settings, where = settings+", where: left.v < right.v", func(l, r row) bool { return l.v < r.v && r.v != null }
+	}
 	id := j.add(operatorType, j.reads("left", left...)+j.reads("right", right...)+settings, func(id string, a *answer) {
-		result := model(kind, a.union(left), a.union(right))
+		result := model(kind, a.union(left), a.union(right), where)
 		a.lines[id], a.rows[id+".left_late"], a.rows[id+".right_late"] = nil, result.leftLate, result.rightLate
 		for _, p := range result.pairs {
 			r, other := row{k: p.left.k, ts: p.right.ts, v: p.left.v, at: p.at, mark: noMark}, `,"other":`+number(p.right.v)
@@ -158,7 +162,7 @@ func (j *randomJob) join(operatorType, settings string, model func(kind string, 
 
 func (j *randomJob) windowJoin() {
 	w, settings := j.shape()
-	j.join("window-join", settings, func(kind string, left, right []row) (result joined) {
+	j.join("window-join", settings, func(kind string, left, right []row, where func(l, r row) bool) (result joined) {
 		both := slices.Concat(left, right)
 		for i := range both {
 			both[i].isLeft = i < len(left)
@@ -176,7 +180,7 @@ func (j *randomJob) windowJoin() {
 		result.unassigned = unassigned
 		for b, rows := range filled {
 			lefts, rights := split(rows, isLeft)
-			for _, p := range join(kind, lefts, rights, func(row, row) bool { return true }, func(*row, *row) int64 { return b.end - 1 }) {
+			for _, p := range join(kind, lefts, rights, where, func(*row, *row) int64 { return b.end - 1 }) {
 				p.window = &b
 				result.pairs = append(result.pairs, p)
 			}
@@ -189,7 +193,7 @@ func (j *randomJob) intervalJoin() {
 	lower := j.seconds(-5, -2, 0, 1)
 	upper, lateness := lower+j.seconds(0, 2, 5), j.seconds(0, 0, 3)
 	settings := fmt.Sprintf(", between: [%v, %v], allowed_lateness: %v", span(lower), span(upper), span(lateness))
-	j.join("interval-join", settings, func(kind string, left, right []row) (result joined) {
+	j.join("interval-join", settings, func(kind string, left, right []row, where func(l, r row) bool) (result joined) {
 		result.leftLate, left = split(left, behindMarkBy(lateness))
 		result.rightLate, right = split(right, behindMarkBy(lateness))
 		for i, r := range slices.Concat(left, right) {
@@ -197,7 +201,7 @@ func (j *randomJob) intervalJoin() {
 				result.filtered++
 			}
 		}
-		result.pairs = join(kind, left, right, func(l, r row) bool { return r.at-l.at >= lower && r.at-l.at <= upper }, func(l, r *row) int64 {
+		result.pairs = join(kind, left, right, func(l, r row) bool { return r.at-l.at >= lower && r.at-l.at <= upper && where(l, r) }, func(l, r *row) int64 {
 			switch {
 			case r == nil:
 				return l.at + upper

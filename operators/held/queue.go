@@ -58,20 +58,24 @@ func (q *Queue[T]) Earliest() Entry[T] { return q.heap[0] }
 
 // Pop removes the earliest entry.
 func (q *Queue[T]) Pop() Entry[T] {
-	heap, size := q.heap, len(q.heap)-1
-	earliest, moved, at := heap[0], heap[size], 0
-	for child := 1; child < size; child = 2*at + 1 {
-		if child+1 < size && heap[child+1].Time < heap[child].Time {
-			child++
+	last := len(q.heap) - 1
+	earliest, moved := q.heap[0], q.heap[last]
+	q.heap[last] = Entry[T]{}
+	q.heap = q.heap[:last]
+	heap, at, size := q.heap, uint(0), uint(len(q.heap))
+	for child := uint(1); child < size; child = 2*at + 1 {
+		least := heap[child]
+		if child+1 < size && heap[child+1].Time < least.Time {
+			child, least = child+1, heap[child+1]
 		}
-		if heap[child].Time >= moved.Time {
+		if least.Time >= moved.Time {
 			break
 		}
-		heap[at], at = heap[child], child
+		heap[at], at = least, child
 	}
-	heap[at] = moved
-	heap[size] = Entry[T]{}
-	q.heap = heap[:size]
+	if at < size {
+		heap[at] = moved
+	}
 	return earliest
 }
 

@@ -49,7 +49,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 	s.saveKeys(s.keyIDs)
 	s.fetchTops(s.keyIDs)
 	s.cells, s.joining = s.cells[:0], s.joining[:0]
-	marks := s.marks()
+	marks, revised := s.marks(), s.revised()
 	for row, t := range rows.Times {
 		key := s.keyIDs[row]
 		if mark := s.markOf(marks, row); t+s.lateness < mark && s.refuse(row, key, mark) {
@@ -59,7 +59,7 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 		if s.trace != nil {
 			s.trace.row("row", rows, row, "joins "+showWindow(s.Nodes[joined].Start, s.Nodes[joined].End))
 		}
-		if s.revised() {
+		if revised {
 			if done, err := s.revise(joined, row); err != nil {
 				return err
 			} else if done {
