@@ -125,7 +125,7 @@ func (o RunOptions) submission(job *Job) (s coordinator.Submission, err error) {
 		s.Console.Out = os.Stdout
 	}
 	if s.Request, err = o.request(job); err == nil && o.State != "" {
-		s.Home, err = filepath.Abs(o.State)
+		s.JobDir, err = filepath.Abs(o.State)
 	}
 	return s, err
 }

@@ -80,7 +80,7 @@ func TestSubmitWaitsThroughTheLossOfAnyCoordinator(t *testing.T) {
 	t.Parallel()
 	c := startReplicated(newWorkspace(t), 1)
 	c.write("job.yaml", countingJob)
-	leader, followers := c.restoreBosses()
+	leader, followers := c.restoreCoordinators()
 	p := c.with("ROWS=1000000").start("submit", "job.yaml", "--wait", "--address", followers[0].address+","+leader.address+","+followers[1].address)
 	id := p.await(&p.stderr, `submitted (\S+)\n`)
 	printsMore := func() {
@@ -92,7 +92,7 @@ func TestSubmitWaitsThroughTheLossOfAnyCoordinator(t *testing.T) {
 	followers[0].kill()
 	printsMore()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-		leader, _ = c.restoreBosses()
+		leader, _ = c.restoreCoordinators()
 		before := c.untilCheckpoints(id, 1)
 		leader.signal(signal)
 		c.untilProcessing(id, before.Attempt)
@@ -129,16 +129,16 @@ func TestCoordinatorsAreAddedRemovedAndReplaced(t *testing.T) {
 	contains(t, c.run(2, "submit", "job.yaml", "--request-id", "once").stderr.String(), id, "a different request")
 
 	// A coordinator whose disk is lost is replaced by starting it again.
-	leader, followers := c.restoreBosses()
+	leader, followers := c.restoreCoordinators()
 	followers[0].kill()
 	must(t, os.RemoveAll(c.path(followers[0].name)))
 	eventually(t, "it to be missed", func() bool { return strings.Contains(c.run(0, "coordinators").stdout.String(), "unreachable") })
 	contains(t, c.run(2, "coordinators", "remove", followers[1].name).stderr.String(), "too few", followers[0].name)
 	c.run(0, "coordinators", "remove", followers[0].name)
-	c.restoreBosses()
+	c.restoreCoordinators()
 
 	// In the end, only the newcomer has a vote.
-	for _, b := range []*boss{leader, followers[1]} {
+	for _, b := range []*replica{leader, followers[1]} {
 		c.run(0, "coordinators", "remove", b.name)
 	}
 	c.untilVoters(followers[0].name)

@@ -24,19 +24,19 @@ func TestFaultsOfCoordinators(t *testing.T) {
 }
 
 func (o *ordeal) killLeader(jobStatus) {
-	leader, _ := o.restoreBosses()
+	leader, _ := o.restoreCoordinators()
 	leader.kill()
 }
 
 func (o *ordeal) killLeaderInCheckpoint(jobStatus) {
-	leader, _ := o.restoreBosses()
+	leader, _ := o.restoreCoordinators()
 	o.freezeBeforeCommit(leader.process)
 	leader.kill()
 }
 
 // stallLeader leaves it holding its locks, and about to complete a checkpoint that its successor has gone past.
 func (o *ordeal) stallLeader(before jobStatus) {
-	leader, _ := o.restoreBosses()
+	leader, _ := o.restoreCoordinators()
 	o.freezeBeforeCommit(leader.process)
 	all := o.addresses
 	o.addresses = slices.DeleteFunc(slices.Clone(all), func(address string) bool { return address == leader.address })
@@ -48,7 +48,7 @@ func (o *ordeal) stallLeader(before jobStatus) {
 
 func (o *ordeal) killEverything(jobStatus) {
 	var all []*process
-	for _, b := range o.bosses {
+	for _, b := range o.replicas {
 		all = append(all, b.process)
 	}
 	for _, w := range o.workers {
@@ -60,21 +60,21 @@ func (o *ordeal) killEverything(jobStatus) {
 	for _, p := range all {
 		p.exitStatus()
 	}
-	o.restoreBosses()
+	o.restoreCoordinators()
 }
 
 func (o *ordeal) isolateLeader(before jobStatus) {
-	leader, _ := o.restoreBosses()
+	leader, _ := o.restoreCoordinators()
 	o.partition(before, leader)
 }
 
 func (o *ordeal) isolateFollower(before jobStatus) {
-	_, followers := o.restoreBosses()
+	_, followers := o.restoreCoordinators()
 	o.partition(before, followers[1])
 }
 
 // partition leaves a coordinator with one of the job's workers, until the others have published results without them.
-func (o *ordeal) partition(before jobStatus, outcast *boss) {
+func (o *ordeal) partition(before jobStatus, outcast *replica) {
 	o.network.isolate(outcast.name, o.victim(before).name)
 	defer o.network.heal()
 	eventually(o.t, "the minority to say that it has no quorum", func() bool {
@@ -89,7 +89,7 @@ func (o *ordeal) partition(before jobStatus, outcast *boss) {
 
 // cutOneWay lets the leader hear everyone, and reach nobody.
 func (o *ordeal) cutOneWay(before jobStatus) {
-	leader, _ := o.restoreBosses()
+	leader, _ := o.restoreCoordinators()
 	o.network.setCut(func(from, _ string) bool { return from == leader.name })
 	defer o.network.heal()
 	o.untilProcessing(o.id, before.Attempt)

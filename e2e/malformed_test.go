@@ -192,20 +192,20 @@ func (l *lone) spoilData(n nonsense, job string) {
 		l.deliver(fmt.Sprintf("%s/1/%d/0", job, position), many(&pb.TaskMessage{})...)
 	}
 	// These get as far as starting a job's operators, from state that is nonsense.
-	orders := many(&pb.Orders{})[:40]
-	for i, message := range orders {
-		o, d := message.(*pb.Orders), n.fill(new(pb.Deployment).ProtoReflect(), 0).(*pb.Deployment)
-		o.Job, o.Reign, o.Deployment, o.Stop, o.Start = fmt.Sprint("made-up-", i), &pb.Reign{Cluster: "other"}, d, false, true
+	assignments := many(&pb.Assignment{})[:40]
+	for i, message := range assignments {
+		o, d := message.(*pb.Assignment), n.fill(new(pb.Deployment).ProtoReflect(), 0).(*pb.Deployment)
+		o.Job, o.Epoch, o.Deployment, o.Stop, o.Start = fmt.Sprint("made-up-", i), &pb.Epoch{Cluster: "other"}, d, false, true
 		d.Definition, d.Location, d.RestoreLocation = &pb.JobDefinition{Text: endlessJob, Parallelism: 1}, "", []string{"", l.dir}[i%2]
 		d.Peers, d.Placement = []*pb.Peer{{Name: n.words[0], Address: l.data}}, make([]uint32, 4)
 	}
-	l.deliver("worker", orders...)
+	l.deliver("worker", assignments...)
 	// The rest is not in the node's own name: a member that says that it can run nothing is believed.
 	n.words = n.words[1:]
 	for _, target := range []string{"worker", "coordinator", "activator", "EndpointSupervisor", "nobody"} {
 		l.deliver(target, &actor.PoisonPill{})
 		l.deliver(target, &actor.Stop{})
-		l.deliver(target, many(&pb.Orders{}, &pb.Report{}, &pb.Ping{}, &pb.Pong{}, &pb.PathCheck{}, &pb.PathReport{}, &pb.TaskMessage{})...)
+		l.deliver(target, many(&pb.Assignment{}, &pb.Report{}, &pb.Ping{}, &pb.Pong{}, &pb.PathCheck{}, &pb.PathReport{}, &pb.TaskMessage{})...)
 	}
 }
 

@@ -24,7 +24,7 @@ type cluster struct {
 
 	// These are set only if it has several coordinators, of which address is the one that last answered.
 	addresses []string
-	bosses    []*boss
+	replicas  []*replica
 	network   *network
 }
 
@@ -36,8 +36,8 @@ type worker struct {
 
 // startCluster passes the flags to every node.
 func startCluster(w *workspace, workers int, flags ...string) *cluster {
-	boss := w.start(append([]string{"node", "--coordinator-only", "--name", "boss", "--address", "127.0.0.1:0", "--gossip-port", "0"}, flags...)...)
-	return clusterAround(w, boss, workers, flags...)
+	coordinator := w.start(append([]string{"node", "--coordinator-only", "--name", "boss", "--address", "127.0.0.1:0", "--gossip-port", "0"}, flags...)...)
+	return clusterAround(w, coordinator, workers, flags...)
 }
 
 func clusterAround(w *workspace, coordinator *process, workers int, flags ...string) *cluster {

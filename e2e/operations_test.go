@@ -14,7 +14,7 @@ func TestEveryNodeShowsHealthAndMetrics(t *testing.T) {
 	c, v := startCluster(copyOf(t, "../examples/watermarks"), 0), visitor{t: t}
 	c.flags = []string{"--pprof"}
 	c.replenish(1)
-	boss, worker := "http://"+c.address, c.workers[0].await(&c.workers[0].stderr, `url=(\S+)/metrics`)
+	coordinator, worker := "http://"+c.address, c.workers[0].await(&c.workers[0].stderr, `url=(\S+)/metrics`)
 	c.untilState(c.submit("job.yaml"), "finished")
 	c.write("endless.yaml", endlessJob+"checkpoint: 50ms\n")
 	id := c.submit("endless.yaml")
@@ -26,7 +26,7 @@ func TestEveryNodeShowsHealthAndMetrics(t *testing.T) {
 			"operator_rows_in_total" + timed + " [1-9]", "operator_rows_late_total" + timed + " 0", "operator_instances" + timed + " 3",
 			"operator_blocked_instances" + timed, "operator_watermark_seconds" + timed + " [1-9]", "operator_watermark_lag_seconds" + timed,
 		},
-		boss: {
+		coordinator: {
 			`jobs\{state="running"\} 1`, `jobs\{state="failed"\} 0`, `nodes\{state="alive"\} 2`, "coordinator_leader 1", `job_rows_late_total\{.*"watermarks"\} 1`,
 			"job_checkpoints_total" + job + " [1-9]", "job_checkpoint_timestamp_seconds" + job + " [1-9]", "job_restarts_total" + job + " 0",
 		},
@@ -40,7 +40,7 @@ func TestEveryNodeShowsHealthAndMetrics(t *testing.T) {
 		contains(t, v.expect(http.StatusOK, site+"/metrics", ""), "\ngo_goroutines ", "\ntidemark_node_ready 1")
 	}
 	contains(t, v.expect(http.StatusOK, worker+"/debug/pprof/goroutine?debug=1", ""), "goroutine profile")
-	v.expect(http.StatusNotFound, boss+"/debug/pprof/goroutine", "")
+	v.expect(http.StatusNotFound, coordinator+"/debug/pprof/goroutine", "")
 	v.expect(http.StatusNotFound, worker+listJobs, "{}")
 }
 

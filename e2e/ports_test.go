@@ -37,7 +37,7 @@ func startLone(w *workspace) *lone {
 	p := w.start(strings.Fields(fmt.Sprint("node --coordinator --name lone --address 127.0.0.1:0 --gossip-port 0 --data-port ", data, " --raft-port ", raft))...)
 	l := &lone{clusterAround(w, p, 0), fmt.Sprint("127.0.0.1:", data), fmt.Sprint("127.0.0.1:", raft), &pb.CoordinatorIdentity{}}
 	eventually(w.t, "a cluster to form", func() bool {
-		must(w.t, checkpoint.UnsealForCoordinator("identity", []byte(w.read(".tidemark/coordinator/identity")), l.identity))
+		must(w.t, checkpoint.DecodeLogRecord("identity", []byte(w.read(".tidemark/coordinator/identity")), l.identity))
 		return l.identity.GetCluster() != ""
 	})
 	return l

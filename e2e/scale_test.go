@@ -16,7 +16,7 @@ func BenchmarkFailover(b *testing.B) {
 	id := c.submitSlowly()
 	var times []time.Duration
 	for b.Loop() {
-		leader, _ := c.restoreBosses()
+		leader, _ := c.restoreCoordinators()
 		before := c.untilCheckpoints(id, 1)
 		times = append(times, timed(func() {
 			leader.kill()

@@ -75,8 +75,8 @@ func damaged(location, cause string) error {
 	return fmt.Errorf("%s is damaged: %s; if other coordinators are running, start this one with an empty --state folder and --join, and otherwise start a new cluster and submit each job with --from and its folder", location, cause)
 }
 
-func unseal(location string, data []byte, message proto.Message) error {
-	err := checkpoint.UnsealForCoordinator(location, data, message)
+func decodeRecord(location string, data []byte, message proto.Message) error {
+	err := checkpoint.DecodeLogRecord(location, data, message)
 	if damage, ok := errors.AsType[*checkpoint.DamageError](err); ok {
 		return damaged(location, damage.Cause)
 	}
@@ -97,7 +97,7 @@ func (f *folder) readIdentity() error {
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w; check its permissions", f.file(identityName), disk.WithoutPath(err))
 	}
-	if err := unseal(f.file(identityName), data, f.identity); err != nil {
+	if err := decodeRecord(f.file(identityName), data, f.identity); err != nil {
 		return err
 	}
 	if f.identity.GetCluster() != "" && !hasLog {
@@ -107,7 +107,7 @@ func (f *folder) readIdentity() error {
 }
 
 func (f *folder) writeIdentity(cluster string) error {
-	data, err := checkpoint.SealForCoordinator(&pb.CoordinatorIdentity{Id: f.identity.GetId(), Cluster: cluster})
+	data, err := checkpoint.EncodeLogRecord(&pb.CoordinatorIdentity{Id: f.identity.GetId(), Cluster: cluster})
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (f *folder) openLog() (err error) {
 			// It panics on one that makes no sense.
 			raft.DecodeConfiguration(entry.Data)
 		case raft.LogCommand:
-			if err := unseal(path, entry.Data, &pb.LogEntry{}); err != nil {
+			if err := decodeRecord(path, entry.Data, &pb.LogEntry{}); err != nil {
 				return err
 			}
 		}

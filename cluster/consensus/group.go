@@ -50,7 +50,7 @@ func (r *Replica) seats() []seat {
 		s.id, s.seated, s.voting = string(server.ID), true, server.Suffrage == raft.Voter
 		byID[s.id] = s
 	}
-	for _, stored := range r.table.read().GetCoordinators() {
+	for _, stored := range r.fsm.read().GetCoordinators() {
 		if s, known := byID[stored.GetId()]; known {
 			s.stored = stored
 			byID[s.id] = s
@@ -134,9 +134,9 @@ func (r *Replica) keepGroup() {
 	for {
 		var err error
 		r.regrouping.Lock()
-		switch seats, reign := r.seats(), r.currentReign(); {
-		case reign != nil:
-			err = reign.regroup(seats)
+		switch seats, epoch := r.seats(), r.currentEpoch(); {
+		case epoch != nil:
+			err = epoch.regroup(seats)
 		case r.Cluster() == "":
 			err = r.found(seats)
 		case !slices.ContainsFunc(seats, func(s seat) bool { return s.voting != (s.id == r.ID()) }):
@@ -175,8 +175,8 @@ func (r *Replica) found(seats []seat) error {
 }
 
 // regroup makes one change at most, and asks to be called again if it did.
-func (g *Reign) regroup(seats []seat) error {
-	r := g.replica
+func (e *Epoch) regroup(seats []seat) error {
+	r := e.replica
 	for _, s := range seats {
 		id, address := raft.ServerID(s.id), raft.ServerAddress(s.id)
 		replaced := !s.present && slices.ContainsFunc(seats, func(other seat) bool { return other.present && other.seated && other.name() == s.name() })
@@ -190,7 +190,7 @@ func (g *Reign) regroup(seats []seat) error {
 		case s.stored.GetRemoved() || !s.present:
 			continue
 		case s.stored.GetName() != s.name():
-			err = g.Write(&pb.LogEntry{Change: &pb.LogEntry_Coordinator{Coordinator: &pb.StoredCoordinator{Id: s.id, Name: s.name()}}})
+			err = e.Write(&pb.LogEntry{Change: &pb.LogEntry_Coordinator{Coordinator: &pb.StoredCoordinator{Id: s.id, Name: s.name()}}})
 		case !s.seated:
 			err = await(r.ctx, r.raft.AddNonvoter(id, address, 0, 0))
 		// It names the cluster once Raft has reached it. A vote before that could cost the quorum.
@@ -209,8 +209,8 @@ func (g *Reign) regroup(seats []seat) error {
 }
 
 // SetRemoved records that a coordinator is to lose its seat, or may have one again. The change follows shortly.
-func (g *Reign) SetRemoved(coordinator *pb.CoordinatorStatus, removed bool) error {
-	r := g.replica
+func (e *Epoch) SetRemoved(coordinator *pb.CoordinatorStatus, removed bool) error {
+	r := e.replica
 	r.regrouping.Lock()
 	defer r.regrouping.Unlock()
 	defer r.wake()
@@ -218,7 +218,7 @@ func (g *Reign) SetRemoved(coordinator *pb.CoordinatorStatus, removed bool) erro
 	if removed && !slices.ContainsFunc(r.seats(), stays) {
 		return ErrLastCoordinator
 	}
-	return g.Write(&pb.LogEntry{Change: &pb.LogEntry_Coordinator{
+	return e.Write(&pb.LogEntry{Change: &pb.LogEntry_Coordinator{
 		Coordinator: &pb.StoredCoordinator{Id: coordinator.GetId(), Name: coordinator.GetName(), Removed: removed},
 	}})
 }

@@ -47,7 +47,7 @@ type Config struct {
 type Replica struct {
 	config    Config
 	folder    *folder
-	table     *table
+	fsm       *fsm
 	raft      *raft.Raft
 	listener  net.Listener
 	stream    stream
@@ -67,7 +67,7 @@ type Replica struct {
 	cluster string
 	// members holds the coordinators that gossip knows, by their lasting ids.
 	members map[string]membership.Member
-	reign   *Reign
+	epoch   *Epoch
 	// writeFault is the error of the latest write to the log.
 	writeFault error
 }
@@ -82,13 +82,13 @@ func Open(config Config) (_ *Replica, err error) {
 		return nil, errors.Join(err, r.folder.close())
 	}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	r.cluster, r.table = r.folder.identity.GetCluster(), &table{folder: r.folder.path, state: &pb.LogSnapshot{}}
+	r.cluster, r.fsm = r.folder.identity.GetCluster(), &fsm{folder: r.folder.path, state: &pb.LogSnapshot{}}
 	r.stream, r.forwarded = stream{r.newQueue(), r}, r.newQueue()
 	transport := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: r.stream, Logger: hclog.NewNullLogger(), MaxPool: 2, MaxRPCsInFlight: 1, Timeout: callTimeout, MsgpackUseNewTimeFormat: true,
 	})
 	store := watchedStore{r.folder.log, r}
-	if r.raft, err = raft.NewRaft(r.raftConfig(), r.table, store, store, r.folder.snapshots, r.screen(transport)); err != nil {
+	if r.raft, err = raft.NewRaft(r.raftConfig(), r.fsm, store, store, r.folder.snapshots, r.validating(transport)); err != nil {
 		return nil, errors.Join(damaged(r.folder.path, err.Error()), transport.Close(), r.Close())
 	}
 	// Any other coordinator stores its cluster before its first entry.
@@ -122,7 +122,7 @@ func (r *Replica) campaignNow() error {
 }
 
 // Start calls lead whenever this coordinator becomes the leader, and announce if it comes to be in a cluster or WhyUnwritable changes.
-func (r *Replica) Start(lead func(*Reign), announce func(cluster string)) {
+func (r *Replica) Start(lead func(*Epoch), announce func(cluster string)) {
 	r.running.Go(r.acceptPeers)
 	r.running.Go(func() { r.followElections(lead) })
 	r.running.Go(r.keepGroup)

@@ -14,8 +14,8 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"github.com/tidemark/tidemark/cluster/membership"
 	"github.com/tidemark/tidemark/cluster/jobstate"
+	"github.com/tidemark/tidemark/cluster/membership"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -26,17 +26,17 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// group stands in for gossip, and collects its replicas' reigns.
+// group stands in for gossip, and collects its replicas' epochs.
 type group struct {
 	t      *testing.T
-	reigns chan *Reign
+	epochs chan *Epoch
 
 	lock     sync.Mutex
 	replicas map[string]*Replica
 }
 
 func newGroup(t *testing.T) *group {
-	g := &group{t: t, reigns: make(chan *Reign, 100), replicas: map[string]*Replica{}}
+	g := &group{t: t, epochs: make(chan *Epoch, 100), replicas: map[string]*Replica{}}
 	t.Cleanup(func() {
 		for state := range g.replicas {
 			g.stop(state)
@@ -53,7 +53,7 @@ func (g *group) start(state string, founders int) *Replica {
 	r, err := open(state, founders)
 	must(g.t, err)
 	g.gossip(func() { g.replicas[state] = r })
-	r.Start(func(reign *Reign) { g.reigns <- reign }, func(string) { g.gossip(func() {}) })
+	r.Start(func(epoch *Epoch) { g.epochs <- epoch }, func(string) { g.gossip(func() {}) })
 	return r
 }
 
@@ -76,10 +76,10 @@ func (g *group) gossip(change func()) {
 	}
 }
 
-func (g *group) nextReign() *Reign {
+func (g *group) nextEpoch() *Epoch {
 	select {
-	case reign := <-g.reigns:
-		return reign
+	case epoch := <-g.epochs:
+		return epoch
 	case <-time.After(time.Minute):
 		g.t.Fatal("nobody leads")
 		return nil
@@ -111,24 +111,24 @@ func summary(jobs []*pb.StoredJob) string {
 	return strings.Join(parts, " ")
 }
 
-func TestAnEarlierReignCanWriteNothing(t *testing.T) {
+func TestAnEarlierEpochCanWriteNothing(t *testing.T) {
 	g := newGroup(t)
 	r := g.start(t.TempDir(), 1)
-	old := g.nextReign()
+	old := g.nextEpoch()
 	must(t, old.Write(job("a", 1, "text", "running")))
 	old.end()
-	current := g.nextReign()
+	current := g.nextEpoch()
 	if err := old.Write(job("a", 2, "", "running")); !errors.Is(err, ErrNotLeader) {
-		t.Errorf("a write after the reign gave %v", err)
+		t.Errorf("a write after the epoch gave %v", err)
 	}
-	// This one was on its way when its reign ended, and finds the same coordinator leading again.
+	// This one was on its way when its epoch ended, and finds the same coordinator leading again.
 	late := job("a", 3, "", "running")
-	late.Reign = old.Number
+	late.Epoch = old.Number
 	if _, err := r.apply(late); !errors.Is(err, ErrNotLeader) {
 		t.Errorf("a late write gave %v", err)
 	}
-	if got := summary(r.table.read().GetJobs()); got != "a:1:text" || current.Number <= old.Number {
-		t.Errorf("reign %d, after %d, has %s", current.Number, old.Number, got)
+	if got := summary(r.fsm.read().GetJobs()); got != "a:1:text" || current.Number <= old.Number {
+		t.Errorf("epoch %d, after %d, has %s", current.Number, old.Number, got)
 	}
 }
 
@@ -136,7 +136,7 @@ func TestAnEarlierReignCanWriteNothing(t *testing.T) {
 func compacted(g *group) (state, want string) {
 	state = g.t.TempDir()
 	r := g.start(state, 1)
-	reign := g.nextReign()
+	epoch := g.nextEpoch()
 	config := r.raft.ReloadableConfig()
 	config.TrailingLogs = 1
 	must(g.t, r.raft.ReloadConfig(config))
@@ -147,7 +147,7 @@ func compacted(g *group) (state, want string) {
 		if entry == nil {
 			must(g.t, r.raft.Snapshot().Error())
 		} else {
-			must(g.t, reign.Write(entry))
+			must(g.t, epoch.Write(entry))
 		}
 	}
 	g.stop(state)
@@ -158,7 +158,7 @@ func TestTheLogSurvivesCompactionAndReachesANewcomer(t *testing.T) {
 	g := newGroup(t)
 	state, want := compacted(g)
 	first := g.start(state, 0)
-	if got := summary(g.nextReign().Jobs); got != want {
+	if got := summary(g.nextEpoch().Jobs); got != want {
 		t.Fatalf("after a restart the jobs are %s", got)
 	}
 	newcomer := g.start(t.TempDir(), 0)
@@ -166,7 +166,7 @@ func TestTheLogSurvivesCompactionAndReachesANewcomer(t *testing.T) {
 		votes := slices.ContainsFunc(first.raft.GetConfiguration().Configuration().Servers, func(s raft.Server) bool {
 			return string(s.ID) == newcomer.ID() && s.Suffrage == raft.Voter
 		})
-		return votes && summary(newcomer.table.read().GetJobs()) == want
+		return votes && summary(newcomer.fsm.read().GetJobs()) == want
 	})
 }
 
@@ -175,11 +175,11 @@ func TestANewCoordinatorReplacesALostOneOfItsName(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		g.start(filepath.Join(dir, name), 3)
 	}
-	leader, lost := g.nextReign().replica, filepath.Join(dir, "a")
+	leader, lost := g.nextEpoch().replica, filepath.Join(dir, "a")
 	if g.replicas[lost] == leader {
 		lost = filepath.Join(dir, "b")
 	}
-	eventually(t, "their names to be logged", func() bool { return len(leader.table.read().GetCoordinators()) == 3 })
+	eventually(t, "their names to be logged", func() bool { return len(leader.fsm.read().GetCoordinators()) == 3 })
 	// Gossip takes a while to miss the old one, which this stands in for.
 	old := g.replicas[lost]
 	newcomer := g.start(filepath.Join(t.TempDir(), filepath.Base(lost)), 3)
@@ -241,7 +241,7 @@ func TestAFolderThatCannotBeTrustedIsRefused(t *testing.T) {
 
 	g.start(state, 1)
 	refused(state, "another coordinator is using", "--state")
-	if got := summary(g.nextReign().Jobs); got != want {
+	if got := summary(g.nextEpoch().Jobs); got != want {
 		t.Errorf("the jobs are %s", got)
 	}
 	info, err := os.Stat(filepath.Join(state, folderName))

@@ -19,9 +19,9 @@ import (
 // Submission is a request to run a job.
 type Submission struct {
 	Request *pb.SubmitRequest
-	// Home, if set, is the absolute folder of the job's record. If a job has used
+	// JobDir, if set, is the absolute folder of the job's record. If a job has used
 	// it before, this one carries on from there.
-	Home string
+	JobDir string
 	// Console, if unset, is whoever watches the job, or else the coordinator's Terminal.
 	Console operator.Console
 
@@ -33,23 +33,23 @@ type Submission struct {
 
 // admit checks a job against the world and reserves what it writes to. It
 // blocks, and so runs outside the actor.
-func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission) (_ *job, err error) {
+func (c *Coordinator) admit(ctx context.Context, e *epoch, submission Submission) (_ *job, err error) {
 	j := &job{
-		coordinator: c, reign: r, submission: submission, state: jobstate.Starting, submitted: time.Now(), claims: &claims{},
+		coordinator: c, epoch: e, submission: submission, state: jobstate.Starting, submitted: time.Now(), locks: &locks{},
 		goal: goal(submission.earlier.GetGoal()), checkpoints: submission.earlier.GetReserved(), printer: submission.printer,
 	}
 	defer func() {
 		if err != nil || j.state == jobstate.Finished {
-			j.claims.release()
+			j.locks.release()
 		}
 	}()
 	if j.printer == nil && submission.Console == (operator.Console{}) {
-		j.printer = newPrinter(r, c.Terminal, 0, submission.watched)
+		j.printer = newPrinter(e, c.Terminal, 0, submission.watched)
 	}
 	if j.definition, j.graph, err = c.check(ctx, submission.Request.GetDefinition(), submission.Console); err != nil {
 		return nil, err
 	}
-	if err := j.findHome(ctx); err != nil {
+	if err := j.openJobDir(ctx); err != nil {
 		return nil, err
 	}
 	if j.record.GetFinished() {
@@ -74,7 +74,7 @@ func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission
 		return nil, err
 	}
 	// A claim may remove output, which a leader that has been deposed must not.
-	if err := r.confirm(); err != nil {
+	if err := e.confirm(); err != nil {
 		return nil, err
 	}
 	if j.isResumed() {
@@ -83,8 +83,8 @@ func (c *Coordinator) admit(ctx context.Context, r *reign, submission Submission
 		}
 		return j, nil
 	}
-	if j.home != nil && submission.Home == "" {
-		j.claims.holdHome(j.home.Location(""))
+	if j.jobDir != nil && submission.JobDir == "" {
+		j.locks.holdJobDir(j.jobDir.Location(""))
 	}
 	return j, j.claim(ctx, false)
 }

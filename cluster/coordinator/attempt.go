@@ -32,8 +32,8 @@ type attempt struct {
 	// reports has an entry, nil at first, for each of the graph's instances.
 	reports []*pb.InstanceReport
 	insight
-	// overdrawn is set once it has too much state, and is about to fail.
-	overdrawn bool
+	// overLimit is set once it has too much state, and is about to fail.
+	overLimit bool
 
 	started, draining bool
 	// moving is set once it is to end, so that the job is placed afresh.
@@ -81,24 +81,24 @@ func newAttempt(j *job, placement []*node) *attempt {
 		}
 		d.Placement = append(d.Placement, uint32(position))
 	}
-	a.sendOrders()
+	a.sendAssignments()
 	return a
 }
 
-func (a *attempt) sendOrders() {
+func (a *attempt) sendAssignments() {
 	for _, p := range a.peers {
-		orders := &pb.Orders{
-			Job: a.job.id(), Attempt: a.number, Coordinator: a.job.coordinator.Transport.Address(), Reign: a.job.reign.id,
+		assignment := &pb.Assignment{
+			Job: a.job.id(), Attempt: a.number, Coordinator: a.job.coordinator.Transport.Address(), Epoch: a.job.epoch.id,
 			Start: a.started, Barrier: a.barrier, Commit: a.commit, Drain: a.draining, Stop: a.outcome != "", Inspect: a.round,
 		}
-		if p.seq == 0 && !orders.Stop {
-			orders.Deployment = a.deployment
+		if p.seq == 0 && !assignment.Stop {
+			assignment.Deployment = a.deployment
 		}
-		p.worker.Send(orders)
+		p.worker.Send(assignment)
 	}
 }
 
-func (a *attempt) hear(report *pb.Report) {
+func (a *attempt) handleReport(report *pb.Report) {
 	position := slices.IndexFunc(a.peers, func(p *peer) bool { return p.ID == report.GetNode() })
 	if position < 0 {
 		return
@@ -114,7 +114,7 @@ func (a *attempt) hear(report *pb.Report) {
 	}
 	p.silentTicks, p.stopped = 0, p.stopped || report.GetStopped()
 	// Inspections come once, so even an overtaken report's count.
-	defer a.hearInspections(report)
+	defer a.handleInspections(report)
 	if report.GetSeq() <= p.seq {
 		return
 	}
@@ -124,7 +124,7 @@ func (a *attempt) hear(report *pb.Report) {
 			a.reports[instance.GetInstance()] = instance
 		}
 	}
-	a.watchMemory(p, report.GetOverdraft())
+	a.watchMemory(p, report.GetExcess())
 	a.checkpointDue = a.checkpointDue || a.hasFullSink()
 	if p.stopped {
 		a.fail(operator.Transient(fmt.Errorf("node %s has shut down", p.name())))
@@ -132,7 +132,7 @@ func (a *attempt) hear(report *pb.Report) {
 }
 
 func (a *attempt) tick() {
-	a.sendOrders()
+	a.sendAssignments()
 	if a.outcome != "" {
 		a.ticksLeft--
 		return
@@ -164,7 +164,7 @@ func (a *attempt) stop(outcome jobstate.State) {
 	if a.job.state = jobstate.Stopping; outcome == jobstate.Restarting && (a.failure == nil || operator.IsTransient(a.failure)) {
 		a.job.state = jobstate.Restarting
 	}
-	a.sendOrders()
+	a.sendAssignments()
 }
 
 func (a *attempt) every(condition func(*pb.InstanceReport) bool) bool {
@@ -179,14 +179,14 @@ func (a *attempt) step() {
 	j := a.job
 	if a.outcome == "" && j.goal == drain && !a.draining {
 		a.draining = true
-		a.sendOrders()
+		a.sendAssignments()
 	}
 	switch number := a.barrier.GetCheckpoint(); {
 	case a.outcome != "":
 		if a.ticksLeft <= 0 || !slices.ContainsFunc(a.peers, func(p *peer) bool { return !p.stopped }) {
 			j.attemptEnded(a)
 		}
-	case a.overdrawn:
+	case a.overLimit:
 	case !a.started:
 		if !slices.ContainsFunc(a.peers, func(p *peer) bool { return p.seq == 0 }) {
 			a.start()
@@ -209,7 +209,7 @@ func (a *attempt) start() {
 	a.started, j.state, j.message = true, jobstate.Running, ""
 	j.coordinator.Log.Info("job running", "job", j.id(), "attempt", a.number, "nodes", len(a.peers))
 	a.scheduleCheckpoint(a.firstCheckpointDelay())
-	a.sendOrders()
+	a.sendAssignments()
 }
 
 // conclude stops an attempt whose last checkpoint is committed.

@@ -53,7 +53,7 @@ func (a *attempt) checkpointIfWanted() {
 		// This leaves something to observe.
 		a.inspect(func() {})
 	}
-	a.sendOrders()
+	a.sendAssignments()
 }
 
 // completeCheckpoint writes the manifest, then the record, and only then lets
@@ -64,7 +64,7 @@ func (a *attempt) completeCheckpoint() {
 	if j.store != nil {
 		snapshot.Store = j.store.Sub(checkpoint.Folder(number))
 	}
-	j.changeRecord(snapshot.Seal, func(record *pb.JobRecord) {
+	j.changeRecord(snapshot.WriteManifest, func(record *pb.JobRecord) {
 		record.Checkpoint, record.From, record.Discard = number, "", nil
 	}, func(err error) {
 		if err != nil {
@@ -72,7 +72,7 @@ func (a *attempt) completeCheckpoint() {
 			return
 		}
 		a.commit, j.failures = number, 0
-		a.sendOrders()
+		a.sendAssignments()
 		// Slow checkpoints still leave the job some time between them.
 		interval := a.graph.Checkpoint.Interval
 		a.scheduleCheckpoint(max(interval-time.Since(a.triggered), interval/2))
@@ -139,7 +139,7 @@ func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) checkpo
 
 // prune is safe on a deposed leader too: it removes only what the log has gone past.
 func (j *job) prune(latest, previous uint64) {
-	j.chore(func(ctx context.Context) error { return checkpoint.Prune(ctx, j.store, latest, previous) }, func(err error) {
+	j.inBackground(func(ctx context.Context) error { return checkpoint.Prune(ctx, j.store, latest, previous) }, func(err error) {
 		if err != nil {
 			j.coordinator.Log.Warn("cannot remove old checkpoints yet", "job", j.id(), "error", err)
 		}
@@ -173,7 +173,7 @@ func (j *job) serveSavepoints() {
 	if target == nil {
 		target = store.Sub(fmt.Sprintf("savepoint-%s", time.Now().UTC().Format("20060102-150405.000")))
 	}
-	j.chore(func(ctx context.Context) (err error) {
+	j.inBackground(func(ctx context.Context) (err error) {
 		// A job that had ended before this leader took over has not been opened.
 		if snapshot.Manifest == nil {
 			if snapshot, err = checkpoint.OpenNumber(ctx, store, number); err != nil {

@@ -38,7 +38,7 @@ type Config struct {
 	// Terminal is where a job prints if it has no console of its own and nobody watches it.
 	Terminal operator.Console
 	// State is the absolute folder in which each job gets one of its own. If it is
-	// empty, only a Submission with a Home is checkpointed.
+	// empty, only a Submission with a JobDir is checkpointed.
 	State string
 	// Checkpoints, if set, is where checkpoints go instead, unless a job names a place.
 	Checkpoints string
@@ -54,17 +54,17 @@ type Coordinator struct {
 	nodes   map[string]*node
 	// jobs is in the order submitted.
 	jobs []*job
-	// reign is nil on a follower. Only the actor changes it.
-	reign  atomic.Pointer[reign]
+	// epoch is nil on a follower. Only the actor changes it.
+	epoch  atomic.Pointer[epoch]
 	checks map[string]*pathCheck
 	ticks  int
 	// paused is set once the node is shutting down.
 	paused     bool
 	whenPaused []func(struct{}, error)
 
-	ctx    context.Context
-	cancel context.CancelFunc
-	chores sync.WaitGroup
+	ctx        context.Context
+	cancel     context.CancelFunc
+	background sync.WaitGroup
 	// consoles holds each job's operator.Console by id, for the node's worker.
 	consoles sync.Map
 }
@@ -74,15 +74,15 @@ func Start(config Config) (*Coordinator, error) {
 	c := &Coordinator{Config: config, service: config.Transport.NewService(transport.CoordinatorName), nodes: map[string]*node{}, checks: map[string]*pathCheck{}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	if config.Replica == nil {
-		c.reign.Store(&reign{ctx: c.ctx})
+		c.epoch.Store(&epoch{ctx: c.ctx})
 	} else {
 		// These folders also hold jobs that the log has forgotten.
-		c.chores.Go(func() {
+		c.background.Go(func() {
 			storage.MakeAllPrivate(c.folderOf(""))
 			storage.MakeAllPrivate(c.Checkpoints)
 		})
 	}
-	config.Transport.OnConnectionLost(func(address string) { c.service.Post(func() { c.doubt(address) }) })
+	config.Transport.OnConnectionLost(func(address string) { c.service.Post(func() { c.suspect(address) }) })
 	return c, c.service.Start(config.Transport, c.receive, c.tick)
 }
 
@@ -90,9 +90,9 @@ func Start(config Config) (*Coordinator, error) {
 func (c *Coordinator) Stop() {
 	c.service.Stop()
 	c.cancel()
-	c.chores.Wait()
+	c.background.Wait()
 	for _, j := range c.jobs {
-		j.claims.release()
+		j.locks.release()
 	}
 }
 
@@ -108,13 +108,13 @@ func (c *Coordinator) receive(message any) {
 	case *pb.Report:
 		c.heardFrom(message.GetNode())
 		if j := c.jobWithID(message.GetJob()); j != nil && j.attempt != nil && j.attempt.number == message.GetAttempt() {
-			j.attempt.hear(message)
+			j.attempt.handleReport(message)
 			j.step()
 		}
 	case *pb.Pong:
-		c.hearPong(message)
+		c.handlePong(message)
 	case *pb.PathReport:
-		c.hearPaths(message)
+		c.handlePathReport(message)
 	}
 }
 
@@ -158,10 +158,10 @@ func (c *Coordinator) add(j *job) {
 		c.jobs = append(c.jobs, j)
 	}
 	c.consoles.Store(j.id(), j.console())
-	c.forgetOldest(j.reign)
+	c.forgetOldest(j.epoch)
 }
 
-func (c *Coordinator) forgetOldest(r *reign) {
+func (c *Coordinator) forgetOldest(e *epoch) {
 	ended := 0
 	for i, old := range slices.Backward(c.jobs) {
 		if old.state != jobstate.Finished && old.state != jobstate.Cancelled || old.busy || old.resuming {
@@ -171,7 +171,7 @@ func (c *Coordinator) forgetOldest(r *reign) {
 			c.consoles.Delete(old.id())
 			c.jobs = slices.Delete(c.jobs, i, i+1)
 			// If this fails, the next leader has one more to forget.
-			c.chores.Go(func() { _ = r.write(&pb.LogEntry{Change: &pb.LogEntry_Forget{Forget: old.id()}}) })
+			c.background.Go(func() { _ = e.write(&pb.LogEntry{Change: &pb.LogEntry_Forget{Forget: old.id()}}) })
 		}
 	}
 }

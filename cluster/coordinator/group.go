@@ -20,7 +20,7 @@ const (
 
 func (c *Coordinator) hasOtherCoordinators() bool {
 	for _, n := range c.nodes {
-		if id := n.Meta.GetCoordinatorId(); id != "" && id != c.lastingID() {
+		if id := n.Meta.GetCoordinatorId(); id != "" && id != c.replicaID() {
 			return true
 		}
 	}
@@ -35,7 +35,7 @@ func (c *Coordinator) Coordinators(ctx context.Context) (*pb.CoordinatorList, er
 	list := c.Replica.Coordinators()
 	return transport.Ask(ctx, c.service, func(reply func(*pb.CoordinatorList, error)) {
 		// Gossip takes seconds to miss a node.
-		answering := map[string]bool{c.lastingID(): true}
+		answering := map[string]bool{c.replicaID(): true}
 		for _, n := range c.nodes {
 			answering[n.Meta.GetCoordinatorId()] = answering[n.Meta.GetCoordinatorId()] || !n.unreachable
 		}
@@ -59,7 +59,7 @@ func (c *Coordinator) RemoveCoordinator(ctx context.Context, name string) (*pb.C
 }
 
 func (c *Coordinator) regroup(ctx context.Context, name string, voter bool) (*pb.CoordinatorList, error) {
-	chosen, err := during(ctx, c, func(ctx context.Context, r *reign) (*pb.CoordinatorStatus, error) {
+	chosen, err := during(ctx, c, func(ctx context.Context, e *epoch) (*pb.CoordinatorStatus, error) {
 		list, err := c.Coordinators(ctx)
 		if err != nil {
 			return nil, err
@@ -71,7 +71,7 @@ func (c *Coordinator) regroup(ctx context.Context, name string, voter bool) (*pb
 		if err != nil {
 			return nil, err
 		}
-		if err = r.log.SetRemoved(chosen, !voter); errors.Is(err, consensus.ErrLastCoordinator) {
+		if err = e.log.SetRemoved(chosen, !voter); errors.Is(err, consensus.ErrLastCoordinator) {
 			err = Refusal{err}
 		}
 		return chosen, err
@@ -79,7 +79,7 @@ func (c *Coordinator) regroup(ctx context.Context, name string, voter bool) (*pb
 	if err != nil {
 		return nil, err
 	}
-	// A leader that removes itself ends its reign by this.
+	// A leader that removes itself ends its epoch by this.
 	for deadline := time.Now().Add(regroupTimeout); time.Now().Before(deadline); time.Sleep(regroupPoll) {
 		list, err := c.Coordinators(ctx)
 		votes := slices.ContainsFunc(list.GetCoordinators(), func(s *pb.CoordinatorStatus) bool { return s.GetId() == chosen.GetId() && s.GetVoter() })

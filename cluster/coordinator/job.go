@@ -33,25 +33,25 @@ const (
 
 type job struct {
 	coordinator *Coordinator
-	reign       *reign
+	epoch       *epoch
 	submission  Submission
 	definition  *pb.JobDefinition
 	graph       *graph.Graph
 	partitions  map[string]*pb.PartitionNames
 	// printer is nil if the submission has a console.
 	printer *printer
-	// home holds the record and store the checkpoints. Both are nil if nothing is stored.
-	home, store checkpoint.Store
-	// keeper, requestID and requestHash are as in pb.StoredJob.
-	keeper, requestID string
-	requestHash       []byte
-	claims            *claims
-	survey            survey
+	// jobDir holds the record and store the checkpoints. Both are nil if nothing is stored.
+	jobDir, store checkpoint.Store
+	// localTo, requestID and requestHash are as in pb.StoredJob.
+	localTo, requestID string
+	requestHash        []byte
+	locks              *locks
+	mounts             mounts
 
 	// inherited is set for a job that was read from the log. It has no graph,
-	// snapshot or claims while it is dormant.
+	// snapshot or locks while it is unloaded.
 	inherited *pb.StoredJob
-	dormant   bool
+	unloaded  bool
 	// changes counts what users have asked, and saved how many of those the log has.
 	changes, saved int
 	// loggedDefinition is the one that the log has.
@@ -72,7 +72,7 @@ type job struct {
 	owesCommit bool
 	// attempt is the current one, and shown the last that there was.
 	attempt, shown *attempt
-	// busy is set during a chore. A job has one at a time, so its files never race.
+	// busy is set during background work. A job has one at a time, so its files never race.
 	busy       bool
 	failures   int
 	backingOff bool
@@ -91,7 +91,7 @@ func (j *job) name() string { return j.record.GetName() }
 
 // step does whatever the job's state now calls for. It is safe to call at any time.
 func (j *job) step() {
-	if j.reign.over() {
+	if j.epoch.over() {
 		return
 	}
 	if j.attempt != nil && j.goal == cancel {
@@ -106,7 +106,7 @@ func (j *job) step() {
 	if !j.busy && j.attempt != nil {
 		j.attempt.step()
 	}
-	j.surveyNodes()
+	j.checkMounts()
 	if !j.busy && j.attempt == nil && !j.state.Ended() {
 		j.proceed()
 	}
@@ -114,14 +114,14 @@ func (j *job) step() {
 	j.coordinator.answerIfPaused()
 }
 
-// chore runs blocking work beside the actor, and then done inside it, unless the reign has ended.
-func (j *job) chore(work func(context.Context) error, done func(error)) {
+// inBackground runs blocking work beside the actor, and then done inside it, unless the epoch has ended.
+func (j *job) inBackground(work func(context.Context) error, done func(error)) {
 	j.busy = true
 	c := j.coordinator
-	c.chores.Go(func() {
-		err := work(j.reign.ctx)
+	c.background.Go(func() {
+		err := work(j.epoch.ctx)
 		c.service.Post(func() {
-			if j.busy = false; !j.reign.over() {
+			if j.busy = false; !j.epoch.over() {
 				done(err)
 				j.step()
 			}
@@ -139,8 +139,8 @@ func (j *job) proceed() {
 	case j.goal == suspend && !j.owesCommit:
 		j.end(jobstate.Suspended)
 	case j.backingOff:
-	case j.dormant:
-		j.revive()
+	case j.unloaded:
+		j.load()
 	default:
 		switch placement, obstacle := j.coordinator.place(j); {
 		case placement != nil:
@@ -236,7 +236,7 @@ func (j *job) hasEnded() {
 	} else {
 		j.coordinator.Log.Info("job "+string(j.state), "job", j.id())
 	}
-	j.claims.release()
+	j.locks.release()
 }
 
 func (j *job) console() operator.Console {

@@ -17,13 +17,13 @@ import (
 // stored returns the job as the log keeps it.
 func (j *job) stored(record *pb.JobRecord) *pb.StoredJob {
 	stored := &pb.StoredJob{
-		Record: record, Status: j.status(), Home: j.inherited.GetHome(), Keeper: j.keeper, Goal: uint32(j.goal),
+		Record: record, Status: j.status(), JobDir: j.inherited.GetJobDir(), LocalTo: j.localTo, Goal: uint32(j.goal),
 		RequestId: j.requestID, RequestHash: j.requestHash,
 		// Every checkpoint follows an entry, that of its attempt or of the checkpoint before.
 		Reserved: j.checkpoints + 1,
 	}
-	if j.home != nil {
-		stored.Home = j.home.Location("")
+	if j.jobDir != nil {
+		stored.JobDir = j.jobDir.Location("")
 	}
 	if j.ending != "" {
 		stored.Status.State, stored.Status.Ended = string(j.ending), timestamppb.New(j.ended)
@@ -43,10 +43,10 @@ func (j *job) stored(record *pb.JobRecord) *pb.StoredJob {
 func (j *job) logging(record *pb.JobRecord) (write func() error, written func()) {
 	changes, definition := j.changes, j.definition
 	var entry *pb.LogEntry
-	if j.reign.log != nil {
+	if j.epoch.log != nil {
 		entry = &pb.LogEntry{Change: &pb.LogEntry_Job{Job: j.stored(record)}}
 	}
-	return func() error { return j.reign.write(entry) }, func() { j.saved, j.loggedDefinition = changes, definition }
+	return func() error { return j.epoch.write(entry) }, func() { j.saved, j.loggedDefinition = changes, definition }
 }
 
 // save logs what users have asked of the job, and its end.
@@ -61,11 +61,11 @@ func (j *job) save() {
 			j.hasEnded()
 		}
 	}
-	if j.reign.log == nil {
+	if j.epoch.log == nil {
 		done(nil)
 		return
 	}
-	j.chore(func(context.Context) error { return write() }, done)
+	j.inBackground(func(context.Context) error { return write() }, done)
 }
 
 // changeRecord stores a change to the record, after any work that must come
@@ -76,11 +76,11 @@ func (j *job) changeRecord(first func(context.Context) error, change func(*pb.Jo
 	record := proto.CloneOf(j.record)
 	change(record)
 	write, written := j.logging(record)
-	j.chore(func(ctx context.Context) error {
-		if j.home == nil {
+	j.inBackground(func(ctx context.Context) error {
+		if j.jobDir == nil {
 			return nil
 		}
-		if err := j.claims.checkRivals(ctx); err != nil {
+		if err := j.locks.checkOwnership(ctx); err != nil {
 			return err
 		}
 		if first != nil {
@@ -91,7 +91,7 @@ func (j *job) changeRecord(first func(context.Context) error, change func(*pb.Jo
 		if err := write(); err != nil {
 			return err
 		}
-		return checkpoint.WriteRecord(ctx, j.home, record)
+		return checkpoint.WriteRecord(ctx, j.jobDir, record)
 	}, func(err error) {
 		if err == nil {
 			j.record = record
@@ -101,16 +101,16 @@ func (j *job) changeRecord(first func(context.Context) error, change func(*pb.Jo
 	})
 }
 
-// inherit makes a dormant job of one in the log.
-func (c *Coordinator) inherit(r *reign, stored *pb.StoredJob) *job {
+// inherit makes an unloaded job of one in the log.
+func (c *Coordinator) inherit(e *epoch, stored *pb.StoredJob) *job {
 	status, definition := stored.GetStatus(), stored.GetSpec().GetDefinition()
 	j := &job{
-		coordinator: c, reign: r, inherited: stored, dormant: true, claims: &claims{},
+		coordinator: c, epoch: e, inherited: stored, unloaded: true, locks: &locks{},
 		definition: definition, loggedDefinition: definition, partitions: stored.GetSpec().GetPartitions(),
 		requestID: stored.GetRequestId(), requestHash: stored.GetRequestHash(), goal: goal(stored.GetGoal()), checkpoints: stored.GetReserved(),
 		state: jobstate.Of(status), message: status.GetMessage(), restarts: slices.Clone(status.GetRestarts()),
 		submitted: status.GetSubmitted().AsTime(), ended: status.GetEnded().AsTime(),
-		printer: newPrinter(r, c.Terminal, stored.GetPrinted(), stored.GetWatched()),
+		printer: newPrinter(e, c.Terminal, stored.GetPrinted(), stored.GetWatched()),
 	}
 	// Reviving or resuming the job opens its stores again, and reports any error.
 	_ = j.openStored(stored)
@@ -124,8 +124,8 @@ func (c *Coordinator) inherit(r *reign, stored *pb.StoredJob) *job {
 	return j
 }
 
-// revive readies a dormant job for its next attempt.
-func (j *job) revive() {
+// load readies an unloaded job for its next attempt.
+func (j *job) load() {
 	c := j.coordinator
 	g, err := c.compile(j.definition)
 	if err != nil {
@@ -135,8 +135,8 @@ func (j *job) revive() {
 		return
 	}
 	j.graph = g
-	opened := &job{coordinator: c, reign: j.reign, graph: g, claims: j.claims}
-	j.chore(func(ctx context.Context) error {
+	opened := &job{coordinator: c, epoch: j.epoch, graph: g, locks: j.locks}
+	j.inBackground(func(ctx context.Context) error {
 		if err := opened.openStored(j.inherited); err != nil {
 			return err
 		}
@@ -149,6 +149,6 @@ func (j *job) revive() {
 			j.recoverFrom(err)
 			return
 		}
-		j.home, j.store, j.latest, j.dormant = opened.home, opened.store, opened.latest, false
+		j.jobDir, j.store, j.latest, j.unloaded = opened.jobDir, opened.store, opened.latest, false
 	})
 }

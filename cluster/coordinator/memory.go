@@ -12,18 +12,18 @@ import (
 )
 
 // watchMemory fails a job that a node has found too large, or that is so on all of them together.
-func (a *attempt) watchMemory(p *peer, overdraft string) {
-	if a.overdrawn || a.outcome != "" {
+func (a *attempt) watchMemory(p *peer, excess string) {
+	if a.overLimit || a.outcome != "" {
 		return
 	}
-	if overdraft != "" && len(a.peers) > 1 {
-		overdraft = fmt.Sprintf("on node %s, %s", p.name(), overdraft)
+	if excess != "" && len(a.peers) > 1 {
+		excess = fmt.Sprintf("on node %s, %s", p.name(), excess)
 	}
-	if limit := a.graph.MemoryLimit; overdraft == "" && limit > 0 && stateBytes(a.reports) > limit {
-		overdraft = memory.OverLimit(stateBytes(a.reports), limit)
+	if limit := a.graph.MemoryLimit; excess == "" && limit > 0 && stateBytes(a.reports) > limit {
+		excess = memory.OverLimit(stateBytes(a.reports), limit)
 	}
-	if a.overdrawn = overdraft != ""; a.overdrawn {
-		a.inspect(func() { a.fail(a.outOfMemory(overdraft)) })
+	if a.overLimit = excess != ""; a.overLimit {
+		a.inspect(func() { a.fail(a.outOfMemory(excess)) })
 	}
 }
 
@@ -46,11 +46,11 @@ func stateBytes(reports []*pb.InstanceReport) (total int64) {
 	return total
 }
 
-func (a *attempt) outOfMemory(overdraft string) error {
+func (a *attempt) outOfMemory(excess string) error {
 	j, facts := a.job, a.job.facts()
 	operators := facts.Status.GetOperators()
 	largest := slices.MaxFunc(operators, func(a, b *pb.OperatorStatus) int { return cmp.Compare(a.GetStateBytes(), b.GetStateBytes()) })
-	parts := []string{fmt.Sprintf("%s is out of memory: %s. Operator %q holds %s.", j.name(), overdraft, largest.GetId(), memory.Format(int64(largest.GetStateBytes())))}
+	parts := []string{fmt.Sprintf("%s is out of memory: %s. Operator %q holds %s.", j.name(), excess, largest.GetId(), memory.Format(int64(largest.GetStateBytes())))}
 	remedy := "Have it keep less, or give it more with memory_limit or more nodes"
 	if f := facts.Holding(slices.Index(operators, largest)); f != nil && j.shown == a {
 		if parts = append(parts, f.GetSummary()); f.GetStuck() {

@@ -18,8 +18,8 @@ const reconnectTicks = 4
 type node struct {
 	membership.Member
 	worker transport.Ref
-	// fuse counts down the ticks that a doubted node has left to answer.
-	fuse        int
+	// probeTicks counts down the ticks that a suspected node has left to answer.
+	probeTicks  int
 	unreachable bool
 	// pong is nil until it has first answered.
 	pong *pb.Pong
@@ -34,7 +34,7 @@ func (c *Coordinator) SetMembers(members []membership.Member) {
 		for _, member := range members {
 			if c.nodes[member.ID] == nil {
 				c.nodes[member.ID] = &node{worker: c.Transport.Ref(member.Meta.GetDataAddress(), transport.WorkerName)}
-				c.challenge(c.nodes[member.ID])
+				c.probe(c.nodes[member.ID])
 			}
 			c.nodes[member.ID].Member = member
 			delete(gone, member.ID)
@@ -48,31 +48,31 @@ func (c *Coordinator) SetMembers(members []membership.Member) {
 	})
 }
 
-func (c *Coordinator) doubt(address string) {
+func (c *Coordinator) suspect(address string) {
 	for _, n := range c.nodes {
-		if n.Meta.GetDataAddress() == address && !n.unreachable && n.fuse == 0 {
-			c.challenge(n)
+		if n.Meta.GetDataAddress() == address && !n.unreachable && n.probeTicks == 0 {
+			c.probe(n)
 		}
 	}
 }
 
-// challenge has a node answer soon, or be taken for lost.
-func (c *Coordinator) challenge(n *node) {
+// probe has a node answer soon, or be taken for lost.
+func (c *Coordinator) probe(n *node) {
 	if !n.unreachable {
-		n.fuse = reconnectTicks
+		n.probeTicks = reconnectTicks
 	}
 	c.ping(n)
 }
 
 func (c *Coordinator) ping(n *node) {
 	ping := &pb.Ping{Coordinator: c.Transport.Address()}
-	if r := c.reign.Load(); r != nil {
-		ping.Reign = r.id
+	if e := c.epoch.Load(); e != nil {
+		ping.Epoch = e.id
 	}
 	n.worker.Send(ping)
 }
 
-func (c *Coordinator) hearPong(pong *pb.Pong) {
+func (c *Coordinator) handlePong(pong *pb.Pong) {
 	n := c.nodes[pong.GetNode()]
 	if n == nil {
 		return
@@ -91,7 +91,7 @@ func (c *Coordinator) heardFrom(id string) {
 	if n == nil {
 		return
 	}
-	n.fuse = 0
+	n.probeTicks = 0
 	if n.unreachable {
 		n.unreachable = false
 		c.Log.Info("node is back", "node", n.name())
@@ -100,11 +100,11 @@ func (c *Coordinator) heardFrom(id string) {
 
 func (c *Coordinator) watchNodes() {
 	for _, n := range c.nodes {
-		if n.fuse > 0 || n.unreachable || n.pong == nil {
+		if n.probeTicks > 0 || n.unreachable || n.pong == nil {
 			c.ping(n)
 		}
-		if n.fuse > 0 {
-			if n.fuse--; n.fuse == 0 {
+		if n.probeTicks > 0 {
+			if n.probeTicks--; n.probeTicks == 0 {
 				c.lose(n, "has died or been cut off")
 			}
 		}

@@ -62,7 +62,7 @@ func (c *Coordinator) examine(ctx context.Context, name string, also func(*job))
 		}
 	})
 	if err == nil && facts.Graph == nil {
-		// A job from an earlier reign is shown without its graph if that no longer compiles.
+		// A job from an earlier epoch is shown without its graph if that no longer compiles.
 		if g, err := c.compile(definition); err == nil && len(g.Nodes) == len(facts.Status.GetOperators()) {
 			facts.Graph = g
 		}
@@ -73,7 +73,7 @@ func (c *Coordinator) examine(ctx context.Context, name string, also func(*job))
 func (j *job) facts() explain.Job {
 	facts, a := explain.Job{Status: j.status(), Failures: j.failures}, j.shown
 	switch {
-	case j.dormant:
+	case j.unloaded:
 		return facts
 	case a == nil:
 		facts.Graph = j.graph
@@ -108,10 +108,10 @@ func (a *attempt) inspect(then func()) {
 		return
 	}
 	a.round++
-	a.sendOrders()
+	a.sendAssignments()
 	round := a.round
 	a.job.coordinator.after(inspectionTimeout, func() {
-		if a.round == round && !a.job.reign.over() {
+		if a.round == round && !a.job.epoch.over() {
 			a.answerAskers()
 		}
 	})
@@ -125,7 +125,7 @@ func (a *attempt) answerAskers() {
 	}
 }
 
-func (a *attempt) hearInspections(report *pb.Report) {
+func (a *attempt) handleInspections(report *pb.Report) {
 	for _, in := range report.GetInspections() {
 		if i := int(in.GetInstance()); i < len(a.inspections) && in.GetRound() > a.inspections[i].GetRound() {
 			a.inspections[i] = in

@@ -48,9 +48,9 @@ func (j *job) checkNodes(ctx context.Context) error {
 		return err
 	}
 	var faults []string
-	j.survey.answers = map[string]pathAnswer{}
+	j.mounts.answers = map[string]pathAnswer{}
 	for id, own := range found {
-		faults, j.survey.answers[id] = append(faults, own...), pathAnswer{}
+		faults, j.mounts.answers[id] = append(faults, own...), pathAnswer{}
 	}
 	if len(faults) == 0 {
 		return nil
@@ -158,7 +158,7 @@ func (c *Coordinator) beginCheck(request *pb.PathCheck, nodes []*node, reply fun
 	}
 }
 
-func (c *Coordinator) hearPaths(report *pb.PathReport) {
+func (c *Coordinator) handlePathReport(report *pb.PathReport) {
 	check, n := c.checks[report.GetId()], c.nodes[report.GetNode()]
 	if check == nil || !check.waiting[n] {
 		return
@@ -181,7 +181,7 @@ func (c *Coordinator) watchChecks() {
 				delete(check.waiting, n)
 				if !n.unreachable {
 					c.Log.Warn("a node has not said whether it sees a job's paths", "node", n.name(), "after", eventtime.FormatDuration(c.FailureTimeout))
-					c.challenge(n)
+					c.probe(n)
 				}
 			default:
 				n.worker.Send(check.request)

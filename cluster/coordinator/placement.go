@@ -64,7 +64,7 @@ func (c *Coordinator) place(j *job) (placement []*node, obstacle string) {
 	}
 	able, obstacle := j.fitWorkers()
 	undecided := func(n *node) bool {
-		return n.fuse > 0 || n.pong == nil || j.awaitsAnswer(n) && len(n.lacks(j.graph)) == 0
+		return n.probeTicks > 0 || n.pong == nil || j.awaitsAnswer(n) && len(n.lacks(j.graph)) == 0
 	}
 	couldUseMore := func(node *graph.Node) bool { return node.Parallelism > len(able) }
 	switch {
@@ -137,7 +137,7 @@ func (c *Coordinator) Rebalance(ctx context.Context, name string) (moved []*pb.J
 	for _, id := range ids {
 		status, err := ask(ctx, c, func(reply func(*pb.Job, error)) {
 			j := c.jobWithID(id)
-			if j == nil || j.dormant || !c.worthMoving(j) {
+			if j == nil || j.unloaded || !c.worthMoving(j) {
 				reply(nil, nil)
 				return
 			}

@@ -32,7 +32,7 @@ func (c *Coordinator) SubmitAndWatch(ctx context.Context, request *pb.SubmitRequ
 
 // Watch carries on from a client's last event. It takes the place of any other watcher.
 func (c *Coordinator) Watch(ctx context.Context, request *pb.WatchRequest, send func(*pb.JobEvent) error) error {
-	_, err := during(ctx, c, func(ctx context.Context, _ *reign) (*pb.Job, error) {
+	_, err := during(ctx, c, func(ctx context.Context, _ *epoch) (*pb.Job, error) {
 		var p *printer
 		status, err := c.Job(ctx, request.GetJob())
 		if err == nil {
@@ -63,9 +63,9 @@ type watcher struct{ send func(*pb.JobEvent) error }
 
 // printer is the console of a job on a cluster. It prints to a watcher, or else on the node.
 type printer struct {
-	reign    *reign
+	epoch    *epoch
 	terminal operator.Console
-	// base is what printed was when the reign began.
+	// base is what printed was when the epoch began.
 	base    uint64
 	printed atomic.Uint64
 	// watched is set while a client is there or expected.
@@ -83,10 +83,10 @@ type printer struct {
 	dropTail *time.Timer
 }
 
-func newPrinter(r *reign, terminal operator.Console, printed uint64, expected bool) *printer {
-	p := &printer{reign: r, terminal: terminal, base: printed}
+func newPrinter(e *epoch, terminal operator.Console, printed uint64, expected bool) *printer {
+	p := &printer{epoch: e, terminal: terminal, base: printed}
 	p.printed.Store(printed)
-	p.expecting, p.arrived = context.WithTimeout(r.ctx, watcherGrace)
+	p.expecting, p.arrived = context.WithTimeout(e.ctx, watcherGrace)
 	if p.watched.Store(expected); expected {
 		p.forgetLater()
 	} else {
@@ -124,10 +124,10 @@ func (p *printer) attach(w *watcher, request *pb.WatchRequest, status *pb.Job) {
 	p.watcher = w
 	p.watched.Store(true)
 	from := p.base
-	if request.GetReign() == p.reign.id.GetNumber() {
+	if request.GetReign() == p.epoch.id.GetNumber() {
 		from = request.GetPrinted()
 	}
-	err := w.send(&pb.JobEvent{Event: &pb.JobEvent_Job{Job: status}, Reign: p.reign.id.GetNumber(), Printed: from})
+	err := w.send(&pb.JobEvent{Event: &pb.JobEvent_Job{Job: status}, Reign: p.epoch.id.GetNumber(), Printed: from})
 	for _, event := range p.tail {
 		if err == nil && event.GetPrinted() > from {
 			err = w.send(event)
@@ -148,7 +148,7 @@ func (p *printer) show(w *watcher, status *pb.Job) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	// A client that has gone ends the request's context.
-	_ = w.send(&pb.JobEvent{Event: &pb.JobEvent_Job{Job: status}, Reign: p.reign.id.GetNumber(), Printed: p.printed.Load()})
+	_ = w.send(&pb.JobEvent{Event: &pb.JobEvent_Job{Job: status}, Reign: p.epoch.id.GetNumber(), Printed: p.printed.Load()})
 }
 
 // print reports whether a client took the text.
@@ -161,7 +161,7 @@ func (p *printer) print(text []byte, wrap func([]byte) *pb.JobEvent) bool {
 		return false
 	}
 	event := wrap(bytes.Clone(text))
-	event.Reign, event.Printed = p.reign.id.GetNumber(), printed
+	event.Reign, event.Printed = p.epoch.id.GetNumber(), printed
 	p.tail, p.tailSize = append(p.tail, event), p.tailSize+len(text)
 	for p.tailSize > tailBytes {
 		p.tailSize -= len(p.tail[0].GetStdout()) + len(p.tail[0].GetStderr())

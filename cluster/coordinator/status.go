@@ -22,7 +22,7 @@ import (
 
 func (j *job) status() *pb.Job {
 	var status *pb.Job
-	if j.dormant {
+	if j.unloaded {
 		status = j.inheritedStatus()
 	} else {
 		status = j.progress()
@@ -60,7 +60,7 @@ func (j *job) progress() *pb.Job {
 	warn := func(key, message string) {
 		status.WarningKeys, status.Warnings = append(status.WarningKeys, key), append(status.Warnings, message)
 	}
-	if j.keeper != "" && j.coordinator.hasOtherCoordinators() {
+	if j.localTo != "" && j.coordinator.hasOtherCoordinators() {
 		warn("local checkpoints", "the checkpoints are in one coordinator's --state folder, and would be lost with it; start every coordinator with the same --checkpoints")
 	}
 	if unshared := j.unshared(); unshared != "" && j.state != jobstate.Waiting && !j.state.Ended() {

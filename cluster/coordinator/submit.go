@@ -15,13 +15,13 @@ import (
 
 const longestRequestID = 200
 
-// Submit admits a job and starts it. With a Home whose job has finished, or a
+// Submit admits a job and starts it. With a JobDir whose job has finished, or a
 // request id that has made a job before, it only returns that job.
 func (c *Coordinator) Submit(ctx context.Context, submission Submission) (*pb.Job, error) {
-	return during(ctx, c, func(ctx context.Context, r *reign) (*pb.Job, error) {
+	return during(ctx, c, func(ctx context.Context, e *epoch) (*pb.Job, error) {
 		id := submission.Request.GetRequestId()
 		if id == "" {
-			return c.start(ctx, r, submission, nil)
+			return c.start(ctx, e, submission, nil)
 		}
 		if len(id) > longestRequestID {
 			return nil, refuse("the request id is too long; keep it to %d bytes", longestRequestID)
@@ -31,22 +31,22 @@ func (c *Coordinator) Submit(ctx context.Context, submission Submission) (*pb.Jo
 			return nil, Refusal{err}
 		}
 		hash := sha256.Sum256(encoded)
-		defer r.takeTurn(id)()
+		defer e.takeTurn(id)()
 		if status, err := c.submittedAs(ctx, id, hash[:]); status != nil || err != nil {
 			return status, err
 		}
-		return c.start(ctx, r, submission, hash[:])
+		return c.start(ctx, e, submission, hash[:])
 	})
 }
 
 // takeTurn waits for any other submission with this request id.
-func (r *reign) takeTurn(id string) (done func()) {
+func (e *epoch) takeTurn(id string) (done func()) {
 	mine := make(chan struct{})
 	for {
-		other, taken := r.submitting.LoadOrStore(id, mine)
+		other, taken := e.submitting.LoadOrStore(id, mine)
 		if !taken {
 			return func() {
-				r.submitting.Delete(id)
+				e.submitting.Delete(id)
 				close(mine)
 			}
 		}
@@ -67,21 +67,21 @@ func (c *Coordinator) submittedAs(ctx context.Context, id string, hash []byte) (
 	})
 }
 
-func (c *Coordinator) start(ctx context.Context, r *reign, submission Submission, hash []byte) (*pb.Job, error) {
-	j, err := c.admit(ctx, r, submission)
+func (c *Coordinator) start(ctx context.Context, e *epoch, submission Submission, hash []byte) (*pb.Job, error) {
+	j, err := c.admit(ctx, e, submission)
 	if err != nil {
 		return nil, err
 	}
 	j.requestID, j.requestHash, j.changes = submission.Request.GetRequestId(), hash, 1
 	// From here the job holds locks, and must be listed even if the caller has gone.
-	status, err := transport.Ask(r.ctx, c.service, func(reply func(*pb.Job, error)) {
-		if !r.over() {
+	status, err := transport.Ask(e.ctx, c.service, func(reply func(*pb.Job, error)) {
+		if !e.over() {
 			c.add(j)
-			j.await(r.ctx, atOnce, reply)
+			j.await(e.ctx, atOnce, reply)
 		}
 	})
 	if err != nil {
-		j.claims.release()
+		j.locks.release()
 	}
 	return status, err
 }
@@ -92,7 +92,7 @@ func (c *Coordinator) Resume(ctx context.Context, name string) (*pb.Job, error) 
 }
 
 func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached func(*job) bool) (*pb.Job, error) {
-	return during(ctx, c, func(ctx context.Context, r *reign) (*pb.Job, error) {
+	return during(ctx, c, func(ctx context.Context, e *epoch) (*pb.Job, error) {
 		var old *job
 		var submission Submission
 		defer c.service.Post(func() {
@@ -102,7 +102,7 @@ func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached f
 		})
 		// This returns once the old job has written its last to the log.
 		_, err := c.command(ctx, name, func(j *job) error {
-			if !j.state.Ended() || j.state == jobstate.Finished || j.home == nil && j.inherited == nil {
+			if !j.state.Ended() || j.state == jobstate.Finished || j.jobDir == nil && j.inherited == nil {
 				return refuse("the job %s is %s; only one that is suspended, failed or cancelled can be resumed", j.id(), j.state)
 			}
 			old, j.resuming, submission = j, true, j.submission
@@ -113,7 +113,7 @@ func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached f
 		if err != nil {
 			return nil, err
 		}
-		status, err := c.start(ctx, r, submission, nil)
+		status, err := c.start(ctx, e, submission, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -24,34 +24,34 @@ const (
 // may be stalled rather than dead and still hold them, and the job does not wait for it.
 //
 // A leader locks a job's own folder before its destinations, and frees it after
-// them. So once this one has that lock, a destination's can only be a rival's.
+// them. So once this one has that lock, a destination's can only be another job's.
 type takeover struct {
-	lock      sync.Mutex
-	claims    *claims
-	job, home string
-	history   map[string]uint64
-	holdsHome bool
-	awaited   []*graph.Node
-	// refusal lasts, even if the rival goes.
+	lock        sync.Mutex
+	locks       *locks
+	job, jobDir string
+	history     map[string]uint64
+	holdsJobDir bool
+	awaited     []*graph.Node
+	// refusal lasts, even if the other job goes.
 	refusal error
 }
 
 // reclaim reserves what it can now, and the rest once it is free.
 func (j *job) reclaim(ctx context.Context) error {
-	t := &takeover{claims: &claims{}, job: j.id(), home: j.home.Location(""), history: j.latest.History()}
+	t := &takeover{locks: &locks{}, job: j.id(), jobDir: j.jobDir.Location(""), history: j.latest.History()}
 	for _, node := range j.graph.Nodes {
 		if node.Plan.Destination != nil {
 			t.awaited = append(t.awaited, node)
 		}
 	}
 	if _, err := t.claim(ctx, j.record.GetCheckpoint()); err != nil {
-		t.claims.release()
+		t.locks.release()
 		return err
 	}
-	j.claims.add(t.claims.release)
-	j.claims.takeover.Store(t)
-	ctx = j.reign.ctx
-	j.coordinator.chores.Go(func() {
+	j.locks.add(t.locks.release)
+	j.locks.takeover.Store(t)
+	ctx = j.epoch.ctx
+	j.coordinator.background.Go(func() {
 		for done := false; !done; done, _ = t.claim(ctx, math.MaxUint64) {
 			select {
 			case <-ctx.Done():
@@ -63,8 +63,8 @@ func (j *job) reclaim(ctx context.Context) error {
 	return nil
 }
 
-// checkRivals comes before each step that lets sinks publish. The job is running by now, so all of its output is its own.
-func (c *claims) checkRivals(ctx context.Context) (err error) {
+// checkOwnership comes before each step that lets sinks publish. The job is running by now, so all of its output is its own.
+func (c *locks) checkOwnership(ctx context.Context) (err error) {
 	if t := c.takeover.Load(); t != nil {
 		_, err = t.claim(ctx, math.MaxUint64)
 	}
@@ -75,34 +75,34 @@ func (c *claims) checkRivals(ctx context.Context) (err error) {
 func (t *takeover) claim(ctx context.Context, upTo uint64) (done bool, _ error) {
 	t.lock.Lock()
 	defer t.lock.Unlock()
-	if t.refusal != nil || !t.claims.wanted() {
+	if t.refusal != nil || !t.locks.wanted() {
 		return true, t.refusal
 	}
-	t.holdsHome = t.holdsHome || t.claims.holdHome(t.home)
+	t.holdsJobDir = t.holdsJobDir || t.locks.holdJobDir(t.jobDir)
 	t.history[t.job] = upTo
 	for _, node := range slices.Clone(t.awaited) {
 		request := operator.ClaimRequest{Job: t.job, History: t.history}
 		release, err := node.Plan.Destination.Claim(ctx, request)
-		if t.holdsHome && errors.Is(err, disk.ErrLocked) {
+		if t.holdsJobDir && errors.Is(err, disk.ErrLocked) {
 			time.Sleep(releaseGrace)
 			release, err = node.Plan.Destination.Claim(ctx, request)
 		}
 		switch {
 		case err == nil:
-			t.claims.add(release)
+			t.locks.add(release)
 			t.awaited = slices.DeleteFunc(t.awaited, func(other *graph.Node) bool { return other == node })
 		case operator.IsTransient(err):
 			return false, operator.Transient(node.Locate(err))
-		case t.holdsHome || !errors.Is(err, disk.ErrLocked):
+		case t.holdsJobDir || !errors.Is(err, disk.ErrLocked):
 			t.refusal = node.Locate(err)
 			return true, t.refusal
 		}
 	}
-	return len(t.awaited) == 0 && (t.holdsHome || !filepath.IsAbs(t.home)), nil
+	return len(t.awaited) == 0 && (t.holdsJobDir || !filepath.IsAbs(t.jobDir)), nil
 }
 
-// holdHome locks a job's own folder, unless it is in S3 or cannot be had.
-func (c *claims) holdHome(folder string) bool {
+// holdJobDir locks a job's own folder, unless it is in S3 or cannot be had.
+func (c *locks) holdJobDir(folder string) bool {
 	if !filepath.IsAbs(folder) || disk.MakePrivateFolder(folder) != nil {
 		return false
 	}

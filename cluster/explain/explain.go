@@ -62,16 +62,16 @@ type Instance struct {
 	Working time.Duration
 }
 
-// inquiry is one look at a job.
-type inquiry struct {
+// analysis is one look at a job.
+type analysis struct {
 	Job
 	partitions []*partition
-	// overdrawn jobs have been stopped, so their backpressure means nothing.
-	overdrawn bool
+	// overLimit means that the job has been stopped for its memory, so its backpressure means nothing.
+	overLimit bool
 }
 
-func (j Job) inquire() *inquiry {
-	q := &inquiry{Job: j}
+func (j Job) inquire() *analysis {
+	q := &analysis{Job: j}
 	q.gatherPartitions()
 	return q
 }
@@ -79,7 +79,7 @@ func (j Job) inquire() *inquiry {
 // Explain follows every wait to its cause.
 func (j Job) Explain() *pb.Explanation { return j.inquire().explain() }
 
-func (q *inquiry) explain() *pb.Explanation {
+func (q *analysis) explain() *pb.Explanation {
 	findings := q.ofJob()
 	if jobstate.Of(q.Status) == jobstate.Running && q.Instances != nil {
 		findings = append(findings, q.ofWaits()...)
@@ -103,7 +103,7 @@ func (q *inquiry) explain() *pb.Explanation {
 	return &pb.Explanation{Job: q.Status.GetId(), State: q.Status.GetState(), Findings: findings, Stuck: slices.ContainsFunc(findings, (*pb.Finding).GetStuck)}
 }
 
-func (q *inquiry) ofWaits() (findings []*pb.Finding) {
+func (q *analysis) ofWaits() (findings []*pb.Finding) {
 	for _, instances := range q.Instances {
 		var first *Instance
 		for _, in := range instances {
@@ -127,7 +127,7 @@ func (j Job) Holding(operator int) *pb.Finding {
 		return nil
 	}
 	q := j.inquire()
-	q.overdrawn = true
+	q.overLimit = true
 	return q.follow(slices.MinFunc(q.Instances[operator], func(a, b *Instance) int {
 		if a.waits() != b.waits() {
 			return cmp.Compare(flag(b.waits()), flag(a.waits()))
@@ -143,16 +143,16 @@ func flag(set bool) int {
 	return 0
 }
 
-func (q *inquiry) node(in *Instance) *graph.Node { return q.Graph.Nodes[in.Operator] }
+func (q *analysis) node(in *Instance) *graph.Node { return q.Graph.Nodes[in.Operator] }
 
-func (q *inquiry) id(operator int) string { return q.Graph.Nodes[operator].ID }
+func (q *analysis) id(operator int) string { return q.Graph.Nodes[operator].ID }
 
 // upstream reports whether one operator's rows can reach another.
-func (q *inquiry) upstream(from, to int) bool {
+func (q *analysis) upstream(from, to int) bool {
 	return slices.Contains(q.Graph.Downstream(from, func(*graph.Node, graph.Edge) bool { return true }), to)
 }
 
 // blame starts a finding whose cause lies at an instance.
-func (q *inquiry) blame(cause string, in *Instance) *pb.Finding {
+func (q *analysis) blame(cause string, in *Instance) *pb.Finding {
 	return &pb.Finding{Cause: cause, Culprit: q.id(in.Operator), Node: in.Node}
 }

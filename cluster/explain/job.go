@@ -12,7 +12,7 @@ import (
 )
 
 // ofJob explains a job that is not simply running.
-func (q *inquiry) ofJob() []*pb.Finding {
+func (q *analysis) ofJob() []*pb.Finding {
 	id, state, message := q.Status.GetId(), jobstate.Of(q.Status), q.Status.GetMessage()
 	f := &pb.Finding{Cause: JobEnded, Summary: fmt.Sprintf("The job is %s.", state)}
 	switch restarts := q.Status.GetRestarts(); {
@@ -41,7 +41,7 @@ func (q *inquiry) ofJob() []*pb.Finding {
 }
 
 // ofDropped finds the operators that have set aside every row that they were given.
-func (q *inquiry) ofDropped() (findings []*pb.Finding) {
+func (q *analysis) ofDropped() (findings []*pb.Finding) {
 	for position, op := range q.Status.GetOperators() {
 		if op.GetRowsIn() == op.GetPassedOver() || op.GetCounted() > 0 || op.GetRowsOut() > 0 || !q.isRead(position) {
 			continue
@@ -68,13 +68,13 @@ func (q *inquiry) ofDropped() (findings []*pb.Finding) {
 }
 
 // isRead reports whether an operator's main output goes anywhere.
-func (q *inquiry) isRead(operator int) bool {
+func (q *analysis) isRead(operator int) bool {
 	return q.Graph == nil || slices.ContainsFunc(q.Graph.Nodes, func(reader *graph.Node) bool {
 		return slices.ContainsFunc(reader.Inputs, func(edge graph.Edge) bool { return edge.From == operator && edge.Output == 0 })
 	})
 }
 
-func (q *inquiry) flowing() *pb.Finding {
+func (q *analysis) flowing() *pb.Finding {
 	f := &pb.Finding{Cause: Flowing, Summary: fmt.Sprintf("Nothing is waiting. The job has read %s and written %s.",
 		counted(q.Status.GetRead(), "row"), counted(q.Status.GetWritten(), "row"))}
 	live := slices.DeleteFunc(slices.Clone(q.partitions), (*partition).GetEnded)

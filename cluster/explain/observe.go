@@ -42,14 +42,14 @@ func (j Job) Observe(registry *catalog.Registry) *pb.Observation {
 }
 
 // instancesOf lists those that have ever answered.
-func (q *inquiry) instancesOf(operator int) []*Instance {
+func (q *analysis) instancesOf(operator int) []*Instance {
 	if q.Instances == nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(q.Instances[operator]), func(in *Instance) bool { return in.Inspection == nil })
 }
 
-func (q *inquiry) operatorView(operator int) *pb.OperatorView {
+func (q *analysis) operatorView(operator int) *pb.OperatorView {
 	node, instances := q.Graph.Nodes[operator], q.instancesOf(operator)
 	view := &pb.OperatorView{Id: node.ID, Type: node.Type, Role: "operator", StateBytes: q.Status.GetOperators()[operator].GetStateBytes()}
 	if node.Plan.Source != nil {
@@ -104,7 +104,7 @@ func buckets(instances []*Instance) (earliest []*pb.Bucket, total float64) {
 	return earliest, float64(int64(open * float64(len(keys)) / float64(max(shown, 1))))
 }
 
-func (q *inquiry) edgeView(reader, position int) *pb.EdgeView {
+func (q *analysis) edgeView(reader, position int) *pb.EdgeView {
 	node := q.Graph.Nodes[reader]
 	edge := node.Inputs[position]
 	output := q.Graph.Output(edge)
@@ -141,13 +141,13 @@ func (q *inquiry) edgeView(reader, position int) *pb.EdgeView {
 	return view
 }
 
-func (q *inquiry) partitionViews() (views []*pb.PartitionView) {
+func (q *analysis) partitionViews() (views []*pb.PartitionView) {
 	limiting := map[*pb.InspectedPartition]bool{}
 	for operator, instances := range q.Instances {
 		if q.node(instances[0]).Plan.Assigner == nil {
 			continue
 		}
-		if p := q.holder(func(p *partition) bool { return p.assigner.Operator == operator }); p != nil {
+		if p := q.slowest(func(p *partition) bool { return p.assigner.Operator == operator }); p != nil {
 			limiting[p.InspectedPartition] = true
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // ofOperators finds what is wrong whether or not anything waits for a watermark.
-func (q *inquiry) ofOperators() []*pb.Finding {
+func (q *analysis) ofOperators() []*pb.Finding {
 	findings := q.ofDropped()
 	for operator, instances := range q.Instances {
 		for _, in := range instances {
@@ -36,7 +36,7 @@ func (q *inquiry) ofOperators() []*pb.Finding {
 }
 
 // obstacle returns what keeps an instance from doing anything, or nil.
-func (q *inquiry) obstacle(in *Instance) *pb.Finding {
+func (q *analysis) obstacle(in *Instance) *pb.Finding {
 	node := q.node(in)
 	switch {
 	case in.Progress.State == eventtime.Finished && len(in.GetOutages()) == 0:
@@ -63,8 +63,8 @@ func (q *inquiry) obstacle(in *Instance) *pb.Finding {
 }
 
 // slowFrom follows backpressure downstream from an instance to its cause, or returns nil.
-func (q *inquiry) slowFrom(in *Instance) *pb.Finding {
-	if q.overdrawn {
+func (q *analysis) slowFrom(in *Instance) *pb.Finding {
+	if q.overLimit {
 		return nil
 	}
 	if in.Working >= stuckAfter {
@@ -94,7 +94,7 @@ func (in *Instance) busy() float64 {
 	return in.GetBusy()
 }
 
-func (q *inquiry) slow(in *Instance) *pb.Finding {
+func (q *analysis) slow(in *Instance) *pb.Finding {
 	f, node := q.blame(Backpressure, in), q.node(in)
 	how := fmt.Sprintf("is busy %.0f%% of the time", 100*in.busy())
 	if f.Stuck = in.Working >= stuckAfter; f.Stuck {
@@ -120,7 +120,7 @@ func (q *inquiry) slow(in *Instance) *pb.Finding {
 }
 
 // withoutInput returns nil unless the operator is a source that has nothing to give.
-func (q *inquiry) withoutInput(operator int) *pb.Finding {
+func (q *analysis) withoutInput(operator int) *pb.Finding {
 	instances := q.Instances[operator]
 	finished := !slices.ContainsFunc(instances, func(in *Instance) bool { return in.Progress.State != eventtime.Finished })
 	if q.Graph.Nodes[operator].Plan.Source == nil || finished || slices.ContainsFunc(instances, func(in *Instance) bool { return q.obstacle(in) != nil }) {

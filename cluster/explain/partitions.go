@@ -26,7 +26,7 @@ type partition struct {
 	assigner *Instance
 }
 
-func (q *inquiry) gatherPartitions() {
+func (q *analysis) gatherPartitions() {
 	type name struct{ source, partition string }
 	clocks := map[name][]partition{}
 	all := slices.Concat(q.Instances...)
@@ -91,23 +91,23 @@ func byHold(a, b *partition) int {
 }
 
 // timed lists the partitions that have a clock and meet a condition.
-func (q *inquiry) timed(condition func(*partition) bool) []*partition {
+func (q *analysis) timed(condition func(*partition) bool) []*partition {
 	return slices.DeleteFunc(slices.Clone(q.partitions), func(p *partition) bool { return p.clock == nil || !condition(p) })
 }
 
-// holder returns the partition that holds back those that meet a condition, or nil.
-func (q *inquiry) holder(condition func(*partition) bool) *partition {
+// slowest returns the partition that holds back those that meet a condition, or nil.
+func (q *analysis) slowest(condition func(*partition) bool) *partition {
 	if among := q.timed(condition); len(among) > 0 {
 		return slices.MinFunc(among, byHold)
 	}
 	return nil
 }
 
-func (q *inquiry) name(p *partition) string {
+func (q *analysis) name(p *partition) string {
 	return fmt.Sprintf("%s partition %s", q.id(p.source.Operator), quoted(p.GetName()))
 }
 
-func (q *inquiry) blamePartition(cause string, p *partition) *pb.Finding {
+func (q *analysis) blamePartition(cause string, p *partition) *pb.Finding {
 	f := q.blame(cause, p.source)
 	f.Partition = quoted(p.GetName())
 	return f
@@ -126,14 +126,14 @@ func (p *partition) whereabouts() string {
 }
 
 // aligned explains a paused partition by the slowest of those that it is aligned with.
-func (q *inquiry) aligned(paused *partition) *pb.Finding {
+func (q *analysis) aligned(paused *partition) *pb.Finding {
 	assigners := []int{paused.assigner.Operator}
 	for _, alignment := range q.Graph.Alignments() {
 		if slices.Contains(alignment.Assigners, paused.assigner.Operator) {
 			assigners = alignment.Assigners
 		}
 	}
-	slowest := q.holder(func(p *partition) bool { return slices.Contains(assigners, p.assigner.Operator) })
+	slowest := q.slowest(func(p *partition) bool { return slices.Contains(assigners, p.assigner.Operator) })
 	f := q.blamePartition(Alignment, slowest)
 	f.Summary = fmt.Sprintf("paused by alignment at %s until %s catches up, which %s.", moment(paused.watermark()), q.name(slowest), slowest.whereabouts())
 	f.Remedy = fmt.Sprintf("This keeps state small, and changes no result. To let it read further ahead, raise max_drift on %s.", q.id(paused.assigner.Operator))

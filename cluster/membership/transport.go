@@ -79,7 +79,7 @@ func (t *guardedTransport) receiveDatagram(packet *memberlist.Packet) {
 }
 
 func (t *guardedTransport) deliver(packet *memberlist.Packet) {
-	if isSoundPacket(packet.Buf) {
+	if isValidPacket(packet.Buf) {
 		select {
 		case <-t.ctx.Done():
 		case t.packets <- packet:
@@ -107,7 +107,7 @@ func (t *guardedTransport) receiveStream(conn net.Conn) bool {
 	select {
 	case <-t.ctx.Done():
 		return false
-	case t.streams <- &screenedStream{Conn: conn, unchecked: incoming}:
+	case t.streams <- &validatingStream{Conn: conn, unchecked: incoming}:
 		return true
 	}
 }
@@ -170,7 +170,7 @@ func (t *guardedTransport) DialTimeout(address string, timeout time.Duration) (n
 		return nil, err
 	}
 	conn = t.gate.Secret.Dialed(conn)
-	return &screenedStream{Conn: conn, unchecked: conn}, nil
+	return &validatingStream{Conn: conn, unchecked: conn}, nil
 }
 
 func (t *guardedTransport) DialAddressTimeout(to memberlist.Address, timeout time.Duration) (net.Conn, error) {

@@ -47,7 +47,7 @@ func TestEmbeddedNodesShareNothingAndLeaveNothing(t *testing.T) {
 		nodes = append(nodes, n)
 		dir := t.TempDir()
 		request := &pb.SubmitRequest{Definition: &pb.JobDefinition{Text: fmt.Sprintf(job, 5), Dir: dir}}
-		status, err := n.Coordinator.Submit(t.Context(), coordinator.Submission{Request: request, Home: filepath.Join(dir, "state")})
+		status, err := n.Coordinator.Submit(t.Context(), coordinator.Submission{Request: request, JobDir: filepath.Join(dir, "state")})
 		for ; err == nil && status.GetCheckpoint() == nil; time.Sleep(time.Millisecond) {
 			status, err = n.Coordinator.Job(t.Context(), status.GetId())
 		}

@@ -188,10 +188,10 @@ func (n *Node) HandOver(ctx context.Context) error {
 	return n.worker.AwaitIdle(ctx)
 }
 
-// Abdicate has another coordinator lead, if this one does and there is another.
-func (n *Node) Abdicate() {
+// TransferLeadership has another coordinator lead, if this one does and there is another.
+func (n *Node) TransferLeadership() {
 	if n.replica != nil {
-		n.replica.Abdicate()
+		n.replica.TransferLeadership()
 	}
 }
 

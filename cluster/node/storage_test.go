@@ -120,7 +120,7 @@ func live(t *testing.T, dir string, open storage.Opener, suspendAfter uint32) (f
 		rate = 500
 	}
 	request := &pb.SubmitRequest{Definition: &pb.JobDefinition{Text: fmt.Sprintf(job, rate), Dir: dir}}
-	status, err := n.Coordinator.Submit(t.Context(), coordinator.Submission{Request: request, Home: filepath.Join(dir, "state")})
+	status, err := n.Coordinator.Submit(t.Context(), coordinator.Submission{Request: request, JobDir: filepath.Join(dir, "state")})
 	for err == nil && !jobstate.Of(status).Ended() {
 		if suspendAfter > 0 && status.GetCheckpoint().GetNumber() >= suspendAfter {
 			status, err = n.Coordinator.Suspend(t.Context(), status.GetId())

@@ -36,7 +36,7 @@ func OfCaller(conn net.Conn) (User, error) {
 	if err != nil {
 		return 0, err
 	}
-	return holderOf(far, near)
+	return socketOwner(far, near)
 }
 
 // OfListener returns who has accepted, or will accept, a connection that this process has made.
@@ -47,8 +47,8 @@ func OfListener(conn net.Conn) (User, error) {
 	}
 	// Nobody holds a connection that waits to be accepted. It dies with its
 	// listener, so if it still waits after this, the listener is the right one.
-	listener, listenerErr := holderOf(far, netip.AddrPort{})
-	if accepter, err := holderOf(far, near); !errors.Is(err, ErrNoSocket) {
+	listener, listenerErr := socketOwner(far, netip.AddrPort{})
+	if accepter, err := socketOwner(far, near); !errors.Is(err, ErrNoSocket) {
 		return accepter, err
 	}
 	return listener, listenerErr
@@ -73,9 +73,9 @@ func Probe() error {
 	if err != nil {
 		return err
 	}
-	holder, err := holderOf(unmapped(listener.Addr().(*net.TCPAddr).AddrPort()), netip.AddrPort{})
-	if err == nil && holder != User(os.Geteuid()) {
-		err = fmt.Errorf("it takes this process for one of the user %s", holder)
+	owner, err := socketOwner(unmapped(listener.Addr().(*net.TCPAddr).AddrPort()), netip.AddrPort{})
+	if err == nil && owner != User(os.Geteuid()) {
+		err = fmt.Errorf("it takes this process for one of the user %s", owner)
 	}
 	return errors.Join(err, listener.Close())
 }

@@ -50,7 +50,7 @@ func TestAListenerDoesNotStandInForACallerThatHasGone(t *testing.T) {
 	must(t, err)
 	defer func() { must(t, listener.Close()) }()
 	end := unmapped(listener.Addr().(*net.TCPAddr).AddrPort())
-	if user, err := holderOf(end, end); !errors.Is(err, ErrNoSocket) {
+	if user, err := socketOwner(end, end); !errors.Is(err, ErrNoSocket) {
 		t.Errorf("a connection that was never made is %v's: %v", user, err)
 	}
 }

@@ -43,7 +43,7 @@ type attempt struct {
 	// Tasks get one in every stride of the worker's ticks.
 	stride, ticks int
 
-	orders            task.Orders
+	assignment        task.Control
 	started, stopping bool
 	failure           error
 	silentTicks       int
@@ -57,18 +57,18 @@ type place struct {
 	node string
 }
 
-func newAttempt(w *Worker, orders *pb.Orders) *attempt {
+func newAttempt(w *Worker, assignment *pb.Assignment) *attempt {
 	a := &attempt{
-		worker: w, cluster: orders.GetReign().GetCluster(), job: orders.GetJob(), number: orders.GetAttempt(),
-		coordinator: w.Transport.Ref(orders.GetCoordinator(), transport.CoordinatorName),
+		worker: w, cluster: assignment.GetEpoch().GetCluster(), job: assignment.GetJob(), number: assignment.GetAttempt(),
+		coordinator: w.Transport.Ref(assignment.GetCoordinator(), transport.CoordinatorName),
 		conceal:     func(text string) string { return text },
 	}
 	switch {
-	case orders.GetStop():
-	case orders.GetDeployment() == nil:
+	case assignment.GetStop():
+	case assignment.GetDeployment() == nil:
 		a.failure = operator.Transient(fmt.Errorf("node %s lost touch with the coordinator and dropped the job", membership.NameOf(w.ID)))
 	default:
-		if err := a.deploy(orders.GetDeployment()); err != nil {
+		if err := a.deploy(assignment.GetDeployment()); err != nil {
 			a.failure = fmt.Errorf("node %s cannot run the job: %w", membership.NameOf(w.ID), err)
 		}
 	}
@@ -98,7 +98,7 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 	if snapshot.Store, err = a.open(d.GetRestoreLocation()); err != nil {
 		return err
 	}
-	a.stride = strideFor(g, a.worker.patience)
+	a.stride = strideFor(g, a.worker.timeoutTicks)
 	a.memory = memory.Process().Open(g.MemoryLimit, a.reportSoon)
 	a.places, a.spread = make(map[graph.Instance]place, len(instances)), len(d.GetPeers()) > 1
 	for position, instance := range instances {
@@ -124,10 +124,10 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 
 // strideFor slows the ticks of a wide job. Each costs a message for every pair of
 // instances, which at parallelism 64 would leave the nodes no time for rows.
-func strideFor(g *graph.Graph, patience int) int {
+func strideFor(g *graph.Graph, timeoutTicks int) int {
 	const pairsPerTick, leastTicks = 256, 4
 	widest := slices.MaxFunc(g.Nodes, func(a, b *graph.Node) int { return a.Parallelism - b.Parallelism }).Parallelism
-	return max(min(widest*widest/pairsPerTick, patience/leastTicks), 1)
+	return max(min(widest*widest/pairsPerTick, timeoutTicks/leastTicks), 1)
 }
 
 func (a *attempt) open(location string) (checkpoint.Store, error) {
@@ -140,7 +140,7 @@ func (a *attempt) open(location string) (checkpoint.Store, error) {
 func (a *attempt) spec(g *graph.Graph, instance graph.Instance, d *pb.Deployment) task.Spec {
 	node := g.Nodes[instance.Node]
 	spec := task.Spec{
-		Graph: g, Self: instance, Memory: a.memory, CreditBytes: creditBytes, Patience: a.worker.patience / a.stride,
+		Graph: g, Self: instance, Memory: a.memory, CreditBytes: creditBytes, TimeoutTicks: a.worker.timeoutTicks / a.stride,
 		Instance: operator.Instance{
 			Job: a.job, Attempt: a.number, Operator: node.ID, Index: instance.Index, Parallelism: node.Parallelism,
 			BatchRows: batchRows, ExactWatermarks: g.ExactWatermarks(),
@@ -168,28 +168,28 @@ func (a *attempt) spawn(position int, spec task.Spec) error {
 	return nil
 }
 
-// obey merges orders with those before, since a reconnection can reorder them.
-func (a *attempt) obey(orders *pb.Orders) {
+// apply merges an assignment with those before, since a reconnection can reorder them.
+func (a *attempt) apply(assignment *pb.Assignment) {
 	a.silentTicks = 0
-	if orders.GetStop() {
+	if assignment.GetStop() {
 		a.stop()
 	}
-	if a.stopping || !orders.GetStart() {
+	if a.stopping || !assignment.GetStart() {
 		return
 	}
-	if round := orders.GetInspect(); round > a.round {
+	if round := assignment.GetInspect(); round > a.round {
 		a.round = round
 		for _, h := range a.hosts {
 			h.task.Inspect(round)
 		}
 	}
-	merged := a.orders
-	merged.Commit, merged.Drain = max(merged.Commit, orders.GetCommit()), merged.Drain || orders.GetDrain()
-	if barrier := orders.GetBarrier(); barrier.GetCheckpoint() > merged.Barrier.Checkpoint {
+	merged := a.assignment
+	merged.Commit, merged.Drain = max(merged.Commit, assignment.GetCommit()), merged.Drain || assignment.GetDrain()
+	if barrier := assignment.GetBarrier(); barrier.GetCheckpoint() > merged.Barrier.Checkpoint {
 		merged.Barrier = task.Barrier{Checkpoint: barrier.GetCheckpoint(), Last: barrier.GetLast()}
 	}
-	if !a.started || merged != a.orders {
-		a.started, a.orders = true, merged
+	if !a.started || merged != a.assignment {
+		a.started, a.assignment = true, merged
 		a.tell(merged)
 	}
 }
@@ -199,7 +199,7 @@ func (a *attempt) tick() {
 		return
 	}
 	for _, h := range a.hosts {
-		if !h.task.Excuse() {
+		if !h.task.HeartbeatIfBusy() {
 			h.self.Send(task.Tick{})
 		}
 	}

@@ -38,7 +38,7 @@ func (a *attempt) report() {
 		}
 	}
 	if a.memory != nil {
-		report.Overdraft = a.memory.Overdraft()
+		report.Excess = a.memory.Excess()
 	}
 	if a.failure != nil {
 		report.Failure, report.Transient = marshallable(a.conceal(a.failure.Error())), operator.IsTransient(a.failure)

@@ -28,16 +28,16 @@ type Config struct {
 	Log            *slog.Logger
 }
 
-// Worker does what its latest orders say, and answers each with a report.
+// Worker does what its latest assignments say, and answers each with a report.
 type Worker struct {
 	Config
-	service  *transport.Service
-	patience int
+	service      *transport.Service
+	timeoutTicks int
 	// attempts holds each job's latest, and keeps a stopped one for a while so
-	// that overtaken orders cannot bring it back.
+	// that an overtaken assignment cannot bring it back.
 	attempts map[string]*attempt
-	// reigns holds, by cluster, the latest that it has heard of.
-	reigns map[string]uint64
+	// epochs holds, by cluster, the latest that it has heard of.
+	epochs map[string]uint64
 	pong   *pb.Pong
 	// checking holds the ids of the path checks that are under way.
 	checking map[string]bool
@@ -50,8 +50,8 @@ type Worker struct {
 func Start(config Config) (*Worker, error) {
 	w := &Worker{
 		Config: config, service: config.Transport.NewService(transport.WorkerName),
-		patience: transport.Ticks(2 * config.FailureTimeout), attempts: map[string]*attempt{},
-		reigns: map[string]uint64{}, checking: map[string]bool{},
+		timeoutTicks: transport.Ticks(2 * config.FailureTimeout), attempts: map[string]*attempt{},
+		epochs: map[string]uint64{}, checking: map[string]bool{},
 		pong: &pb.Pong{Node: config.ID, Capabilities: config.Registry.Capabilities(), Extensions: config.Registry.Added()},
 	}
 	return w, w.service.Start(config.Transport, w.receive, w.tick)
@@ -59,51 +59,51 @@ func Start(config Config) (*Worker, error) {
 
 func (w *Worker) receive(message any) {
 	switch message := message.(type) {
-	case *pb.Orders:
-		if w.acknowledge(message.GetReign()) {
-			w.obey(message)
+	case *pb.Assignment:
+		if w.acknowledge(message.GetEpoch()) {
+			w.apply(message)
 		}
 	case *pb.Ping:
-		w.acknowledge(message.GetReign())
+		w.acknowledge(message.GetEpoch())
 		w.Transport.Ref(message.GetCoordinator(), transport.CoordinatorName).Send(w.pong)
 	case *pb.PathCheck:
 		w.check(message)
 	}
 }
 
-// acknowledge reports whether a reign is its cluster's latest. A new one ends the attempts of all before it.
-func (w *Worker) acknowledge(reign *pb.Reign) bool {
-	cluster, number := reign.GetCluster(), reign.GetNumber()
-	if number > w.reigns[cluster] {
-		w.reigns[cluster] = number
+// acknowledge reports whether an epoch is its cluster's latest. A new one ends the attempts of all before it.
+func (w *Worker) acknowledge(epoch *pb.Epoch) bool {
+	cluster, number := epoch.GetCluster(), epoch.GetNumber()
+	if number > w.epochs[cluster] {
+		w.epochs[cluster] = number
 		for _, a := range w.attempts {
 			if a.cluster == cluster {
 				a.stop()
 			}
 		}
 	}
-	return number == w.reigns[cluster]
+	return number == w.epochs[cluster]
 }
 
-func (w *Worker) obey(orders *pb.Orders) {
-	a := w.attempts[orders.GetJob()]
-	if a != nil && a.number > orders.GetAttempt() {
+func (w *Worker) apply(assignment *pb.Assignment) {
+	a := w.attempts[assignment.GetJob()]
+	if a != nil && a.number > assignment.GetAttempt() {
 		return
 	}
-	if a == nil || a.number < orders.GetAttempt() {
+	if a == nil || a.number < assignment.GetAttempt() {
 		if a != nil {
 			a.stop()
 		}
-		a = newAttempt(w, orders)
-		w.attempts[orders.GetJob()] = a
+		a = newAttempt(w, assignment)
+		w.attempts[assignment.GetJob()] = a
 	}
-	a.obey(orders)
+	a.apply(assignment)
 	a.report()
 }
 
 func (w *Worker) tick() {
 	for job, a := range w.attempts {
-		if a.silentTicks++; a.silentTicks <= w.patience {
+		if a.silentTicks++; a.silentTicks <= w.timeoutTicks {
 			a.tick()
 			continue
 		}

@@ -112,7 +112,7 @@ func runProfile(g *graph.Graph, registry *catalog.Registry, options profile.Opti
 		}
 		fmt.Fprintf(os.Stderr, "sampling %s %s; Ctrl-C reports sooner\n", strings.Join(live, ", "), limit)
 	}
-	if newScreen().live {
+	if newDisplay().live {
 		options.Progress = func(rows int64) { fmt.Fprintf(os.Stderr, "%s%s rows read", eraseLine, count(float64(rows))) }
 		defer fmt.Fprint(os.Stderr, eraseLine)
 	}

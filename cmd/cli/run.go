@@ -90,9 +90,9 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 		defer site.Close()
 	}
 	interrupted, impatient := interrupts()
-	screen := newScreen()
+	display := newDisplay()
 	// A progress line would garble what is being typed.
-	screen.live = screen.live && (coordinator.StdinSource(g) == nil || !isTerminal(os.Stdin))
+	display.live = display.live && (coordinator.StdinSource(g) == nil || !isTerminal(os.Stdin))
 
 	config := node.Config{
 		Name: "main", Version: version(), Coordinator: true, Worker: f.nodes == 1,
@@ -126,12 +126,12 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 		deserted = local.AllExited(workers)
 	}
 
-	console := operator.Console{In: os.Stdin, Out: screen.out(), Err: screen.err()}
-	job, err := self.Coordinator.Submit(interrupted, coordinator.Submission{Request: request, Home: f.recovery.state, Console: console})
+	console := operator.Console{In: os.Stdin, Out: display.out(), Err: display.err()}
+	job, err := self.Coordinator.Submit(interrupted, coordinator.Submission{Request: request, JobDir: f.recovery.state, Console: console})
 	if err != nil {
 		return err
 	}
-	r := &running{flags: f, coordinator: self.Coordinator, screen: screen, id: job.GetId(), interrupted: interrupted, impatient: impatient, deserted: deserted}
+	r := &running{flags: f, coordinator: self.Coordinator, display: display, id: job.GetId(), interrupted: interrupted, impatient: impatient, deserted: deserted}
 	r.drains = f.recovery.state == "" && coordinator.AnswersSenders(g)
 	if site != nil {
 		return r.followWithDashboard(site, self, job)
@@ -143,7 +143,7 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 type running struct {
 	flags                  *runFlags
 	coordinator            *coordinator.Coordinator
-	screen                 *screen
+	display                *display
 	id                     string
 	interrupted, impatient context.Context
 	deserted               <-chan struct{}
@@ -167,7 +167,7 @@ func (r *running) followToEnd() error {
 	ended := make(chan struct{})
 	defer close(ended)
 	go r.stopWhenAsked(ended)
-	job, err := r.coordinator.Follow(context.Background(), r.id, r.screen.progress)
+	job, err := r.coordinator.Follow(context.Background(), r.id, r.display.progress)
 	if err != nil {
 		return err
 	}
@@ -188,17 +188,17 @@ func (r *running) stopWhenAsked(ended <-chan struct{}) {
 func (r *running) conclude(job *pb.Job) error {
 	state := jobstate.Of(job)
 	if state == jobstate.Finished && r.drains && r.interrupted.Err() != nil {
-		r.screen.counts(job)
+		r.display.counts(job)
 		return exit{exitInterrupted, errors.New("interrupted; every answered request is in the results, since open windows were fired early; with --state DIR, they stay open and a run can be resumed")}
 	}
 	if !slices.Contains([]jobstate.State{jobstate.Suspended, jobstate.Cancelled}, state) {
-		return r.screen.summary(job)
+		return r.display.summary(job)
 	}
 	remedy := "the results so far are incomplete, and open windows are lost; with --state DIR, a run can be resumed"
 	if r.flags.recovery.state != "" {
 		remedy = "run the same command to carry on"
 	}
-	r.screen.counts(job)
+	r.display.counts(job)
 	if r.interrupted.Err() != nil {
 		return exit{exitInterrupted, errors.New("interrupted; " + remedy)}
 	}

@@ -90,7 +90,7 @@ func (f *nodeFlags) run(registry *catalog.Registry) error {
 	}
 	// cluster up stops its leader first, and no other should start the jobs again.
 	if !f.supervised {
-		self.Abdicate()
+		self.TransferLeadership()
 	}
 	return nil
 }

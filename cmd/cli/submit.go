@@ -39,24 +39,24 @@ func submitCommand() *cobra.Command {
 
 func (c client) submitAndWait(request *pb.SubmitRequest) error {
 	interrupted, _ := interrupts()
-	screen := newScreen()
+	display := newDisplay()
 	var job *pb.Job
 	err := c.SubmitAndFollow(interrupted, request, func(event *pb.JobEvent) (err error) {
 		switch event := event.GetEvent().(type) {
 		case *pb.JobEvent_Stdout:
-			_, err = screen.out().Write(event.Stdout)
+			_, err = display.out().Write(event.Stdout)
 		case *pb.JobEvent_Stderr:
-			_, err = screen.err().Write(event.Stderr)
+			_, err = display.err().Write(event.Stderr)
 		case *pb.JobEvent_Job:
 			if job == nil {
-				fmt.Fprintln(screen.err(), "submitted", event.Job.GetId())
+				fmt.Fprintln(display.err(), "submitted", event.Job.GetId())
 			}
 			job = event.Job
-			screen.progress(job)
+			display.progress(job)
 		}
 		return err
 	})
-	screen.clear()
+	display.clear()
 	switch {
 	case interrupted.Err() != nil && job != nil:
 		return exit{exitInterrupted, fmt.Errorf("the job carries on, and now prints on its coordinator; to stop it, run tidemark cancel %s", job.GetId())}
@@ -66,5 +66,5 @@ func (c client) submitAndWait(request *pb.SubmitRequest) error {
 		}
 		return err
 	}
-	return cmp.Or(c.show(job, func() {}), screen.summary(job), err)
+	return cmp.Or(c.show(job, func() {}), display.summary(job), err)
 }

@@ -82,7 +82,7 @@ func (f *uiFlags) open() (*api.Site, error) {
 func (r *running) followWithDashboard(site *api.Site, self *node.Node, job *pb.Job) error {
 	site.Serve(api.Pages{Coordinator: r.coordinator, Dashboard: dashboard.Handler(), Metrics: self.Metrics(), Ready: self.Ready})
 	link := site.URL() + "/#/jobs/" + url.PathEscape(r.id)
-	fmt.Fprintln(r.screen.err(), "dashboard:", link)
+	fmt.Fprintln(r.display.err(), "dashboard:", link)
 	outcome := r.follow(job)
 	for r.interrupted.Err() == nil {
 		outcome = tellNow(outcome)

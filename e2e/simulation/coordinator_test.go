@@ -41,9 +41,9 @@ type coordinator struct {
 type attempt struct {
 	graph *graph.Graph
 	// hosts is by node, and then by index.
-	hosts  [][]*host
-	from   checkpoint.Snapshot
-	orders task.Orders
+	hosts   [][]*host
+	from    checkpoint.Snapshot
+	control task.Control
 	// final is set once the checkpoint that ends the job has begun.
 	final   bool
 	stopped bool
@@ -65,7 +65,7 @@ func (a *attempt) all(condition func(task.Status) bool) bool {
 }
 
 func (a *attempt) committed() bool {
-	return a.all(func(s task.Status) bool { return s.Committed == a.orders.Commit })
+	return a.all(func(s task.Status) bool { return s.Committed == a.control.Commit })
 }
 
 // start begins an attempt from the latest checkpoint.
@@ -75,19 +75,19 @@ func (w *world) start() {
 	w.must(w.latest.Fits(w.job))
 	w.attempts++
 	w.unclosed++
-	a := &attempt{graph: w.job, hosts: make([][]*host, len(w.job.Nodes)), from: w.latest, orders: task.Orders{Drain: w.draining}}
+	a := &attempt{graph: w.job, hosts: make([][]*host, len(w.job.Nodes)), from: w.latest, control: task.Control{Drain: w.draining}}
 	for _, instance := range w.job.Instances() {
 		h := &host{
 			world: w, attempt: a, self: instance, node: fmt.Sprint("node-", w.random.IntN(w.nodes)), slow: w.oneIn(6),
 			lanes: map[*host]*lane{}, channels: map[task.Channel]*channel{},
 		}
-		h.orders.slow = h.slow
+		h.control.slow = h.slow
 		a.hosts[instance.Node] = append(a.hosts[instance.Node], h)
 	}
 	for _, h := range slices.Concat(a.hosts...) {
 		node := w.job.Nodes[h.self.Node]
 		h.task = task.New(task.Spec{
-			Graph: w.job, Self: h.self, Partitions: partitions[node.ID], CreditBytes: w.creditBytes, Patience: patience,
+			Graph: w.job, Self: h.self, Partitions: partitions[node.ID], CreditBytes: w.creditBytes, TimeoutTicks: patience,
 			Restore: w.latest.Restore(node, h.self.Index), Store: w.store,
 			Instance: operator.Instance{
 				Job: "job", Attempt: w.attempts, Operator: node.ID, Index: h.self.Index, Parallelism: node.Parallelism,
@@ -126,7 +126,7 @@ func (w *world) crash() {
 }
 
 func (w *world) drain() {
-	w.draining, w.current.orders.Drain = true, true
+	w.draining, w.current.control.Drain = true, true
 	w.sendOrders()
 }
 
@@ -138,9 +138,9 @@ func (w *world) suspend() {
 }
 
 func (w *world) sendOrders() {
-	orders := w.current.orders
+	control := w.current.control
 	for _, h := range slices.Concat(w.current.hosts...) {
-		w.push(&h.orders, func() { h.task.Deliver(orders) })
+		w.push(&h.control, func() { h.task.Deliver(control) })
 	}
 }
 
@@ -148,20 +148,20 @@ func (w *world) tick() {
 	w.after(tickEvery, w.tick)
 	if w.current != nil && w.nodes > 1 {
 		for _, h := range slices.Concat(w.current.hosts...) {
-			w.push(&h.orders, func() { h.task.Deliver(task.Tick{}) })
+			w.push(&h.control, func() { h.task.Deliver(task.Tick{}) })
 		}
 	}
 }
 
 func (w *world) checkpointing() bool {
-	return w.current != nil && w.current.orders.Barrier.Checkpoint > w.current.orders.Commit
+	return w.current != nil && w.current.control.Barrier.Checkpoint > w.current.control.Commit
 }
 
 // beginCheckpoint does nothing while one is under way, or after the last.
 func (w *world) beginCheckpoint(last bool) {
-	if w.current != nil && !w.checkpointing() && !w.current.orders.Barrier.Last {
+	if w.current != nil && !w.checkpointing() && !w.current.control.Barrier.Last {
 		w.checkpoints++
-		w.current.orders.Barrier = task.Barrier{Checkpoint: w.checkpoints, Last: last}
+		w.current.control.Barrier = task.Barrier{Checkpoint: w.checkpoints, Last: last}
 		w.sendOrders()
 	}
 }
@@ -185,7 +185,7 @@ func (w *world) poll() {
 		err = s.Err
 		return err == nil
 	})
-	if err == nil && w.checkpointing() && a.all(func(s task.Status) bool { return s.Saved.Checkpoint == a.orders.Barrier.Checkpoint }) {
+	if err == nil && w.checkpointing() && a.all(func(s task.Status) bool { return s.Saved.Checkpoint == a.control.Barrier.Checkpoint }) {
 		err = w.completeCheckpoint(a)
 	}
 	switch {
@@ -196,7 +196,7 @@ func (w *world) poll() {
 		w.failure = err
 		w.stop()
 	case w.checkpointing():
-	case a.orders.Barrier.Last:
+	case a.control.Barrier.Last:
 		if a.committed() {
 			w.finished = a.final
 			w.stop()
@@ -208,7 +208,7 @@ func (w *world) poll() {
 }
 
 func (w *world) completeCheckpoint(a *attempt) error {
-	number := a.orders.Barrier.Checkpoint
+	number := a.control.Barrier.Checkpoint
 	manifest := &pb.Manifest{Job: "job", Checkpoint: number}
 	for position, node := range a.graph.Nodes {
 		saved := &pb.OperatorState{Id: node.ID, Type: node.Type, Shape: node.Plan.Shape, Counts: make([]int64, operator.Counters), Warnings: map[string]*pb.Warning{}}
@@ -225,14 +225,14 @@ func (w *world) completeCheckpoint(a *attempt) error {
 		}
 		manifest.Operators = append(manifest.Operators, saved)
 	}
-	if err := (checkpoint.Snapshot{Store: w.store.Sub(checkpoint.Folder(number)), Manifest: manifest}).Seal(w.t.Context()); err != nil {
+	if err := (checkpoint.Snapshot{Store: w.store.Sub(checkpoint.Folder(number)), Manifest: manifest}).WriteManifest(w.t.Context()); err != nil {
 		return err
 	}
 	sealed, err := checkpoint.OpenNumber(w.t.Context(), w.store, number)
 	if err != nil {
 		return err
 	}
-	w.latest, a.orders.Commit = sealed, number
+	w.latest, a.control.Commit = sealed, number
 	w.sendOrders()
 	return nil
 }

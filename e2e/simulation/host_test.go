@@ -19,7 +19,7 @@ type host struct {
 	node    string
 	slow    bool
 	task    *task.Task
-	orders  lane
+	control lane
 	lanes   map[*host]*lane
 	// channels is keyed by the reading end.
 	channels map[task.Channel]*channel

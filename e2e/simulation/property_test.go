@@ -165,7 +165,7 @@ func (w *world) disturb(times int) {
 			w.runSteps(pick(w.random, 0, 10, 100))
 		case 4:
 			w.beginCheckpoint(true)
-			w.runUntil(func() bool { return w.current == nil || !w.current.orders.Barrier.Last })
+			w.runUntil(func() bool { return w.current == nil || !w.current.control.Barrier.Last })
 		}
 		if w.finished {
 			return

@@ -33,10 +33,10 @@ type Account struct {
 	ledger       *Ledger
 	limit, bytes int64
 	notify       func()
-	overdraft    atomic.Pointer[string]
+	excess       atomic.Pointer[string]
 }
 
-// Open adds an account. Its limit may be 0. If it is ever overdrawn, notify is
+// Open adds an account. Its limit may be 0. If it is ever over a limit, notify is
 // called once, from any goroutine.
 func (l *Ledger) Open(limit int64, notify func()) *Account {
 	l.lock.Lock()
@@ -57,9 +57,9 @@ func (l *Ledger) remove(a *Account) {
 	l.accounts = slices.DeleteFunc(l.accounts, func(other *Account) bool { return other == a })
 }
 
-// Overdraft says why the job must fail, or is empty. It never changes once set.
-func (a *Account) Overdraft() string {
-	if cause := a.overdraft.Load(); cause != nil {
+// Excess says why the job must fail, or is empty. It never changes once set.
+func (a *Account) Excess() string {
+	if cause := a.excess.Load(); cause != nil {
 		return *cause
 	}
 	return ""
@@ -92,11 +92,11 @@ func (a *Account) Change(bytes int64) {
 // condemn forgets the account at once, so that no other job fails for memory that is about to be freed.
 func (l *Ledger) condemn(a *Account, cause string) {
 	l.remove(a)
-	a.overdraft.Store(&cause)
+	a.excess.Store(&cause)
 	a.notify()
 }
 
-// OverLimit is the overdraft of a job that has passed its own limit.
+// OverLimit is the excess of a job that has passed its own limit.
 func OverLimit(bytes, limit int64) string {
 	return fmt.Sprintf("its state takes %s, which is over its memory_limit of %s", Format(bytes), Format(limit))
 }

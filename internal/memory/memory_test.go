@@ -16,23 +16,23 @@ func TestTheLargestAccountIsOverdrawnAndNoOther(t *testing.T) {
 	large.Change(300e6)
 	small.Change(100e6)
 	if notified > 0 {
-		t.Fatal("an account within the share is overdrawn")
+		t.Fatal("an account within the share is over it")
 	}
 	small.Change(1)
 	small.Change(250e6)
 	large.Change(300e6)
-	if !strings.Contains(large.Overdraft(), "400 MB of its 1.0 GB") || small.Overdraft() != "" || notified != 1 {
-		t.Errorf("after %d notices, the overdrafts are %q and %q", notified, large.Overdraft(), small.Overdraft())
+	if !strings.Contains(large.Excess(), "400 MB of its 1.0 GB") || small.Excess() != "" || notified != 1 {
+		t.Errorf("after %d notices, the excesses are %q and %q", notified, large.Excess(), small.Excess())
 	}
 }
 
 func TestALimitRaisesTheShareButNotToAllThatThereIs(t *testing.T) {
 	for limit, allowed := range map[int64]int64{100e6: 100e6, 700e6: 700e6, 5000e6: 800e6} {
 		account := (&Ledger{memory: 1000e6}).Open(limit, func() {})
-		if account.Change(allowed); account.Overdraft() != "" {
-			t.Errorf("with a limit of %d: %s", limit, account.Overdraft())
+		if account.Change(allowed); account.Excess() != "" {
+			t.Errorf("with a limit of %d: %s", limit, account.Excess())
 		}
-		if account.Change(1); account.Overdraft() == "" {
+		if account.Change(1); account.Excess() == "" {
 			t.Errorf("a limit of %d allows more than %d", limit, allowed)
 		}
 	}

@@ -581,7 +581,7 @@ type JobEvent struct {
 	//	*JobEvent_Stdout
 	//	*JobEvent_Stderr
 	Event isJobEvent_Event `protobuf_oneof:"event"`
-	// Changes with the leader.
+	// The leader's epoch, which changes with the leader.
 	Reign uint64 `protobuf:"varint,4,opt,name=reign,proto3" json:"reign,omitempty"`
 	// How many bytes the job has printed, with this event's. A jump means that some were missed.
 	Printed       uint64 `protobuf:"varint,5,opt,name=printed,proto3" json:"printed,omitempty"`

@@ -27,7 +27,7 @@ type Inspection struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A position in Deployment.placement.
 	Instance uint32 `protobuf:"varint,1,opt,name=instance,proto3" json:"instance,omitempty"`
-	// The Orders.inspect that it answers.
+	// The Assignment.inspect that it answers.
 	Round uint64 `protobuf:"varint,2,opt,name=round,proto3" json:"round,omitempty"`
 	// One for each of the operator's input edges.
 	Inputs []*InspectedInput `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`

@@ -81,9 +81,9 @@ func (x *CoordinatorIdentity) GetCluster() string {
 // One entry of the replicated log.
 type LogEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The index of the entry that began its writer's reign, or 0 to begin one.
-	// An entry of any reign but the latest has no effect.
-	Reign uint64 `protobuf:"varint,1,opt,name=reign,proto3" json:"reign,omitempty"`
+	// The index of the entry that began its writer's epoch, or 0 to begin one.
+	// An entry of any epoch but the latest has no effect.
+	Epoch uint64 `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// Types that are valid to be assigned to Change:
 	//
 	//	*LogEntry_Job
@@ -124,9 +124,9 @@ func (*LogEntry) Descriptor() ([]byte, []int) {
 	return file_tidemark_v1_log_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *LogEntry) GetReign() uint64 {
+func (x *LogEntry) GetEpoch() uint64 {
 	if x != nil {
-		return x.Reign
+		return x.Epoch
 	}
 	return 0
 }
@@ -191,7 +191,7 @@ func (*LogEntry_Coordinator) isLogEntry_Change() {}
 // What the entries so far add up to.
 type LogSnapshot struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Reign uint64                 `protobuf:"varint,1,opt,name=reign,proto3" json:"reign,omitempty"`
+	Epoch uint64                 `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// In the order submitted.
 	Jobs          []*StoredJob         `protobuf:"bytes,2,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	Coordinators  []*StoredCoordinator `protobuf:"bytes,3,rep,name=coordinators,proto3" json:"coordinators,omitempty"`
@@ -229,9 +229,9 @@ func (*LogSnapshot) Descriptor() ([]byte, []int) {
 	return file_tidemark_v1_log_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *LogSnapshot) GetReign() uint64 {
+func (x *LogSnapshot) GetEpoch() uint64 {
 	if x != nil {
-		return x.Reign
+		return x.Epoch
 	}
 	return 0
 }
@@ -320,9 +320,9 @@ type StoredJob struct {
 	// As last shown, with its operators only once it has ended.
 	Status *Job `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
 	// The folder or URL of its checkpoints.
-	Home string `protobuf:"bytes,4,opt,name=home,proto3" json:"home,omitempty"`
+	JobDir string `protobuf:"bytes,4,opt,name=job_dir,json=jobDir,proto3" json:"job_dir,omitempty"`
 	// The id of the coordinator in whose state folder that is, if any.
-	Keeper string `protobuf:"bytes,5,opt,name=keeper,proto3" json:"keeper,omitempty"`
+	LocalTo string `protobuf:"bytes,5,opt,name=local_to,json=localTo,proto3" json:"local_to,omitempty"`
 	// No checkpoint above this number has been begun, so a new leader shares none with the last.
 	Reserved uint64 `protobuf:"varint,6,opt,name=reserved,proto3" json:"reserved,omitempty"`
 	// What users have asked of it: 0 to run, 1 to drain, 2 to suspend, 3 to cancel.
@@ -389,16 +389,16 @@ func (x *StoredJob) GetStatus() *Job {
 	return nil
 }
 
-func (x *StoredJob) GetHome() string {
+func (x *StoredJob) GetJobDir() string {
 	if x != nil {
-		return x.Home
+		return x.JobDir
 	}
 	return ""
 }
 
-func (x *StoredJob) GetKeeper() string {
+func (x *StoredJob) GetLocalTo() string {
 	if x != nil {
-		return x.Keeper
+		return x.LocalTo
 	}
 	return ""
 }
@@ -551,25 +551,25 @@ const file_tidemark_v1_log_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\acluster\x18\x02 \x01(\tR\acluster\"\xb4\x01\n" +
 	"\bLogEntry\x12\x14\n" +
-	"\x05reign\x18\x01 \x01(\x04R\x05reign\x12*\n" +
+	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12*\n" +
 	"\x03job\x18\x02 \x01(\v2\x16.tidemark.v1.StoredJobH\x00R\x03job\x12\x18\n" +
 	"\x06forget\x18\x03 \x01(\tH\x00R\x06forget\x12B\n" +
 	"\vcoordinator\x18\x04 \x01(\v2\x1e.tidemark.v1.StoredCoordinatorH\x00R\vcoordinatorB\b\n" +
 	"\x06change\"\x93\x01\n" +
 	"\vLogSnapshot\x12\x14\n" +
-	"\x05reign\x18\x01 \x01(\x04R\x05reign\x12*\n" +
+	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12*\n" +
 	"\x04jobs\x18\x02 \x03(\v2\x16.tidemark.v1.StoredJobR\x04jobs\x12B\n" +
 	"\fcoordinators\x18\x03 \x03(\v2\x1e.tidemark.v1.StoredCoordinatorR\fcoordinators\"Q\n" +
 	"\x11StoredCoordinator\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
-	"\aremoved\x18\x03 \x01(\bR\aremoved\"\xe1\x02\n" +
+	"\aremoved\x18\x03 \x01(\bR\aremoved\"\xe9\x02\n" +
 	"\tStoredJob\x12.\n" +
 	"\x06record\x18\x01 \x01(\v2\x16.tidemark.v1.JobRecordR\x06record\x12(\n" +
 	"\x04spec\x18\x02 \x01(\v2\x14.tidemark.v1.JobSpecR\x04spec\x12(\n" +
-	"\x06status\x18\x03 \x01(\v2\x10.tidemark.v1.JobR\x06status\x12\x12\n" +
-	"\x04home\x18\x04 \x01(\tR\x04home\x12\x16\n" +
-	"\x06keeper\x18\x05 \x01(\tR\x06keeper\x12\x1a\n" +
+	"\x06status\x18\x03 \x01(\v2\x10.tidemark.v1.JobR\x06status\x12\x17\n" +
+	"\ajob_dir\x18\x04 \x01(\tR\x06jobDir\x12\x19\n" +
+	"\blocal_to\x18\x05 \x01(\tR\alocalTo\x12\x1a\n" +
 	"\breserved\x18\x06 \x01(\x04R\breserved\x12\x12\n" +
 	"\x04goal\x18\a \x01(\rR\x04goal\x12\x1d\n" +
 	"\n" +

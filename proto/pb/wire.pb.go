@@ -525,7 +525,7 @@ func (x *Pace) GetWatermark() int64 {
 
 // All that a coordinator wants of one attempt so far. It is repeated several
 // times a second, and a worker that stops hearing it drops the attempt.
-type Orders struct {
+type Assignment struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Job     string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	Attempt uint64                 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
@@ -539,27 +539,27 @@ type Orders struct {
 	Commit  uint64   `protobuf:"varint,7,opt,name=commit,proto3" json:"commit,omitempty"`
 	Drain   bool     `protobuf:"varint,8,opt,name=drain,proto3" json:"drain,omitempty"`
 	Stop    bool     `protobuf:"varint,9,opt,name=stop,proto3" json:"stop,omitempty"`
-	Reign   *Reign   `protobuf:"bytes,10,opt,name=reign,proto3" json:"reign,omitempty"`
+	Epoch   *Epoch   `protobuf:"bytes,10,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// Each rise asks every instance for an Inspection.
 	Inspect       uint64 `protobuf:"varint,11,opt,name=inspect,proto3" json:"inspect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Orders) Reset() {
-	*x = Orders{}
+func (x *Assignment) Reset() {
+	*x = Assignment{}
 	mi := &file_tidemark_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Orders) String() string {
+func (x *Assignment) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Orders) ProtoMessage() {}
+func (*Assignment) ProtoMessage() {}
 
-func (x *Orders) ProtoReflect() protoreflect.Message {
+func (x *Assignment) ProtoReflect() protoreflect.Message {
 	mi := &file_tidemark_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -571,90 +571,90 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Orders.ProtoReflect.Descriptor instead.
-func (*Orders) Descriptor() ([]byte, []int) {
+// Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
+func (*Assignment) Descriptor() ([]byte, []int) {
 	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Orders) GetJob() string {
+func (x *Assignment) GetJob() string {
 	if x != nil {
 		return x.Job
 	}
 	return ""
 }
 
-func (x *Orders) GetAttempt() uint64 {
+func (x *Assignment) GetAttempt() uint64 {
 	if x != nil {
 		return x.Attempt
 	}
 	return 0
 }
 
-func (x *Orders) GetCoordinator() string {
+func (x *Assignment) GetCoordinator() string {
 	if x != nil {
 		return x.Coordinator
 	}
 	return ""
 }
 
-func (x *Orders) GetDeployment() *Deployment {
+func (x *Assignment) GetDeployment() *Deployment {
 	if x != nil {
 		return x.Deployment
 	}
 	return nil
 }
 
-func (x *Orders) GetStart() bool {
+func (x *Assignment) GetStart() bool {
 	if x != nil {
 		return x.Start
 	}
 	return false
 }
 
-func (x *Orders) GetBarrier() *Barrier {
+func (x *Assignment) GetBarrier() *Barrier {
 	if x != nil {
 		return x.Barrier
 	}
 	return nil
 }
 
-func (x *Orders) GetCommit() uint64 {
+func (x *Assignment) GetCommit() uint64 {
 	if x != nil {
 		return x.Commit
 	}
 	return 0
 }
 
-func (x *Orders) GetDrain() bool {
+func (x *Assignment) GetDrain() bool {
 	if x != nil {
 		return x.Drain
 	}
 	return false
 }
 
-func (x *Orders) GetStop() bool {
+func (x *Assignment) GetStop() bool {
 	if x != nil {
 		return x.Stop
 	}
 	return false
 }
 
-func (x *Orders) GetReign() *Reign {
+func (x *Assignment) GetEpoch() *Epoch {
 	if x != nil {
-		return x.Reign
+		return x.Epoch
 	}
 	return nil
 }
 
-func (x *Orders) GetInspect() uint64 {
+func (x *Assignment) GetInspect() uint64 {
 	if x != nil {
 		return x.Inspect
 	}
 	return 0
 }
 
-// One leader's time in office. A worker that has heard of a later one obeys it no more.
-type Reign struct {
+// One unbroken time as the leader. A worker that has heard of a later one ignores this one.
+type Epoch struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cluster       string                 `protobuf:"bytes,1,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	Number        uint64                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
@@ -662,20 +662,20 @@ type Reign struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Reign) Reset() {
-	*x = Reign{}
+func (x *Epoch) Reset() {
+	*x = Epoch{}
 	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Reign) String() string {
+func (x *Epoch) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Reign) ProtoMessage() {}
+func (*Epoch) ProtoMessage() {}
 
-func (x *Reign) ProtoReflect() protoreflect.Message {
+func (x *Epoch) ProtoReflect() protoreflect.Message {
 	mi := &file_tidemark_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -687,19 +687,19 @@ func (x *Reign) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Reign.ProtoReflect.Descriptor instead.
-func (*Reign) Descriptor() ([]byte, []int) {
+// Deprecated: Use Epoch.ProtoReflect.Descriptor instead.
+func (*Epoch) Descriptor() ([]byte, []int) {
 	return file_tidemark_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *Reign) GetCluster() string {
+func (x *Epoch) GetCluster() string {
 	if x != nil {
 		return x.Cluster
 	}
 	return ""
 }
 
-func (x *Reign) GetNumber() uint64 {
+func (x *Epoch) GetNumber() uint64 {
 	if x != nil {
 		return x.Number
 	}
@@ -870,7 +870,7 @@ type Report struct {
 	// Unlike the rest, each of these is sent once.
 	Inspections []*Inspection `protobuf:"bytes,9,rep,name=inspections,proto3" json:"inspections,omitempty"`
 	// Why the job has too much state for the node. Its stateful operators have stopped.
-	Overdraft     string `protobuf:"bytes,10,opt,name=overdraft,proto3" json:"overdraft,omitempty"`
+	Excess        string `protobuf:"bytes,10,opt,name=excess,proto3" json:"excess,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -968,9 +968,9 @@ func (x *Report) GetInspections() []*Inspection {
 	return nil
 }
 
-func (x *Report) GetOverdraft() string {
+func (x *Report) GetExcess() string {
 	if x != nil {
-		return x.Overdraft
+		return x.Excess
 	}
 	return ""
 }
@@ -1116,7 +1116,7 @@ type Ping struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Coordinator string                 `protobuf:"bytes,1,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
 	// Set by a leader.
-	Reign         *Reign `protobuf:"bytes,2,opt,name=reign,proto3" json:"reign,omitempty"`
+	Epoch         *Epoch `protobuf:"bytes,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1158,9 +1158,9 @@ func (x *Ping) GetCoordinator() string {
 	return ""
 }
 
-func (x *Ping) GetReign() *Reign {
+func (x *Ping) GetEpoch() *Epoch {
 	if x != nil {
-		return x.Reign
+		return x.Epoch
 	}
 	return nil
 }
@@ -1625,8 +1625,9 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x04Pace\x12\x14\n" +
 	"\x05floor\x18\x01 \x01(\x12R\x05floor\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\fR\tpartition\x12\x1c\n" +
-	"\twatermark\x18\x03 \x01(\x12R\twatermark\"\xdb\x02\n" +
-	"\x06Orders\x12\x10\n" +
+	"\twatermark\x18\x03 \x01(\x12R\twatermark\"\xdf\x02\n" +
+	"\n" +
+	"Assignment\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12 \n" +
 	"\vcoordinator\x18\x03 \x01(\tR\vcoordinator\x127\n" +
@@ -1638,10 +1639,10 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x06commit\x18\a \x01(\x04R\x06commit\x12\x14\n" +
 	"\x05drain\x18\b \x01(\bR\x05drain\x12\x12\n" +
 	"\x04stop\x18\t \x01(\bR\x04stop\x12(\n" +
-	"\x05reign\x18\n" +
-	" \x01(\v2\x12.tidemark.v1.ReignR\x05reign\x12\x18\n" +
+	"\x05epoch\x18\n" +
+	" \x01(\v2\x12.tidemark.v1.EpochR\x05epoch\x12\x18\n" +
 	"\ainspect\x18\v \x01(\x04R\ainspect\"9\n" +
-	"\x05Reign\x12\x18\n" +
+	"\x05Epoch\x12\x18\n" +
 	"\acluster\x18\x01 \x01(\tR\acluster\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\"\xac\x03\n" +
 	"\n" +
@@ -1662,7 +1663,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1b.tidemark.v1.PartitionNamesR\x05value:\x028\x01\"4\n" +
 	"\x04Peer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xc0\x02\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xba\x02\n" +
 	"\x06Report\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12\x12\n" +
@@ -1672,9 +1673,9 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\afailure\x18\x06 \x01(\tR\afailure\x12\x1c\n" +
 	"\ttransient\x18\a \x01(\bR\ttransient\x12\x18\n" +
 	"\astopped\x18\b \x01(\bR\astopped\x129\n" +
-	"\vinspections\x18\t \x03(\v2\x17.tidemark.v1.InspectionR\vinspections\x12\x1c\n" +
-	"\toverdraft\x18\n" +
-	" \x01(\tR\toverdraft\"\xaa\x04\n" +
+	"\vinspections\x18\t \x03(\v2\x17.tidemark.v1.InspectionR\vinspections\x12\x16\n" +
+	"\x06excess\x18\n" +
+	" \x01(\tR\x06excess\"\xaa\x04\n" +
 	"\x0eInstanceReport\x12\x1a\n" +
 	"\binstance\x18\x01 \x01(\rR\binstance\x12\x16\n" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x121\n" +
@@ -1696,7 +1697,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"R\n" +
 	"\x04Ping\x12 \n" +
 	"\vcoordinator\x18\x01 \x01(\tR\vcoordinator\x12(\n" +
-	"\x05reign\x18\x02 \x01(\v2\x12.tidemark.v1.ReignR\x05reign\"^\n" +
+	"\x05epoch\x18\x02 \x01(\v2\x12.tidemark.v1.EpochR\x05epoch\"^\n" +
 	"\x04Pong\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\"\n" +
 	"\fcapabilities\x18\x02 \x03(\tR\fcapabilities\x12\x1e\n" +
@@ -1759,8 +1760,8 @@ var file_tidemark_v1_wire_proto_goTypes = []any{
 	(*PartitionEvent)(nil), // 3: tidemark.v1.PartitionEvent
 	(*Barrier)(nil),        // 4: tidemark.v1.Barrier
 	(*Pace)(nil),           // 5: tidemark.v1.Pace
-	(*Orders)(nil),         // 6: tidemark.v1.Orders
-	(*Reign)(nil),          // 7: tidemark.v1.Reign
+	(*Assignment)(nil),     // 6: tidemark.v1.Assignment
+	(*Epoch)(nil),          // 7: tidemark.v1.Epoch
 	(*Deployment)(nil),     // 8: tidemark.v1.Deployment
 	(*Peer)(nil),           // 9: tidemark.v1.Peer
 	(*Report)(nil),         // 10: tidemark.v1.Report
@@ -1790,9 +1791,9 @@ var file_tidemark_v1_wire_proto_depIdxs = []int32{
 	5,  // 4: tidemark.v1.TaskMessage.pace:type_name -> tidemark.v1.Pace
 	1,  // 5: tidemark.v1.TaskMessage.extent:type_name -> tidemark.v1.Extent
 	21, // 6: tidemark.v1.PartitionEvent.partition:type_name -> tidemark.v1.Partition
-	8,  // 7: tidemark.v1.Orders.deployment:type_name -> tidemark.v1.Deployment
-	4,  // 8: tidemark.v1.Orders.barrier:type_name -> tidemark.v1.Barrier
-	7,  // 9: tidemark.v1.Orders.reign:type_name -> tidemark.v1.Reign
+	8,  // 7: tidemark.v1.Assignment.deployment:type_name -> tidemark.v1.Deployment
+	4,  // 8: tidemark.v1.Assignment.barrier:type_name -> tidemark.v1.Barrier
+	7,  // 9: tidemark.v1.Assignment.epoch:type_name -> tidemark.v1.Epoch
 	22, // 10: tidemark.v1.Deployment.definition:type_name -> tidemark.v1.JobDefinition
 	9,  // 11: tidemark.v1.Deployment.peers:type_name -> tidemark.v1.Peer
 	18, // 12: tidemark.v1.Deployment.partitions:type_name -> tidemark.v1.Deployment.PartitionsEntry
@@ -1802,7 +1803,7 @@ var file_tidemark_v1_wire_proto_depIdxs = []int32{
 	2,  // 16: tidemark.v1.InstanceReport.progress:type_name -> tidemark.v1.Progress
 	19, // 17: tidemark.v1.InstanceReport.warnings:type_name -> tidemark.v1.InstanceReport.WarningsEntry
 	25, // 18: tidemark.v1.InstanceReport.saved_state:type_name -> tidemark.v1.InstanceState
-	7,  // 19: tidemark.v1.Ping.reign:type_name -> tidemark.v1.Reign
+	7,  // 19: tidemark.v1.Ping.epoch:type_name -> tidemark.v1.Epoch
 	26, // 20: tidemark.v1.Deployment.PartitionsEntry.value:type_name -> tidemark.v1.PartitionNames
 	27, // 21: tidemark.v1.InstanceReport.WarningsEntry.value:type_name -> tidemark.v1.Warning
 	22, // [22:22] is the sub-list for method output_type

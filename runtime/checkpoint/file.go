@@ -44,8 +44,8 @@ func (e *DamageError) Error() string {
 
 func checksumOf(data []byte) uint64 { return binary.LittleEndian.Uint64(data[len(data)-checksumSize:]) }
 
-// unseal checks a file and returns its messages, still encoded.
-func unseal(location string, k kind, data []byte) ([][]byte, error) {
+// decodeFile checks a file and returns its messages, still encoded.
+func decodeFile(location string, k kind, data []byte) ([][]byte, error) {
 	switch {
 	case len(data) < headerSize+checksumSize:
 		return nil, &DamageError{location, "it is cut short"}
@@ -69,7 +69,7 @@ func unseal(location string, k kind, data []byte) ([][]byte, error) {
 }
 
 func putMessage(ctx context.Context, store Store, name string, k kind, message proto.Message) error {
-	return store.Put(ctx, name, newSealing(k, message))
+	return store.Put(ctx, name, newFileEncoder(k, message))
 }
 
 func getMessage(ctx context.Context, store Store, name string, k kind, message proto.Message) error {
@@ -77,11 +77,11 @@ func getMessage(ctx context.Context, store Store, name string, k kind, message p
 	if err != nil {
 		return err
 	}
-	return unsealOne(store.Location(name), k, data, message)
+	return decodeOne(store.Location(name), k, data, message)
 }
 
-func unsealOne(location string, k kind, data []byte, message proto.Message) error {
-	messages, err := unseal(location, k, data)
+func decodeOne(location string, k kind, data []byte, message proto.Message) error {
+	messages, err := decodeFile(location, k, data)
 	if err != nil {
 		return err
 	}

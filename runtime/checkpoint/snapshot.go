@@ -53,8 +53,8 @@ func OpenNumber(ctx context.Context, store Store, number uint64) (Snapshot, erro
 	return snapshot, mustExist(folder, manifestName, err)
 }
 
-// Seal writes the manifest, once the files that it lists are written.
-func (s Snapshot) Seal(ctx context.Context) error {
+// WriteManifest writes the manifest, once the files that it lists are written.
+func (s Snapshot) WriteManifest(ctx context.Context) error {
 	return putMessage(ctx, s.Store, manifestName, manifestKind, s.Manifest)
 }
 
@@ -104,7 +104,7 @@ func (s Snapshot) CopyTo(ctx context.Context, folder Store) error {
 			return err
 		}
 	}
-	return Snapshot{folder, s.Manifest}.Seal(ctx)
+	return Snapshot{folder, s.Manifest}.WriteManifest(ctx)
 }
 
 // Operator returns what was saved of an operator, or nil.

@@ -55,7 +55,7 @@ func save(t *testing.T, store Store, keyCount int) Snapshot {
 		saved.Instances = append(saved.Instances, &pb.InstanceState{Watermark: int64(10 + 10*index), File: file})
 	}
 	snapshot := Snapshot{store.Sub(Folder(1)), &pb.Manifest{Job: "job", Checkpoint: 1, Operators: []*pb.OperatorState{saved}}}
-	must(t, snapshot.Seal(t.Context()))
+	must(t, snapshot.WriteManifest(t.Context()))
 	must(t, WriteRecord(t.Context(), store, &pb.JobRecord{Checkpoint: 1}))
 	return snapshot
 }
@@ -141,7 +141,7 @@ func TestAManifestMayListOnlyFilesBesideIt(t *testing.T) {
 	store := newMemory()
 	snapshot := save(t, store, 10)
 	snapshot.Files()[0].Name = "../job"
-	must(t, snapshot.Seal(t.Context()))
+	must(t, snapshot.WriteManifest(t.Context()))
 	wantError(t, load(t, store), "manifest is damaged", "outside its folder")
 }
 

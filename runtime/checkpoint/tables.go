@@ -39,7 +39,7 @@ func WriteTables(ctx context.Context, store Store, number uint64, instance opera
 	if len(messages) == 0 {
 		return nil, nil
 	}
-	content := newSealing(stateKind, messages...)
+	content := newFileEncoder(stateKind, messages...)
 	if err := store.Sub(Folder(number)).Put(ctx, file.Name, content); err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func readState(ctx context.Context, store Store, file *pb.StateFile) (data []byt
 		return nil, nil, mustExist(store, file.GetName(), err)
 	}
 	location := store.Location(file.GetName())
-	if messages, err = unseal(location, stateKind, data); err != nil {
+	if messages, err = decodeFile(location, stateKind, data); err != nil {
 		return nil, nil, err
 	}
 	if checksumOf(data) != file.GetChecksum() {

@@ -24,7 +24,7 @@ func TestAnAnchoredSourceReadsOnOnceItsStartIsRecorded(t *testing.T) {
 	if f.wait(time.Minute); source.reads != 3 {
 		t.Errorf("%d reads before the checkpoint was complete", source.reads)
 	}
-	if f.order(Orders{Commit: 1}); len(f.rows["a"]) != 3 {
+	if f.control(Control{Commit: 1}); len(f.rows["a"]) != 3 {
 		t.Errorf("after it: %v", f.rows)
 	}
 	again := startFleet(t, anchored(source), 1, nil, start)
@@ -50,7 +50,7 @@ func TestTheLastBarrierWaitsForASpooledRead(t *testing.T) {
 	pause := f.timers[0]
 	f.timers = f.timers[1:]
 	pause.run()
-	f.order(Orders{Barrier: Barrier{Checkpoint: 1, Last: true}})
+	f.control(Control{Barrier: Barrier{Checkpoint: 1, Last: true}})
 	if saved := f.tasks[0].Status().Saved; len(f.rows["a"]) != 1 || saved.Checkpoint != 1 {
 		t.Errorf("sent %v, and saved %+v", f.rows, saved)
 	}

@@ -85,7 +85,7 @@ func (d *sourceDriver) finishLoading() {
 func (d *sourceDriver) adopt(p *partition) {
 	d.partitions = append(d.partitions, p)
 	if !p.ended {
-		p.watermarks = slices.Repeat([]int64{eventtime.None}, len(d.brakes))
+		p.watermarks = slices.Repeat([]int64{eventtime.None}, len(d.driftLimits))
 		d.live, d.byName[p.Name] = append(d.live, p), p
 		d.notify(operator.Opened, p)
 	}

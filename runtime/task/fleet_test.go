@@ -121,13 +121,13 @@ func startFleet(t *testing.T, plan *operator.SourcePlan, parallelism int, listed
 			CreditBytes: 1 << 30, Store: f.store, Restore: from.Restore(g.Nodes[0], index),
 		}, fleetHost{f, index}))
 	}
-	f.order(Orders{})
+	f.control(Control{})
 	return f
 }
 
-func (f *fleet) order(orders Orders) {
+func (f *fleet) control(control Control) {
 	for _, task := range f.tasks {
-		task.Deliver(orders)
+		task.Deliver(control)
 	}
 	f.wait(0)
 }
@@ -143,7 +143,7 @@ func (f *fleet) wait(duration time.Duration) {
 }
 
 func (f *fleet) checkpoint(number uint64) checkpoint.Snapshot {
-	f.order(Orders{Barrier: Barrier{Checkpoint: number}})
+	f.control(Control{Barrier: Barrier{Checkpoint: number}})
 	saved := &pb.OperatorState{Id: "source"}
 	for _, task := range f.tasks {
 		if task.Status().Saved.Checkpoint != number {

@@ -64,9 +64,9 @@ type Pace struct {
 	Watermark int64
 }
 
-// Orders is all that the coordinator wants of the attempt so far. The first
-// Orders starts the task, and repeating one changes nothing.
-type Orders struct {
+// Control is all that the coordinator wants of the attempt so far. The first
+// Control starts the task, and repeating one changes nothing.
+type Control struct {
 	// Barrier is the latest checkpoint to take, and Commit the latest complete one.
 	Barrier Barrier
 	Commit  uint64
@@ -84,6 +84,6 @@ func (*Envelope) message() {}
 func (Credit) message()    {}
 func (Probe) message()     {}
 func (Pace) message()      {}
-func (Orders) message()    {}
+func (Control) message()   {}
 func (Tick) message()      {}
 func (Callback) message()  {}

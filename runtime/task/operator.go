@@ -114,8 +114,8 @@ func (d *operatorDriver) work() error {
 		}
 		d.setWorking(true)
 		switch {
-		case d.orders.Commit > d.status.Committed:
-			err = d.commit(d.orders.Commit)
+		case d.control.Commit > d.status.Committed:
+			err = d.commit(d.control.Commit)
 		case d.saving.due():
 			d.continueSnapshot()
 		case d.wakeDue:
@@ -130,7 +130,7 @@ func (d *operatorDriver) work() error {
 }
 
 func (d *operatorDriver) hasWork() bool {
-	return d.orders.Commit > d.status.Committed || d.saving.due() || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
+	return d.control.Commit > d.status.Committed || d.saving.due() || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
 }
 
 func (d *operatorDriver) start() error {

@@ -61,8 +61,8 @@ type outEdge struct {
 	rowsFor   [][]int32
 	// reads, unless nil, gives the only columns that are sent.
 	reads []int
-	// condensing is nil unless rows may be folded before they are sent.
-	condensing *condensing
+	// preAggregator is nil unless rows may be folded before they are sent.
+	preAggregator *preAggregator
 }
 
 type sender struct {
@@ -108,7 +108,7 @@ func (o *outputs) addEdge(readerPosition, edgePosition int, positions bool) {
 		reader: readerPosition, position: edgePosition, congestion: congestion{pressure: newMeter()},
 		output: edge.Output, routing: spec.Graph.Routing(reader, edge),
 		key: reader.Route(edge).Key, parallelism: reader.Parallelism, positions: positions,
-		reads: spec.Graph.Reads(readerPosition, edge), condensing: newCondensing(spec, reader, edge),
+		reads: spec.Graph.Reads(readerPosition, edge), preAggregator: newPreAggregator(spec, reader, edge),
 	}
 	out.notices = out.routing == graph.ByPartition && (reader.Plan.Assigner != nil || len(spec.Graph.Assigners(readerPosition)) > 0)
 	for index := range reader.Parallelism {
@@ -137,7 +137,7 @@ func (o *outputs) sendRows(output int, rows *batch.Batch) {
 			continue
 		}
 		edge.rows += int64(rows.Len)
-		if rest := o.condense(edge, rows); rest != nil {
+		if rest := o.preAggregate(edge, rows); rest != nil {
 			o.route(edge, rest)
 		}
 	}
@@ -255,7 +255,7 @@ func (o *outputs) credit(credit Credit) {
 // probe exposes the loss of a channel's last items, which no later item would,
 // and makes up for lost credits.
 func (o *outputs) probe() error {
-	patience := o.task.spec.Patience
+	patience := o.task.spec.TimeoutTicks
 	if i := slices.IndexFunc(o.senders, func(s *sender) bool { return s.unanswered > patience }); i >= 0 {
 		return operator.Transient(fmt.Errorf("node %s has stopped answering", o.senders[i].node))
 	}

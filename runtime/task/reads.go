@@ -36,7 +36,7 @@ func (d *sourceDriver) startReads() {
 
 // paused also reports whether the partition is beyond an implied drift.
 func (d *sourceDriver) paused(p *partition) (paused, implied bool) {
-	asked, implied := d.brakes.ahead(p)
+	asked, implied := d.driftLimits.ahead(p)
 	return asked || implied && p.rowsAhead >= impliedSlack/len(d.live), implied
 }
 

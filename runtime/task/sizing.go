@@ -35,7 +35,7 @@ func (d *operatorDriver) watchSize() {
 			d.estimateSize()
 		})
 	}
-	if d.spec.Memory.Overdraft() != "" {
+	if d.spec.Memory.Excess() != "" {
 		d.setWorking(false)
 		d.waitUntil(func() bool { return false })
 	}

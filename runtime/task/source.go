@@ -14,8 +14,8 @@ import (
 // sourceDriver reads a source's partitions beside the task, as credit and alignment allow.
 type sourceDriver struct {
 	*Task
-	plan   *operator.SourcePlan
-	brakes brakes
+	plan        *operator.SourcePlan
+	driftLimits driftLimits
 	// idleAfter lists the silences that assigners want to hear of, shortest first.
 	idleAfter []time.Duration
 	// feedsTable sources put barriers off until they end: a table's reader takes
@@ -60,7 +60,7 @@ type partition struct {
 	acknowledger    operator.Acknowledger
 	reading, isOpen bool
 
-	// watermarks has an entry for each of the source's brakes.
+	// watermarks has an entry for each of the source's driftLimits.
 	watermarks []int64
 	rowsAhead  int
 
@@ -79,7 +79,7 @@ func newSourceDriver(t *Task) *sourceDriver {
 	g := t.spec.Graph
 	d := &sourceDriver{
 		Task: t, plan: t.node.Plan.Source, byName: map[string]*partition{},
-		brakes: newBrakes(g, t.spec.Self.Node), feedsTable: g.FeedsTable(t.spec.Self.Node),
+		driftLimits: newDriftLimits(g, t.spec.Self.Node), feedsTable: g.FeedsTable(t.spec.Self.Node),
 		needsPositions: g.NeedsPositions()[t.spec.Self.Node],
 	}
 	d.anchor.holds = d.plan.Anchored && t.spec.Store != nil && t.spec.Restore.IsFresh() && !d.feedsTable
@@ -95,7 +95,7 @@ func newSourceDriver(t *Task) *sourceDriver {
 
 func (d *sourceDriver) handle(message Message) error {
 	if pace, ok := message.(Pace); ok {
-		d.brakes.hear(pace, d.byName[pace.Partition])
+		d.driftLimits.update(pace, d.byName[pace.Partition])
 	}
 	return nil
 }
@@ -115,23 +115,23 @@ func (d *sourceDriver) run() {
 		d.loading = true
 		d.load()
 	}
-	if d.orders.Commit > d.status.Committed {
-		if d.orders.Commit >= d.barrier {
+	if d.control.Commit > d.status.Committed {
+		if d.control.Commit >= d.barrier {
 			d.acknowledge()
 			d.anchor.release(&d.ready)
 		}
-		d.status.Committed, d.news = d.orders.Commit, true
+		d.status.Committed, d.news = d.control.Commit, true
 	}
 	if !d.loaded || d.halted {
 		return
 	}
-	if d.orders.Drain && !d.feedsTable {
+	if d.control.Drain && !d.feedsTable {
 		d.drain()
 	}
-	if len(d.live) == 0 && (d.plan.Rescan == 0 || d.orders.Drain) {
+	if len(d.live) == 0 && (d.plan.Rescan == 0 || d.control.Drain) {
 		d.announce(eventtime.Progress{Watermark: eventtime.End, State: eventtime.Finished})
 	}
-	if barrier := d.orders.Barrier; barrier.Checkpoint > d.barrier && d.prepareFor(barrier) {
+	if barrier := d.control.Barrier; barrier.Checkpoint > d.barrier && d.prepareFor(barrier) {
 		d.barrier = barrier.Checkpoint
 		for _, p := range d.partitions {
 			p.atBarrier = p.position

@@ -63,7 +63,7 @@ func TestARescannedSourceWithNoPartitionsIsVacantUntilItIsDrained(t *testing.T) 
 		t.Errorf("a new partition must first hold the watermark and wait; got %v and %v", f.events, f.rows)
 	}
 	f.wait(time.Second)
-	f.order(Orders{Drain: true})
+	f.control(Control{Drain: true})
 	source.lengths["b"] = 1
 	f.wait(3 * time.Second)
 	for _, task := range f.tasks {
@@ -138,8 +138,8 @@ func TestAReaderHearsOfThePositionThatACompleteCheckpointCovers(t *testing.T) {
 	if f.wait(time.Second); len(source.acknowledged) > 0 {
 		t.Errorf("before the checkpoint was complete: %v", source.acknowledged)
 	}
-	f.order(Orders{Commit: 1, Barrier: Barrier{Checkpoint: 2, Last: true}})
-	f.order(Orders{Commit: 2, Barrier: Barrier{Checkpoint: 2, Last: true}})
+	f.control(Control{Commit: 1, Barrier: Barrier{Checkpoint: 2, Last: true}})
+	f.control(Control{Commit: 2, Barrier: Barrier{Checkpoint: 2, Last: true}})
 	if !slices.Equal(source.acknowledged, []string{"a@2", "a@5"}) {
 		t.Errorf("got %v", source.acknowledged)
 	}

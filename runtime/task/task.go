@@ -25,7 +25,7 @@ import (
 // Host is what a Task needs from its surroundings.
 type Host interface {
 	// Send hands a message to another task, in order, unless the network loses it.
-	// Task.Excuse calls it, and NodeOf, from outside the task.
+	// Task.HeartbeatIfBusy calls it, and NodeOf, from outside the task.
 	Send(to graph.Instance, message Message)
 	// NodeOf names the cluster node that another task is on, or is empty for this one.
 	NodeOf(peer graph.Instance) string
@@ -47,8 +47,8 @@ type Spec struct {
 	Partitions []string
 	// CreditBytes is how much one edge may have in flight from this instance.
 	CreditBytes int
-	// Patience is how many Ticks a peer on another node may leave unanswered.
-	Patience int
+	// TimeoutTicks is how many Ticks a peer on another node may leave unanswered.
+	TimeoutTicks int
 	// Restore is where the instance starts from. Its zero value is a fresh start.
 	Restore checkpoint.Restore
 	// Store takes snapshots. Without one, checkpoints only commit sinks.
@@ -79,7 +79,7 @@ type Task struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	started bool
-	orders  Orders
+	control Control
 	// halted is set once the last barrier has passed.
 	halted bool
 	status Status
@@ -103,7 +103,7 @@ type Task struct {
 	inspection    atomic.Pointer[pb.Inspection]
 }
 
-// New returns a task that queues what it is sent until its first Orders.
+// New returns a task that queues what it is sent until its first Control.
 func New(spec Spec, host Host) *Task {
 	t := &Task{spec: spec, node: spec.Graph.Nodes[spec.Self.Node], host: host, busy: newMeter()}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
@@ -147,8 +147,8 @@ func (t *Task) handle(message Message) error {
 		message()
 	case Credit:
 		t.outputs.credit(message)
-	case Orders:
-		t.started, t.orders = true, message
+	case Control:
+		t.started, t.control = true, message
 	case Tick:
 		if err := t.outputs.probe(); err != nil {
 			return err

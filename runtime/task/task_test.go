@@ -60,8 +60,8 @@ func startOperators(t *testing.T, create func(operator.Context) operator.Operato
 	}}
 	for i := range tasks {
 		hosts[i] = &outbox{}
-		tasks[i] = New(Spec{Graph: g, Self: graph.Instance{Node: i + 1}, Instance: operator.Instance{Operator: g.Nodes[i+1].ID}, Patience: patience, CreditBytes: creditBytes}, hosts[i])
-		tasks[i].Deliver(Orders{})
+		tasks[i] = New(Spec{Graph: g, Self: graph.Instance{Node: i + 1}, Instance: operator.Instance{Operator: g.Nodes[i+1].ID}, TimeoutTicks: patience, CreditBytes: creditBytes}, hosts[i])
+		tasks[i].Deliver(Control{})
 		t.Cleanup(tasks[i].Stop)
 	}
 	return tasks, hosts
@@ -84,7 +84,7 @@ func TestABusyReaderIsNotTakenForACutLink(t *testing.T) {
 	}(hosts[0].sent[0])
 	<-entered
 	tick := func() {
-		reader.Excuse()
+		reader.HeartbeatIfBusy()
 		for _, excuse := range hosts[1].sent {
 			sender.Deliver(excuse)
 		}

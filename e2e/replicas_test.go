@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// boss is one of several coordinators. It keeps its ports and its folder when it is started again.
-type boss struct {
+// replica is one of several coordinators. It keeps its ports and its folder when it is started again.
+type replica struct {
 	*process
 	name, address string
 	flags         []string
@@ -19,17 +19,17 @@ func startReplicated(w *workspace, workers int, flags ...string) *cluster {
 	w.t.Cleanup(c.network.heal)
 	var gossip []string
 	for number := 1; number <= 3; number++ {
-		b, gossipPort := &boss{name: fmt.Sprint("boss-", number), address: fmt.Sprint("127.0.0.1:", freePort())}, freePort()
+		b, gossipPort := &replica{name: fmt.Sprint("boss-", number), address: fmt.Sprint("127.0.0.1:", freePort())}, freePort()
 		dataPort, raftPort := freePort(), freePort()
 		b.flags = strings.Fields(fmt.Sprintf(
 			"node --coordinator-only --coordinators 3 --name %[1]s --state %[1]s --checkpoints .tidemark/jobs --address %s --gossip-port %d "+
 				"--data-port %d --advertise-data-port %d --raft-port %d --advertise-raft-port %d",
 			b.name, b.address, gossipPort, dataPort, c.proxyFor(b.name, dataPort).port(), raftPort, c.proxyFor(b.name, raftPort).port()))
-		c.bosses, c.addresses, gossip = append(c.bosses, b), append(c.addresses, b.address), append(gossip, fmt.Sprint("127.0.0.1:", gossipPort))
+		c.replicas, c.addresses, gossip = append(c.replicas, b), append(c.addresses, b.address), append(gossip, fmt.Sprint("127.0.0.1:", gossipPort))
 	}
 	c.address, c.gossip = c.addresses[0], strings.Join(gossip, ",")
 	c.workspace = w.with("TIDEMARK_ADDRESS=" + strings.Join(c.addresses, ","))
-	c.restoreBosses()
+	c.restoreCoordinators()
 	c.replenish(workers)
 	return c
 }
@@ -69,20 +69,20 @@ func (c *cluster) untilVoters(names ...string) (leader coordinatorStatus) {
 	return leader
 }
 
-// restoreBosses starts those that are not running, and returns the leader and the others once they are all in touch.
-func (c *cluster) restoreBosses() (leader *boss, followers []*boss) {
+// restoreCoordinators starts those that are not running, and returns the leader and the others once they are all in touch.
+func (c *cluster) restoreCoordinators() (leader *replica, followers []*replica) {
 	c.t.Helper()
-	for _, b := range c.bosses {
+	for _, b := range c.replicas {
 		if b.process == nil || b.hasExited() {
 			b.process = c.start(slices.Concat(b.flags, []string{"--join", c.gossip}, c.flags)...)
 		}
 	}
-	for _, b := range c.bosses {
+	for _, b := range c.replicas {
 		b.await(&b.stderr, "node started")
 		c.untilAlive(b.name)
 	}
 	name := c.untilVoters("boss-1", "boss-2", "boss-3").Name
-	for _, b := range c.bosses {
+	for _, b := range c.replicas {
 		if b.name == name {
 			leader = b
 		} else {

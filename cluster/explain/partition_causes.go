@@ -15,14 +15,14 @@ import (
 // leastLag is the event time by which partitions that keep pace may still differ.
 const leastLag = 2 * time.Second
 
-func (t *trail) pausedHolder(p *partition) *pb.Finding {
+func (t *watermarkPath) ifPaused(p *partition) *pb.Finding {
 	if !p.GetPaused() {
 		return nil
 	}
 	return t.aligned(p)
 }
 
-func (t *trail) filteredHolder(p *partition, between []*Instance) *pb.Finding {
+func (t *watermarkPath) ifFiltered(p *partition, between []*Instance) *pb.Finding {
 	unheard := p.clock.QuietNanos == nil || time.Duration(p.clock.GetQuietNanos()) > p.silence()+stuckAfter
 	if p.GetRows() == 0 || !unheard {
 		return nil
@@ -42,7 +42,7 @@ func (t *trail) filteredHolder(p *partition, between []*Instance) *pb.Finding {
 	return nil
 }
 
-func (t *trail) unpunctuated(p *partition) *pb.Finding {
+func (t *watermarkPath) ifUnpunctuated(p *partition) *pb.Finding {
 	when, highest := p.assigner.GetWhen(), p.clock.GetHighest()
 	if when == "" && !p.assigner.GetCustomStrategy() || !isTime(highest) {
 		return nil
@@ -63,10 +63,10 @@ func (t *trail) unpunctuated(p *partition) *pb.Finding {
 	return f
 }
 
-// silentHolder leaves out a stream that is silent as a whole, which idle_after would not move.
-func (t *trail) silentHolder(p, furthest *partition) *pb.Finding {
+// ifSilent leaves out a stream that is silent as a whole, which idle_after would not move.
+func (t *watermarkPath) ifSilent(p, furthest *partition) *pb.Finding {
 	// A job can fill its memory before a silence has lasted long.
-	silent := p.silent() || t.overdrawn && p.silence() > 0 && p.watermark() < furthest.watermark()
+	silent := p.silent() || t.overLimit && p.silence() > 0 && p.watermark() < furthest.watermark()
 	passed := furthest.watermark() >= t.needed
 	if !silent || p.clock.GetIdle() || p.clock.GetMoving() {
 		return nil
@@ -93,7 +93,7 @@ func (t *trail) silentHolder(p, furthest *partition) *pb.Finding {
 	return f
 }
 
-func (t *trail) laggingHolder(p, furthest *partition) *pb.Finding {
+func (t *watermarkPath) ifLagging(p, furthest *partition) *pb.Finding {
 	if furthest.watermark() < t.needed || eventtime.Add(p.watermark(), leastLag.Microseconds()) > furthest.watermark() {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (t *trail) laggingHolder(p, furthest *partition) *pb.Finding {
 	return f
 }
 
-func (t *trail) notThere(p *partition) *pb.Finding {
+func (t *watermarkPath) notThere(p *partition) *pb.Finding {
 	f, delay := t.blamePartition(NotThereYet, p), p.assigner.GetDelay()
 	f.Summary = fmt.Sprintf("which has not got there: that takes a row at %s or later", moment(t.needed+delay))
 	if p.clock.GetMoving() {

@@ -9,9 +9,9 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-// trail is the way that a watermark comes to an instance that waits for it.
-type trail struct {
-	*inquiry
+// watermarkPath is the way that a watermark comes to an instance that waits for it.
+type watermarkPath struct {
+	*analysis
 	// steps leads upstream from that instance.
 	steps []*Instance
 	// needed is the watermark that the last step must reach.
@@ -19,8 +19,8 @@ type trail struct {
 }
 
 // follow traces one instance's wait to its cause.
-func (q *inquiry) follow(waiter *Instance) *pb.Finding {
-	t := &trail{inquiry: q, steps: []*Instance{waiter}, needed: eventtime.None}
+func (q *analysis) follow(waiter *Instance) *pb.Finding {
+	t := &watermarkPath{analysis: q, steps: []*Instance{waiter}, needed: eventtime.None}
 	id, watermark := q.id(waiter.Operator), eventtime.None
 	if waiter.Inspection != nil {
 		watermark = waiter.GetWatermark()
@@ -61,13 +61,13 @@ func because(f *pb.Finding) *pb.Finding {
 	return f
 }
 
-func (t *trail) cause() *pb.Finding {
+func (t *watermarkPath) cause() *pb.Finding {
 	for {
 		in := t.steps[len(t.steps)-1]
 		if f := t.obstacle(in); f != nil {
 			return because(f)
 		}
-		if p := t.holder(func(p *partition) bool { return p.assigner == in }); p != nil {
+		if p := t.slowest(func(p *partition) bool { return p.assigner == in }); p != nil {
 			return t.heldBy(p)
 		}
 		next := t.sender(in)
@@ -83,7 +83,7 @@ func (t *trail) cause() *pb.Finding {
 }
 
 // limiting returns the position of the input that an instance's watermark comes from, or -1.
-func (q *inquiry) limiting(in *Instance) int {
+func (q *analysis) limiting(in *Instance) int {
 	node := q.node(in)
 	inputs := make([]eventtime.Progress, min(len(in.GetInputs()), len(node.Inputs)))
 	for i := range inputs {
@@ -101,7 +101,7 @@ func progressOf(input *pb.InspectedInput) eventtime.Progress {
 	return eventtime.Progress{Watermark: input.GetWatermark(), State: eventtime.State(min(input.GetState(), uint32(eventtime.Finished)))}
 }
 
-func (t *trail) sender(in *Instance) *Instance {
+func (t *watermarkPath) sender(in *Instance) *Instance {
 	edge := t.limiting(in)
 	if edge < 0 {
 		return nil
@@ -110,7 +110,7 @@ func (t *trail) sender(in *Instance) *Instance {
 	return senders[int(in.GetInputs()[edge].GetSender())%len(senders)]
 }
 
-func (t *trail) deadEnd(in *Instance) *pb.Finding {
+func (t *watermarkPath) deadEnd(in *Instance) *pb.Finding {
 	if f := t.slowStep(); f != nil {
 		return f
 	}
@@ -122,14 +122,14 @@ func (t *trail) deadEnd(in *Instance) *pb.Finding {
 	return t.onItsWay(in)
 }
 
-func (t *trail) onItsWay(from *Instance) *pb.Finding {
+func (t *watermarkPath) onItsWay(from *Instance) *pb.Finding {
 	f := t.blame(NotThereYet, from)
 	f.Summary = fmt.Sprintf(", and a later one is on its way from %s.", t.id(from.Operator))
 	return f
 }
 
 // slowStep looks for backpressure, whose cause may lie on another branch.
-func (t *trail) slowStep() *pb.Finding {
+func (t *watermarkPath) slowStep() *pb.Finding {
 	for _, step := range t.steps {
 		if f := t.slowFrom(step); f != nil {
 			return because(f)
@@ -139,7 +139,7 @@ func (t *trail) slowStep() *pb.Finding {
 }
 
 // heldBy tells apart the reasons for which a partition has not got further.
-func (t *trail) heldBy(p *partition) *pb.Finding {
+func (t *watermarkPath) heldBy(p *partition) *pb.Finding {
 	between := t.between(p)
 	for _, in := range append(between, p.source) {
 		if f := t.obstacle(in); f != nil {
@@ -155,17 +155,17 @@ func (t *trail) heldBy(p *partition) *pb.Finding {
 		return slow
 	}
 	furthest := slices.MaxFunc(append(t.feeding(), p), func(a, b *partition) int { return cmp.Compare(a.watermark(), b.watermark()) })
-	f := cmp.Or(t.pausedHolder(p), t.filteredHolder(p, between), t.unpunctuated(p), t.silentHolder(p, furthest))
+	f := cmp.Or(t.ifPaused(p), t.ifFiltered(p, between), t.ifUnpunctuated(p), t.ifSilent(p, furthest))
 	if f == nil && slow != nil {
 		return slow
 	}
-	f = cmp.Or(f, t.laggingHolder(p, furthest), t.notThere(p))
+	f = cmp.Or(f, t.ifLagging(p, furthest), t.notThere(p))
 	f.Summary = fmt.Sprintf(", held by %s, %s", t.name(p), f.Summary)
 	return f
 }
 
 // between lists the instances that a partition's rows pass before its assigner, the last first.
-func (t *trail) between(p *partition) (passed []*Instance) {
+func (t *watermarkPath) between(p *partition) (passed []*Instance) {
 	index := slices.Index(t.Instances[p.source.Operator], p.source)
 	for operator := p.assigner.Operator - 1; operator > p.source.Operator; operator-- {
 		if instances := t.Instances[operator]; t.upstream(p.source.Operator, operator) && t.upstream(operator, p.assigner.Operator) {
@@ -176,7 +176,7 @@ func (t *trail) between(p *partition) (passed []*Instance) {
 }
 
 // feeding lists the partitions that the waiting instance's watermark is the least of.
-func (t *trail) feeding() []*partition {
+func (t *watermarkPath) feeding() []*partition {
 	feeds := make([]bool, len(t.Graph.Nodes))
 	for operator, node := range t.Graph.Nodes {
 		feeds[operator] = node.Plan.Assigner != nil && t.upstream(operator, t.steps[0].Operator)

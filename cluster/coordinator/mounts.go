@@ -9,12 +9,12 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-// resurveyTicks is how long a node that does not share a job's folders is left before it is asked again.
-const resurveyTicks = 8
+// recheckTicks is how long a node that does not share a job's folders is left before it is asked again.
+const recheckTicks = 8
 
-// survey knows which nodes share a job's checkpoints and output. One that does
+// mounts knows which nodes share a job's checkpoints and output. One that does
 // not would write results that nobody finds, and state that no other can restore.
-type survey struct {
+type mounts struct {
 	// answers are by node id.
 	answers  map[string]pathAnswer
 	underWay bool
@@ -27,39 +27,39 @@ type pathAnswer struct {
 
 // awaitsAnswer reports whether a node has yet to be found fit or unfit for the job.
 func (j *job) awaitsAnswer(n *node) bool {
-	_, answered := j.survey.answers[n.ID]
+	_, answered := j.mounts.answers[n.ID]
 	return !answered && j.coordinator.Replica != nil && n.ID != j.coordinator.ID
 }
 
-// surveyNodes asks those that the job's admission did not: all after a takeover, and any that joins later.
-func (j *job) surveyNodes() {
-	c, s := j.coordinator, &j.survey
-	if c.Replica == nil || s.underWay || j.dormant || j.state.Ended() || j.ending != "" {
+// checkMounts asks those that the job's admission did not: all after a takeover, and any that joins later.
+func (j *job) checkMounts() {
+	c, s := j.coordinator, &j.mounts
+	if c.Replica == nil || s.underWay || j.unloaded || j.state.Ended() || j.ending != "" {
 		return
 	}
 	maps.DeleteFunc(s.answers, func(id string, _ pathAnswer) bool { return c.nodes[id] == nil })
 	due := slices.DeleteFunc(j.otherHosts(), func(n *node) bool {
 		answer, answered := s.answers[n.ID]
-		return answered && (len(answer.faults) == 0 || c.ticks < answer.tick+resurveyTicks)
+		return answered && (len(answer.faults) == 0 || c.ticks < answer.tick+recheckTicks)
 	})
 	if len(due) == 0 {
 		return
 	}
 	s.underWay = true
 	store, folders := j.store, j.outputFolders()
-	c.chores.Go(func() {
-		faults, err := c.checkPaths(j.reign.ctx, due, &pb.PathCheck{}, store, folders)
+	c.background.Go(func() {
+		faults, err := c.checkPaths(j.epoch.ctx, due, &pb.PathCheck{}, store, folders)
 		c.service.Post(func() {
-			if s.underWay = false; !j.reign.over() {
-				j.hearSurvey(due, faults, err)
+			if s.underWay = false; !j.epoch.over() {
+				j.recordMounts(due, faults, err)
 				j.step()
 			}
 		})
 	})
 }
 
-func (j *job) hearSurvey(asked []*node, faults pathFaults, err error) {
-	c, s := j.coordinator, &j.survey
+func (j *job) recordMounts(asked []*node, faults pathFaults, err error) {
+	c, s := j.coordinator, &j.mounts
 	if s.answers == nil {
 		s.answers = map[string]pathAnswer{}
 	}
@@ -83,7 +83,7 @@ func (j *job) hearSurvey(asked []*node, faults pathFaults, err error) {
 // unshared says which nodes get no part of the job and why, or nothing.
 func (j *job) unshared() string {
 	var faults []string
-	for id, answer := range j.survey.answers {
+	for id, answer := range j.mounts.answers {
 		if n := j.coordinator.nodes[id]; n != nil && !n.unreachable {
 			faults = append(faults, answer.faults...)
 		}
@@ -101,5 +101,5 @@ func (j *job) fitWorkers() (fit []*node, obstacle string) {
 	if len(able) > 0 {
 		obstacle = j.unshared()
 	}
-	return slices.DeleteFunc(able, func(n *node) bool { return j.awaitsAnswer(n) || len(j.survey.answers[n.ID].faults) > 0 }), obstacle
+	return slices.DeleteFunc(able, func(n *node) bool { return j.awaitsAnswer(n) || len(j.mounts.answers[n.ID].faults) > 0 }), obstacle
 }

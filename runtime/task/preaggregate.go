@@ -14,8 +14,8 @@ import (
 // longestHold bounds how far a reader's counts, and its open windows, lag behind.
 const longestHold = 250 * time.Millisecond
 
-// condensing runs a reader's operator.Condenser at the sending end of an edge.
-type condensing struct {
+// preAggregator runs a reader's operator.Condenser at the sending end of an edge.
+type preAggregator struct {
 	operator.Condenser
 	reader string
 	// restored is the highest watermark that a reader started with. Apart from that,
@@ -26,17 +26,17 @@ type condensing struct {
 	holding  bool
 }
 
-func newCondensing(spec Spec, reader *graph.Node, edge graph.Edge) *condensing {
+func newPreAggregator(spec Spec, reader *graph.Node, edge graph.Edge) *preAggregator {
 	condenser := reader.Route(edge).Condenser
 	if condenser == nil || reader.Parallelism == 1 && spec.Graph.Nodes[edge.From].Parallelism == 1 {
 		return nil
 	}
-	return &condensing{Condenser: condenser(spec.Instance), reader: reader.ID, restored: spec.Restore.HighestWatermark(reader.ID)}
+	return &preAggregator{Condenser: condenser(spec.Instance), reader: reader.ID, restored: spec.Restore.HighestWatermark(reader.ID)}
 }
 
-// condense returns the rows that go as they are, or nil.
-func (o *outputs) condense(edge *outEdge, rows *batch.Batch) *batch.Batch {
-	c := edge.condensing
+// preAggregate returns the rows that go as they are, or nil.
+func (o *outputs) preAggregate(edge *outEdge, rows *batch.Batch) *batch.Batch {
+	c := edge.preAggregator
 	if c == nil {
 		return rows
 	}
@@ -81,13 +81,13 @@ func (o *outputs) releaseBefore(item Envelope) {
 		default:
 			// Readers may now run ahead, and only they can then tell which rows are late.
 			o.release(edge, eventtime.End)
-			edge.condensing = nil
+			edge.preAggregator = nil
 		}
 	}
 }
 
 func (o *outputs) release(edge *outEdge, watermark int64) {
-	c := edge.condensing
+	c := edge.preAggregator
 	if c == nil {
 		return
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// claims holds what a job has reserved. Its methods may be called from any goroutine.
-type claims struct {
+// locks holds what a job has reserved. Its methods may be called from any goroutine.
+type locks struct {
 	lock     sync.Mutex
 	releases []func()
 	released bool
@@ -21,7 +21,7 @@ type claims struct {
 }
 
 // add gives up at once what comes after release.
-func (c *claims) add(release func()) {
+func (c *locks) add(release func()) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	if c.released {
@@ -31,7 +31,7 @@ func (c *claims) add(release func()) {
 	}
 }
 
-func (c *claims) release() {
+func (c *locks) release() {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	for _, release := range slices.Backward(c.releases) {
@@ -40,7 +40,7 @@ func (c *claims) release() {
 	c.releases, c.released = nil, true
 }
 
-func (c *claims) wanted() bool {
+func (c *locks) wanted() bool {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	return !c.released
@@ -63,11 +63,11 @@ func (j *job) claim(ctx context.Context, dryRun bool) error {
 			return Refusal{node.Locate(err)}
 		}
 		if !dryRun {
-			j.claims.add(release)
+			j.locks.add(release)
 		}
 	}
 	return nil
 }
 
 // isResumed reports whether a cluster has run the job before, perhaps under another leader.
-func (j *job) isResumed() bool { return j.submission.earlier != nil && j.submission.Home == "" }
+func (j *job) isResumed() bool { return j.submission.earlier != nil && j.submission.JobDir == "" }

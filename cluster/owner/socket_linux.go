@@ -38,8 +38,8 @@ type (
 	}
 )
 
-// holderOf finds the socket with these ends, or the listener if remote is zero.
-func holderOf(local, remote netip.AddrPort) (User, error) {
+// socketOwner finds the socket with these ends, or the listener if remote is zero.
+func socketOwner(local, remote netip.AddrPort) (User, error) {
 	request := diagRequest{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0), ID: socketID{Cookie: ^uint64(0)}}
 	request.Header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
 	// This also finds an IPv6 socket that speaks IPv4.

@@ -13,56 +13,56 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-// reign is one unbroken time as the leader. Its jobs end with it, and the next reads them from the log.
-type reign struct {
+// epoch is one unbroken time as the leader. Its jobs end with it, and the next reads them from the log.
+type epoch struct {
 	ctx context.Context
 	// log and id are nil for a coordinator that keeps no log.
-	log *consensus.Reign
-	id  *pb.Reign
+	log *consensus.Epoch
+	id  *pb.Epoch
 	// submitting holds a channel for each request id that is being admitted, and closes it after.
 	submitting sync.Map
 }
 
-func (r *reign) over() bool { return r.ctx.Err() != nil }
+func (e *epoch) over() bool { return e.ctx.Err() != nil }
 
-func (r *reign) write(entry *pb.LogEntry) error {
-	if r.log == nil {
+func (e *epoch) write(entry *pb.LogEntry) error {
+	if e.log == nil {
 		return nil
 	}
-	return r.log.Write(entry)
+	return e.log.Write(entry)
 }
 
-func (r *reign) confirm() error {
-	if r.log == nil {
+func (e *epoch) confirm() error {
+	if e.log == nil {
 		return nil
 	}
-	return r.log.Confirm()
+	return e.log.Confirm()
 }
 
-// Lead takes over the log's jobs, until the reign ends.
-func (c *Coordinator) Lead(log *consensus.Reign) {
-	r := &reign{ctx: log.Context, log: log, id: &pb.Reign{Cluster: c.Replica.Cluster(), Number: log.Number}}
+// Lead takes over the log's jobs, until the epoch ends.
+func (c *Coordinator) Lead(log *consensus.Epoch) {
+	e := &epoch{ctx: log.Context, log: log, id: &pb.Epoch{Cluster: c.Replica.Cluster(), Number: log.Number}}
 	c.service.Post(func() {
-		c.chores.Go(func() {
+		c.background.Go(func() {
 			for _, stored := range log.Jobs {
-				storage.MakePrivate(stored.GetHome())
+				storage.MakePrivate(stored.GetJobDir())
 			}
 		})
 		c.stepDown()
-		c.reign.Store(r)
-		context.AfterFunc(r.ctx, func() {
+		c.epoch.Store(e)
+		context.AfterFunc(e.ctx, func() {
 			c.service.Post(func() {
-				if c.reign.Load() == r {
+				if c.epoch.Load() == e {
 					c.stepDown()
 				}
 			})
 		})
 		// This ends the last leader's attempts, and finds the nodes that were lost with it.
 		for _, n := range c.nodes {
-			c.challenge(n)
+			c.probe(n)
 		}
 		for _, stored := range log.Jobs {
-			j := c.inherit(r, stored)
+			j := c.inherit(e, stored)
 			c.jobs = append(c.jobs, j)
 			c.consoles.Store(j.id(), j.console())
 		}
@@ -71,12 +71,12 @@ func (c *Coordinator) Lead(log *consensus.Reign) {
 }
 
 func (c *Coordinator) stepDown() {
-	c.reign.Store(nil)
+	c.epoch.Store(nil)
 	for _, j := range c.jobs {
 		if j.attempt != nil {
 			j.attempt.stop(jobstate.Restarting)
 		}
-		j.claims.release()
+		j.locks.release()
 	}
 	c.jobs = nil
 	c.answerIfPaused()
@@ -84,26 +84,26 @@ func (c *Coordinator) stepDown() {
 
 // Leading reports whether the coordinator takes requests itself.
 func (c *Coordinator) Leading() bool {
-	r := c.reign.Load()
-	return r != nil && !r.over()
+	e := c.epoch.Load()
+	return e != nil && !e.over()
 }
 
-// during runs work with a context that also ends with the current reign.
-func during[T any](ctx context.Context, c *Coordinator, work func(context.Context, *reign) (T, error)) (result T, err error) {
-	r := c.reign.Load()
-	if r == nil {
+// during runs work with a context that also ends with the current epoch.
+func during[T any](ctx context.Context, c *Coordinator, work func(context.Context, *epoch) (T, error)) (result T, err error) {
+	e := c.epoch.Load()
+	if e == nil {
 		return result, consensus.ErrNotLeader
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(r.ctx, cancel)()
-	switch result, err = work(ctx, r); {
-	case err == nil || !r.over():
+	defer context.AfterFunc(e.ctx, cancel)()
+	switch result, err = work(ctx, e); {
+	case err == nil || !e.over():
 		return result, err
-	case r.log == nil:
+	case e.log == nil:
 		return result, transport.ErrStopped
 	}
-	if unwritable, ok := errors.AsType[consensus.LogError](context.Cause(r.ctx)); ok {
+	if unwritable, ok := errors.AsType[consensus.LogError](context.Cause(e.ctx)); ok {
 		return result, unwritable
 	}
 	return result, consensus.ErrNotLeader
@@ -111,16 +111,16 @@ func during[T any](ctx context.Context, c *Coordinator, work func(context.Contex
 
 // ask is transport.Ask for what only the leader can answer.
 func ask[T any](ctx context.Context, c *Coordinator, work func(reply func(T, error))) (T, error) {
-	return during(ctx, c, func(ctx context.Context, r *reign) (T, error) {
+	return during(ctx, c, func(ctx context.Context, e *epoch) (T, error) {
 		return transport.Ask(ctx, c.service, func(reply func(T, error)) {
-			if !r.over() {
+			if !e.over() {
 				work(reply)
 			}
 		})
 	})
 }
 
-// Pause stops every job at a checkpoint, for this coordinator's next start or another's reign to carry on with.
+// Pause stops every job at a checkpoint, for this coordinator's next start or another's epoch to carry on with.
 func (c *Coordinator) Pause(ctx context.Context) error {
 	_, err := transport.Ask(ctx, c.service, func(reply func(struct{}, error)) {
 		c.paused, c.whenPaused = true, append(c.whenPaused, reply)

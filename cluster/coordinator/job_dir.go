@@ -26,30 +26,30 @@ func newJobID(name string) string {
 	return cmp.Or(strings.Trim(slug[:min(len(slug), 24)], "-"), "job") + "-" + strings.ToLower(rand.Text()[:6])
 }
 
-// findHome finds the job's record or makes one, and opens its stores.
-func (j *job) findHome(ctx context.Context) (err error) {
+// openJobDir finds the job's record or makes one, and opens its stores.
+func (j *job) openJobDir(ctx context.Context) (err error) {
 	c, earlier := j.coordinator, j.submission.earlier
 	j.record = &pb.JobRecord{Job: newJobID(j.graph.Name), Name: j.graph.Name, From: j.submission.Request.GetFrom()}
 	switch {
-	case j.submission.Home != "":
-		return j.openOwnHome(ctx)
+	case j.submission.JobDir != "":
+		return j.openOwnJobDir(ctx)
 	case earlier != nil:
 		return j.openStored(earlier)
 	case c.State == "":
 		return nil
 	}
 	j.record.Clustered = true
-	if j.home, err = j.sharedStore(ctx); j.home == nil && err == nil {
-		j.keeper = c.lastingID()
-		j.home, err = c.OpenStore(c.folderOf(j.id()))
+	if j.jobDir, err = j.sharedStore(ctx); j.jobDir == nil && err == nil {
+		j.localTo = c.replicaID()
+		j.jobDir, err = c.OpenStore(c.folderOf(j.id()))
 	}
-	j.store = j.home
+	j.store = j.jobDir
 	return err
 }
 
 func (c *Coordinator) folderOf(job string) string { return filepath.Join(c.State, "jobs", job) }
 
-func (c *Coordinator) lastingID() string {
+func (c *Coordinator) replicaID() string {
 	if c.Replica == nil {
 		return ""
 	}
@@ -72,37 +72,37 @@ func (j *job) sharedStore(ctx context.Context) (checkpoint.Store, error) {
 }
 
 func (j *job) openStored(stored *pb.StoredJob) (err error) {
-	c, home := j.coordinator, stored.GetHome()
-	j.record, j.keeper = proto.CloneOf(stored.GetRecord()), stored.GetKeeper()
+	c, jobDir := j.coordinator, stored.GetJobDir()
+	j.record, j.localTo = proto.CloneOf(stored.GetRecord()), stored.GetLocalTo()
 	// Earlier releases did not record this.
 	j.record.Clustered = true
 	// A state folder may have been moved.
-	if j.keeper != "" && j.keeper == c.lastingID() {
-		home = c.folderOf(j.id())
+	if j.localTo != "" && j.localTo == c.replicaID() {
+		jobDir = c.folderOf(j.id())
 	}
-	if j.home, err = c.OpenStore(home); err == nil {
-		j.store, err = c.checkpointsOf(j.home, j.record)
+	if j.jobDir, err = c.OpenStore(jobDir); err == nil {
+		j.store, err = c.checkpointsOf(j.jobDir, j.record)
 	}
 	return err
 }
 
-// openOwnHome is for a job whose record is in a folder that its submitter names.
-func (j *job) openOwnHome(ctx context.Context) (err error) {
-	c, home := j.coordinator, j.submission.Home
-	if j.home, err = c.OpenStore(home); err != nil {
+// openOwnJobDir is for a job whose record is in a folder that its submitter names.
+func (j *job) openOwnJobDir(ctx context.Context) (err error) {
+	c, jobDir := j.coordinator, j.submission.JobDir
+	if j.jobDir, err = c.OpenStore(jobDir); err != nil {
 		return Refusal{err}
 	}
-	lockErr := j.lockHome()
-	earlier, err := checkpoint.ReadRecord(ctx, j.home)
+	lockErr := j.lockJobDir()
+	earlier, err := checkpoint.ReadRecord(ctx, j.jobDir)
 	if earlier.GetClustered() {
-		return refuse("%s holds the checkpoints of %s, a job that belongs to a cluster; resume it there, or stop it there and start from it with --from %[1]s and another --state", home, earlier.GetJob())
+		return refuse("%s holds the checkpoints of %s, a job that belongs to a cluster; resume it there, or stop it there and start from it with --from %[1]s and another --state", jobDir, earlier.GetJob())
 	}
 	if err = cmp.Or(lockErr, err); err != nil {
 		return err
 	}
 	if earlier = cmp.Or(earlier, j.submission.earlier.GetRecord()); earlier != nil {
 		if earlier.GetName() != j.graph.Name {
-			return refuse("%s holds the state of the job %q, not of %q; give each job a state folder of its own", home, earlier.GetName(), j.graph.Name)
+			return refuse("%s holds the state of the job %q, not of %q; give each job a state folder of its own", jobDir, earlier.GetName(), j.graph.Name)
 		}
 		j.record = proto.CloneOf(earlier)
 	} else if shared, err := j.sharedStore(ctx); err != nil {
@@ -110,21 +110,21 @@ func (j *job) openOwnHome(ctx context.Context) (err error) {
 	} else if shared != nil {
 		j.record.Location = shared.Location("")
 	}
-	storage.MakePrivate(home)
+	storage.MakePrivate(jobDir)
 	storage.MakePrivate(j.record.GetLocation())
-	j.store, err = c.checkpointsOf(j.home, j.record)
+	j.store, err = c.checkpointsOf(j.jobDir, j.record)
 	return err
 }
 
-func (c *Coordinator) checkpointsOf(home checkpoint.Store, record *pb.JobRecord) (checkpoint.Store, error) {
+func (c *Coordinator) checkpointsOf(jobDir checkpoint.Store, record *pb.JobRecord) (checkpoint.Store, error) {
 	if record.GetLocation() == "" {
-		return home, nil
+		return jobDir, nil
 	}
 	return c.OpenStore(record.GetLocation())
 }
 
-func (j *job) lockHome() error {
-	folder := j.home.Location("")
+func (j *job) lockJobDir() error {
+	folder := j.jobDir.Location("")
 	if err := disk.MakePrivateFolder(folder); err != nil {
 		return Refusal{disk.WriteError(folder, err)}
 	}
@@ -134,7 +134,7 @@ func (j *job) lockHome() error {
 	} else if err != nil {
 		return Refusal{err}
 	}
-	j.claims.add(unlock)
+	j.locks.add(unlock)
 	return nil
 }
 

@@ -43,8 +43,8 @@ func (r endsRecord) end(address [16]byte, port [2]byte) netip.AddrPort {
 	return netip.AddrPortFrom(host, binary.BigEndian.Uint16(port[:]))
 }
 
-// holderOf finds the socket with these ends, or the listener if remote is zero.
-func holderOf(local, remote netip.AddrPort) (User, error) {
+// socketOwner finds the socket with these ends, or the listener if remote is zero.
+func socketOwner(local, remote netip.AddrPort) (User, error) {
 	list, err := unix.SysctlRaw("net.inet.tcp.pcblist_n")
 	// The list can grow between the call that sizes it and the one that reads it.
 	for errors.Is(err, unix.ENOMEM) {
@@ -55,7 +55,7 @@ func holderOf(local, remote netip.AddrPort) (User, error) {
 	}
 	var ends endsRecord
 	var socket socketRecord
-	holder, missing := Root, ErrNoSocket
+	owner, missing := Root, ErrNoSocket
 	for len(list) >= 8 {
 		size, kind := int(binary.NativeEndian.Uint32(list)), binary.NativeEndian.Uint32(list[4:])
 		if size < 8 || size > len(list) {
@@ -78,11 +78,11 @@ func holderOf(local, remote netip.AddrPort) (User, error) {
 			return socket.User, nil
 		// A listener on all addresses gets only what no other does.
 		case listens && near.Addr().IsUnspecified():
-			if missing == nil && holder != socket.User {
+			if missing == nil && owner != socket.User {
 				return 0, ErrNoSocket
 			}
-			holder, missing = socket.User, nil
+			owner, missing = socket.User, nil
 		}
 	}
-	return holder, missing
+	return owner, missing
 }

@@ -16,8 +16,8 @@ import (
 
 const eraseLine = "\r\x1b[K"
 
-// screen tells a job's story on stderr, and keeps its progress line clear of whatever else is printed.
-type screen struct {
+// display tells a job's story on stderr, and keeps its progress line clear of whatever else is printed.
+type display struct {
 	// live is set if there is to be a progress line.
 	live bool
 
@@ -32,38 +32,38 @@ type screen struct {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-func newScreen() *screen {
-	return &screen{live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb", started: time.Now(), notices: notices{}}
+func newDisplay() *display {
+	return &display{live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb", started: time.Now(), notices: notices{}}
 }
 
 // out takes no lock for a pipe, so that one that is full never holds up stderr.
-func (s *screen) out() io.Writer {
+func (s *display) out() io.Writer {
 	if !isTerminal(os.Stdout) {
 		return os.Stdout
 	}
-	return screenWriter{s, os.Stdout}
+	return displayWriter{s, os.Stdout}
 }
 
-func (s *screen) err() io.Writer { return screenWriter{s, os.Stderr} }
+func (s *display) err() io.Writer { return displayWriter{s, os.Stderr} }
 
-type screenWriter struct {
-	screen *screen
-	file   *os.File
+type displayWriter struct {
+	display *display
+	file    *os.File
 }
 
-func (w screenWriter) Write(text []byte) (int, error) {
-	w.screen.lock.Lock()
-	defer w.screen.lock.Unlock()
-	if w.screen.showing {
-		w.screen.showing = false
+func (w displayWriter) Write(text []byte) (int, error) {
+	w.display.lock.Lock()
+	defer w.display.lock.Unlock()
+	if w.display.showing {
+		w.display.showing = false
 		fmt.Fprint(os.Stderr, eraseLine)
 	}
 	return w.file.Write(text)
 }
 
-func (s *screen) clear() { fmt.Fprint(s.err()) }
+func (s *display) clear() { fmt.Fprint(s.err()) }
 
-func (s *screen) progress(job *pb.Job) {
+func (s *display) progress(job *pb.Job) {
 	s.tellRestarts(job)
 	if job.GetEnded() == nil {
 		s.notices.tell(s.err(), job, time.Now())
@@ -85,7 +85,7 @@ func (s *screen) progress(job *pb.Job) {
 	fmt.Fprint(os.Stderr, eraseLine, string(line))
 }
 
-func (s *screen) tellRestarts(job *pb.Job) {
+func (s *display) tellRestarts(job *pb.Job) {
 	for _, restart := range job.GetRestarts() {
 		if when := restart.GetTime().AsTime(); when.After(s.lastRestart) {
 			s.lastRestart = when
@@ -95,7 +95,7 @@ func (s *screen) tellRestarts(job *pb.Job) {
 }
 
 // summary prints how a job ended, and returns the error that this makes for the command.
-func (s *screen) summary(job *pb.Job) error {
+func (s *display) summary(job *pb.Job) error {
 	s.counts(job)
 	if jobstate.Of(job) == jobstate.Cancelled {
 		return exit{status: exitFailed}
@@ -103,7 +103,7 @@ func (s *screen) summary(job *pb.Job) error {
 	return failure(job)
 }
 
-func (s *screen) counts(job *pb.Job) {
+func (s *display) counts(job *pb.Job) {
 	s.tellRestarts(job)
 	took := job.GetEnded().AsTime().Sub(job.GetSubmitted().AsTime()).Round(time.Millisecond)
 	fmt.Fprintf(s.err(), "%s %s after %s: %s\n", printable(job.GetName()), job.GetState(), took, totals(job))

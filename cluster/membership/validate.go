@@ -34,7 +34,7 @@ const (
 
 var errMalformed = errors.New("this is not a gossip message")
 
-func isSoundPacket(packet []byte) bool {
+func isValidPacket(packet []byte) bool {
 	if len(packet) >= 5 && packet[0] == checksumKind {
 		packet = packet[5:]
 	}
@@ -59,14 +59,14 @@ func isSimple(message []byte) bool {
 	return len(message) > 0 && (message[0] <= deadKind || message[0] == nackKind)
 }
 
-// screenedStream checks the one message that a connection brings before any of it is read.
-type screenedStream struct {
+// validatingStream checks the one message that a connection brings before any of it is read.
+type validatingStream struct {
 	net.Conn
 	unchecked, checked io.Reader
 	err                error
 }
 
-func (s *screenedStream) Read(into []byte) (int, error) {
+func (s *validatingStream) Read(into []byte) (int, error) {
 	if s.checked == nil {
 		var seen bytes.Buffer
 		rest := bufio.NewReader(io.LimitReader(s.unchecked, longestStream))

@@ -99,8 +99,8 @@ func (p *pacer) sendFloor(wanted func(graph.Instance) bool) {
 	}
 }
 
-// brake is a source's half of alignment, for one assigner that it feeds.
-type brake struct {
+// driftLimit is a source's half of alignment, for one assigner that it feeds.
+type driftLimit struct {
 	assigner int
 	// drift is zero if this assigner never pauses the source.
 	drift, step int64
@@ -110,16 +110,16 @@ type brake struct {
 	floor  int64
 }
 
-type brakes []*brake
+type driftLimits []*driftLimit
 
-func newBrakes(g *graph.Graph, source int) brakes {
-	var all brakes
+func newDriftLimits(g *graph.Graph, source int) driftLimits {
+	var all driftLimits
 	for _, alignment := range g.Alignments() {
 		for _, assigner := range g.Assigners(source) {
 			if !slices.Contains(alignment.Assigners, assigner) {
 				continue
 			}
-			b := &brake{assigner: assigner, step: alignment.Step.Microseconds(), floors: map[graph.Instance]int64{}, floor: eventtime.None}
+			b := &driftLimit{assigner: assigner, step: alignment.Step.Microseconds(), floors: map[graph.Instance]int64{}, floor: eventtime.None}
 			for _, limit := range alignment.Limits {
 				if limit.Source == source && limit.Assigner == assigner {
 					b.drift, b.implied = limit.Drift.Microseconds(), limit.Implied
@@ -136,8 +136,8 @@ func newBrakes(g *graph.Graph, source int) brakes {
 	return all
 }
 
-// hear takes an assigner's news. The partition is nil if the news names none.
-func (all brakes) hear(pace Pace, p *partition) {
+// update takes an assigner's news. The partition is nil if the news names none.
+func (all driftLimits) update(pace Pace, p *partition) {
 	for i, b := range all {
 		if before, aligned := b.floors[pace.Assigner]; aligned && before != pace.Floor {
 			b.floors[pace.Assigner], b.floor = pace.Floor, eventtime.End
@@ -153,7 +153,7 @@ func (all brakes) hear(pace Pace, p *partition) {
 
 // ahead reports whether a partition is beyond a drift that the job asked for, or
 // one that is implied. One that is among the slowest for any assigner is neither.
-func (all brakes) ahead(p *partition) (asked, implied bool) {
+func (all driftLimits) ahead(p *partition) (asked, implied bool) {
 	for i, b := range all {
 		switch watermark := p.watermarks[i]; {
 		case watermark <= eventtime.Add(b.floor, b.step):

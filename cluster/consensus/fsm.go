@@ -13,8 +13,8 @@ import (
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 )
 
-// table is what the log adds up to, and Raft's state machine. The messages in it are replaced, never changed.
-type table struct {
+// fsm is what the log adds up to, and Raft's state machine. The messages in it are replaced, never changed.
+type fsm struct {
 	folder string
 
 	lock  sync.Mutex
@@ -22,23 +22,23 @@ type table struct {
 }
 
 // Apply returns ErrNotLeader for an entry that has no effect.
-func (t *table) Apply(log *raft.Log) any {
+func (f *fsm) Apply(log *raft.Log) any {
 	entry := &pb.LogEntry{}
-	if err := unseal(t.folder, log.Data, entry); err != nil {
+	if err := decodeRecord(f.folder, log.Data, entry); err != nil {
 		// Carrying on without it could publish results twice.
 		panic(err)
 	}
-	t.lock.Lock()
-	defer t.lock.Unlock()
-	s := t.state
-	if entry.GetReign() == 0 {
-		s.Reign = log.Index
-	} else if entry.GetReign() != s.GetReign() {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	s := f.state
+	if entry.GetEpoch() == 0 {
+		s.Epoch = log.Index
+	} else if entry.GetEpoch() != s.GetEpoch() {
 		return ErrNotLeader
 	}
 	switch change := entry.GetChange().(type) {
 	case *pb.LogEntry_Job:
-		t.putJob(change.Job)
+		f.putJob(change.Job)
 	case *pb.LogEntry_Forget:
 		s.Jobs = slices.DeleteFunc(s.Jobs, func(j *pb.StoredJob) bool { return j.GetRecord().GetJob() == change.Forget })
 	case *pb.LogEntry_Coordinator:
@@ -48,45 +48,45 @@ func (t *table) Apply(log *raft.Log) any {
 	return nil
 }
 
-func (t *table) putJob(job *pb.StoredJob) {
-	i := slices.IndexFunc(t.state.Jobs, func(j *pb.StoredJob) bool { return j.GetRecord().GetJob() == job.GetRecord().GetJob() })
+func (f *fsm) putJob(job *pb.StoredJob) {
+	i := slices.IndexFunc(f.state.Jobs, func(j *pb.StoredJob) bool { return j.GetRecord().GetJob() == job.GetRecord().GetJob() })
 	if i < 0 {
-		t.state.Jobs = append(t.state.Jobs, job)
+		f.state.Jobs = append(f.state.Jobs, job)
 		return
 	}
 	if job.Spec == nil && jobstate.Of(job.GetStatus()) != jobstate.Finished {
-		job.Spec = t.state.Jobs[i].GetSpec()
+		job.Spec = f.state.Jobs[i].GetSpec()
 	}
-	t.state.Jobs[i] = job
+	f.state.Jobs[i] = job
 }
 
-func (t *table) read() *pb.LogSnapshot {
-	t.lock.Lock()
-	defer t.lock.Unlock()
-	return &pb.LogSnapshot{Reign: t.state.GetReign(), Jobs: slices.Clone(t.state.GetJobs()), Coordinators: slices.Clone(t.state.GetCoordinators())}
+func (f *fsm) read() *pb.LogSnapshot {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	return &pb.LogSnapshot{Epoch: f.state.GetEpoch(), Jobs: slices.Clone(f.state.GetJobs()), Coordinators: slices.Clone(f.state.GetCoordinators())}
 }
 
-func (t *table) Snapshot() (raft.FSMSnapshot, error) { return snapshot{t.read()}, nil }
+func (f *fsm) Snapshot() (raft.FSMSnapshot, error) { return snapshot{f.read()}, nil }
 
-func (t *table) Restore(from io.ReadCloser) error {
+func (f *fsm) Restore(from io.ReadCloser) error {
 	data, err := io.ReadAll(from)
 	if err != nil {
 		return err
 	}
 	state := &pb.LogSnapshot{}
-	if err := unseal(t.folder, data, state); err != nil {
+	if err := decodeRecord(f.folder, data, state); err != nil {
 		return err
 	}
-	t.lock.Lock()
-	defer t.lock.Unlock()
-	t.state = state
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	f.state = state
 	return nil
 }
 
 type snapshot struct{ state *pb.LogSnapshot }
 
 func (s snapshot) Persist(sink raft.SnapshotSink) error {
-	data, err := checkpoint.SealForCoordinator(s.state)
+	data, err := checkpoint.EncodeLogRecord(s.state)
 	if err == nil {
 		_, err = sink.Write(data)
 	}

@@ -9,16 +9,16 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-// screenedTransport refuses calls that Raft would store, and then panic on at every start.
-type screenedTransport struct {
+// validatingTransport refuses calls that Raft would store, and then panic on at every start.
+type validatingTransport struct {
 	*raft.NetworkTransport
-	sound chan raft.RPC
+	valid chan raft.RPC
 }
 
-func (t screenedTransport) Consumer() <-chan raft.RPC { return t.sound }
+func (t validatingTransport) Consumer() <-chan raft.RPC { return t.valid }
 
-func (r *Replica) screen(transport *raft.NetworkTransport) screenedTransport {
-	t := screenedTransport{transport, make(chan raft.RPC)}
+func (r *Replica) validating(transport *raft.NetworkTransport) validatingTransport {
+	t := validatingTransport{transport, make(chan raft.RPC)}
 	r.running.Go(func() {
 		for {
 			select {
@@ -32,7 +32,7 @@ func (r *Replica) screen(transport *raft.NetworkTransport) screenedTransport {
 				}
 				select {
 				case <-r.ctx.Done():
-				case t.sound <- call:
+				case t.valid <- call:
 				}
 			}
 		}
@@ -73,7 +73,7 @@ func checkEntry(entry *raft.Log) error {
 	case raft.LogConfiguration:
 		return checkConfiguration(entry.Data)
 	case raft.LogCommand:
-		if unseal("", entry.Data, &pb.LogEntry{}) != nil {
+		if decodeRecord("", entry.Data, &pb.LogEntry{}) != nil {
 			return errors.New("an entry is damaged, or comes from a later release")
 		}
 		return nil
