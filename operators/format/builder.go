@@ -9,6 +9,7 @@ import (
 
 // column is a batch.Column under construction. Its slices have their full length
 // from the start, so that a row is written in place and a bad one is overwritten.
+// A nested one grows on the heap instead, and is cut back to a row before that is written.
 type column struct {
 	field
 	batch.Column
@@ -18,6 +19,9 @@ type column struct {
 	warnedUnit bool
 	lastDay    isoDay
 	trail      trail
+	scalings   *scalings
+	// whole reads a nested column's values.
+	whole *part
 }
 
 // builder gathers one batch. Row number rows is the one being written.
@@ -30,14 +34,29 @@ type builder struct {
 	// lends puts each batch in an arena of its own, which is memory.
 	lends  bool
 	memory *arena.Arena
+	// nests is set if a column is nested, and structs holds those at every depth.
+	nests   bool
+	structs []*part
 }
 
 func newBuilder(fields []field) builder {
-	columns := make([]column, len(fields))
+	b := builder{columns: make([]column, len(fields))}
 	for i, field := range fields {
-		columns[i] = column{field: field, textPerRow: 8}
+		c := &b.columns[i]
+		if *c = newColumn(field); c.kind == kindNested {
+			c.whole = newPart(field, field.Name)
+			b.structs, b.nests = c.whole.appendStructs(b.structs), true
+		}
 	}
-	return builder{columns: columns}
+	return b
+}
+
+func newColumn(f field) column {
+	c := column{field: f, textPerRow: 8}
+	if f.kind == kindDecimal {
+		c.scalings = scalingsOf(f.Type)
+	}
+	return c
 }
 
 // start gives the columns new memory.
@@ -47,34 +66,46 @@ func (b *builder) start(capacity int) {
 		b.memory = new(arena.Arena)
 	}
 	for i := range b.columns {
-		c := &b.columns[i]
-		c.capacity, c.Column = capacity, batch.Column{Type: c.field.Type}
-		switch c.kind {
-		case kindString:
-			c.Offsets = arena.Make[uint32](b.memory, capacity+1)
-			c.Offsets[0] = 0
-			c.Bytes = arena.Make[byte](b.memory, min(capacity*c.textPerRow, maxBatchBytes)+min(capacity*shortText, maxBlockBytes)+shortText)
-		case kindFloat:
-			c.Floats = arena.Make[float64](b.memory, capacity)
-		default:
-			c.Ints = arena.Make[int64](b.memory, capacity)
-		}
+		b.columns[i].start(b.memory, capacity)
+	}
+}
+
+func (c *column) start(memory *arena.Arena, capacity int) {
+	c.capacity, c.Column = capacity, batch.Column{Type: c.field.Type}
+	switch c.field.Type.Layout() {
+	case batch.InBytes:
+		c.Offsets = arena.Make[uint32](memory, capacity+1)
+		c.Offsets[0] = 0
+		c.Bytes = arena.Make[byte](memory, min(capacity*c.textPerRow, maxBatchBytes)+min(capacity*shortText, maxBlockBytes)+shortText)
+	case batch.InFloats:
+		c.Floats = arena.Make[float64](memory, capacity)
+	case batch.InInts:
+		c.Ints = arena.Make[int64](memory, capacity)
+	case batch.InWides:
+		c.Wides = make([]batch.Int128, capacity)
+	case batch.InItems, batch.InFields:
 	}
 }
 
 func (c *column) setNull(row int) {
+	switch c.field.Type.Layout() {
+	case batch.InBytes:
+		c.Offsets[row+1] = c.Offsets[row]
+	case batch.InFloats:
+		c.Floats[row] = 0
+	case batch.InInts:
+		c.Ints[row] = 0
+	case batch.InWides:
+		c.Wides[row] = batch.Int128{}
+	case batch.InItems, batch.InFields:
+		c.Truncate(row)
+		c.AppendNull()
+		return
+	}
 	if c.Nulls == nil {
 		c.Nulls = make([]bool, c.capacity)
 	}
 	c.Nulls[row] = true
-	switch c.kind {
-	case kindString:
-		c.Offsets[row+1] = c.Offsets[row]
-	case kindFloat:
-		c.Floats[row] = 0
-	default:
-		c.Ints[row] = 0
-	}
 }
 
 func (c *column) setText(row int, text []byte) {
@@ -129,7 +160,7 @@ func appendLines(lines []int64, first int64, count int) []int64 {
 // abandon forgets rows that were being written.
 func (b *builder) abandon(count int) {
 	for i := range b.columns {
-		if c := &b.columns[i]; b.rows < len(c.Nulls) {
+		if c := &b.columns[i]; b.rows < len(c.Nulls) && c.kind != kindNested {
 			clear(c.Nulls[b.rows : b.rows+count])
 		}
 	}
@@ -145,7 +176,9 @@ func (b *builder) take() *batch.Batch {
 	built := &batch.Batch{Len: rows, Columns: make([]batch.Column, len(b.columns)), Origin: b.origin, Arena: b.memory}
 	for i := range b.columns {
 		c := &b.columns[i]
-		if c.kind == kindString {
+		if c.kind == kindNested {
+			c.Truncate(rows)
+		} else if c.field.Type.Layout() == batch.InBytes {
 			c.Bytes = slices.Clip(c.Bytes[:c.Offsets[rows]])
 			c.textPerRow = len(c.Bytes)/rows + 1
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 	"unicode/utf8"
 )
@@ -12,6 +13,8 @@ import (
 // converter turns the text of a field into a column's value.
 type converter struct {
 	nulls []string
+	// nullWords are those of them that JSON may hold outside quotes, such as Python's NaN.
+	nullWords []string
 	numbers
 	clock
 	// year and now are the Format's.
@@ -19,6 +22,10 @@ type converter struct {
 	now  func() time.Time
 	// usedTrails is set once a row was read in a way that the rows long before it could change.
 	usedTrails bool
+	// nullBytes is the memory that the nulls in a chunk's nested values take, and rowNullBytes those in a row's or a record's.
+	nullBytes, rowNullBytes int
+	strings                 jsonScanner
+	compact                 bytes.Buffer
 
 	// warnings holds those not yet passed on, by topic.
 	warnings map[string]string
@@ -26,7 +33,8 @@ type converter struct {
 }
 
 func newConverter(f *Format) converter {
-	return converter{nulls: f.nulls, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone, order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{}}
+	nullWords := slices.DeleteFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool { return !slices.Contains(f.nulls, word) })
+	return converter{nulls: f.nulls, nullWords: nullWords, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone, order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{}}
 }
 
 func (v *converter) warn(topic, format string, args ...any) {
@@ -54,32 +62,51 @@ func (v *converter) meansNull(text []byte) bool {
 
 // setCell stores text in which an empty value means null.
 func (v *converter) setCell(c *column, row int, text []byte) error {
-	if len(text) == 0 {
+	if len(text) == 0 && c.kind != kindNested {
 		c.setNull(row)
 		return nil
 	}
-	return v.set(c, row, text, false)
+	return v.set(c, row, text)
 }
 
-// set stores text in a column. A literal is a JSON number, whose point is never in doubt.
-func (v *converter) set(c *column, row int, text []byte, literal bool) error {
+// set stores text in a column. For a nested one, the text is JSON.
+func (v *converter) set(c *column, row int, text []byte) error {
+	if c.kind == kindNested {
+		c.Truncate(row)
+		return c.inColumn(v.appendHeld(&c.Column, c.whole, text))
+	}
+	if err := v.setSingle(c, row, text, false); err != nil {
+		return c.inColumn(err)
+	}
+	return nil
+}
+
+// setSingle stores a value or a null. A literal is a JSON number, whose point is never in doubt.
+func (v *converter) setSingle(c *column, row int, text []byte, literal bool) error {
 	if c.kind != kindString {
 		text = trimSpace(text)
 	}
-	if v.meansNull(text) || len(text) == 0 && c.kind != kindString {
+	if v.meansNull(text) || len(text) == 0 && !c.kind.mayBeEmpty() {
 		c.setNull(row)
 		return nil
 	}
-	var err error
+	return v.parse(c, row, text, literal)
+}
+
+func (v *converter) parse(c *column, row int, text []byte, literal bool) (err error) {
 	switch c.kind {
 	case kindString:
 		if c.setText(row, text); !utf8.Valid(text) {
 			err = ErrNotText
 		}
+	case kindBytes:
+		err = c.setBytes(row, text)
 	case kindBool:
 		c.Ints[row], err = parseBool(text)
-	case kindDate, kindLayout:
+	case kindTime, kindLayout:
 		err = v.setTime(c, row, text)
+	case kindDate:
+		err = v.setDate(c, row, text)
 	default:
 		err = v.setNumber(c, row, text, literal)
 	}
@@ -89,7 +116,7 @@ func (v *converter) set(c *column, row int, text []byte, literal bool) error {
 	if !utf8.Valid(text) {
 		err = ErrNotText
 	}
-	return fmt.Errorf("column %q: %s %w", c.Name, quote(text), err)
+	return fmt.Errorf("%s %w", quote(text), err)
 }
 
 var formattedNumber = regexp.MustCompile(`^(-?\p{Sc} ?-?[\d.,]+|\(\p{Sc}?[\d.,]+\)|-?[\d.,]+\pZ?[-%\p{Sc}])$`)
@@ -106,7 +133,7 @@ func isShortened(text []byte) bool {
 func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (err error) {
 	written := text
 	if !literal {
-		text, err = v.plain(text, c.kind == kindInt)
+		text, err = v.plain(text, c.kind == kindInt || c.kind == kindDecimal && c.field.Type.Scale() == 0)
 	}
 	switch {
 	case err != nil:
@@ -114,6 +141,8 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 		c.Ints[row], err = parseInt(text)
 	case c.kind == kindFloat:
 		c.Floats[row], err = parseFloat(text)
+	case c.kind == kindDecimal:
+		err = c.setDecimal(row, text)
 	default:
 		c.Ints[row], err = c.unit.parse(text)
 		if errors.Is(err, errTimeRange) {
@@ -139,10 +168,10 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 
 func (v *converter) setTime(c *column, row int, text []byte) (err error) {
 	switch v.change = (clockChange{}); {
-	case c.kind == kindDate:
+	case c.kind == kindTime:
 		c.Ints[row], err = v.parseDate(text, &c.lastDay)
 	case c.layout.lacksYear:
-		c.Ints[row], err = v.parseYearless(c, row, text)
+		c.Ints[row], err = v.parseYearless(c, row, func(year int) (int64, error) { return v.parseLayout(text, &c.layout, year) })
 	default:
 		if c.Ints[row], err = v.parseLayout(text, &c.layout, 0); err == nil && c.layout.lacksDate && !v.warned["date"] {
 			v.warn("date", "column %q: the layout has no month or year, so its times fall in January 1900; add the date if the input has one", c.Name)
@@ -156,7 +185,7 @@ func (v *converter) setTime(c *column, row int, text []byte) (err error) {
 
 func (v *converter) settleClockChange(c *column, row int, text []byte) {
 	how := "is read with the offset before the change"
-	if shift := v.change.repeatedAfter; shift != 0 {
+	if shift := v.change.repeatedAfter; shift != 0 && c.placedByNearness {
 		how, v.usedTrails = "is placed by the rows before it", true
 		if isSecondShowing(c.Ints[row], shift, c.trail.timesBefore(&c.Column, row, make([]int64, 0, trailTimes))) {
 			c.Ints[row] += shift

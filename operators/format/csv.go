@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-
-	"github.com/tidemark/tidemark/batch"
 )
 
 type csvParser struct {
@@ -23,7 +21,7 @@ type csvParser struct {
 	// headerFields counts the header's fields, empty ones at its end too.
 	headerFields int
 	quotedHeader bool
-	// firstTime is the schema's first timestamp, or nil.
+	// firstTime is the schema's first timestamp or date, or nil.
 	firstTime *column
 	allText   bool
 	// numericNull is set if one of the nulls could pass for a number.
@@ -35,7 +33,7 @@ func newCSVParser(d *Decoder) *csvParser {
 	p := &csvParser{Decoder: d, record: record{quoting: d.format.quoting}, allText: true}
 	for i := range d.columns {
 		c := &d.columns[i]
-		if p.allText = p.allText && c.kind == kindString; p.firstTime == nil && c.field.Type == batch.Timestamp {
+		if p.allText = p.allText && c.kind == kindString; p.firstTime == nil && c.isTime() {
 			p.firstTime = c
 		}
 	}
@@ -47,7 +45,7 @@ func newCSVParser(d *Decoder) *csvParser {
 }
 
 func (p *csvParser) step() error {
-	if p.byField != nil && p.readBlock() || p.skipFiller() {
+	if p.byField != nil && !p.nests && p.readBlock() || p.skipFiller() {
 		return nil
 	}
 	if p.positions == nil {

@@ -79,6 +79,8 @@ func (p *csvParser) fillPlain(c *column, firstRow, count int, field cells) int {
 		return b.fillWhole(c.Ints[firstRow:][:count], field, unitScales[c.unit].micros, unitScales[c.unit].limit)
 	case c.kind == kindFloat:
 		return b.fillFloats(c.Floats[firstRow:][:count], field, !p.awaitsPoint())
+	case c.kind == kindDecimal && c.Wides == nil:
+		return b.fillDecimals(c.Ints[firstRow:][:count], field, c.scalings, !p.awaitsPoint())
 	}
 	return 0
 }

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/tidemark/tidemark/batch"
 )
 
 var totalWords = []string{"total", "totals", "totale", "totaal", "sum", "summe", "gesamt", "gesamtergebnis", "summa", "итого", "合计", "合計"}
@@ -45,7 +43,7 @@ func (r *record) label() []byte {
 func (p *csvParser) hasShapeOfTotals(r *record) bool {
 	label := r.label()
 	for i, position := range p.positions {
-		if columnType := p.columns[i].field.Type; position < len(r.fields) && (columnType == batch.String || columnType == batch.Timestamp) {
+		if c := &p.columns[i]; position < len(r.fields) && (c.kind == kindString || c.isTime()) {
 			if field := r.fields[position]; len(field) > 0 && !bytes.Equal(field, label) {
 				return false
 			}
@@ -94,12 +92,21 @@ func (p *csvParser) addsUp() bool {
 			if sum == c.Ints[p.rows] {
 				return true
 			}
-		// A spreadsheet adds up more decimals than it writes.
-		case math.Abs(float64(sum)/floatSumScale-c.Floats[p.rows]) <= 0.011+1e-4*math.Abs(c.Floats[p.rows]):
+		case c.kind == kindDecimal:
+			value := c.Decimal(p.rows)
+			if isNearly(float64(sum-int64(value.Unscaled.Low))/math.Pow10(value.Scale), value.Float64()) {
+				return true
+			}
+		case isNearly(float64(sum)/floatSumScale-c.Floats[p.rows], c.Floats[p.rows]):
 			return true
 		}
 	}
 	return false
+}
+
+// isNearly allows for a spreadsheet, which adds up more decimals than it writes.
+func isNearly(difference, total float64) bool {
+	return math.Abs(difference) <= 0.011+1e-4*math.Abs(total)
 }
 
 // noteLastRow remembers how the latest row starts, if no missing time could show it to be totals.

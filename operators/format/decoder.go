@@ -37,6 +37,8 @@ type Decoder struct {
 	dialect
 	builder
 	converter
+	// pickers holds all that look for keys: in rows, in exploded arrays and in structs.
+	pickers []*jsonPicker
 
 	bad      operator.BadRows
 	rejected int
@@ -76,6 +78,9 @@ func (f *Format) NewDecoder(name string, stream io.Reader) *Decoder {
 		converter: newConverter(f),
 		bad:       f.onError.BadRows(),
 	}
+	for _, part := range d.structs {
+		d.pickers = append(d.pickers, part.picker)
+	}
 	switch f.name {
 	case "csv":
 		d.parser = newCSVParser(d)
@@ -99,9 +104,13 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 	if json, ok := d.parser.(*jsonParser); ok && err == nil && !ended {
 		err = json.checkEndless()
 	}
+	if err == nil {
+		err = d.checkStructs(ended)
+		ended = ended && err == nil
+	}
 	d.checkUnits()
 	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), PassedOver: d.passedOver, Ended: ended, Warnings: d.takeWarnings()}
-	d.rejected, d.passedOver, d.unconsumedBytes, d.failure = 0, 0, 0, err
+	d.rejected, d.passedOver, d.unconsumedBytes, d.nullBytes, d.failure = 0, 0, 0, 0, err
 	if err != nil && chunk.Rows == nil && chunk.Errors == nil && chunk.PassedOver == 0 {
 		return operator.Chunk{}, err
 	}
@@ -110,7 +119,7 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 
 func (d *Decoder) gather(limit int) (ended bool, err error) {
 	in := &d.in
-	for consumed := 0; d.rows+d.rejected < limit && consumed+d.unconsumedBytes < maxBatchBytes; {
+	for consumed := 0; d.rows+d.rejected < limit && consumed+d.unconsumedBytes+d.nullBytes < maxBatchBytes; {
 		if d.rows == d.capacity && in.pos < in.end {
 			if d.rows > 0 {
 				break
@@ -119,7 +128,7 @@ func (d *Decoder) gather(limit int) (ended bool, err error) {
 		}
 		before := in.pos
 		if err = errStarved; in.pos < in.end {
-			d.room = min(d.capacity, limit-d.rejected)
+			d.room, d.rowNullBytes = min(d.capacity, limit-d.rejected), 0
 			err = d.parser.step()
 		}
 		consumed += in.pos - before
@@ -164,7 +173,9 @@ func (d *Decoder) fail(cause error) error { return fmt.Errorf("%s: %w", d.place(
 func (d *Decoder) reject(raw []byte, cause error) error { return d.rejectAt(d.in.line, raw, cause) }
 
 func (d *Decoder) rejectAt(line int64, raw []byte, cause error) error {
-	d.abandon(1)
+	if d.abandon(1); errors.Is(cause, errTwoFields) {
+		return fmt.Errorf("%s: %w", d.place(line), cause)
+	}
 	d.rejected++
 	cause = blameEncoding(raw, cause)
 	d.unconsumedBytes += len(d.name) + len(cause.Error())

@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,10 +17,7 @@ type jsonParser struct {
 	explosion *explosion
 	// flat is set if the schema suits readFlatLines.
 	flat bool
-	// pickers holds the jsonPicker, and any of the explosion's.
-	pickers []*jsonPicker
 	presence
-	compact bytes.Buffer
 }
 
 func newJSONParser(d *Decoder) *jsonParser {
@@ -29,7 +25,7 @@ func newJSONParser(d *Decoder) *jsonParser {
 	for _, field := range d.format.fields {
 		p.paths = append(p.paths, field.from)
 	}
-	p.pickers = []*jsonPicker{&p.jsonPicker}
+	p.pickers = append(p.pickers, &p.jsonPicker)
 	if d.format.explode == "" {
 		p.jsonPicker = newJSONPicker(p.paths, "")
 	} else {
@@ -41,11 +37,10 @@ func newJSONParser(d *Decoder) *jsonParser {
 		}
 	}
 	p.present, p.lacking = make([]bool, len(p.paths)), len(p.paths)
-	bareNulls := slices.DeleteFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool { return !slices.Contains(p.nulls, word) })
 	for _, picker := range p.pickers {
-		picker.bareNulls = bareNulls
+		picker.bareNulls = d.nullWords
 	}
-	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0 && p.explosion == nil && p.root.self < 0
+	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0 && p.explosion == nil && p.root.self < 0 && !p.nests
 	for i, slot := range p.slots {
 		p.flat = p.flat && slot == i
 	}
@@ -95,7 +90,7 @@ func (p *jsonParser) readObject() error {
 	}
 	if len(p.others) > 0 {
 		if err := p.weighSpellings(&p.jsonPicker); err != nil {
-			return err
+			return p.fail(err)
 		}
 	}
 	if cause := p.store(in.buf[in.pos:end]); cause == nil {
@@ -131,6 +126,9 @@ func (p *jsonParser) store(object []byte) error {
 func (p *jsonParser) storeValue(position int, text []byte, value *jsonValue) error {
 	c, row := &p.columns[position], p.rows
 	if value.match == absent {
+		if c.kind == kindNested {
+			return p.setCell(c, row, nil)
+		}
 		c.setNull(row)
 		return nil
 	}
@@ -144,7 +142,7 @@ func (p *jsonParser) storeValue(position int, text []byte, value *jsonValue) err
 			return nil
 		}
 	}
-	return p.setValue(c, row, text[value.from:value.to])
+	return p.setValue(c, row, text, value.from, value.to)
 }
 
 var innerRows = regexp.MustCompile(`"([^"]{0,80})"\s*:\s*\[\s*\{`)
@@ -163,31 +161,6 @@ func (p *jsonParser) wrappedRows(object []byte) []byte {
 		return nil
 	}
 	return object[at[2]:at[3]]
-}
-
-func (p *jsonParser) setValue(c *column, row int, value []byte) error {
-	switch value[0] {
-	case 'n':
-		c.setNull(row)
-		return nil
-	case '"':
-		p.halfPair = false
-		text := p.unescape(value[1 : len(value)-1])
-		if p.halfPair && !p.warned["surrogate"] {
-			p.warn("surrogate", "column %q: %s has half of a surrogate pair, which is read as U+FFFD; its writer has cut a character in two", c.Name, quote(text))
-		}
-		return p.set(c, row, text, false)
-	case '{', '[':
-		if c.kind != kindString {
-			return fmt.Errorf("column %q: %s is not a single value; name the field inside it with from, or make the column a string", c.Name, quote(value))
-		}
-		p.compact.Reset()
-		// Only a bare null, which stays as it is, can be in the way.
-		if json.Compact(&p.compact, value) == nil {
-			value = p.compact.Bytes()
-		}
-	}
-	return p.set(c, row, value, true)
 }
 
 func (p *jsonParser) finish() error {

@@ -51,15 +51,7 @@ func (p *jsonParser) storeKeys() string {
 	if p.storedKeys != "" && rows == p.storedRows && !slices.ContainsFunc(p.pickers, func(picker *jsonPicker) bool { return picker.learned }) {
 		return p.storedKeys
 	}
-	memory := keyMemory{Spellings: map[string]spelling{}, Rows: rows}
-	for _, picker := range p.pickers {
-		picker.learned = false
-		for _, key := range picker.keys {
-			if key.spelling != (spelling{}) {
-				memory.Spellings[picker.nameOf(key)] = key.spelling
-			}
-		}
-	}
+	memory := keyMemory{Spellings: p.spellings(), Rows: rows}
 	for i, path := range p.paths {
 		if p.present[i] {
 			memory.Present = append(memory.Present, path)
@@ -69,21 +61,42 @@ func (p *jsonParser) storeKeys() string {
 	return p.storedKeys
 }
 
-func (p *jsonPicker) nameOf(key *wantedKey) string { return p.array + "/" + key.path + "/" + key.name }
+func (p *jsonPicker) nameOf(key *wantedKey) string {
+	if p.ofStruct {
+		return "struct " + key.path + key.name
+	}
+	return p.array + "/" + key.path + "/" + key.name
+}
 
-func (p *jsonParser) recallKeys(stored string) {
-	memory := recall[keyMemory](stored)
-	for _, picker := range p.pickers {
+// spellings returns what the pickers have learned.
+func (d *Decoder) spellings() map[string]spelling {
+	spellings := map[string]spelling{}
+	for _, picker := range d.pickers {
+		picker.learned = false
+		for _, key := range picker.keys {
+			if key.spelling != (spelling{}) {
+				spellings[picker.nameOf(key)] = key.spelling
+			}
+		}
+	}
+	return spellings
+}
+
+func (d *Decoder) recallSpellings(spellings map[string]spelling) {
+	for _, picker := range d.pickers {
 		for _, object := range picker.objects {
 			object.recent = nil
 			for _, key := range object.keys {
 				// The schema may have gained a column for the near key.
-				if key.spelling = memory.Spellings[picker.nameOf(key)]; object.folded[fold(key.Near)] != nil {
+				if key.spelling = spellings[picker.nameOf(key)]; object.folded[fold(key.Near)] != nil {
 					key.Near = ""
 				}
 			}
 		}
 	}
+}
+
+func (p *jsonParser) recallPresence(memory keyMemory) {
 	clear(p.present)
 	p.lacking, p.rowsSeen, p.storedKeys = len(p.present), max(p.rowsSeen, memory.Rows), ""
 	for i, path := range p.paths {
@@ -120,7 +133,7 @@ func (p *jsonParser) misspelling() error {
 	for _, picker := range p.pickers {
 		for _, key := range picker.keys {
 			for _, path := range key.serves {
-				if path = min(path, len(p.columns)); key.Near != "" && !p.present[path] && (path == len(p.columns) || !p.lacksArray()) {
+				if path = min(path, len(p.columns)); !picker.ofStruct && key.Near != "" && !p.present[path] && (path == len(p.columns) || !p.lacksArray()) {
 					return fmt.Errorf("no row has the field %q, but rows have %q; correct the spelling in the job, or if they are two fields, add a column with from: %s%[2]s",
 						p.paths[path], key.Near, key.path)
 				}

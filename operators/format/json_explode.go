@@ -127,7 +127,7 @@ func (p *jsonParser) enter(depth, start, end int) error {
 	e, text := p.explosion, p.in.buf
 	picker := e.levels[depth].jsonPicker
 	if err := p.weighSpellings(picker); err != nil {
-		return err
+		return p.fail(err)
 	}
 	cause := picker.checkKeys()
 	deeper, array := p.arrayIn(depth)

@@ -58,7 +58,7 @@ func (p *jsonParser) readFlatLine(at, row int) int {
 
 func (p *jsonParser) readFlatValue(c *column, row, at int) (end int) {
 	text := p.text
-	if c.kind.isNumber() && text[at] != 'n' {
+	if c.kind.isNumber() && text[at] != 'n' && c.Wides == nil {
 		digits := at
 		if text[at] == '-' {
 			digits++
@@ -74,7 +74,7 @@ func (p *jsonParser) readFlatValue(c *column, row, at int) (end int) {
 		c.setPaddedText(row, text, at+1, end-1)
 		return end
 	}
-	if end < 0 || p.setValue(c, row, text[at:end]) != nil {
+	if end < 0 || p.setJSON(c, row, text[at:end]) != nil {
 		return -1
 	}
 	return end

@@ -24,9 +24,11 @@ type jsonPicker struct {
 	// slots holds each path's position in values.
 	slots []int
 	// array is the path of the array whose elements it reads, if any.
-	array   string
-	objects map[string]*jsonObject
-	keys    []*wantedKey
+	// If ofStruct is set, it is the path of the struct whose fields it reads.
+	array    string
+	ofStruct bool
+	objects  map[string]*jsonObject
+	keys     []*wantedKey
 }
 
 // newJSONPicker plans for the paths. A dot in one may be part of a key or lead into an object, so both are planned.

@@ -2,12 +2,16 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
+
+// errTwoFields puts earlier rows in doubt, so on_error cannot skip it.
+var errTwoFields = errors.New("so they are two fields")
 
 // wantedKey is a key on the way to some columns.
 type wantedKey struct {
@@ -98,7 +102,7 @@ func isMisspelling(wanted string, found []byte) bool {
 
 // weighSpellings takes note of the other spellings in a row that has been picked. It
 // fails if the row shows that one which was read in place of a key is a field of its own.
-func (p *jsonParser) weighSpellings(picker *jsonPicker) error {
+func (v *converter) weighSpellings(picker *jsonPicker) error {
 	for _, other := range picker.others {
 		key := other.key
 		hasExact := slices.ContainsFunc(key.serves, func(path int) bool { return picker.picked(path).match != absent })
@@ -107,10 +111,14 @@ func (p *jsonParser) weighSpellings(picker *jsonPicker) error {
 			key.StandIn, key.Near, picker.learned = other.name, "", true
 		case !key.Shown:
 		case hasExact && other.name == key.StandIn:
-			return p.fail(fmt.Errorf("the object has both %q and %q, so they are two fields, but earlier rows had only %[2]q and it was read as %[1]q; add a column with from: %[3]s%[2]s, and start the job afresh",
-				key.name, other.name, key.path))
-		case !hasExact && !p.warned[topic]:
-			p.warn(topic, "some rows have %q and others %q, which is taken for another field; if they are one, read each into a column, and join them with ??", key.name, other.name)
+			remedy := "add a column with from: " + key.path + other.name
+			if picker.ofStruct {
+				remedy = "list both in the struct"
+			}
+			return fmt.Errorf("the object has both %q and %q, %w, but earlier rows had only %[2]q and it was read as %[1]q; %[4]s, and start the job afresh",
+				key.name, other.name, errTwoFields, remedy)
+		case !hasExact && !v.warned[topic]:
+			v.warn(topic, "some rows have %q and others %q, which is taken for another field; if they are one, read each into a column, and join them with ??", key.name, other.name)
 		}
 	}
 	return nil

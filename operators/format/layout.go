@@ -139,22 +139,43 @@ func rolledOver(text, format string, parsed time.Time) bool {
 	return false
 }
 
-func (c *clock) parseLayout(text []byte, l *layout, year int) (int64, error) {
-	c.change = clockChange{}
+// read is parse with messages for a row.
+func (l *layout) read(text []byte, year int) (time.Time, error) {
 	parsed, err := l.parse(string(text), year)
 	switch {
 	case !fits(err):
-		return 0, fmt.Errorf("does not fit the layout %q, which reads times such as %q; correct one of them", l.text, l.example())
+		err = fmt.Errorf("does not fit the layout %q, which reads times such as %q; correct one of them", l.text, l.example())
 	case parsed.Year() < 0 || parsed.Year() > 10000:
-		return 0, errTimeRange
+		err = errTimeRange
 	case parsed.Year() < 100 && strings.Contains(l.text, "%Y") && !strings.Contains(string(text), fmt.Sprintf("%04d", parsed.Year())):
-		return 0, fmt.Errorf("has a year of two digits where the layout %q has %%Y; write %%y there", l.text)
-	case err != nil:
+		err = fmt.Errorf("has a year of two digits where the layout %q has %%Y; write %%y there", l.text)
+	}
+	return parsed, err
+}
+
+func (l *layout) countsSeconds() bool { return strings.Contains(l.text, "%s") }
+
+// wallTime returns the time as it is written, counted as if in UTC.
+func (l *layout) wallTime(text []byte, year int) (int64, error) {
+	parsed, err := l.read(text, year)
+	if err != nil {
+		return 0, err
+	}
+	if _, offset := parsed.Zone(); !l.countsSeconds() {
+		parsed = parsed.Add(time.Duration(offset) * time.Second)
+	}
+	return inRange(parsed.UnixMicro())
+}
+
+func (c *clock) parseLayout(text []byte, l *layout, year int) (int64, error) {
+	c.change = clockChange{}
+	parsed, err := l.read(text, year)
+	if err != nil {
 		return 0, err
 	}
 	micros := parsed.UnixMicro()
 	switch name, offset := parsed.Zone(); {
-	case strings.Contains(l.text, "%s"):
+	case l.countsSeconds():
 	case parsed.Location() == unzoned:
 		micros = c.instant(micros)
 	case strings.Contains(l.text, "%Z") && !strings.Contains(l.text, "%z") && !strings.Contains(l.text, ":z"):

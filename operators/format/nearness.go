@@ -20,13 +20,20 @@ const (
 
 func distance(a, b int64) int64 { return max(a-b, b-a) }
 
-// parseYearless reads a time whose layout has no year.
-func (v *converter) parseYearless(c *column, row int, text []byte) (int64, error) {
-	in := func(year int) (int64, error) { return v.parseLayout(text, &c.layout, year) }
+// micros returns a timestamp as it is, and a date's midnight.
+func (f *field) micros(value int64) int64 {
+	if f.kind == kindDate {
+		return value * dayMicros
+	}
+	return value
+}
+
+// parseYearless chooses the year in which to read a time whose layout has none.
+func (v *converter) parseYearless(c *column, row int, in func(year int) (int64, error)) (int64, error) {
 	before := c.trail.timesBefore(&c.Column, row, make([]int64, 0, 1))
 	switch {
 	case len(before) > 0:
-		return nearestYear(in, before[0])
+		return nearestYear(in, c.micros(before[0]))
 	case v.year == 0:
 		return latestYear(in, v.now().Add(clockSkew))
 	}

@@ -25,7 +25,7 @@ func leadingDigits(word uint64) (uint64, int) {
 }
 
 // setShortNumber stores the number at text[at:] if it is in the commonest form,
-// an optional minus and up to 16 digits, with a point among them for a float. It
+// an optional minus and up to 16 digits, with a point among them for a float or a decimal. It
 // returns where it stopped, or -1. The text is padded, and the caller must check
 // that the field ends there.
 func (c *column) setShortNumber(row int, text []byte, at int) int {
@@ -69,6 +69,8 @@ func (c *column) setShortNumber(row int, text []byte, at int) int {
 		}
 		// Both operands are exact, so the quotient is rounded correctly.
 		c.Floats[row] = float64(int64(size)) / float64(sign*int64(powersOfTen[decimals&15]))
+	case kindDecimal:
+		return c.setShortDecimal(row, text, at, sign, size, digits)
 	default:
 		return -1
 	}

@@ -13,6 +13,8 @@ import (
 const (
 	usualSpanBytes = 1 << 20
 	mostSpans      = 8
+	// mostSpanMemory bounds a span's rows, which nulls can make far larger than their text.
+	mostSpanMemory = 64 << 20
 	// longestRest is how many spans may be read in order before guessing is tried again.
 	longestRest = 256
 )
@@ -210,8 +212,11 @@ func (s *span) decode(text io.Reader, limit int) {
 	d, warned := s.decoder, len(s.decoder.warned)
 	d.moveTo(io.MultiReader(text, spanEnd{}), s.from)
 	d.usedTrails = false
-	for {
+	for held := 0; held < mostSpanMemory; {
 		chunk, err := d.Read(limit)
+		if chunk.Rows != nil {
+			held += chunk.Rows.Size()
+		}
 		if chunk.Errors != nil || len(chunk.Warnings) > 0 || len(d.warned) > warned || d.usedTrails {
 			return
 		}

@@ -23,6 +23,10 @@ type Field struct {
 	Unit string
 	// Layout is the strftime layout, if the type names one.
 	Layout string
+	// Inner holds a list's item, a map's key and value, or a struct's fields.
+	Inner []Field
+
+	parsed field
 }
 
 // Name returns csv, json, lines or parquet.
@@ -40,21 +44,23 @@ func (f *Format) PlacesByNearness() bool {
 func (f *Format) BadRows() operator.BadRows { return f.onError.BadRows() }
 
 // Fields returns the schema's columns in order.
-func (f *Format) Fields() []Field {
-	fields := make([]Field, len(f.fields))
-	for i, field := range f.fields {
-		fields[i] = Field{Field: field.Field, From: field.from, Layout: field.layout.text}
-		if field.kind == kindUnix {
-			fields[i].Unit = unitNames[field.unit]
+func (f *Format) Fields() []Field { return exported(f.fields, "") }
+
+func exported(fields []field, prefix string) (all []Field) {
+	for _, field := range fields {
+		one := Field{Field: field.Field, From: field.from, Layout: field.layout.text, Inner: exported(field.inner, prefix+field.Name+"."), parsed: field}
+		if one.parsed.Name = prefix + field.Name; field.hasUnit {
+			one.Unit = unitNames[field.unit]
 		}
+		all = append(all, one)
 	}
-	return fields
+	return all
 }
 
 // Fold returns a name in the form in which "Device ID", "device_id" and "deviceId" are the same.
 func Fold(name string) string { return fold(name) }
 
-// Cells reads single values from text by the rules of a CSV cell: nulls, the
+// Cells reads values from text by the rules of a CSV cell: nulls, the
 // decimal mark, units, layouts and the zone. It is not safe to share.
 type Cells struct {
 	builder
@@ -62,8 +68,13 @@ type Cells struct {
 }
 
 // NewCells returns a reader for the values of one file.
-func (f *Format) NewCells() *Cells {
-	cells := &Cells{newBuilder(f.fields), newConverter(f)}
+func (f *Format) NewCells() *Cells { return f.newCells(f.fields) }
+
+// NewCellsOf is NewCells for one of Fields, or one within them at any depth. Its position is 0.
+func (f *Format) NewCellsOf(one Field) *Cells { return f.newCells([]field{one.parsed}) }
+
+func (f *Format) newCells(fields []field) *Cells {
+	cells := &Cells{newBuilder(fields), newConverter(f)}
 	cells.start(1)
 	return cells
 }
@@ -72,8 +83,9 @@ func (f *Format) NewCells() *Cells {
 // row 0 of the result, until the next call. An error names the column.
 func (c *Cells) Parse(position int, text []byte) (*batch.Column, error) {
 	c.abandon(1)
+	c.rowNullBytes = 0
 	column := &c.columns[position]
-	err := c.set(column, 0, text, false)
+	err := c.set(column, 0, text)
 	if err == nil && column.placedByNearness {
 		column.trail.Times = column.trail.timesBefore(&column.Column, 1, make([]int64, 0, trailTimes))
 	}

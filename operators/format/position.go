@@ -38,6 +38,8 @@ func (d *Decoder) learned() Position {
 	at := Position{dialect: d.dialect, marksSeen: d.marksSeen, trails: d.storeTrails()}
 	if json, ok := d.parser.(*jsonParser); ok {
 		at.keys = json.storeKeys()
+	} else if len(d.pickers) > 0 {
+		at.keys = store(keyMemory{Spellings: d.spellings()})
 	}
 	return at
 }

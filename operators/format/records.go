@@ -79,6 +79,7 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 		e.copied, e.open, e.passed, d.elementsRead = 0, e.open[:0], 0, 0
 	}
 	accounted := len(r.numbers) + d.rejected + d.passedOver
+	d.rowNullBytes = 0
 	var err error
 	for err == nil && in.pos < in.end {
 		r.makeRoom()
@@ -103,9 +104,9 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 		d.passedOver++
 	}
 	if r.json != nil && r.json.lacking > 0 {
-		return r.json.checkEndless()
+		err = r.json.checkEndless()
 	}
-	return nil
+	return cmp.Or(err, d.checkStructs(false))
 }
 
 // load makes a record and a line end all of the input, and returns the record as UTF-8.
@@ -130,14 +131,14 @@ func (r *RecordDecoder) load(record []byte) []byte {
 
 // Finish returns the error that should fail the job when there are no more records, if any.
 func (r *RecordDecoder) Finish() error {
-	if r.json == nil {
-		return nil
+	if err := r.d.checkStructs(true); err != nil || r.json == nil {
+		return err
 	}
 	return r.json.finish()
 }
 
-// IsFull reports whether exploded or bad rows have made it time to Take.
-func (r *RecordDecoder) IsFull() bool { return r.d.unconsumedBytes >= maxBatchBytes }
+// IsFull reports whether exploded or bad rows, or nested nulls, have made it time to Take.
+func (r *RecordDecoder) IsFull() bool { return r.d.unconsumedBytes+r.d.nullBytes >= maxBatchBytes }
 
 // isHeader recognises the first line of a CSV file that was sent line by line.
 func (r *RecordDecoder) isHeader(record []byte) bool {
@@ -153,7 +154,10 @@ func (r *RecordDecoder) isHeader(record []byte) bool {
 func (r *RecordDecoder) AddNulls(number int64) {
 	r.makeRoom()
 	for i := range r.d.columns {
-		r.d.columns[i].setNull(r.d.rows)
+		c := &r.d.columns[i]
+		if c.setNull(r.d.rows); c.whole != nil {
+			r.d.nullBytes += c.whole.nullBytes
+		}
 	}
 	r.d.commit(number, 1)
 	r.numbers = append(r.numbers, number)
@@ -195,6 +199,6 @@ func (r *RecordDecoder) Take() operator.Chunk {
 	if r.full != nil {
 		r.full.Origin = batch.Origin{Lines: r.numbers}
 	}
-	r.full, r.numbers, r.d.rejected, r.d.passedOver, r.d.unconsumedBytes = nil, nil, 0, 0, 0
+	r.full, r.numbers, r.d.rejected, r.d.passedOver, r.d.unconsumedBytes, r.d.nullBytes = nil, nil, 0, 0, 0, 0
 	return chunk
 }

@@ -79,7 +79,9 @@ func (d *Decoder) carryOn(at Position) {
 
 func (d *Decoder) recall(at Position) {
 	d.recallTrails(at.trails)
+	memory := recall[keyMemory](at.keys)
+	d.recallSpellings(memory.Spellings)
 	if json, ok := d.parser.(*jsonParser); ok {
-		json.recallKeys(at.keys)
+		json.recallPresence(memory)
 	}
 }

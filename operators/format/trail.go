@@ -36,6 +36,12 @@ func (t *trail) sumBefore(values *batch.Column, row int) int64 {
 		}
 		return sum
 	}
+	if values.Type.Layout() == batch.InWides {
+		for _, value := range values.Wides[:row] {
+			sum += int64(value.Low)
+		}
+		return sum
+	}
 	for _, value := range values.Ints[:row] {
 		sum += value
 	}
@@ -91,7 +97,7 @@ func (b *builder) hasSameYears(rows *batch.Batch) bool {
 		if values.Nulls != nil {
 			first = slices.Index(values.Nulls, false)
 		}
-		if first >= 0 && (len(c.trail.Times) == 0 || distance(values.Ints[first], c.trail.Times[0]) > surelyNearest) {
+		if first >= 0 && (len(c.trail.Times) == 0 || distance(c.micros(values.Ints[first]), c.micros(c.trail.Times[0])) > surelyNearest) {
 			return false
 		}
 	}
