@@ -60,28 +60,53 @@ func sharesStem(path, original string) bool {
 // numbering is the counter or the date in a rotated file's name.
 var numbering = regexp.MustCompile(`\d[\d._:T-]*Z?`)
 
-// scheme is a way of naming a log's rotated files, such as app-DATE.log or old/app.log.NUMBER.
+// leadingDate is a date that names a folder, or stands before a log's name.
+var leadingDate = regexp.MustCompile(`^\d{4}[\d._:TZ-]*$`)
+
+// scheme is a way of naming a log's rotated files, such as app-DATE.log, DATE/app.log or old/app.log.NUMBER.
 type scheme struct {
-	// before and after surround the numbering, and leave out compression.
-	before, after string
-	isDated       bool
+	// before and after surround the numbering, and leave out compression and leading dates.
+	before, after                          string
+	isDated, inDatedFolder, startsWithDate bool
 }
 
-// schemeOf returns the scheme by which a path comes from another, and the numbering's digits.
-func schemeOf(path, original string) (_ scheme, digits string, found bool) {
-	rest, found := strings.CutPrefix(withoutCompression(filepath.Base(path)), stemOf(original))
-	span := numbering.FindStringIndex(rest)
-	if !found || span == nil || filepath.Base(path) == filepath.Base(original) || isBackupOf(path, original) {
+// schemeOf returns the scheme by which a path comes from another, and the digits of its dates and numbering.
+func schemeOf(path, original string) (s scheme, digits string, found bool) {
+	folder := filepath.Dir(path)
+	dates, rest, found := strings.Cut(withoutCompression(filepath.Base(path)), stemOf(original))
+	if s.startsWithDate = dates != ""; !found || s.startsWithDate && !leadingDate.MatchString(dates) || isBackupOf(path, original) {
 		return scheme{}, "", false
+	}
+	if s.inDatedFolder = filepath.Dir(folder) == filepath.Dir(original) && leadingDate.MatchString(filepath.Base(folder)); s.inDatedFolder {
+		folder, dates = filepath.Dir(folder), filepath.Base(folder)+dates
+	}
+	span := numbering.FindStringIndex(rest)
+	if span == nil || filepath.Base(path) == filepath.Base(original) {
+		if dates == "" {
+			return scheme{}, "", false
+		}
+		span = []int{len(rest), len(rest)}
 	}
 	digits = strings.Map(func(r rune) rune {
 		if r < '0' || r > '9' {
 			return -1
 		}
 		return r
-	}, rest[span[0]:span[1]])
-	before := filepath.Join(filepath.Dir(path), stemOf(original)+rest[:span[0]])
-	return scheme{before, strings.TrimPrefix(rest[span[1]:], "."), len(digits) >= len("060102")}, digits, true
+	}, dates+rest[span[0]:span[1]])
+	s.before, s.after = filepath.Join(folder, stemOf(original)+rest[:span[0]]), strings.TrimPrefix(rest[span[1]:], ".")
+	s.isDated = dates != "" || len(digits) >= len("060102")
+	return s, digits, true
+}
+
+var alphanumeric = regexp.MustCompile(`[[:alnum:]]`)
+
+// shapeOf is the same for names that add as many letters or digits to a log's, as app-Jan.log and app-Feb.log do.
+func shapeOf(path, original string) (shape string, found bool) {
+	before, after, found := strings.Cut(withoutCompression(filepath.Base(path)), stemOf(original))
+	if extension := filepath.Ext(original); extension != "" {
+		after = strings.Replace(after, extension, "/", 1)
+	}
+	return alphanumeric.ReplaceAllString(before+"/"+after, "x"), found
 }
 
 func hasRotatedName(path, original string) bool {

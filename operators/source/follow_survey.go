@@ -80,6 +80,14 @@ func (s *survey) run(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, l := range s.logs {
+		if !l.restored {
+			continue
+		}
+		if err := s.checkNoneSkipped(l); err != nil {
+			return err
+		}
+	}
 	s.sumUp(found.awaited)
 	return nil
 }
