@@ -45,22 +45,27 @@ func (r *runner) checkRows(s Step) error {
 	schema, emitted := outputs[position].Schema, r.harness.Outputs[position]
 	var wanted []string
 	if len(s.wanted) > 0 {
-		layout, err := structs.OfRow(reflect.TypeOf(s.wanted[0]))
-		if err == nil {
-			layout, err = layout.ByName(schema)
-		}
+		layout, err := layoutFor(s.wanted[0], schema)
 		if err != nil {
 			return err
 		}
-		emitted, schema = project(emitted, schema, layout.Schema), layout.Schema
+		emitted = slices.Clone(emitted)
+		for i, rows := range emitted {
+			emitted[i] = &batch.Batch{Len: rows.Len, Columns: project(rows.Columns, schema, layout.Schema)}
+		}
+		schema = layout.Schema
 	}
 	for _, value := range s.wanted {
-		own, row, err := encode(value)
+		layout, err := layoutFor(value, outputs[position].Schema)
 		if err != nil {
 			return err
 		}
-		if len(own) != len(schema) {
+		if len(layout.Schema) != len(schema) {
 			return fmt.Errorf("the wanted rows are of several types, such as %T", value)
+		}
+		row, err := encode(layout, value)
+		if err != nil {
+			return fmt.Errorf("no row can be as wanted: %w", err)
 		}
 		wanted = append(wanted, harness.Lines(schema, row)...)
 	}
@@ -72,16 +77,31 @@ func (r *runner) checkRows(s Step) error {
 	return nil
 }
 
-func project(batches []*batch.Batch, from, to batch.Schema) []*batch.Batch {
-	var positions []int
-	for _, column := range to {
-		positions = append(positions, from.Index(column.Name))
+// layoutFor writes a wanted row with the output's own digits, so that equal values give equal text.
+func layoutFor(wanted any, output batch.Schema) (*structs.Layout, error) {
+	layout, err := structs.OfRow(reflect.TypeOf(wanted))
+	if err != nil {
+		return nil, err
 	}
-	var projected []*batch.Batch
-	for _, rows := range batches {
-		projected = append(projected, &batch.Batch{Len: rows.Len, Columns: rows.Pick(positions)})
+	return layout.ByName(output)
+}
+
+// project keeps only the columns that are wanted, and of their structs only the fields that are.
+func project(columns []batch.Column, from, to batch.Schema) []batch.Column {
+	projected := make([]batch.Column, len(to))
+	for i, field := range to {
+		projected[i] = projectColumn(columns[from.Index(field.Name)], field.Type)
 	}
 	return projected
+}
+
+func projectColumn(column batch.Column, to batch.Type) batch.Column {
+	if column.Items != nil {
+		column.Items, column.Type = new(projectColumn(*column.Items, to.Item())), to
+	} else if len(column.Fields) > 0 {
+		column.Fields, column.Type = project(column.Fields, column.Type.Fields(), to.Fields()), to
+	}
+	return column
 }
 
 // finish finds rows that no step wanted.

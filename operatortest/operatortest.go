@@ -26,7 +26,8 @@ type Case struct {
 	// Extensions are those that the settings name.
 	Extensions []operator.Extension
 	// Steps run in order. Each input's columns are the fields of its first row, as
-	// in package typed. Every row on every output must be wanted by some step.
+	// in package typed, and a Decimal with no tag is a decimal(38,9). Every row on every
+	// output must be wanted by some step.
 	Steps []Step
 }
 
@@ -111,13 +112,9 @@ func (c Case) inputOf(s Step) int {
 }
 
 // encode lays a struct out as one row.
-func encode(row any) (batch.Schema, *batch.Batch, error) {
-	layout, err := structs.OfRow(reflect.TypeOf(row))
-	if err != nil {
-		return nil, nil, err
-	}
+func encode(layout *structs.Layout, row any) (*batch.Batch, error) {
 	pointer := reflect.New(reflect.TypeOf(row))
 	pointer.Elem().Set(reflect.ValueOf(row))
 	rows := batch.New(layout.Schema)
-	return layout.Schema, rows, layout.Append(rows, pointer.Interface())
+	return rows, layout.Append(rows, pointer.Interface())
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/structs"
 )
 
 var partition = batch.Partition{Source: "test", Name: "rows"}
@@ -109,10 +111,15 @@ func (r *runner) add(s Step) error {
 	if input < 0 {
 		return fmt.Errorf("there is no input %q, only %s", s.name, strings.Join(r.Operator.Inputs, ", "))
 	}
-	schema, row, err := encode(s.row)
+	layout, err := structs.OfRow(reflect.TypeOf(s.row))
 	if err != nil {
 		return err
 	}
+	row, err := encode(layout, s.row)
+	if err != nil {
+		return err
+	}
+	schema := layout.Schema
 	if first, seen := r.schemas[input]; seen && !slices.Equal(first, schema) {
 		return fmt.Errorf("this row has the columns %v, but its input's first had %v", schema, first)
 	}

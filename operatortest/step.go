@@ -70,7 +70,7 @@ func Checkpoint() Step { return Step{kind: feedCheckpoint}.fromCaller() }
 func End() Step { return Step{kind: feedEnd}.fromCaller() }
 
 // Want checks that the main output has had just these structs, in this order, since
-// it was last checked. Only the columns that they have fields for are compared.
+// it was last checked. Only the columns, and the fields of structs, that they have fields for are compared.
 func Want[T any](rows ...T) Step {
 	s := Step{kind: wantRows}
 	for _, row := range rows {

@@ -18,7 +18,7 @@ import (
 type Accumulator[State, Args, Result any] interface {
 	*State
 	// Add takes in one row: its one argument, or a struct with a field for each in
-	// order. Rows with a null argument are skipped, unless its Go type is a pointer.
+	// order. Rows with a null argument are skipped, unless its Go type can be nil.
 	Add(Args)
 	// Merge takes in the rows of another, which is used again: copy its slices and maps, and never keep or change them.
 	Merge(other *State)
@@ -28,8 +28,8 @@ type Accumulator[State, Args, Result any] interface {
 
 // Aggregate defines an aggregate for windows of every shape, as in
 // Aggregate[*spread]("spread", "..."). It panics if the types cannot be stored.
-func Aggregate[P Accumulator[State, Args, Result], State, Args, Result any](name, summary string) operator.Extension {
-	args, result := signature[Args, Result](name)
+func Aggregate[P Accumulator[State, Args, Result], State, Args, Result any](name, summary string, options ...ResultOption) operator.Extension {
+	args, result := signature[Args, Result](name, options)
 	mustFit(name, structs.CheckStorable[State]())
 	bind := func(programs []*expression.Program, _ batch.Schema) (aggregate.Binding, error) {
 		given := make(batch.Schema, len(programs))

@@ -140,9 +140,6 @@ func (in *Input) KeyBy(columns ...string) {
 	in.key = nil
 	for _, name := range columns {
 		position, err := stream.Column(name, "key")
-		if err == nil && stream.Schema[position].Type.IsList() {
-			err = operator.At("key").Errorf("%q is a list, which cannot be a key; use a column of single values", name)
-		}
 		b.fail(err)
 		in.key = append(in.key, position)
 	}

@@ -3,6 +3,8 @@ package typed
 import (
 	"errors"
 	"reflect"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -13,19 +15,31 @@ import (
 
 // Function defines a function for expressions. Args is its one argument, or a
 // struct with a field for each in order. A null argument gives a null result
-// without a call, unless its Go type is a pointer. An error makes the row a bad one.
+// without a call, unless its Go type can be nil. An error makes the row a bad one.
 //
 // Many goroutines call it at once, and equal arguments must give equal results.
 // It panics if no column can hold one of the types.
-func Function[Args, Result any](name, summary string, call func(Args) (Result, error)) operator.Extension {
-	args, result := signature[Args, Result](name)
-	f := expression.Function{Name: name, Summary: summary, Result: result.Schema[0].Type}
+func Function[Args, Result any](name, summary string, call func(Args) (Result, error), options ...ResultOption) operator.Extension {
+	args, result := signature[Args, Result](name, options)
+	f := expression.Function{Name: name, Summary: summary, Takes: args.Reads, Result: result.Schema[0].Type}
 	for _, arg := range args.Schema {
 		f.Params = append(f.Params, arg.Type)
 	}
 	f.Bind = func(batch.Schema) (expression.Kernel, error) {
+		// The arguments' types are fixed for each use, but are first seen with its rows.
+		var once sync.Once
+		var bound *structs.Layout
 		return func(rows *batch.Batch, columns []batch.Column) (batch.Column, []expression.RowError) {
-			return apply(args, result, columns, rows.Len, call)
+			once.Do(func() {
+				given := slices.Clone(args.Schema)
+				for i := range given {
+					given[i].Type = columns[i].Type
+				}
+				var err error
+				bound, err = args.InOrder(given)
+				mustFit(name, err)
+			})
+			return apply(bound, result, columns, rows.Len, call)
 		}, nil
 	}
 	return f
@@ -34,7 +48,7 @@ func Function[Args, Result any](name, summary string, call func(Args) (Result, e
 // Timestamp defines a timestamp extractor: a function of a whole row, which a
 // watermark operator uses as time: NAME(). It is otherwise like a Function.
 func Timestamp[Row any](name, summary string, extract func(Row) (time.Time, error)) operator.Extension {
-	_, result := signature[Row, time.Time](name)
+	_, result := signature[Row, time.Time](name, nil)
 	return expression.Function{Name: name, Summary: summary, Result: batch.Timestamp, Bind: func(input batch.Schema) (expression.Kernel, error) {
 		layout, err := rowReader[Row](input)
 		return func(rows *batch.Batch, _ []batch.Column) (batch.Column, []expression.RowError) {
@@ -43,13 +57,23 @@ func Timestamp[Row any](name, summary string, extract func(Row) (time.Time, erro
 	}}
 }
 
-func signature[Args, Result any](name string) (args, result *structs.Layout) {
+// ResultOption is an optional argument of Function and Aggregate.
+type ResultOption struct{ columnType string }
+
+// Returns declares the result's type, as a columntype tag does for a field. Without
+// it, a Decimal that is not the field of a struct is a decimal(38,9).
+func Returns(columnType string) ResultOption { return ResultOption{columnType} }
+
+func signature[Args, Result any](name string, options []ResultOption) (args, result *structs.Layout) {
 	args, err := structs.OfValues(reflect.TypeFor[Args]())
 	mustFit(name, err)
-	_, err = structs.TypeOf(reflect.TypeFor[Result]())
+	declared := ""
+	for _, option := range options {
+		declared = option.columnType
+	}
+	result, err = structs.OfValue(reflect.TypeFor[Result](), declared)
 	mustFit(name, err)
-	result, err = structs.OfValues(reflect.TypeFor[Result]())
-	mustFit(name, err)
+	mustFit(name, result.CheckEmitted())
 	return args, result
 }
 

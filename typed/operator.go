@@ -6,8 +6,10 @@
 //
 // A field stands for the column that its `column:"name"` tag names, or else for
 // its own name in snake case; `column:"-"` leaves it out. It may be a string,
-// bool, integer, float or time.Time, a pointer to one for a value that may be
-// null, or a slice for a list, which is null if it is nil. Columns with no field are ignored.
+// bool, integer, float, time.Time, [Decimal], [Date] or [Bytes], or a slice, map or
+// struct of these to any depth. A nil pointer, slice or map is a null. Columns with no
+// field are ignored, and the fields of an embedded struct count as the outer one's.
+// A tag such as `columntype:"list<decimal(12,2)>"` gives the type that a field is emitted as.
 //
 // # Settings
 //

@@ -28,7 +28,7 @@ type output struct {
 // NewOutput declares the main output, whose name is "", or a side output, which
 // job files read as ID.NAME.
 func NewOutput[Row any](b *Builder, name string) *Output[Row] {
-	layout, err := structs.OfRow(reflect.TypeFor[Row]())
+	layout, err := rowWriter[Row]()
 	b.fail(err)
 	o := &output{name: name, layout: layout}
 	if name == "" && b.outputs[0] == nil {
@@ -37,6 +37,14 @@ func NewOutput[Row any](b *Builder, name string) *Output[Row] {
 		o.position, b.outputs = len(b.outputs), append(b.outputs, o)
 	}
 	return &Output[Row]{output: o}
+}
+
+func rowWriter[Row any]() (*structs.Layout, error) {
+	layout, err := structs.OfRow(reflect.TypeFor[Row]())
+	if err != nil {
+		return nil, err
+	}
+	return layout, layout.CheckEmitted()
 }
 
 // Emit sends a row whose event time is c.Time(), in the current row's position. If the current row was late, so is this one.

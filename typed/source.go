@@ -2,6 +2,7 @@ package typed
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"sync"
 
@@ -31,7 +32,7 @@ type SourceSettings[Row, Position any] interface {
 func Source[S SourceSettings[Row, Position], Row, Position any](name, summary string, defaults S) operator.Definition {
 	mustBeStruct(name, defaults)
 	mustFit(name, structs.CheckStorable[Position]())
-	layout, err := structs.OfRow(reflect.TypeFor[Row]())
+	layout, err := rowWriter[Row]()
 	mustFit(name, err)
 	return operator.Definition{Type: name, Summary: summary, Settings: func() operator.Settings {
 		return &source[S, Row, Position]{Own: defaults, layout: layout}
@@ -69,7 +70,7 @@ type place[Position any] struct {
 }
 
 func (s *source[S, Row, Position]) Open(ctx context.Context, request operator.OpenRequest) (_ operator.Reader, err error) {
-	r := &reader[Row, Position]{layout: s.layout, batchRows: request.Instance.BatchRows}
+	r := &reader[Row, Position]{layout: s.layout, partition: request.Partition, batchRows: request.Instance.BatchRows}
 	r.changed.L = &r.mutex
 	if len(request.Position) > 0 {
 		if r.place, err = structs.Load[place[Position]](request.Position); err != nil {
@@ -88,6 +89,7 @@ func (s *source[S, Row, Position]) Open(ctx context.Context, request operator.Op
 // reader gathers what the user's Read emits, from a goroutine of its own, into batches.
 type reader[Row, Position any] struct {
 	layout    *structs.Layout
+	partition string
 	batchRows int
 	stop      context.CancelFunc
 	running   sync.WaitGroup
@@ -124,7 +126,7 @@ func (r *reader[Row, Position]) emit(row Row, next Position) error {
 	}
 	r.current = row
 	if err := r.layout.Append(r.rows, &r.current); err != nil {
-		return err
+		return fmt.Errorf("%s:%d: %w", r.partition, r.place.Rows+1, err)
 	}
 	r.place = place[Position]{r.place.Rows + 1, next}
 	return nil

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
@@ -12,6 +13,8 @@ type UserFunction struct {
 	Name, Summary string
 	// Params are the types of its arguments. Any type that widens to one may be given for it.
 	Params []batch.Type
+	// Takes, if set, reports whether the Kernel takes an argument of another type as it is.
+	Takes  func(position int, given batch.Type) bool
 	Result batch.Type
 	// Bind is called for each use in a job, with the columns that are in reach there.
 	Bind func(input batch.Schema) (UserKernel, error)
@@ -33,12 +36,15 @@ func (f UserFunction) Describe() operator.Description {
 
 // ResolveUser is Entry.Resolve for a user's function.
 func ResolveUser(f UserFunction, args []Argument) (Overload, error) {
-	patterns := make(params, len(f.Params))
-	for i, typ := range f.Params {
-		patterns[i] = typ
+	types, patterns := slices.Clone(f.Params), make(params, len(f.Params))
+	for i := range types {
+		if f.Takes != nil && i < len(args) && !isUntyped(args[i].Type) && f.Takes(i, args[i].Type) {
+			types[i] = args[i].Type
+		}
+		patterns[i] = types[i]
 	}
 	_, err := function(f.Name, "", f.Summary, patterns.binds(f.Result, nil)).Resolve(args)
-	return Overload{Params: f.Params, Result: f.Result, User: &f}, err
+	return Overload{Params: types, Result: f.Result, User: &f}, err
 }
 
 func (f UserFunction) bind(input batch.Schema) (kernel, error) {

@@ -2,6 +2,7 @@
 package reference
 
 import (
+	"encoding"
 	"fmt"
 	"io"
 	"reflect"
@@ -111,7 +112,7 @@ func defaultOf(field settings.Field, defaults reflect.Value) reflect.Value {
 
 func showValue(value reflect.Value) string {
 	switch {
-	case !value.IsValid() || value.Kind() == reflect.Struct:
+	case !value.IsValid() || value.Kind() == reflect.Struct && !value.Type().Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		return ""
 	case value.Type() == reflect.TypeFor[time.Duration]():
 		return eventtime.FormatDuration(time.Duration(value.Int()))

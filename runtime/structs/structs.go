@@ -2,7 +2,6 @@
 package structs
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/suggest"
 )
 
 // Layout pairs the fields of a struct, or a lone value, with columns. It never
@@ -19,60 +17,82 @@ type Layout struct {
 	// Schema has a column for each field.
 	Schema batch.Schema
 	fields []field
+	// nested is set if the columns are the fields of a struct column.
+	nested bool
 }
 
 type field struct {
+	*codec
 	// name is as in Go, such as Reading.Celsius.
 	name string
 	// index is empty for a lone value.
-	index  []int
-	tagged bool
-	column int
+	index []int
+	// named and declared are set if the user gave the column's name and its type.
+	named, declared bool
+	column          int
+}
+
+func (f *field) in(value reflect.Value) reflect.Value {
+	if len(f.index) == 0 {
+		return value
+	}
+	return value.FieldByIndex(f.index)
 }
 
 // OfRow lays out a struct.
 func OfRow(t reflect.Type) (*Layout, error) {
-	if _, err := TypeOf(t); err == nil || t.Kind() != reflect.Struct {
+	if !hasFields(t) {
 		return nil, fmt.Errorf("a row cannot be a %v; use a struct with a field for each column", t)
 	}
 	l := &Layout{}
-	return l, l.addFields(t, nil)
+	return l, l.addFields(t, nil, []reflect.Type{t})
 }
 
-// OfValues lays out a struct, or a lone value as one column.
+// OfValue lays out any value as one column, whose type may be declared as in a tag.
+func OfValue(t reflect.Type, declared string) (*Layout, error) {
+	f, err := newField(t.String(), t, declared, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Layout{Schema: batch.Schema{{Name: "value", Type: f.written}}, fields: []field{f}}, nil
+}
+
+// OfValues lays out a struct as a column for each field, and any other value as one column.
 func OfValues(t reflect.Type) (*Layout, error) {
-	columnType, err := TypeOf(t)
-	if err != nil && t.Kind() == reflect.Struct {
+	if hasFields(t) {
 		return OfRow(t)
 	}
-	return &Layout{Schema: batch.Schema{{Name: "value", Type: columnType}}, fields: []field{{name: t.String()}}}, err
+	return OfValue(t, "")
 }
 
-func (l *Layout) addFields(t reflect.Type, within []int) error {
+func (l *Layout) addFields(t reflect.Type, within []int, outer []reflect.Type) error {
 	for f := range t.Fields() {
-		name, tagged := f.Tag.Lookup("column")
+		name, named := f.Tag.Lookup("column")
 		index := slices.Concat(within, f.Index)
-		columnType, err := TypeOf(f.Type)
 		switch {
 		case name == "-":
 			continue
-		case err != nil && f.Anonymous && f.Type.Kind() == reflect.Struct:
-			if err := l.addFields(f.Type, index); err != nil {
+		case f.Anonymous && hasFields(f.Type):
+			if err := l.addFields(f.Type, index, outer); err != nil {
 				return err
 			}
 			continue
 		case !f.IsExported():
 			return fmt.Errorf(`%v.%s is not exported, so it cannot be a column; export it, or tag it column:"-"`, t, f.Name)
-		case err != nil:
-			return fmt.Errorf("%v.%s: %w", t, f.Name, err)
-		case !tagged:
+		case f.Anonymous && f.Type.Kind() == reflect.Pointer && hasFields(f.Type.Elem()):
+			return fmt.Errorf("%v embeds the pointer %v; embed the struct itself for its columns, or name the field for one struct column", t, f.Type)
+		case !named:
 			name = snakeCase(f.Name)
+		}
+		added, err := newField(fmt.Sprintf("%v.%s", t, f.Name), f.Type, f.Tag.Get("columntype"), outer)
+		if err != nil {
+			return fmt.Errorf("%s: %w", added.name, err)
 		}
 		if l.Schema.Index(name) >= 0 {
 			return fmt.Errorf("%v has two fields for the column %q; rename one with a column tag", t, name)
 		}
-		l.fields = append(l.fields, field{fmt.Sprintf("%v.%s", t, f.Name), index, tagged, len(l.Schema)})
-		l.Schema = append(l.Schema, batch.Field{Name: name, Type: columnType})
+		added.index, added.named, added.column = index, named, len(l.Schema)
+		l.fields, l.Schema = append(l.fields, added), append(l.Schema, batch.Field{Name: name, Type: added.written})
 	}
 	return nil
 }
@@ -92,92 +112,4 @@ func snakeCase(name string) string {
 		snake.WriteRune(unicode.ToLower(letter))
 	}
 	return snake.String()
-}
-
-// ByName returns a layout that reads each field from the input's column of its name.
-func (l *Layout) ByName(input batch.Schema) (*Layout, error) {
-	positions := make([]int, len(l.fields))
-	for i, f := range l.fields {
-		name := l.Schema[i].Name
-		if positions[i] = input.Index(name); positions[i] < 0 && !f.tagged {
-			positions[i] = onlyLooseMatch(input, name)
-		}
-		if positions[i] < 0 {
-			return nil, fmt.Errorf("%s needs a column %q, which the input does not have; %s", f.name, name, suggest.Remedy(name, input.Names()))
-		}
-	}
-	return l.bind(input, positions)
-}
-
-func onlyLooseMatch(input batch.Schema, name string) int {
-	found := -1
-	for i, column := range input {
-		if strings.EqualFold(strings.ReplaceAll(column.Name, "_", ""), strings.ReplaceAll(name, "_", "")) {
-			if found >= 0 {
-				return -1
-			}
-			found = i
-		}
-	}
-	return found
-}
-
-// InOrder returns a layout that reads the first field from the first column, and so on.
-func (l *Layout) InOrder(input batch.Schema) (*Layout, error) {
-	if len(input) != len(l.fields) {
-		return nil, fmt.Errorf("%d values do not fit the Go type's %d; make them equal", len(input), len(l.fields))
-	}
-	positions := make([]int, len(input))
-	for i := range positions {
-		positions[i] = i
-	}
-	return l.bind(input, positions)
-}
-
-func (l *Layout) bind(input batch.Schema, positions []int) (*Layout, error) {
-	bound := &Layout{Schema: input.Pick(positions), fields: slices.Clone(l.fields)}
-	for i, column := range bound.Schema {
-		if wanted := l.Schema[i].Type; !fits(column.Type, wanted) {
-			return nil, fmt.Errorf("%s takes the type %v, but %q has the type %v; change one of them", l.fields[i].name, wanted, column.Name, column.Type)
-		}
-		bound.fields[i].column = positions[i]
-	}
-	return bound, nil
-}
-
-func (f *field) in(value reflect.Value) reflect.Value {
-	if len(f.index) == 0 {
-		return value
-	}
-	return value.FieldByIndex(f.index)
-}
-
-// Read fills in what target points to from one row.
-func (l *Layout) Read(target any, columns []batch.Column, row int) error {
-	value := reflect.ValueOf(target).Elem()
-	for i := range l.fields {
-		f := &l.fields[i]
-		switch err := read(f.in(value), &columns[f.column], row); {
-		case errors.Is(err, ErrNull):
-			return fmt.Errorf("%q %w, which %s cannot hold; make that a pointer, or filter such rows out", l.Schema[i].Name, err, f.name)
-		case err != nil:
-			return fmt.Errorf("%q %w", l.Schema[i].Name, err)
-		}
-	}
-	return nil
-}
-
-// Append adds what source points to as a row of the Schema's columns, or adds nothing.
-func (l *Layout) Append(rows *batch.Batch, source any) error {
-	value := reflect.ValueOf(source).Elem()
-	for i := range l.fields {
-		if err := write(&rows.Columns[i], l.fields[i].in(value)); err != nil {
-			for written := range i {
-				rows.Columns[written].Truncate(rows.Len)
-			}
-			return fmt.Errorf("%s %w", l.fields[i].name, err)
-		}
-	}
-	rows.Len++
-	return nil
 }
