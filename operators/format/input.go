@@ -29,6 +29,10 @@ type input struct {
 	pos, end   int
 	// ended is set once the window holds all that is left.
 	ended bool
+	// still is set while the last read gave ErrStill.
+	still bool
+	// row is for a parser that looks at a row's lines before it consumes them.
+	row rowScan
 	// line is the number of the line at pos.
 	line int64
 	// afterCR is set if the last line ended with a CR, whose LF may be yet to come.
@@ -128,7 +132,7 @@ func (in *input) fill() error {
 	}
 	n, err := in.source.Read(room)
 	ended := errors.Is(err, io.EOF)
-	if ended {
+	if in.still = errors.Is(err, ErrStill); ended || in.still {
 		err = nil
 	}
 	if inPlace {

@@ -27,11 +27,15 @@ func (f *Format) compileLines(s *Settings) error {
 			return operator.At("pattern").Errorf("%w; write it in RE2's syntax, inside single quotes", err)
 		}
 		f.shape, f.misfit = patternShape(pattern), "does not match the pattern; correct one of them"
+		f.shape.pattern = pattern
 		if columns = f.shape.distinctNames(); len(columns) == 0 {
 			return operator.At("pattern").Errorf(`the pattern has no named group; write one for each column, as in (?P<id>\S+)`)
 		}
 	case len(s.Schema) > 1:
 		return operator.At("pattern").Errorf(`lines with several columns need a pattern or a preset; give each a named group, as in '(?P<id>\S+) (?P<temp>\S+)'`)
+	}
+	if err := f.compileRowStart(s); err != nil {
+		return err
 	}
 	schema := s.Schema
 	if len(schema) == 0 {
@@ -65,7 +69,7 @@ type lineParser struct {
 	sources [][]int
 }
 
-func newLineParser(d *Decoder) *lineParser {
+func newLineParser(d *Decoder) parser {
 	names := d.format.shape.names
 	p := &lineParser{Decoder: d, parts: make([][]byte, len(names)), sources: make([][]int, len(d.columns))}
 	for i := range d.columns {
@@ -74,6 +78,9 @@ func newLineParser(d *Decoder) *lineParser {
 				p.sources[i] = append(p.sources[i], position)
 			}
 		}
+	}
+	if d.format.rowStart.pattern != nil {
+		return &multilineParser{lineParser: p}
 	}
 	return p
 }
@@ -99,16 +106,24 @@ func (p *lineParser) step() error {
 	return nil
 }
 
-func (p *lineParser) store(line []byte) error {
+func (p *lineParser) checkText(line []byte) error {
 	if !utf8.Valid(line) || !p.inRecords && isRiddledWithNULs(line) {
 		return fmt.Errorf("the line %s %w", quote(line), ErrNotText)
+	}
+	return nil
+}
+
+// store writes the row that a line, or the lines of one row, stand for.
+func (p *lineParser) store(line []byte) error {
+	if err := p.checkText(line); err != nil {
+		return err
 	}
 	cut := p.format.shape.cut
 	if cut == nil {
 		return p.setCell(&p.columns[0], p.rows, line)
 	}
 	if trimmed := trimSpace(line); !cut(line, p.parts) && (len(trimmed) == len(line) || !cut(trimmed, p.parts)) {
-		return fmt.Errorf("the line %s %s", quote(trimmed), p.format.misfit)
+		return p.errMisfit(trimmed)
 	}
 	for i, positions := range p.sources {
 		var text []byte
@@ -122,6 +137,17 @@ func (p *lineParser) store(line []byte) error {
 		}
 	}
 	return nil
+}
+
+func (p *lineParser) errMisfit(text []byte) error {
+	first := text[:lineLength(text)]
+	switch pattern := p.format.shape.pattern; {
+	case len(first) == len(text):
+		return fmt.Errorf("the line %s %s", quote(text), p.format.misfit)
+	case pattern != nil && pattern.Match(first):
+		return fmt.Errorf("the row %s has several lines, and the pattern matches only the first; %s", quote(text), dotRemedy)
+	}
+	return fmt.Errorf("the row %s %s", quote(text), p.format.misfit)
 }
 
 func (p *lineParser) overlong() error {

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"maps"
@@ -24,7 +23,7 @@ var errSpanEnd = errors.New("the span has ended")
 
 // Parallel decodes one file on several cores, and gives just what a Decoder would.
 //
-// It guesses that a line end is the end of a row, and that the spans between such
+// It guesses that a line end, or one before a row_start, ends a row, and that the spans between such
 // cuts teach nothing new. A span counts once it and all before it have borne that out,
 // with no bad row or warning. Otherwise one Decoder carries on from the last good row.
 type Parallel struct {
@@ -163,14 +162,14 @@ func (p *Parallel) startSpans(limit int) {
 	}
 }
 
-// cutAfter returns the start of a line soon after an offset, or -1.
+// cutAfter returns the likely start of a row soon after an offset, or -1.
 func (p *Parallel) cutAfter(offset int64) int64 {
 	var text [4 << 10]byte
 	for at := offset; at < offset+p.spanBytes/2; at += int64(len(text)) {
 		// Reading in order will meet any error again.
 		n, _ := p.file.ReadAt(text[:min(int64(len(text)), p.spanBytes/2)], at)
-		if i := bytes.IndexByte(text[:n], '\n'); i >= 0 {
-			return at + int64(i) + 1
+		if i := p.inOrder.format.rowStart.cut(text[:n]); i >= 0 {
+			return at + int64(i)
 		}
 	}
 	return -1
@@ -210,7 +209,7 @@ func (s *span) decode(text io.Reader, limit int) {
 	// Reading in order will meet a panic again, where the runtime can report it.
 	defer func() { _ = recover() }()
 	d, warned := s.decoder, len(s.decoder.warned)
-	d.moveTo(io.MultiReader(text, spanEnd{}), s.from)
+	d.moveTo(io.MultiReader(text, &spanEnd{endsRow: d.format.RowTimeout() > 0}), s.from)
 	d.usedTrails = false
 	for held := 0; held < mostSpanMemory; {
 		chunk, err := d.Read(limit)
@@ -237,6 +236,16 @@ func (s *span) decode(text io.Reader, limit int) {
 	}
 }
 
-type spanEnd struct{}
+// spanEnd follows a span's text.
+type spanEnd struct {
+	// endsRow is set until the decoder has been told that no line continues its last row.
+	endsRow bool
+}
 
-func (spanEnd) Read([]byte) (int, error) { return 0, errSpanEnd }
+func (e *spanEnd) Read([]byte) (int, error) {
+	if e.endsRow {
+		e.endsRow = false
+		return 0, ErrStill
+	}
+	return 0, errSpanEnd
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // lineShape cuts lines into named parts. Of parts with one name, the first that is there counts.
@@ -13,6 +14,8 @@ type lineShape struct {
 	names []string
 	// cut fills parts, which has an entry for each name, and reports whether the line fits.
 	cut func(line []byte, parts [][]byte) bool
+	// pattern is set if the settings give one.
+	pattern *regexp.Regexp
 }
 
 // preset is a well-known kind of log.
@@ -20,7 +23,12 @@ type preset struct {
 	shape func() lineShape
 	// columns lists the default schema as "name" for a string, or "name:type".
 	columns string
+	// rowStart is set if a message may have further lines.
+	rowStart string
 }
+
+// presetRowTimeout is short, since these servers write each message at once.
+const presetRowTimeout = time.Second
 
 const (
 	commonColumns   = "client ident user time:timestamp request method path protocol status:int bytes:int"
@@ -28,12 +36,12 @@ const (
 )
 
 var presets = map[string]preset{
-	"apache":          {accessLog(false), combinedColumns},
-	"nginx":           {accessLog(false), combinedColumns},
-	"apache-common":   {accessLog(false), commonColumns},
-	"apache-combined": {accessLog(true), combinedColumns},
-	"apache-error":    {patternLog(apacheError), "time:timestamp module level pid:int tid:int client message"},
-	"nginx-error":     {patternLog(nginxError), "time:timestamp level pid:int tid:int connection:int message client server request"},
+	"apache":          {shape: accessLog(false), columns: combinedColumns},
+	"nginx":           {shape: accessLog(false), columns: combinedColumns},
+	"apache-common":   {shape: accessLog(false), columns: commonColumns},
+	"apache-combined": {shape: accessLog(true), columns: combinedColumns},
+	"apache-error":    {errorLog(apacheError, ""), "time:timestamp module level pid:int tid:int client message", `^\s*\[\w{3} \w{3} `},
+	"nginx-error":     {errorLog(nginxError, ", client: "), "time:timestamp level pid:int tid:int connection:int message client server request", `^\s*\d{4}/\d\d/\d\d `},
 }
 
 const (
@@ -44,15 +52,34 @@ const (
 		`(?:\[client (?P<client>[^\]]+):\d+\] (?P<message>.*)|(?P<message>(?:\(-?\d+\)[^\[]*\[client (?P<client>[^\]]+):\d+\] )?.*))|` +
 		`\[(?P<level>\w+)\] (?:\[client (?P<client>[^\]]+)\] )?(?P<message>.*))$`
 	nginxError = `^(?P<time>\d{4}/\d\d/\d\d \d\d:\d\d:\d\d) \[(?P<level>\w+)\] (?P<pid>\d+)#(?P<tid>\d+): (?:\*(?P<connection>\d+) )?` +
-		`(?P<message>.*?)(?:, client: (?P<client>[^ ,]+), server: (?P<server>[^ ,]*)(?:, request: "(?P<request>.*?)")?(?:, \w+: .*)?)?$`
+		`(?P<message>(?s:.*?))(?:, client: (?P<client>[^ ,]+), server: (?P<server>[^ ,]*)(?:, request: "(?P<request>.*?)")?(?:, \w+: .*)?)?$`
 )
 
-func patternLog(pattern string) func() lineShape {
-	return sync.OnceValue(func() lineShape { return patternShape(regexp.MustCompile(pattern)) })
+// errorLog matches a pattern against a row's first line, and adds the others to its message. If
+// the server writes fields after the message, trailer starts them, and the match runs to their line.
+func errorLog(pattern, trailer string) func() lineShape {
+	return sync.OnceValue(func() lineShape {
+		shape := patternShape(regexp.MustCompile(pattern))
+		cutHead := shape.cut
+		shape.cut = func(row []byte, parts [][]byte) bool {
+			end := max(0, bytes.Index(row, []byte(trailer)))
+			end += lineLength(row[end:])
+			if !cutHead(row[:end], parts) {
+				return false
+			}
+			for i, name := range shape.names {
+				if end < len(row) && name == "message" && parts[i] != nil {
+					parts[i] = slices.Concat(parts[i], bytes.TrimRight(row[end:], " \t"))
+				}
+			}
+			return true
+		}
+		return shape
+	})
 }
 
 func patternShape(pattern *regexp.Regexp) lineShape {
-	return lineShape{pattern.SubexpNames(), func(line []byte, parts [][]byte) bool {
+	return lineShape{names: pattern.SubexpNames(), cut: func(line []byte, parts [][]byte) bool {
 		match := pattern.FindSubmatchIndex(line)
 		for i := range len(match) / 2 {
 			if parts[i] = nil; match[2*i] >= 0 {
@@ -103,7 +130,7 @@ func accessLog(combined bool) func() lineShape {
 		}
 		return true
 	}
-	return func() lineShape { return lineShape{names, cut} }
+	return func() lineShape { return lineShape{names: names, cut: cut} }
 }
 
 func cutAccessLine(rest []byte, parts [][]byte) bool {

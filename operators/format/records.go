@@ -19,7 +19,7 @@ func (s Settings) CompileRecords() (*Format, error) {
 	if s.Format == "csv" {
 		s.Header = new(false)
 	}
-	s.Format = cmp.Or(s.formatName(nil), "json")
+	s.Format = cmp.Or(s.FormatName(nil), "json")
 	return s.Compile()
 }
 

@@ -15,21 +15,23 @@ import (
 
 // Settings is embedded in the settings of every source that decodes.
 type Settings struct {
-	Format    string                 `setting:"format" oneof:"csv json lines parquet" doc:"How rows are written; by default, what the paths' extensions say."`
-	Schema    operator.Named[Column] `setting:"schema" doc:"The columns to read, each with its type."`
-	Header    *bool                  `setting:"header" doc:"Whether CSV starts with the names of its fields (the default); if not, columns go by position."`
-	Delimiter string                 `setting:"delimiter" doc:"The text between CSV fields; a comma, semicolon, tab or pipe is detected."`
-	Quote     string                 `setting:"quote" doc:"The mark around CSV fields, a double quote by default, or none if quotes are plain text."`
-	Escape    string                 `setting:"escape" doc:"The mark before a quote, delimiter or line end that is part of a CSV field, such as a backslash."`
-	Encoding  string                 `setting:"encoding" doc:"The IANA name of the encoding of text that has no byte order mark, such as windows-1252; UTF-8 by default."`
-	Decimal   string                 `setting:"decimal" oneof:"point comma" doc:"The decimal mark, which settles what 1,234 and 1.234 mean."`
-	Pattern   string                 `setting:"pattern" doc:"For lines, a regular expression with a named group for each column."`
-	Preset    string                 `setting:"preset" oneof:"apache apache-common apache-combined apache-error nginx nginx-error" doc:"For lines, a kind of log, in place of a pattern and a schema."`
-	Explode   string                 `setting:"explode" doc:"For JSON, the path of an array; each of its elements becomes a row."`
-	DateOrder string                 `setting:"date_order" oneof:"dmy mdy ymd" doc:"The order of day, month and year, which settles what 03/04/2026 and 03/04/26 mean."`
-	Year      *int                   `setting:"year" doc:"The year of the first row, for a layout that has none; by default, the latest that does not put it in the future."`
-	Nulls     []string               `setting:"nulls" doc:"Values that mean null, besides the empty cell."`
-	Timezone  string                 `setting:"timezone" doc:"The zone of timestamps that name none, such as Europe/Berlin; UTC by default."`
+	Format     string                 `setting:"format" oneof:"csv json lines parquet" doc:"How rows are written; by default, what the paths' extensions say."`
+	Schema     operator.Named[Column] `setting:"schema" doc:"The columns to read, each with its type."`
+	Header     *bool                  `setting:"header" doc:"Whether CSV starts with the names of its fields (the default); if not, columns go by position."`
+	Delimiter  string                 `setting:"delimiter" doc:"The text between CSV fields; a comma, semicolon, tab or pipe is detected."`
+	Quote      string                 `setting:"quote" doc:"The mark around CSV fields, a double quote by default, or none if quotes are plain text."`
+	Escape     string                 `setting:"escape" doc:"The mark before a quote, delimiter or line end that is part of a CSV field, such as a backslash."`
+	Encoding   string                 `setting:"encoding" doc:"The IANA name of the encoding of text that has no byte order mark, such as windows-1252; UTF-8 by default."`
+	Decimal    string                 `setting:"decimal" oneof:"point comma" doc:"The decimal mark, which settles what 1,234 and 1.234 mean."`
+	Pattern    string                 `setting:"pattern" doc:"For lines, a regular expression with a named group for each column."`
+	Preset     string                 `setting:"preset" oneof:"apache apache-common apache-combined apache-error nginx nginx-error" doc:"For lines, a kind of log, in place of a pattern and a schema."`
+	RowStart   string                 `setting:"row_start" doc:"For lines, a regular expression that the first line of each row matches; other lines continue the row before."`
+	RowTimeout *time.Duration         `setting:"row_timeout" doc:"With row_start, how long a stream or a followed file must be still for its last row to be whole; 5s by default."`
+	Explode    string                 `setting:"explode" doc:"For JSON, the path of an array; each of its elements becomes a row."`
+	DateOrder  string                 `setting:"date_order" oneof:"dmy mdy ymd" doc:"The order of day, month and year, which settles what 03/04/2026 and 03/04/26 mean."`
+	Year       *int                   `setting:"year" doc:"The year of the first row, for a layout that has none; by default, the latest that does not put it in the future."`
+	Nulls      []string               `setting:"nulls" doc:"Values that mean null, besides the empty cell."`
+	Timezone   string                 `setting:"timezone" doc:"The zone of timestamps that name none, such as Europe/Berlin; UTC by default."`
 	operator.OnError
 }
 
@@ -51,6 +53,7 @@ type Format struct {
 	dateOrder string
 	explode   string
 	shape     lineShape
+	rowStart  rowStart
 	// misfit says what is wrong with a line that does not have the shape.
 	misfit  string
 	nulls   []string
@@ -65,7 +68,7 @@ var formatByExtension = map[string]string{
 // Compile checks the settings. The paths, if any, tell the format when it is not set.
 func (s *Settings) Compile(paths ...string) (*Format, error) {
 	f := &Format{
-		name:      s.formatName(paths),
+		name:      s.FormatName(paths),
 		header:    s.Header == nil || *s.Header,
 		decimal:   map[string]byte{"point": '.', "comma": ','}[s.Decimal],
 		dateOrder: s.DateOrder,
@@ -82,6 +85,10 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 		return nil, operator.At("pattern").Errorf("%s takes no pattern; remove it, or use format: lines", f.name)
 	case f.name != "lines" && s.Preset != "":
 		return nil, operator.At("preset").Errorf("%s takes no preset; remove it, or use format: lines", f.name)
+	case f.name != "lines" && s.RowStart != "":
+		return nil, operator.At("row_start").Errorf("%s shows where its rows start; remove row_start, or use format: lines", f.name)
+	case f.name != "lines" && s.RowTimeout != nil:
+		return nil, operator.At("row_timeout").Errorf("%s shows where its rows end; remove row_timeout", f.name)
 	case f.name != "json" && s.Explode != "":
 		return nil, operator.At("explode").Errorf("only JSON can be exploded, and this is %s; remove explode, or use format: json", f.name)
 	case f.name != "csv" && s.Delimiter != "":
@@ -124,11 +131,12 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 	return f, nil
 }
 
-func (s *Settings) formatName(paths []string) string {
+// FormatName returns the format that the settings give or the paths imply, or "".
+func (s *Settings) FormatName(paths []string) string {
 	switch {
 	case s.Format != "":
 		return s.Format
-	case s.Pattern != "" || s.Preset != "":
+	case s.Pattern != "" || s.Preset != "" || s.RowStart != "":
 		return "lines"
 	case s.Explode != "":
 		return "json"

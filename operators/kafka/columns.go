@@ -3,9 +3,7 @@ package kafka
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -16,56 +14,42 @@ import (
 	"github.com/tidemark/tidemark/operators/format"
 )
 
-// attributeTypes gives the types that each of a record's attributes can be read as.
-var attributeTypes = map[string][]batch.Type{
-	"$key": {batch.String, batch.Int}, "$timestamp": {batch.Timestamp, batch.Int},
-	"$partition": {batch.Int}, "$offset": {batch.Int}, "$topic": {batch.String},
+const (
+	keyAttribute       format.Attribute = "$key"
+	timestampAttribute format.Attribute = "$timestamp"
+	partitionAttribute format.Attribute = "$partition"
+	offsetAttribute    format.Attribute = "$offset"
+	topicAttribute     format.Attribute = "$topic"
+)
+
+var recordAttributes = format.AttributeTypes{
+	keyAttribute: {batch.String, batch.Int}, timestampAttribute: {batch.Timestamp, batch.Int},
+	partitionAttribute: {batch.Int}, offsetAttribute: {batch.Int}, topicAttribute: {batch.String},
 }
 
 // layout says how a record becomes rows.
 type layout struct {
-	format *format.Format
-	schema batch.Schema
-	// attributes has an entry for each column, which is empty for one that comes from the value.
-	attributes                  []string
-	readsValue, keepsTombstones bool
+	format          *format.Format
+	schema          batch.Schema
+	attributes      format.Attributes
+	keepsTombstones bool
 	// keyTypes lists the types that the key must fit.
 	keyTypes []batch.Type
 }
 
 func planLayout(settings format.Settings, keepsTombstones bool) (*layout, error) {
-	l := &layout{keepsTombstones: keepsTombstones}
-	all := settings.Schema
-	settings.Schema = slices.DeleteFunc(slices.Clone(all), func(c operator.Entry[format.Column]) bool { return attributeTypes[c.Value.From] != nil })
-	if l.readsValue = len(settings.Schema) > 0 || len(all) == 0; !l.readsValue {
-		settings = format.Settings{Format: "lines", OnError: settings.OnError}
-	}
-	var err error
-	if l.format, err = settings.CompileRecords(); err != nil {
+	settings, attributes, err := settings.SplitAttributes(recordAttributes)
+	if err != nil {
 		return nil, err
 	}
-	values := l.format.Schema()
-	if len(all) == 0 {
-		l.schema, l.attributes = values, make([]string, len(values))
+	if attributes.Only() {
+		settings = format.Settings{Format: "lines", OnError: settings.OnError}
 	}
-	for _, column := range all {
-		from, types := column.Value.From, attributeTypes[column.Value.From]
-		if types == nil {
-			l.schema, l.attributes = append(l.schema, values[values.Index(column.Name)]), append(l.attributes, "")
-			continue
-		}
-		// A record's timestamp needs no unit, but one does no harm.
-		name, _, _ := strings.Cut(strings.TrimSpace(column.Value.Type), "(")
-		i := slices.IndexFunc(types, func(t batch.Type) bool { return t.String() == name })
-		if i < 0 {
-			return nil, operator.At("schema", column.Name).Errorf("%s cannot be read as %s; use the type %s", from, column.Value.Type, types[0])
-		}
-		l.schema, l.attributes = append(l.schema, batch.Field{Name: column.Name, Type: types[i]}), append(l.attributes, from)
-		if from == "$key" {
-			l.keyTypes = append(l.keyTypes, types[i])
-		}
+	values, err := settings.CompileRecords()
+	if err != nil {
+		return nil, err
 	}
-	return l, nil
+	return &layout{values, attributes.Schema(values.Schema()), attributes, keepsTombstones, attributes.TypesOf(keyAttribute)}, nil
 }
 
 // decoder turns one partition's records into rows.
@@ -96,17 +80,9 @@ func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ o
 	if chunk.PassedOver += tombstones; tombstones > 0 {
 		warnings["tombstones"] = "passed over records that have no value; to get a row of nulls for each, set tombstones: keep"
 	}
-	if rows := chunk.Rows; rows != nil {
-		values := rows.Columns
-		rows.Columns = make([]batch.Column, len(d.schema))
-		for i, attribute := range d.attributes {
-			if attribute == "" {
-				rows.Columns[i], values = values[0], values[1:]
-			} else {
-				rows.Columns[i] = attributeColumn(attribute, d.schema[i].Type, records, rows.Origin.Lines)
-			}
-		}
-	}
+	d.attributes.Add(chunk.Rows, func(from format.Attribute, into *batch.Column) {
+		appendAttribute(into, from, records, chunk.Rows.Origin.Lines)
+	})
 	return chunk, taken, nil
 }
 
@@ -122,34 +98,32 @@ func (d *decoder) add(record *kgo.Record, tombstone bool) error {
 			return d.Reject(record.Value, record.Offset, fmt.Errorf("the key %.40q is not an int in digits; read $key as a string", record.Key))
 		}
 	}
-	if tombstone || !d.readsValue {
+	if tombstone || d.attributes.Only() {
 		d.AddNulls(record.Offset)
 		return nil
 	}
 	return d.Add(record.Value, record.Offset)
 }
 
-// attributeColumn has a row for each of the offsets, which are in the records' order.
-func attributeColumn(attribute string, as batch.Type, records []*kgo.Record, offsets []int64) batch.Column {
-	column := batch.Column{Type: as}
+// appendAttribute adds a row for each of the offsets, which are in the records' order.
+func appendAttribute(column *batch.Column, attribute format.Attribute, records []*kgo.Record, offsets []int64) {
 	for _, offset := range offsets {
 		for records[0].Offset < offset {
 			records = records[1:]
 		}
 		switch record := records[0]; attribute {
-		case "$key":
-			appendKey(&column, record.Key)
-		case "$timestamp":
-			appendTime(&column, record.Timestamp.UnixMilli())
-		case "$partition":
+		case keyAttribute:
+			appendKey(column, record.Key)
+		case timestampAttribute:
+			appendTime(column, record.Timestamp.UnixMilli())
+		case partitionAttribute:
 			column.AppendInt(int64(record.Partition))
-		case "$offset":
+		case offsetAttribute:
 			column.AppendInt(offset)
-		case "$topic":
+		case topicAttribute:
 			column.AppendString(record.Topic)
 		}
 	}
-	return column
 }
 
 func appendKey(column *batch.Column, key []byte) {

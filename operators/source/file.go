@@ -36,14 +36,14 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err := checkRate(s.Rate); err != nil {
 		return nil, err
 	}
-	compiled, err := s.Compile(s.Paths...)
+	compiled, attributes, err := s.compileFormat()
 	if err != nil {
 		return nil, err
 	}
-	source := &fileSource{planner: p, fileSettings: s, format: compiled}
+	source := &fileSource{planner: p, fileSettings: s, format: compiled, attributes: attributes}
 	source.ledger = newLedger(source)
 	plan := &operator.Plan{
-		Outputs: decodedOutputs(compiled),
+		Outputs: decodedOutputs(attributes.Schema(compiled.Schema())),
 		Source:  &operator.SourcePlan{Source: source, Replayable: true, Stored: true},
 	}
 	if !s.Follow {
@@ -64,8 +64,9 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 
 type fileSource struct {
 	*fileSettings
-	planner *operator.Planner
-	format  *format.Format
+	planner    *operator.Planner
+	format     *format.Format
+	attributes format.Attributes
 	// follower takes the local text files under follow. Any other file is read once, as it is.
 	follower *follower
 	ledger   *ledger

@@ -193,6 +193,7 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 		r.source.ledger.note(e, at.fingerprint)
 	}
 	r.position = chunk.Position
+	r.source.addAttributes(chunk.Rows, r.name)
 	r.pacer.Pace(&chunk)
 	return chunk, nil
 }

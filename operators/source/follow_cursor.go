@@ -38,6 +38,8 @@ type cursor struct {
 	inherited bool
 	// stalled is set for an archive that breaks off, and may be still being written.
 	stalled bool
+	// timedOut is set once the row_timeout has been applied to the text that it has.
+	timedOut bool
 	// short is set if it has moved to a copy that lacks text which had been seen and not read.
 	short bool
 	// fault says why its text has given no row, if that would be an error at its end.
@@ -59,6 +61,8 @@ type cursorFlags struct {
 	sumsArchive bool
 	// departed is set for a log's departed cursor.
 	departed bool
+	// midRow is set if what follows in the state midLine is whole lines, which others may continue.
+	midRow bool
 }
 
 // cursorState is stored in positions.
@@ -81,6 +85,19 @@ func (c *cursor) readTo() int64 { return max(0, c.at.Offset-int64(len(c.lead))) 
 
 // wentUnseen reports whether the file has been missing since a restore, and was not before.
 func (c *cursor) wentUnseen() bool { return c.lastPath == "" && !c.missed }
+
+// holdsRow reports whether the file's last row is waiting for further lines.
+func (c *cursor) holdsRow() bool { return c.state == midLine && c.midRow }
+
+func (c *cursor) lacksNewline() bool { return c.state == midLine && !c.midRow }
+
+// ending is that of a pass over new text. An archive does not grow.
+func (c *cursor) ending() ending {
+	if c.packed && !c.copied {
+		return endsForGood
+	}
+	return endsForNow
+}
 
 // resize notes that the file has changed.
 func (c *cursor) resize(size int64, now time.Time) {

@@ -24,6 +24,7 @@ type tail struct {
 	partitions      map[string]*tailed
 	started, listed bool
 	rows            []int64
+	printed         []string
 	skipped         int
 	warnings        map[string]string
 	failure         error
@@ -117,6 +118,9 @@ func (w *tail) read(name string, p *tailed) (more bool) {
 	}
 	if chunk.Rows != nil {
 		w.rows = append(w.rows, chunk.Rows.Columns[0].Ints...)
+		if w.settings.RowStart != "" {
+			w.printed = append(w.printed, rowsOf(w.plan, chunk)...)
+		}
 	}
 	if chunk.Errors != nil {
 		w.skipped += chunk.Errors.Len

@@ -11,6 +11,16 @@ import (
 // errCaughtUp stops a decoder without telling it that its last line is whole.
 var errCaughtUp = errors.New("there is no more text yet")
 
+// ending is what a pass tells its decoder after the text.
+type ending uint8
+
+const (
+	endsForNow ending = iota
+	// endsStill lets a row of whole lines count, though more may be written.
+	endsStill
+	endsForGood
+)
+
 // pass is the text of a followed file, up to where a survey has vouched for it.
 type pass struct {
 	file *openFile
@@ -21,9 +31,10 @@ type pass struct {
 	// sums reads the file.
 	sums *summer
 	// size is the file's stored size when the pass began.
-	size int64
-	// isLast passes end with io.EOF, and others with errCaughtUp.
-	isLast bool
+	size   int64
+	ending ending
+	// saidStill is set once format.ErrStill has been returned.
+	saidStill bool
 
 	offset   int64
 	lastByte byte
@@ -49,10 +60,13 @@ func (p *pass) Read(into []byte) (n int, err error) {
 		// Any error comes up again, once the decoder has used these bytes.
 		p.offset, p.lastByte = p.offset+int64(n), into[n-1]
 		return n, nil
-	case errors.Is(err, io.EOF) && !p.isLast:
-		return 0, errCaughtUp
+	case !errors.Is(err, io.EOF) || p.ending == endsForGood:
+		return 0, err
+	case p.ending == endsStill && !p.saidStill:
+		p.saidStill = true
+		return 0, format.ErrStill
 	}
-	return 0, err
+	return 0, errCaughtUp
 }
 
 func (p *pass) readText(into []byte, offset int64) (int, error) {
@@ -90,7 +104,7 @@ const maxLeadBytes = 4 << 20
 
 // from returns the start of the text from an offset.
 func (p *pass) from(offset int64) ([]byte, error) {
-	p.offset, p.isLast = offset, true
+	p.offset, p.ending = offset, endsForGood
 	return io.ReadAll(io.LimitReader(p, maxLeadBytes))
 }
 
@@ -114,7 +128,7 @@ func (s *fileSource) faultIn(name string, text []byte) error {
 }
 
 // leadAfter returns what a writer whose file was truncated takes to be written already:
-// the header, unless it writes another, and the start of the line that it was in.
+// the header, unless it writes another, and the start of the row that it was in.
 func (s *fileSource) leadAfter(copied *pass, c *cursor, next *pass) (lead []byte, known bool, err error) {
 	if s.hasHeader() {
 		first, err := next.firstLine()
@@ -125,6 +139,12 @@ func (s *fileSource) leadAfter(copied *pass, c *cursor, next *pass) (lead []byte
 		isHeader := len(bytes.TrimSpace(first)) > 0 && s.faultIn("", first) == nil
 		if lead, err = copied.firstLine(); lead == nil || isHeader || s.faultIn("", lead) != nil {
 			return nil, true, err
+		}
+	}
+	if c.holdsRow() {
+		first, err := next.firstLine()
+		if first == nil || s.format.StartsRow(first) {
+			return nil, first != nil, err
 		}
 	}
 	if c.state != midLine {

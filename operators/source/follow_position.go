@@ -8,7 +8,7 @@ import (
 
 // bits lists the flags from the lowest bit up.
 func (f *cursorFlags) bits() []*bool {
-	return []*bool{&f.copied, &f.rotated, &f.missed, &f.dormant, &f.sumsArchive, &f.departed}
+	return []*bool{&f.copied, &f.rotated, &f.missed, &f.dormant, &f.sumsArchive, &f.departed, &f.midRow}
 }
 
 // stored returns the log's position, which docs/files.md lays out.

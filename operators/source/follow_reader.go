@@ -45,6 +45,8 @@ func (r *followReader) Read(ctx context.Context) (operator.Chunk, error) {
 	if addWarning(&chunk, "follow", r.notice); r.awaitsFile {
 		chunk.Outage = "follow"
 	}
+	// The name that a file has when a row is read depends on timing, and the log's path does not.
+	r.source.addAttributes(chunk.Rows, r.source.partitionName(r.log.path))
 	chunk.Position = r.log.stored()
 	return chunk, nil
 }
@@ -88,10 +90,13 @@ func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 		case c.stalled && c.file != nil && now.Sub(c.file.modified) < writingPatience:
 			return wait, nil
 		case c.state == behind:
-			return r.read(c, c.packed && !c.copied)
+			return r.read(c, c.ending())
 		case c.copied && next != nil:
-			wasMidLine := c.state == midLine
-			if joined, err := r.join(c, next); !joined {
+			wasMidLine := c.lacksNewline()
+			if joined, err := r.join(c, next); !joined && err == nil && r.isTimeout(c) {
+				return r.read(c, endsStill)
+			} else if !joined {
+				wait.Stalled = c.holdsRow()
 				return wait, err
 			}
 			var chunk operator.Chunk
@@ -102,12 +107,20 @@ func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 		case c.state == finished:
 			isDone = isDone && c.file != nil
 		case isOver && (c.state == caughtUp || now.Sub(c.lastGrew) >= quietPatience):
-			isSeam := c.state == midLine && next != nil
-			chunk, err := r.read(c, true)
+			isSeam := c.lacksNewline() && next != nil
+			chunk, err := r.read(c, endsForGood)
 			if isSeam {
 				r.warnOfSeam(&chunk, c, "read as a whole line, as after a renaming")
 			}
 			return chunk, err
+		case r.isTimeout(c):
+			return r.read(c, endsStill)
+		case c.holdsRow():
+			// Silence could let the watermark pass the row.
+			wait.Stalled, isDone = true, false
+			if isOver {
+				return wait, nil
+			}
 		case isOver:
 			return wait, nil
 		}
@@ -116,6 +129,17 @@ func (r *followReader) advance(now time.Time) (operator.Chunk, error) {
 		return operator.Chunk{Ended: true}, nil
 	}
 	return wait, nil
+}
+
+// isTimeout reports whether a file has just waited long enough for the further lines of its last row.
+func (r *followReader) isTimeout(c *cursor) bool {
+	timeout := r.source.format.RowTimeout()
+	if c.state != midLine || c.timedOut || timeout == 0 && !c.midRow {
+		return false
+	}
+	// A file's own time may be from another machine's clock, so it needs a margin.
+	isOld := c.file != nil && r.lastSurvey.Sub(c.file.modified)-writingPatience >= timeout
+	return isOld || r.lastSurvey.Sub(c.lastGrew) >= timeout
 }
 
 // stillHolds reports whether a file that cannot be found is open here, and sees if it has grown.
@@ -137,7 +161,7 @@ func (r *followReader) stillHolds(c *cursor, now time.Time) bool {
 	return true
 }
 
-func (r *followReader) begin(c *cursor, isLast bool) (err error) {
+func (r *followReader) begin(c *cursor, end ending) (err error) {
 	// An archive is read only as far as its size when it was opened.
 	if r.held != c || r.heldID != c.id || r.file.packed != nil && c.file != nil {
 		if err := r.Close(); err != nil {
@@ -149,7 +173,7 @@ func (r *followReader) begin(c *cursor, isLast bool) (err error) {
 		r.held, r.heldID = c, c.id
 	}
 	r.pass = r.passOver(c, r.file)
-	r.pass.isLast = isLast
+	r.pass.ending = end
 	from := c.at
 	if from.IsStart() {
 		from = r.log.latest.Sequel()
@@ -165,9 +189,9 @@ func (r *followReader) passOver(c *cursor, file *openFile) *pass {
 }
 
 // read takes the next rows of a pass over a file.
-func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err error) {
+func (r *followReader) read(c *cursor, end ending) (chunk operator.Chunk, err error) {
 	if r.pass == nil || r.held != c || r.heldID != c.id {
-		err = r.begin(c, isLast)
+		err = r.begin(c, end)
 	}
 	if err == nil {
 		chunk, err = r.decode()
@@ -186,7 +210,7 @@ func (r *followReader) read(c *cursor, isLast bool) (chunk operator.Chunk, err e
 		return operator.Chunk{}, err
 	case chunk.Ended:
 		r.endPass(c, finished)
-	case !r.pass.isLast && r.file.packed == nil && c.readTo() == r.pass.size:
+	case r.pass.ending != endsForGood && r.file.packed == nil && c.readTo() == r.pass.size:
 		// The position must say so at once, or a restore would take the file's removal for a loss.
 		r.endPass(c, caughtUp)
 	}
@@ -220,7 +244,7 @@ func (r *followReader) decode() (operator.Chunk, error) {
 
 func (r *followReader) endPass(c *cursor, state cursorState) {
 	if c.id == r.heldID && c.size == r.pass.size {
-		c.state, c.fault = state, nil
+		c.state, c.fault, c.midRow, c.timedOut = state, nil, false, r.pass.ending == endsStill
 	}
 	r.pass = nil
 }
@@ -230,6 +254,11 @@ func (r *followReader) catchUp(c *cursor) error {
 	p := r.pass
 	if p.endsMidLine(c.at) {
 		r.endPass(c, midLine)
+		return nil
+	}
+	if r.source.format.RowTimeout() > 0 && c.at.Offset < p.offset {
+		r.endPass(c, midLine)
+		c.midRow = true
 		return nil
 	}
 	if r.endPass(c, caughtUp); c.at.Offset > 0 {

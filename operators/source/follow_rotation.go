@@ -49,6 +49,8 @@ func (r *followReader) forget(c *cursor) (chunk operator.Chunk, err error) {
 	switch {
 	case c.state == behind:
 		chunk, err = r.lose(c, fmt.Sprintf("the file was removed or truncated before the rows after its first %d bytes were read, and no copy was found; %s", c.at.Offset, remedy))
+	case c.holdsRow():
+		chunk, err = r.lose(c, "the file was removed or truncated while its last row waited for further lines, and no copy was found; "+remedy)
 	case c.state == midLine:
 		chunk, err = r.lose(c, "the file was removed or truncated while its last line had no newline, and no copy was found; "+remedy)
 	case wentUnseen && c.dormant && r.log.successor(c) == nil && r.lastSurvey.Sub(r.log.lastExpected) > lossPatience:

@@ -239,7 +239,7 @@ func (s *survey) sumUp(awaited []string) {
 			case c.state == behind:
 				s.liveLog(l.path)
 			case s.now.Sub(c.lastGrew) < copyPatience:
-			case c.state == midLine:
+			case c.lacksNewline():
 				notices = append(notices, s.source.partitionName(c.lastPath)+" ends in a line with no newline, which is taken to be half written; end the line to have it read")
 			case c.fault != nil:
 				notices = append(notices, c.fault.Error())

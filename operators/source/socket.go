@@ -33,7 +33,7 @@ func (s *socketSettings) Plan(*operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	source := &socketSource{address: s.Address, port: port, format: compiled, patience: connectPatience}
-	return &operator.Plan{Outputs: decodedOutputs(compiled), Single: true, Source: &operator.SourcePlan{Source: source}}, nil
+	return &operator.Plan{Outputs: decodedOutputs(compiled.Schema()), Single: true, Source: &operator.SourcePlan{Source: source}}, nil
 }
 
 type socketSource struct {

@@ -5,8 +5,8 @@ package source
 import (
 	"math"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/format"
 )
 
 // Definitions returns the sources.
@@ -20,10 +20,10 @@ func Definitions() []operator.Definition {
 }
 
 // decodedOutputs returns the outputs of a source that decodes and ends by itself.
-func decodedOutputs(f *format.Format) []operator.Output {
+func decodedOutputs(schema batch.Schema) []operator.Output {
 	skipped := operator.ErrorsOutput
 	skipped.Bounded = true
-	return []operator.Output{{Stream: operator.Stream{Schema: f.Schema(), Partitioned: true, Bounded: true}}, skipped}
+	return []operator.Output{{Stream: operator.Stream{Schema: schema, Partitioned: true, Bounded: true}}, skipped}
 }
 
 func checkRate(rate *float64) error {

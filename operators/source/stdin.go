@@ -17,7 +17,7 @@ func (s *stdinSettings) Plan(*operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &operator.Plan{Outputs: decodedOutputs(compiled), Console: true, Source: &operator.SourcePlan{Source: stdinSource{compiled}}}, nil
+	return &operator.Plan{Outputs: decodedOutputs(compiled.Schema()), Console: true, Source: &operator.SourcePlan{Source: stdinSource{compiled}}}, nil
 }
 
 type stdinSource struct{ format *format.Format }
