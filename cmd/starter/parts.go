@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/timetext"
 	"github.com/tidemark/tidemark/operators/format"
 )
 
@@ -65,7 +66,7 @@ func latestYearOf(fields []*field) int {
 	for _, f := range fields {
 		parts = append(parts, f.example)
 	}
-	if first, err := format.ParseTimestamp(strings.Join(parts, "-")); err == nil && first > now.UnixMicro() {
+	if first, err := timetext.Parse(strings.Join(parts, "-")); err == nil && first > now.UnixMicro() {
 		return now.Year() - 1
 	}
 	return now.Year()

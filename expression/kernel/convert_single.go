@@ -11,7 +11,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/decimal"
-	"github.com/tidemark/tidemark/operators/format"
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 var (
@@ -123,7 +123,7 @@ func appendParsed(out *batch.Column, text string) error {
 		return appendInt(out, bit(value), value || strings.EqualFold(text, "false"), errNotBool)
 	case batch.KindTimestamp:
 		// These are the spellings that sources read.
-		t, err := format.ParseTimestamp(text)
+		t, err := timetext.Parse(text)
 		if err != nil {
 			return errNotTime
 		}

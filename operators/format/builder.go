@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/arena"
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 // column is a batch.Column under construction. Its slices have their full length
@@ -17,7 +18,7 @@ type column struct {
 	// textPerRow sizes the next batch's text by the last one's.
 	textPerRow int
 	warnedUnit bool
-	lastDay    isoDay
+	lastDay    timetext.LastDay
 	trail      trail
 	scalings   *scalings
 	// whole reads a nested column's values.

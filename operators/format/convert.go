@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
+
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 // converter turns the text of a field into a column's value.
@@ -16,7 +18,7 @@ type converter struct {
 	// nullWords are those of them that JSON may hold outside quotes, such as Python's NaN.
 	nullWords []string
 	numbers
-	clock
+	timetext.Clock
 	// year and now are the Format's.
 	year int
 	now  func() time.Time
@@ -34,7 +36,7 @@ type converter struct {
 
 func newConverter(f *Format) converter {
 	nullWords := slices.DeleteFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool { return !slices.Contains(f.nulls, word) })
-	return converter{nulls: f.nulls, nullWords: nullWords, numbers: numbers{decimal: f.decimal}, clock: clock{zone: f.zone, order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{}}
+	return converter{nulls: f.nulls, nullWords: nullWords, numbers: numbers{decimal: f.decimal}, Clock: timetext.Clock{Zone: f.zone, Order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{}}
 }
 
 func (v *converter) warn(topic, format string, args ...any) {
@@ -145,7 +147,7 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 		err = c.setDecimal(row, text)
 	default:
 		c.Ints[row], err = c.unit.parse(text)
-		if errors.Is(err, errTimeRange) {
+		if errors.Is(err, timetext.ErrRange) {
 			if message := c.unit.explain(string(text)); message != "" {
 				v.warnUnit(c, message)
 				return fmt.Errorf("is outside the years 1 to 9999: %s", message)
@@ -167,9 +169,9 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 }
 
 func (v *converter) setTime(c *column, row int, text []byte) (err error) {
-	switch v.change = (clockChange{}); {
+	switch v.Change = (timetext.Change{}); {
 	case c.kind == kindTime:
-		c.Ints[row], err = v.parseDate(text, &c.lastDay)
+		c.Ints[row], err = v.ParseTime(text, &c.lastDay)
 	case c.layout.lacksYear:
 		c.Ints[row], err = v.parseYearless(c, row, func(year int) (int64, error) { return v.parseLayout(text, &c.layout, year) })
 	default:
@@ -177,7 +179,7 @@ func (v *converter) setTime(c *column, row int, text []byte) (err error) {
 			v.warn("date", "column %q: the layout has no month or year, so its times fall in January 1900; add the date if the input has one", c.Name)
 		}
 	}
-	if v.change != (clockChange{}) && err == nil {
+	if v.Change != (timetext.Change{}) && err == nil {
 		v.settleClockChange(c, row, text)
 	}
 	return err
@@ -185,14 +187,14 @@ func (v *converter) setTime(c *column, row int, text []byte) (err error) {
 
 func (v *converter) settleClockChange(c *column, row int, text []byte) {
 	how := "is read with the offset before the change"
-	if shift := v.change.repeatedAfter; shift != 0 && c.placedByNearness {
+	if shift := v.Change.RepeatedAfter; shift != 0 && c.placedByNearness {
 		how, v.usedTrails = "is placed by the rows before it", true
 		if isSecondShowing(c.Ints[row], shift, c.trail.timesBefore(&c.Column, row, make([]int64, 0, trailTimes))) {
 			c.Ints[row] += shift
 		}
 	}
 	if !v.warned["clock change"] {
-		v.warn("clock change", "column %q: %s falls in a change of the clocks in %s, and %s; write times with their offset to be exact", c.Name, quote(text), v.zone, how)
+		v.warn("clock change", "column %q: %s falls in a change of the clocks in %s, and %s; write times with their offset to be exact", c.Name, quote(text), v.Zone, how)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -74,25 +73,6 @@ func TestFastPathOverALongFile(t *testing.T) {
 func TestDecimalCommasAreLearnedInTheOrderOfTheColumns(t *testing.T) {
 	got := decode(t, settings("json", "a float", "b float"), `{"b":1,"a":1}`+"\n"+`{"b":"1,5","a":"1,234"}`+"\n")
 	wantText(t, got.Failure, "in:2", "decimal: comma")
-}
-
-func FuzzRepeatedDay(f *testing.F) {
-	for _, rest := range []string{
-		"", "T09:43:15", " 09:43:15Z", "T00:00:00.5", "T23:59:59.1234567-05:30", "T09:43:15.", "T09:43:15,5", "T09:43:15+01", "T09:43:15Zulu",
-		"T24:00:00", "T24:00:01", "T23:59:60", "T09:60:00", " 09:43:15 PM", " 09:43:15pm", "T09:43:150", "T09-43-15", "T09:4x:15", "709:43:15",
-	} {
-		f.Add("2019-01-17", rest)
-	}
-	f.Add("17.01.2019", " 09:43:15")
-	f.Add("9999-12-31", "T23:59:59-01:00")
-	f.Fuzz(func(t *testing.T, date, rest string) {
-		utc, last := clock{zone: time.UTC}, isoDay{}
-		want, wantErr := utc.parseDate([]byte(date+rest), &isoDay{})
-		_, _ = utc.parseDate([]byte(date), &last)
-		if got, err := utc.parseDate([]byte(date+rest), &last); got != want || fmt.Sprint(err) != fmt.Sprint(wantErr) {
-			t.Fatalf("got %d, %v; want %d, %v", got, err, want, wantErr)
-		}
-	})
 }
 
 func TestFastPathAmongQuotedRows(t *testing.T) {

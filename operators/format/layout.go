@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/itchyny/timefmt-go"
+
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 // layout is a strftime layout, with what the library that parses it leaves to us.
@@ -73,7 +75,7 @@ func (l *layout) parse(text string, year int) (parsed time.Time, err error) {
 		}
 		parsed, err := timefmt.ParseInLocation(text, format, unzoned)
 		if err == nil && parsed.Day() <= 3 && rolledOver(text, format, parsed) {
-			err = errNoSuchDate
+			err = timetext.ErrNoSuchDate
 		}
 		return parsed, err
 	}
@@ -121,7 +123,7 @@ func (l *layout) fractionOf(digits string) time.Duration {
 }
 
 // fits reports whether a text had the layout's form, whether or not its date exists.
-func fits(err error) bool { return err == nil || errors.Is(err, errNoSuchDate) }
+func fits(err error) bool { return err == nil || errors.Is(err, timetext.ErrNoSuchDate) }
 
 // rolledOver detects a day past its month's end, such as 30 February, which the
 // library carries into the next month.
@@ -146,7 +148,7 @@ func (l *layout) read(text []byte, year int) (time.Time, error) {
 	case !fits(err):
 		err = fmt.Errorf("does not fit the layout %q, which reads times such as %q; correct one of them", l.text, l.example())
 	case parsed.Year() < 0 || parsed.Year() > 10000:
-		err = errTimeRange
+		err = timetext.ErrRange
 	case parsed.Year() < 100 && strings.Contains(l.text, "%Y") && !strings.Contains(string(text), fmt.Sprintf("%04d", parsed.Year())):
 		err = fmt.Errorf("has a year of two digits where the layout %q has %%Y; write %%y there", l.text)
 	}
@@ -164,11 +166,11 @@ func (l *layout) wallTime(text []byte, year int) (int64, error) {
 	if _, offset := parsed.Zone(); !l.countsSeconds() {
 		parsed = parsed.Add(time.Duration(offset) * time.Second)
 	}
-	return inRange(parsed.UnixMicro())
+	return timetext.InRange(parsed.UnixMicro())
 }
 
-func (c *clock) parseLayout(text []byte, l *layout, year int) (int64, error) {
-	c.change = clockChange{}
+func (v *converter) parseLayout(text []byte, l *layout, year int) (int64, error) {
+	v.Change = timetext.Change{}
 	parsed, err := l.read(text, year)
 	if err != nil {
 		return 0, err
@@ -177,11 +179,11 @@ func (c *clock) parseLayout(text []byte, l *layout, year int) (int64, error) {
 	switch name, offset := parsed.Zone(); {
 	case l.countsSeconds():
 	case parsed.Location() == unzoned:
-		micros = c.instant(micros)
+		micros = v.Instant(micros)
 	case strings.Contains(l.text, "%Z") && !strings.Contains(l.text, "%z") && !strings.Contains(l.text, ":z"):
-		if micros, err = c.instantIn(micros+int64(offset)*1e6, name); err != nil {
+		if micros, err = v.InstantIn(micros+int64(offset)*1e6, name); err != nil {
 			return 0, err
 		}
 	}
-	return inRange(micros)
+	return timetext.InRange(micros)
 }

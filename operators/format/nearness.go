@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 // This file places times whose text leaves out the year or the offset, by the rows before them.
@@ -38,7 +40,7 @@ func (v *converter) parseYearless(c *column, row int, in func(year int) (int64, 
 		return latestYear(in, v.now().Add(clockSkew))
 	}
 	micros, err := in(v.year)
-	if errors.Is(err, errNoSuchDate) {
+	if errors.Is(err, timetext.ErrNoSuchDate) {
 		err = errNotInYear(v.year)
 	}
 	return micros, err
@@ -50,7 +52,7 @@ func errNotInYear(year int) error {
 
 func latestYear(in func(year int) (int64, error), limit time.Time) (micros int64, err error) {
 	for year := limit.Year() + 1; year >= limit.Year()-longestLeapGap; year-- {
-		if micros, err = in(year); err == nil && micros <= limit.UnixMicro() || err != nil && !errors.Is(err, errNoSuchDate) {
+		if micros, err = in(year); err == nil && micros <= limit.UnixMicro() || err != nil && !errors.Is(err, timetext.ErrNoSuchDate) {
 			break
 		}
 	}
@@ -61,7 +63,7 @@ func nearestYear(in func(year int) (int64, error), before int64) (int64, error) 
 	same, nearest, least := time.UnixMicro(before).UTC().Year(), 0, int64(halfYear)
 	for _, year := range [...]int{same, same + 1, same - 1} {
 		switch micros, err := in(year); {
-		case errors.Is(err, errNoSuchDate):
+		case errors.Is(err, timetext.ErrNoSuchDate):
 		case err != nil && year == same, err == nil && distance(micros, before) <= surelyNearest:
 			return micros, err
 		case err == nil && distance(micros, before) < least:

@@ -1,17 +1,14 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/timetext"
 )
-
-var errTimeRange = errors.New("is outside the years 1 to 9999; check the value and the column's type")
 
 // unit is a position in unitNames. Each is a thousandth of the one before.
 type unit uint8
@@ -36,16 +33,9 @@ func (u unit) parse(text []byte) (int64, error) {
 	}
 	micros, _, fits := number.floor(u.shift())
 	if !fits {
-		return 0, errTimeRange
+		return 0, timetext.ErrRange
 	}
-	return inRange(micros)
-}
-
-func inRange(micros int64) (int64, error) {
-	if micros < eventtime.Earliest || micros > eventtime.Latest {
-		return 0, errTimeRange
-	}
-	return micros, nil
+	return timetext.InRange(micros)
 }
 
 // suspect explains the first of these times that was probably meant in a larger unit.
@@ -76,61 +66,4 @@ func (u unit) explain(number string) string {
 			number, unitNames[u], gives, unitNames[other], time.Unix(int64(micros/1e6), 0).UTC().Format(time.RFC3339))
 	}
 	return ""
-}
-
-// clock turns times on the wall of one zone into instants.
-type clock struct {
-	zone *time.Location
-	// order is the date_order setting.
-	order string
-	// change tells of the last time, if it fell in a change of the zone's clocks.
-	change clockChange
-}
-
-type clockChange struct {
-	skipped bool
-	// repeatedAfter is how much later the clocks showed the time again, or 0.
-	repeatedAfter int64
-}
-
-// instant takes a wall time, counted as if in UTC. In a change of the clocks it
-// uses the offset before the change.
-func (c *clock) instant(wall int64) int64 {
-	if c.zone == time.UTC {
-		return wall
-	}
-	before, after := c.offsetAt(wall-dayMicros), c.offsetAt(wall+dayMicros)
-	if before == after {
-		return wall - before
-	}
-	fitsBefore, fitsAfter := c.offsetAt(wall-before) == before, c.offsetAt(wall-after) == after
-	switch {
-	case fitsBefore && fitsAfter:
-		c.change.repeatedAfter = before - after
-	case fitsAfter:
-		return wall - after
-	case !fitsBefore:
-		c.change.skipped = true
-	}
-	return wall - before
-}
-
-func (c *clock) offsetAt(micros int64) int64 {
-	_, seconds := time.UnixMicro(micros).In(c.zone).Zone()
-	return int64(seconds) * 1e6
-}
-
-// instantIn is instant for a time with an abbreviation such as CET. Those are not
-// unique, so only UTC's and the clock's own are known.
-func (c *clock) instantIn(wall int64, abbreviation string) (int64, error) {
-	if abbreviation == "UTC" || abbreviation == "GMT" {
-		return wall, nil
-	}
-	for _, near := range [...]int64{wall, wall - halfYear, wall + halfYear} {
-		if name, seconds := time.UnixMicro(near).In(c.zone).Zone(); name == abbreviation {
-			return wall - int64(seconds)*1e6, nil
-		}
-	}
-	return 0, fmt.Errorf("is in the zone %s, an abbreviation that %s does not use; set timezone to the place that it stands for, such as America/New_York",
-		strings.Clone(abbreviation), c.zone)
 }

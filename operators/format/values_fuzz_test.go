@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 // Whatever strconv reads as a finite decimal number must be read the same.
@@ -37,9 +39,9 @@ func FuzzTimestamp(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, order := range []string{"dmy", "mdy", "ymd"} {
-			_, _ = (&clock{zone: time.UTC, order: order}).parseDate([]byte(text), &isoDay{}) // It must not panic.
+			_, _ = (&timetext.Clock{Zone: time.UTC, Order: order}).ParseTime([]byte(text), &timetext.LastDay{}) // It must not panic.
 		}
-		got, err := ParseTimestamp(text)
+		got, err := timetext.Parse(text)
 		for _, layout := range []string{time.RFC3339Nano, time.DateTime, time.DateOnly, time.RFC1123Z, time.ANSIC, time.RubyDate, "02/Jan/2006:15:04:05 -0700"} {
 			want, wantErr := time.Parse(layout, text)
 			if _, offset := want.Zone(); wantErr != nil || want.Year() < 2 || want.Year() > 9998 || max(offset, -offset) >= 24*3600 {

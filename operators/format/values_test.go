@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/timetext"
 )
 
 // checkValues takes pairs of a cell and what it gives: its value, or "!" and a part of the error.
@@ -115,7 +116,7 @@ func TestDatesRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.Int64Range(eventtime.Earliest+86400e6, eventtime.Latest-86400e6).Draw(t, "time")
 		zone := time.FixedZone("", 60*rapid.IntRange(-14*60, 14*60).Draw(t, "offset"))
-		if got, err := ParseTimestamp(time.UnixMicro(want).In(zone).Format(time.RFC3339Nano)); err != nil || got != want {
+		if got, err := timetext.Parse(time.UnixMicro(want).In(zone).Format(time.RFC3339Nano)); err != nil || got != want {
 			t.Fatalf("got %d, %v", got, err)
 		}
 	})

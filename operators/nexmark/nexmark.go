@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/timetext"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/format"
 )
 
 const (
@@ -42,7 +42,7 @@ func defaults() *settings {
 }
 
 func (s *settings) Plan(*operator.Planner) (*operator.Plan, error) {
-	start, err := format.ParseTimestamp(s.Start)
+	start, err := timetext.Parse(s.Start)
 	m := market{start: start, step: s.Step.Microseconds(), disorder: s.Disorder.Microseconds(), seed: scramble(uint64(s.Seed))}
 	switch {
 	case err != nil:

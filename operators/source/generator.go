@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/timetext"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/format"
 )
 
 const (
@@ -49,7 +49,7 @@ func newGeneratorSettings() operator.Settings {
 }
 
 func (s *generatorSettings) Plan(*operator.Planner) (*operator.Plan, error) {
-	start, err := format.ParseTimestamp(s.Start)
+	start, err := timetext.Parse(s.Start)
 	g := &generator{
 		rows: math.MaxInt64, rate: s.Rate, partitions: int64(s.Partitions), keys: uint64(s.Keys),
 		start: start, step: s.Step.Microseconds(), disorder: s.Disorder.Microseconds(), seed: mix(uint64(s.Seed)),

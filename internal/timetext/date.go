@@ -1,4 +1,4 @@
-package format
+package timetext
 
 import "bytes"
 
@@ -87,7 +87,7 @@ func (s *dateScanner) finalYear(mayBeShort bool) error {
 // lastYear takes the year from the end of the text, and leaves the zone before it.
 func (s *dateScanner) lastYear() error {
 	at := bytes.LastIndexByte(s.rest, ' ') + 1
-	zone := trimSpace(s.rest[:at])
+	zone := bytes.TrimSpace(s.rest[:at])
 	s.rest = s.rest[at:]
 	if len(s.rest) != 4 || countDigits(s.rest) != 4 {
 		return errNotDate

@@ -1,4 +1,4 @@
-package format
+package timetext
 
 import "bytes"
 
@@ -50,4 +50,19 @@ func (s *dateScanner) name(names []string) int {
 		}
 	}
 	return 0
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+func countDigits(text []byte) int       { return len(leading(text, isDigit)) }
+func leadingLetters(text []byte) []byte { return leading(text, isLetter) }
+
+func leading(text []byte, belongs func(byte) bool) []byte {
+	for i, c := range text {
+		if !belongs(c) {
+			return text[:i]
+		}
+	}
+	return text
 }
