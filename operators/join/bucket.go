@@ -98,10 +98,13 @@ func (p *bucketPairer) listCandidates(key int32) {
 		p.matchedAt[side] = held.Extend(p.matchedAt[side], p.sides[side].rows.Len, eventtime.None)
 	}
 	p.members(left, key, func(row int32) bool {
-		for i := 0; i < len(p.partners) && !(p.anti && p.matchedAt[left][row] == p.firing.last()); i++ {
-			p.candidates.add(left, row, p.partners[i], p.firing.last())
+		for i, partner := range p.partners {
+			if p.anti && p.matchedAt[left][row] == p.firing.last() {
+				break
+			}
+			p.candidates.add(left, row, partner, p.firing.last())
 			p.candidates.starts = append(p.candidates.starts, p.firing.start)
-			if p.candidates.len() == p.batchRows || p.anti && worthTesting(i+1) {
+			if p.candidates.len() >= p.mostPairs || p.anti && worthTesting(i+1) {
 				p.testCandidates()
 			}
 		}

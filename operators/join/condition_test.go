@@ -12,6 +12,7 @@ import (
 	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held/heldtest"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 func given(text operator.Expression, p Pairing) Pairing {
@@ -93,6 +94,29 @@ func (s *spy) Find(_ operator.Kind, name string) operator.Extension {
 			return batch.Column{Type: batch.Bool, Ints: slices.Repeat([]int64{1}, rows.Len)}, nil
 		}, nil
 	}}
+}
+
+func TestALargeRowIsNotCopiedForAWholeBatchOfPairs(t *testing.T) {
+	large := operator.Stream{Schema: batch.Schema{{Name: "key", Type: batch.String}, {Name: "text", Type: batch.String}}, Timed: true}
+	one := harness.Rows(large.Schema, `["a","`+strings.Repeat("x", mostPairBytes/8)+`"]`)
+	one.Times = []int64{1}
+	const text = "spy(len(text))"
+	p, lookup := given(text, pairing("inner", "n", "len(text)")), lookupBy("inner", "n", "len(text)")
+	lookup.Where = p.Where
+	for _, settings := range []operator.Settings{between(p, 0, 0), tumbling(p, 10), lookup} {
+		var seen spy
+		plan, err := settings.Plan(&operator.Planner{Inputs: []operator.Stream{heldtest.Stream, large}, Extensions: &seen})
+		if err != nil {
+			t.Fatal(err)
+		}
+		f := heldtest.Launch(t, plan, 100)
+		f.Send(right, one)
+		f.Send(left, heldtest.Batch(slices.Repeat([]row{at(1, "a", 0)}, 10)...))
+		f.Advance(eventtime.End)
+		if got := len(f.Lines(mainOutput)); got != 10 || seen.largest > 8 || f.First().Outputs[mainOutput][0].Len > 8 {
+			t.Errorf("%T: %d results, and %+v", settings, got, seen)
+		}
+	}
 }
 
 func TestWhereIsTestedInBatchesAndAnAntiJoinStopsAtAMatch(t *testing.T) {

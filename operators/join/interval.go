@@ -116,7 +116,7 @@ func (j *intervalJoin) listCandidates(side int, key, row int32, from, to int64) 
 	at, other, listed := j.sides[side].rows.Times[row], &j.sides[1-side], 0
 	other.Walk(key, from, to, func(partner int32) bool {
 		j.candidates.add(side, row, partner, max(at, other.rows.Times[partner]))
-		if listed++; j.candidates.len() == j.batchRows || j.anti && side == left && worthTesting(listed) {
+		if listed++; j.candidates.len() >= j.mostPairs || j.anti && side == left && worthTesting(listed) {
 			j.testCandidates()
 		}
 		return j.err == nil && !j.settled(side, row)

@@ -61,6 +61,8 @@ type lookup struct {
 
 	keys  held.Keys
 	table *batch.Batch
+	// width is that of the table's widest row.
+	width int
 	// places has where each key was read.
 	places []held.Place
 	// restored is how many of the keys came from saved state.
@@ -78,6 +80,16 @@ func (l *lookup) Process(side int, rows *batch.Batch) error {
 	if len(l.places) == 0 {
 		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source")
 	}
+	most := pairsThatFit(l.width, rows.Len)
+	for from := 0; from < rows.Len; from += most {
+		if err := l.enrich(rows.Slice(from, min(from+most, rows.Len))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lookup) enrich(rows *batch.Batch) error {
 	ids := l.keys.Find(rows.Pick(l.inputs[left].key), rows.Len)
 	if l.where != nil {
 		if err := l.applyCondition(rows, ids); err != nil {
@@ -153,6 +165,7 @@ func (l *lookup) learn(rows *batch.Batch, placeOf func(row int) held.Place) erro
 		}
 		l.places = append(l.places, placeOf(row))
 	}
+	l.width = max(l.width, widthOf(rows))
 	held.Append(l.table, &batch.Batch{Columns: rows.Columns}, usable)
 	return nil
 }

@@ -25,6 +25,8 @@ type pairer struct {
 
 	// candidates have equal keys and fitting times, and wait for the condition to be tested.
 	results, candidates pairs
+	// mostPairs is how many of either make a batch.
+	mostPairs int
 	// err is the first failure to compute results.
 	err error
 }
@@ -33,6 +35,8 @@ type pairer struct {
 // rebuild, at times that no search reaches.
 type side struct {
 	rows *batch.Batch
+	// width is that of the widest of them.
+	width int
 	// The forest has a node for each of rows, under the same number.
 	treap.Forest[treap.Point]
 	// live has the rows that have not expired, by the last time at which they
@@ -71,7 +75,7 @@ func (s *side) clear(schema batch.Schema) {
 	for i := range s.rows.Columns {
 		s.rows.Columns[i].Truncate(1)
 	}
-	s.rows.Len, s.rows.Times = 1, s.rows.Times[:1]
+	s.rows.Len, s.rows.Times, s.width = 1, s.rows.Times[:1], 0
 	s.Clear()
 	s.live.Clear()
 }
@@ -96,6 +100,8 @@ func (p *pairer) admit(side int, rows *batch.Batch, deadlines []int64) []int32 {
 func (p *pairer) store(side int, from *batch.Batch, rows []int32) (first int32, keys []int32) {
 	first = int32(p.sides[side].rows.Len)
 	held.Append(p.sides[side].rows, from, rows)
+	p.sides[side].width = max(p.sides[side].width, widthOf(from))
+	p.mostPairs = pairsThatFit(p.sides[left].width+p.sides[right].width, p.batchRows)
 	keys = p.keys.Add(from.Pick(p.inputs[side].key), from.Len, rows)
 	for i := range p.sides {
 		p.sides[i].Grow(p.keys.Len())
@@ -125,7 +131,7 @@ func (p *pairer) tables(saved [2][]*batch.Batch) []operator.Table {
 
 // emit adds a result made of a row of one side and its partner, which may be absent.
 func (p *pairer) emit(side int, row, partner int32, time int64) {
-	if p.results.add(side, row, partner, time); p.results.len() == p.batchRows {
+	if p.results.add(side, row, partner, time); p.results.len() >= p.mostPairs {
 		p.flush()
 	}
 }

@@ -47,3 +47,32 @@ func worthTesting(listed int) bool {
 	const fewest = 32
 	return listed >= fewest && listed&(listed-1) == 0
 }
+
+// mostPairBytes bounds the values in a batch of pairs, in which one large row may be repeated throughout.
+const mostPairBytes = 16 << 20
+
+// pairsThatFit returns how many pairs of up to this many bytes make a batch.
+func pairsThatFit(width, batchRows int) int {
+	return min(batchRows, max(mostPairBytes/max(width, 1), 1))
+}
+
+// widthOf returns at least the bytes that any one row has in values of no fixed size.
+func widthOf(rows *batch.Batch) (width int) {
+	for i := range rows.Columns {
+		column, widest := &rows.Columns[i], 0
+		switch column.Type.Layout() {
+		case batch.InInts, batch.InFloats, batch.InWides:
+		case batch.InBytes:
+			for row := 1; row < len(column.Offsets); row++ {
+				widest = max(widest, int(column.Offsets[row]-column.Offsets[row-1]))
+			}
+		case batch.InItems, batch.InFields:
+			for row := range rows.Len {
+				value := column.Slice(row, row+1)
+				widest = max(widest, value.Size())
+			}
+		}
+		width += widest
+	}
+	return width
+}

@@ -56,10 +56,10 @@ func (a *Assigner) OfKey(key []batch.Column, row int) (*Cached, error) {
 }
 
 func (a *Assigner) inZone(names *batch.Column, row int) (*Cached, error) {
-	const remedy = `put such rows right in a map before this operator, or drop them with a filter`
+	const remedy = "(set it in a map before this operator, or drop such rows with a filter)"
 	z := &a.zoned
 	if names.IsNull(row) || len(names.Text(row)) == 0 {
-		return nil, fmt.Errorf(`timezone_from: the column %q is %s, which is not a time zone; give it an IANA name such as Europe/Berlin or UTC: %s`,
+		return nil, fmt.Errorf(`timezone_from: the column %q is %s, which is not a time zone; use an IANA name such as Europe/Berlin or UTC %s`,
 			z.column, names.AppendJSON(nil, row), remedy)
 	}
 	if known := a.byZone[string(names.Text(row))]; known != nil {
@@ -68,7 +68,7 @@ func (a *Assigner) inZone(names *batch.Column, row int) (*Cached, error) {
 	name := string(names.Text(row))
 	zone, err := zones.Load(fmt.Sprintf("%.100s", name))
 	if err != nil {
-		return nil, fmt.Errorf("timezone_from: in the column %q, %w: %s", z.column, err, remedy)
+		return nil, fmt.Errorf("timezone_from: in the column %q, %w %s", z.column, err, remedy)
 	}
 	a.byZone[name] = &Cached{Shape: calendar{z.size, z.offset, zone}}
 	return a.byZone[name], nil
