@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tidemark/tidemark/batch"
 )
 
 var (
@@ -89,8 +91,10 @@ func (d *draft) chooseKeyAndValue() {
 		}
 	}
 	for _, f := range d.fields {
-		measures := (f.typeName == "int" || f.typeName == "float") && len(f.distinct) > 1 && !f.hasWord(codeWords) && !f.hasWord(placeWords)
-		if measures && f != d.key && !f.inUnit[0].countsByOne() && (d.value == nil || d.value.typeName == "int" && f.typeName == "float") {
+		chosen, _ := batch.ParseType(f.typeName)
+		hasFractions := chosen == batch.Float || chosen.Kind() == batch.KindDecimal
+		measures := (chosen == batch.Int || hasFractions) && len(f.distinct) > 1 && !f.hasWord(codeWords) && !f.hasWord(placeWords)
+		if measures && f != d.key && !f.inUnit[0].countsByOne() && (d.value == nil || d.value.typeName == "int" && hasFractions) {
 			d.value = f
 		}
 	}

@@ -115,7 +115,7 @@ func (in *input) sniffParquet(partition string) (*draft, error) {
 		return nil, err
 	}
 	if len(schema) == 0 {
-		return nil, fmt.Errorf("%s has only lists and maps, and a column holds one value for each row; flatten it when it is written", partition)
+		return nil, fmt.Errorf("%s has no field that a column can hold; write it again with other types", partition)
 	}
 	d := &draft{source: source{path: in.Path, format: format.Parquet, timezone: in.Timezone}, fields: newFields(schema)}
 	if len(others) > 0 {

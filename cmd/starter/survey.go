@@ -65,14 +65,19 @@ func (j *judge) newCells(r reader) (*format.Cells, error) {
 	return compiled.NewCells(), nil
 }
 
-// textColumns names the fields, and returns a schema that reads each as text.
+// textColumns names the fields, and returns a schema that reads each as text,
+// but for those that are stated to be binary or nested.
 func (d *draft) textColumns() (columns []column, err error) {
 	if len(d.fields) == 0 {
 		return nil, errors.New("no field has a name of its own; name the fields in the file's header")
 	}
 	nameColumns(d.fields)
 	for _, f := range d.fields {
-		columns = append(columns, column{name: f.name, from: f.from, typeName: "string"})
+		typeName := "string"
+		if stated, _ := batch.ParseType(f.stated); stated == batch.Bytes || stated.IsNested() {
+			typeName = f.stated
+		}
+		columns = append(columns, column{name: f.name, from: f.from, typeName: typeName})
 	}
 	return columns, nil
 }
@@ -97,7 +102,9 @@ func (in *input) survey(d *draft) (rows int, err error) {
 			}
 			rows++
 			for i, f := range d.fields {
-				f.add(j, bytes.TrimSpace(b.Columns[i].Text(row)), b.Line(row))
+				if b.Columns[i].Type == batch.String {
+					f.add(j, bytes.TrimSpace(b.Columns[i].Text(row)), b.Line(row))
+				}
 			}
 		}
 		return true

@@ -79,6 +79,9 @@ func (f *Format) newCells(fields []field) *Cells {
 	return cells
 }
 
+// IgnoreNulls takes no notice of the nulls setting, as suits a map's keys.
+func (c *Cells) IgnoreNulls() { c.nulls = nil }
+
 // Parse reads text as the column at this position of the schema. The value is
 // row 0 of the result, until the next call. An error names the column.
 func (c *Cells) Parse(position int, text []byte) (*batch.Column, error) {

@@ -20,18 +20,17 @@ const maxValueBytes = 4 << 20
 // conversion appends a value that is not null, or else appends nothing and says why.
 type conversion func(to *batch.Column, value parquet.Value) error
 
-// target is the column of the job's schema that values go to.
+// target is the column of the job's schema, or the part of one, that values go to.
 type target struct {
 	format.Field
-	zone     *time.Location
-	cells    *format.Cells
-	position int
-	scratch  []byte
+	zone    *time.Location
+	cells   *format.Cells
+	scratch []byte
 }
 
 // parse reads text as a CSV cell would be read.
 func (t *target) parse(to *batch.Column, text []byte) error {
-	parsed, err := t.cells.Parse(t.position, text)
+	parsed, err := t.cells.Parse(0, text)
 	if err == nil {
 		to.AppendFrom(parsed, 0)
 	}
@@ -46,15 +45,25 @@ func (t *target) mismatch(holds, remedy string) error {
 	return fmt.Errorf("holds %s, which cannot be read as %s; give the column the type %s", holds, t.Type, remedy)
 }
 
+func logicalType(field parquet.Type) parquetformat.LogicalTypeValue {
+	if annotation := field.LogicalType(); annotation != nil {
+		return annotation.Value
+	}
+	return nil
+}
+
 // conversionOf chooses by a field's logical type, or else by its physical one.
 func conversionOf(field parquet.Type, t *target) (conversion, error) {
-	var logical parquetformat.LogicalTypeValue
-	if annotation := field.LogicalType(); annotation != nil {
-		logical = annotation.Value
+	logical := logicalType(field)
+	_, isDecimal := logical.(*parquetformat.DecimalType)
+	if kind := field.Kind(); t.Type == batch.Bytes && !isDecimal && (kind == parquet.ByteArray || kind == parquet.FixedLenByteArray) {
+		return t.fromBytes, nil
 	}
 	switch logical := logical.(type) {
 	case *parquetformat.NullType:
 		return func(to *batch.Column, _ parquet.Value) error { to.AppendNull(); return nil }, nil
+	case *parquetformat.BsonType, *parquetformat.GeometryType, *parquetformat.GeographyType:
+		return nil, t.mismatch("binary values", "bytes")
 	case *parquetformat.TimestampType:
 		if field.Kind() == parquet.Int64 {
 			return t.fromTimes(ticksOf(logical.Unit.Value.Duration()), !logical.IsAdjustedToUTC)
@@ -95,12 +104,23 @@ func physicalConversionOf(kind parquet.Kind, t *target) (conversion, error) {
 	return t.fromText, nil
 }
 
-var errBinary = errors.New("the value is binary, not UTF-8 text; leave the column out, or write it as text")
+var (
+	errBinary = errors.New("the value is binary, not UTF-8 text; give it the type bytes")
+	errLong   = fmt.Errorf("the value is longer than %d MiB; leave the column out", maxValueBytes>>20)
+)
+
+func (t *target) fromBytes(to *batch.Column, value parquet.Value) error {
+	if len(value.ByteArray()) > maxValueBytes {
+		return t.errorf("%w", errLong)
+	}
+	to.AppendText(value.ByteArray())
+	return nil
+}
 
 func (t *target) fromText(to *batch.Column, value parquet.Value) error {
 	switch text := value.ByteArray(); {
 	case len(text) > maxValueBytes:
-		return t.errorf("the value is longer than %d MiB; leave the column out", maxValueBytes>>20)
+		return t.errorf("%w", errLong)
 	case !utf8.Valid(text):
 		return t.errorf("%w", errBinary)
 	default:

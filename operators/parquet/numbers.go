@@ -12,10 +12,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/decimal"
 )
 
-// maxScale is well above that of any writer's decimals.
-const maxScale = 300
+// These are well above what any writer's decimals have.
+const maxScale, maxDecimalBytes = 300, 1024
 
 // A numeral writes a number in full, with a point if it has a fraction.
 type numeral func(dst []byte, value parquet.Value) []byte
@@ -82,7 +83,7 @@ func (t *target) fromDecimals(scale int) (conversion, error) {
 	if scale < 0 || scale > maxScale {
 		return nil, fmt.Errorf("holds decimals with the scale %d, which is not valid; write the file again", scale)
 	}
-	return t.fromNumerals(func(dst []byte, value parquet.Value) []byte {
+	byDigits, err := t.fromNumerals(func(dst []byte, value parquet.Value) []byte {
 		if dst = appendUnscaled(dst, value); scale == 0 {
 			return dst
 		}
@@ -92,38 +93,59 @@ func (t *target) fromDecimals(scale int) (conversion, error) {
 		}
 		return slices.Insert(dst, len(dst)-scale, '.')
 	})
+	isSameScale := t.Type.Kind() == batch.KindDecimal && t.Type.Scale() == scale
+	return func(to *batch.Column, value parquet.Value) error {
+		switch digits, fits := unscaled(value); {
+		case fits && isSameScale && digits.Fits(t.Type.Precision()):
+			to.AppendUnscaled(digits)
+			return nil
+		case !fits && len(value.ByteArray()) > maxDecimalBytes:
+			return t.errorf("the decimal takes over %d bytes; leave the column out", maxDecimalBytes)
+		}
+		return byDigits(to, value)
+	}, err
 }
 
-// appendUnscaled writes a decimal's digits. As bytes they are big-endian two's complement.
-func appendUnscaled(dst []byte, value parquet.Value) []byte {
+// unscaled returns a decimal's digits, if 128 bits hold them. As bytes they are big-endian two's complement.
+func unscaled(value parquet.Value) (digits batch.Int128, fits bool) {
 	switch value.Kind() {
 	case parquet.Int32:
-		return strconv.AppendInt(dst, int64(value.Int32()), 10)
+		return decimal.FromInt64(int64(value.Int32())), true
 	case parquet.Int64:
-		return strconv.AppendInt(dst, value.Int64(), 10)
+		return decimal.FromInt64(value.Int64()), true
+	default:
+		for i, next := range value.ByteArray() {
+			if i == 0 {
+				digits = decimal.FromInt64(int64(int8(next)) >> 7)
+			}
+			if digits.High<<8>>8 != digits.High {
+				return digits, false
+			}
+			digits = batch.Int128{High: digits.High<<8 | int64(digits.Low>>56), Low: digits.Low<<8 | uint64(next)}
+		}
+		return digits, true
+	}
+}
+
+func appendUnscaled(dst []byte, value parquet.Value) []byte {
+	digits, fits := unscaled(value)
+	if small, isSmall := digits.Int64(); fits && isSmall {
+		return strconv.AppendInt(dst, small, 10)
 	}
 	stored := value.ByteArray()
-	negative := len(stored) > 0 && stored[0] >= 0x80
-	var small int64
-	if negative {
-		small = -1
+	large := new(big.Int).SetBytes(stored)
+	if stored[0] >= 0x80 {
+		large.Sub(large, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
 	}
-	for _, next := range stored {
-		if small<<8>>8 != small {
-			large := new(big.Int).SetBytes(stored)
-			if negative {
-				large.Sub(large, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
-			}
-			return large.Append(dst, 10)
-		}
-		small = small<<8 | int64(next)
-	}
-	return strconv.AppendInt(dst, small, 10)
+	return large.Append(dst, 10)
 }
 
 // fromNumerals converts by way of digits, so that nothing is rounded unseen.
 func (t *target) fromNumerals(write numeral) (conversion, error) {
-	if t.Type == batch.Timestamp && t.Unit == "" && t.Layout == "" {
+	switch {
+	case t.Type == batch.Bytes || t.Type.IsNested() || t.Type == batch.Date && t.Unit == "" && t.Layout == "":
+		return nil, t.mismatch("numbers", "int, float or decimal(p,s)")
+	case t.Type == batch.Timestamp && t.Unit == "" && t.Layout == "":
 		return nil, t.mismatch("numbers with no unit", "timestamp(unix_s), timestamp(unix_ms), timestamp(unix_us) or timestamp(unix_ns)")
 	}
 	return func(to *batch.Column, value parquet.Value) error {
@@ -144,6 +166,12 @@ func (t *target) appendNumeral(to *batch.Column, text []byte) error {
 			return t.errorf("%.40s does not fit a float; give the column the type string", text)
 		}
 		to.AppendFloat(number)
+	case t.Type.Kind() == batch.KindDecimal:
+		digits, err := decimal.Parse(text, t.Type.Precision(), t.Type.Scale())
+		if err != nil {
+			return t.errorf("%.80s %w for a %v; give the column more digits, or the type float", text, err, t.Type)
+		}
+		to.AppendUnscaled(digits)
 	case len(fraction) == 0:
 		return t.parse(to, whole)
 	case t.Unit != "":
@@ -151,7 +179,7 @@ func (t *target) appendNumeral(to *batch.Column, text []byte) error {
 		places := int64(len(fraction))
 		return t.parse(to, strconv.AppendInt(append(append(whole, fraction...), "e-"...), places, 10))
 	default:
-		return t.errorf("%.40s is not a whole number; give the column the type float", text)
+		return t.errorf("%.40s is not a whole number; give the column the type float or decimal(p,s)", text)
 	}
 	return nil
 }

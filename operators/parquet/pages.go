@@ -6,24 +6,32 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
+	"math/bits"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 )
 
-// pages walks a column chunk, and has the library decode only the pages that store values.
-// A writer may leave the data of any other page empty, which the library takes for damage.
+var errPageHeader = errors.New("a page's header is not valid")
+
+// pages walks a column chunk, and has the library decode only the pages that are needed.
+// A writer may leave the data of a page with no values empty, which the library takes for damage.
 type pages struct {
-	chunk    *io.SectionReader
-	input    *bufio.Reader
-	optional bool
+	column *parquet.Column
+	chunk  *io.SectionReader
+	input  *bufio.Reader
 	// handed is what the library is yet to read.
 	handed  handover
 	decoded parquet.Pages
 	current parquet.Page
-	// skip counts the rows that are still to be passed over.
-	skip int64
+	// skip counts the values that are still to be passed over, and left those in the pages to come.
+	skip, left int64
+	// body and levels are room for mending a page.
+	body   bytes.Buffer
+	levels []byte
 }
 
 // handover gives its bytes once, in order, as the library reads a chunk.
@@ -31,14 +39,17 @@ type handover struct{ bytes.Buffer }
 
 func (h *handover) ReadAt(into []byte, _ int64) (int, error) { return h.Read(into) }
 
-func openPages(file io.ReaderAt, chunk *parquet.FileColumnChunk, stored *parquetformat.ColumnMetaData, optional bool, skip int64) *pages {
-	p := &pages{chunk: io.NewSectionReader(file, cmp.Or(stored.DictionaryPageOffset, stored.DataPageOffset), stored.TotalCompressedSize), optional: optional, skip: skip}
+func openPages(file io.ReaderAt, column *parquet.Column, chunk *parquet.FileColumnChunk, stored *parquetformat.ColumnMetaData, skip int64) *pages {
+	p := &pages{column: column, chunk: io.NewSectionReader(file, cmp.Or(stored.DictionaryPageOffset, stored.DataPageOffset), stored.TotalCompressedSize), skip: skip, left: stored.NumValues}
 	p.input = bufio.NewReaderSize(p.chunk, int(min(readBytes, stored.TotalCompressedSize)))
+	// The library would stop at the chunk's stated size, which rewritten headers can exceed.
+	stored.TotalCompressedSize = math.MaxInt64
 	p.decoded = chunk.PagesFrom(&p.handed)
+	stored.TotalCompressedSize = p.chunk.Size()
 	return p
 }
 
-// next returns the values of the next page that has any rows left. Those of the last are then no longer valid.
+// next returns the values of the next page that has any left. Those of the last are then no longer valid.
 func (p *pages) next() (parquet.ValueReader, error) {
 	parquet.Release(p.current)
 	for p.current = nil; ; {
@@ -47,34 +58,70 @@ func (p *pages) next() (parquet.ValueReader, error) {
 		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(io.TeeReader(p.input, &p.handed))).Decode(&header); err != nil {
 			return nil, err
 		}
-		size, rows := int64(header.CompressedPageSize), rowsOf(&header)
-		if size < 0 || rows < 0 {
-			return nil, errors.New("a page's header is not valid")
+		size, count := int64(header.CompressedPageSize), valuesIn(&header)
+		if size < 0 || count < 0 {
+			return nil, errPageHeader
 		}
-		isDictionary, isAllNull := header.Type == parquetformat.DictionaryPage, p.optional && hasOnlyLevels(&header)
-		if isDictionary || rows > p.skip && !isAllNull {
-			if _, err := io.CopyN(&p.handed, p.input, size); err != nil {
+		p.left -= count
+		isDictionary := header.Type == parquetformat.DictionaryPage
+		if !isDictionary && count <= p.skip {
+			p.skip -= count
+			p.handed.Truncate(start)
+			if err := p.passOver(size); err != nil {
 				return nil, err
 			}
-			if isDictionary {
-				continue
-			}
-			return p.decode()
+			continue
 		}
-		p.handed.Truncate(start)
-		if err := p.passOver(size); err != nil {
+		var err error
+		if hasOnlyLevels(&header) || header.Type == parquetformat.DataPageV2 && p.isNested() {
+			p.handed.Truncate(start)
+			err = p.handMended(&header)
+		} else {
+			_, err = io.CopyN(&p.handed, p.input, size)
+		}
+		if err != nil {
 			return nil, err
 		}
-		if p.skip -= rows; p.skip < 0 {
-			left := nulls(-p.skip)
-			p.skip = 0
-			return &left, nil
+		if !isDictionary {
+			return p.decode()
 		}
 	}
 }
 
-// rowsOf counts on the column having one value for each row. It is negative for a header that makes no sense.
-func rowsOf(header *parquetformat.PageHeader) int64 {
+func (p *pages) isNested() bool {
+	return p.column.MaxRepetitionLevel() > 0 || p.column.MaxDefinitionLevel() > 1
+}
+
+// handMended gives a page of version 2 a header that the library can go by. Arrow leaves empty lists
+// and null groups out of some counts of nulls, and only in the plain encoding do no values take no bytes.
+func (p *pages) handMended(header *parquetformat.PageHeader) error {
+	p.body.Reset()
+	if _, err := io.CopyN(&p.body, p.input, int64(header.CompressedPageSize)); err != nil {
+		return err
+	}
+	data, present := &header.DataPageHeaderV2.V, p.column.MaxDefinitionLevel()
+	from, to := int(data.RepetitionLevelsByteLength), int(data.RepetitionLevelsByteLength)+int(data.DefinitionLevelsByteLength)
+	if from < 0 || to < from || to > p.body.Len() {
+		return errPageHeader
+	}
+	if present > 0 {
+		var err error
+		p.levels, err = (&rle.Encoding{BitWidth: bits.Len(uint(present))}).DecodeLevels(p.levels, p.body.Bytes()[from:to])
+		if err != nil || len(p.levels) < int(data.NumValues) {
+			return cmp.Or(err, errPageHeader)
+		}
+		data.NumNulls = data.NumValues - int32(bytes.Count(p.levels[:data.NumValues], []byte{byte(present)}))
+	}
+	if hasOnlyLevels(header) {
+		data.Encoding, data.IsCompressed.V, data.IsCompressed.Valid = parquetformat.Plain, false, true
+	}
+	err := thrift.NewEncoder(new(thrift.CompactProtocol).NewWriter(&p.handed)).Encode(header)
+	p.handed.Write(p.body.Bytes())
+	return err
+}
+
+// valuesIn counts nulls and empty lists too. It is negative for a header that makes no sense.
+func valuesIn(header *parquetformat.PageHeader) int64 {
 	switch {
 	case header.Type == parquetformat.DataPage && header.DataPageHeader.Valid:
 		return int64(header.DataPageHeader.V.NumValues)
@@ -114,17 +161,4 @@ func (p *pages) decode() (_ parquet.ValueReader, err error) {
 		}
 	}
 	return values, err
-}
-
-// nulls reads as that many.
-type nulls int
-
-func (left *nulls) ReadValues(into []parquet.Value) (int, error) {
-	if *left == 0 {
-		return 0, io.EOF
-	}
-	n := min(int(*left), len(into))
-	clear(into[:n])
-	*left -= nulls(n)
-	return n, nil
 }

@@ -66,9 +66,7 @@ func fileOfPages(t *testing.T, version int, codec compress.Codec, groups [][]pag
 		chunk.TotalCompressedSize, footer.NumRows = int64(len(file))-chunk.DataPageOffset, footer.NumRows+chunk.NumValues
 		footer.RowGroups = append(footer.RowGroups, parquetformat.RowGroup{NumRows: chunk.NumValues, Columns: []parquetformat.ColumnChunk{{MetaData: chunk}}})
 	}
-	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
-	must(t, err)
-	return append(binary.LittleEndian.AppendUint32(append(file, encoded...), uint32(len(encoded))), magic...), want
+	return withFooter(t, file, &footer), want
 }
 
 func TestPagesAndGroupsWithNoValues(t *testing.T) {

@@ -110,6 +110,29 @@ func TestTypes(t *testing.T) {
 		{parquet.Decimal(3, 18, parquet.Int64Type), int64(5001), "int", "5.001 is not a whole number"},
 		{wide, [16]byte(bytes.Repeat([]byte{0xff}, 16)), "float", "-0.01}"},
 		{wide, [16]byte{0xff}, "string", `"-13292279957849158729038070602803445.76"`},
+		{wide, [16]byte(bytes.Repeat([]byte{0xff}, 16)), "decimal(3,3)", "-0.010}"},
+		{wide, [16]byte{0xff}, "decimal(38,2)", "-13292279957849158729038070602803445.76}"},
+		{wide, [16]byte{0xff}, "decimal(36,2)", "too many digits before the point"},
+		{wide, [16]byte{0x80}, "decimal(38,2)", "too many digits before the point"},
+		{parquet.Decimal(3, 9, parquet.Int32Type), int32(-1230), "decimal(3,2)", ":-1.23}"},
+		{parquet.Decimal(3, 9, parquet.Int32Type), int32(1234), "decimal(9,2)", `a:1: column "v": 1.234 has too many digits after the point`},
+		{parquet.Decimal(1, 9, parquet.ByteArrayType), []byte{0xff, 0x7f}, "decimal(9,1)", ":-12.9}"},
+		{parquet.Decimal(1, 9, parquet.ByteArrayType), []byte{0, 0x80}, "decimal(30,1)", ":12.8}"},
+		{parquet.Decimal(1, 76, parquet.FixedLenByteArrayType(32)), [32]byte{31: 7}, "decimal(9,1)", ":0.7}"},
+		{parquet.Decimal(38, 76, parquet.FixedLenByteArrayType(32)), [32]byte{15: 1}, "string", `"3.40282366920938463463374607431768211456"`},
+		{parquet.Decimal(1, 9, parquet.ByteArrayType), []byte{1}, "bytes", "holds numbers"},
+		{parquet.Uint(64), uint64(math.MaxUint64), "decimal(20,0)", ":18446744073709551615}"},
+		{double, 0.1, "decimal(3,2)", ":0.10}"},
+		{double, 0.125, "decimal(3,2)", "too many digits after the point"},
+		{double, math.Inf(1), "decimal(3,2)", "is not a number"},
+		{parquet.Date(), int32(-1), "date", `"1969-12-31"`},
+		{parquet.Date(), int32(math.MaxInt32), "date", "outside the years"},
+		{parquet.Date(), int32(1), "int", "give the column the type date"},
+		{parquet.Timestamp(parquet.Millisecond), int64(-3600_000), "date", `"1970-01-01"`},
+		{parquet.TimestampAdjusted(parquet.Millisecond, false), int64(1), "date", "has a time of day"},
+		{parquet.Int(32), int32(1), "date", "holds numbers"},
+		{parquet.Leaf(parquet.ByteArrayType), []byte{0xff}, "bytes", `"/w=="`},
+		{parquet.String(), "abcd", "bytes", `"YWJjZA=="`},
 		{parquet.Uint(32), uint32(math.MaxUint32), "int", "4294967295}"},
 		{parquet.Uint(64), uint64(math.MaxUint64), "int", "does not fit"},
 		{parquet.Uint(64), uint64(math.MaxUint64), "string", `"18446744073709551615"`},
@@ -223,7 +246,7 @@ func TestOnlyTheNeededColumnsAreReadAndAnOutageIsNotDamage(t *testing.T) {
 
 func TestFieldsThatCannotBeRead(t *testing.T) {
 	file, _ := events(t, 1, &parquet.Snappy)
-	for column, want := range map[string]string{"Tags string": "holds lists", "Device string": "from: Device.ID", "Paylod string": `did you mean "Payload"?`} {
+	for column, want := range map[string]string{"Tags string": "give the column the type list<string>", "Device string": "from: Device.ID", "tag string Tags.list.element": "unnest", "Paylod string": `did you mean "Payload"?`} {
 		if _, err := read(t, settingsOf(column), file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", column, err, want)
 		}

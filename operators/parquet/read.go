@@ -35,10 +35,12 @@ func hasMagicAt(file io.ReaderAt, offset int64) bool {
 
 // Reader turns the columns that a schema needs into batches.
 type Reader struct {
-	name    string
-	source  *watchedReader
-	schema  batch.Schema
-	columns []*column
+	name   string
+	source *watchedReader
+	schema batch.Schema
+	// columns has an entry for each of the schema's, and leaves all that they read.
+	columns []*assembler
+	leaves  []*leaf
 	bad     operator.BadRows
 
 	file *parquet.File
@@ -77,10 +79,13 @@ func Open(f *format.Format, name string, content io.ReaderAt, size, skip int64) 
 	if err != nil {
 		return nil, r.damaged(err)
 	}
-	if r.columns, err = bind(f, file.Root()); err != nil {
+	if r.columns, err = bind(f, shapeOf(file)); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	r.file = file
+	for _, c := range r.columns {
+		r.leaves = append(r.leaves, c.leaves...)
+	}
 	var rows int64
 	for _, group := range file.RowGroups() {
 		rows += max(0, group.NumRows())
@@ -130,7 +135,7 @@ func (r *Reader) nextGroup(skip int64) error {
 			continue
 		}
 		r.left = group.NumRows() - skip
-		for _, c := range r.columns {
+		for _, c := range r.leaves {
 			if err := c.begin(r.source, group, stored, skip); err != nil {
 				return r.damaged(err)
 			}
@@ -151,14 +156,9 @@ func (r *Reader) Read(limit int) (_ operator.Chunk, err error) {
 	rows.Origin.FirstLine = r.row + 1
 	faults := map[int]error{}
 	for r.left > 0 && rows.Len < limit && rows.Size() < maxBatchBytes {
-		count := int(min(r.left, int64(limit-rows.Len)))
-		for _, c := range r.columns {
-			if count, err = c.ready(count); err != nil {
-				return operator.Chunk{}, r.damaged(err)
-			}
-		}
-		for i, c := range r.columns {
-			c.take(count, &rows.Columns[i], faults)
+		count, err := r.appendRows(rows, int(min(r.left, int64(limit-rows.Len))), faults)
+		if err != nil {
+			return operator.Chunk{}, r.damaged(err)
 		}
 		rows.Len += count
 		r.row += int64(count)
@@ -177,8 +177,38 @@ func (r *Reader) Read(limit int) (_ operator.Chunk, err error) {
 	return operator.Chunk{Rows: rows, Errors: r.bad.Take(), Ended: r.left == 0}, nil
 }
 
+// appendRows adds from 1 to most rows to the columns.
+func (r *Reader) appendRows(rows *batch.Batch, most int, faults map[int]error) (count int, err error) {
+	var nested []int
+	for i, c := range r.columns {
+		if c.shape.form != single {
+			nested = append(nested, i)
+		} else if most, err = c.leaves[0].ready(most); err != nil {
+			return 0, err
+		}
+	}
+	// The size of a nested value is known only once it has been read.
+	for size := 0; len(nested) > 0 && count < most; count++ {
+		for _, i := range nested {
+			taken, err := r.columns[i].appendRow(&rows.Columns[i], faults)
+			if size += taken; err != nil {
+				return 0, err
+			}
+		}
+		if size >= maxBatchBytes {
+			most = count + 1
+		}
+	}
+	for i, c := range r.columns {
+		if c.shape.form == single {
+			c.leaves[0].take(most, &rows.Columns[i], faults)
+		}
+	}
+	return most, nil
+}
+
 func (r *Reader) endGroup() error {
-	for _, c := range r.columns {
+	for _, c := range r.leaves {
 		if _, err := c.ready(1); err == nil {
 			return r.damaged(errors.New("a column has more values than its row group has rows"))
 		}

@@ -25,11 +25,7 @@ type Encoder struct {
 
 // NewEncoder takes the compression none, gzip, zstd or snappy, which is the default.
 func NewEncoder(schema batch.Schema, compression string) Encoder {
-	root := orderedGroup{parquet.Group{}, schema}
-	for _, field := range schema {
-		root.Group[field.Name] = nodeOf(field.Type)
-	}
-	return Encoder{parquet.NewSchema("row", root), codecs[compression]}
+	return Encoder{parquet.NewSchema("row", groupOf(schema)), codecs[compression]}
 }
 
 // orderedGroup keeps columns in order, where a parquet.Group sorts them by name.
@@ -44,79 +40,72 @@ func (g orderedGroup) Fields() []parquet.Field {
 	return fields
 }
 
-func nodeOf(t batch.Type) parquet.Node {
-	switch t {
-	case batch.String:
-		return parquet.Optional(parquet.Encoded(parquet.String(), &parquet.RLEDictionary))
-	case batch.Int:
-		return parquet.Optional(parquet.Int(64))
-	case batch.Float:
-		return parquet.Optional(parquet.Leaf(parquet.DoubleType))
-	case batch.Bool:
-		return parquet.Optional(parquet.Leaf(parquet.BooleanType))
-	case batch.Timestamp:
-		return parquet.Optional(parquet.Timestamp(parquet.Microsecond))
+func groupOf(fields batch.Schema) parquet.Node {
+	group := orderedGroup{parquet.Group{}, fields}
+	for _, field := range fields {
+		group.Group[field.Name] = parquet.Optional(nodeOf(field.Type))
 	}
-	return parquet.Optional(parquet.List(nodeOf(t.Item())))
+	return group
+}
+
+// The most digits that Parquet allows in each integer, and the size of a decimal with more.
+const int32Digits, int64Digits, wideBytes = 9, 18, 16
+
+func nodeOf(t batch.Type) (node parquet.Node) {
+	switch t.Kind() {
+	case batch.KindString:
+		node = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+	case batch.KindInt:
+		node = parquet.Int(64)
+	case batch.KindFloat:
+		node = parquet.Leaf(parquet.DoubleType)
+	case batch.KindBool:
+		node = parquet.Leaf(parquet.BooleanType)
+	case batch.KindTimestamp:
+		node = parquet.Timestamp(parquet.Microsecond)
+	case batch.KindDate:
+		node = parquet.Date()
+	case batch.KindBytes:
+		node = parquet.Encoded(parquet.Leaf(parquet.ByteArrayType), &parquet.Plain)
+	case batch.KindDecimal:
+		stored := parquet.FixedLenByteArrayType(wideBytes)
+		if t.Precision() <= int32Digits {
+			stored = parquet.Int32Type
+		} else if t.Precision() <= int64Digits {
+			stored = parquet.Int64Type
+		}
+		node = parquet.Decimal(t.Scale(), t.Precision(), stored)
+	case batch.KindList:
+		node = parquet.List(parquet.Optional(nodeOf(t.Item())))
+	case batch.KindMap:
+		node = parquet.Map(nodeOf(t.Key()), parquet.Optional(nodeOf(t.Value())))
+	case batch.KindStruct:
+		node = groupOf(t.Fields())
+	}
+	return node
 }
 
 // AppendFile writes a whole file that holds the rows in one row group.
 func (e Encoder) AppendFile(dst []byte, rows *batch.Batch) ([]byte, error) {
 	file := bytes.NewBuffer(dst)
 	writer := parquet.NewWriter(file, e.schema, parquet.Compression(e.codec), parquet.DictionaryMaxBytes(1<<20))
-	var values []parquet.Value
-	for i, column := range writer.ColumnWriters() {
+	var s shredder
+	for i := range rows.Columns {
+		column, first := &rows.Columns[i], s.leaf
 		for from := 0; from < rows.Len; from += rowsPerWrite {
-			values = values[:0]
 			for row := from; row < min(from+rowsPerWrite, rows.Len); row++ {
-				values = appendRow(values, &rows.Columns[i], row, i)
+				s.leaf = first
+				s.add(column, row, levels{}, 1)
 			}
-			if _, err := column.WriteRowValues(values); err != nil {
-				return nil, err
+			for leaf := first; leaf < s.leaf; leaf++ {
+				if _, err := writer.ColumnWriters()[leaf].WriteRowValues(s.values[leaf]); err != nil {
+					return nil, err
+				}
+				s.values[leaf] = s.values[leaf][:0]
 			}
 		}
+		clear(s.values)
 	}
 	err := writer.Close()
 	return file.Bytes(), err
-}
-
-// Definition levels say how much of a value is there.
-const (
-	levelNull = iota
-	levelPresent
-	levelNullItem
-	levelItem
-)
-
-func appendRow(values []parquet.Value, column *batch.Column, row, index int) []parquet.Value {
-	switch {
-	case column.IsNull(row):
-		return append(values, parquet.NullValue().Level(0, levelNull, index))
-	case !column.Type.IsList():
-		return append(values, valueOf(column, row).Level(0, levelPresent, index))
-	}
-	items := column.List(row)
-	if items.Len() == 0 {
-		return append(values, parquet.NullValue().Level(0, levelPresent, index))
-	}
-	for i := range items.Len() {
-		if repetition := min(i, 1); items.IsNull(i) {
-			values = append(values, parquet.NullValue().Level(repetition, levelNullItem, index))
-		} else {
-			values = append(values, valueOf(&items, i).Level(repetition, levelItem, index))
-		}
-	}
-	return values
-}
-
-func valueOf(column *batch.Column, row int) parquet.Value {
-	switch column.Type {
-	case batch.String:
-		return parquet.ByteArrayValue(column.Text(row))
-	case batch.Float:
-		return parquet.DoubleValue(column.Floats[row])
-	case batch.Bool:
-		return parquet.BooleanValue(column.Ints[row] != 0)
-	}
-	return parquet.Int64Value(column.Ints[row])
 }
