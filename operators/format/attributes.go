@@ -12,6 +12,7 @@ import (
 type Attribute string
 
 // AttributeTypes lists a source's attributes, each with the types that it can be read as, the usual one first.
+// One with none can have any type.
 type AttributeTypes map[Attribute][]batch.Type
 
 // Attributes puts the columns that a schema reads from attributes among those that are decoded.
@@ -35,9 +36,17 @@ func (s Settings) SplitAttributes(known AttributeTypes) (Settings, Attributes, e
 	s.Schema = nil
 	for position, column := range all {
 		from := Attribute(column.Value.From)
-		types := known[from]
-		if types == nil {
+		types, isAttribute := known[from]
+		if !isAttribute {
 			s.Schema = append(s.Schema, column)
+			continue
+		}
+		if len(types) == 0 {
+			parsed, err := parseType(strings.TrimSpace(column.Value.Type))
+			if err != nil {
+				return s, a, operator.At("schema", column.Name).Wrap(err)
+			}
+			a.columns = append(a.columns, attributeColumn{batch.Field{Name: column.Name, Type: parsed.Type}, position, from})
 			continue
 		}
 		// A timestamp needs no unit, but one does no harm.
@@ -54,16 +63,6 @@ func (s Settings) SplitAttributes(known AttributeTypes) (Settings, Attributes, e
 
 // Only reports whether the schema reads nothing from the data. Whatever is decoded is then left out.
 func (a Attributes) Only() bool { return a.only }
-
-// TypesOf returns the type of each column that reads an attribute.
-func (a Attributes) TypesOf(from Attribute) (types []batch.Type) {
-	for _, column := range a.columns {
-		if column.from == from {
-			types = append(types, column.Type)
-		}
-	}
-	return types
-}
 
 // Schema returns all the columns, given the decoded ones.
 func (a Attributes) Schema(decoded batch.Schema) batch.Schema {

@@ -2,9 +2,6 @@ package kafka
 
 import (
 	"bytes"
-	"fmt"
-	"strconv"
-	"unicode/utf8"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -23,7 +20,7 @@ const (
 )
 
 var recordAttributes = format.AttributeTypes{
-	keyAttribute: {batch.String, batch.Int}, timestampAttribute: {batch.Timestamp, batch.Int},
+	keyAttribute: nil, timestampAttribute: {batch.Timestamp, batch.Int},
 	partitionAttribute: {batch.Int}, offsetAttribute: {batch.Int}, topicAttribute: {batch.String},
 }
 
@@ -33,11 +30,15 @@ type layout struct {
 	schema          batch.Schema
 	attributes      format.Attributes
 	keepsTombstones bool
-	// keyTypes lists the types that the key must fit.
-	keyTypes []batch.Type
+	// keys has the columns that come from the key, if any do.
+	keys *format.Format
 }
 
 func planLayout(settings format.Settings, keepsTombstones bool) (*layout, error) {
+	keys, err := planKeys(settings)
+	if err != nil {
+		return nil, err
+	}
 	settings, attributes, err := settings.SplitAttributes(recordAttributes)
 	if err != nil {
 		return nil, err
@@ -49,23 +50,25 @@ func planLayout(settings format.Settings, keepsTombstones bool) (*layout, error)
 	if err != nil {
 		return nil, err
 	}
-	return &layout{values, attributes.Schema(values.Schema()), attributes, keepsTombstones, attributes.TypesOf(keyAttribute)}, nil
+	return &layout{values, attributes.Schema(values.Schema()), attributes, keepsTombstones, keys}, nil
 }
 
 // decoder turns one partition's records into rows.
 type decoder struct {
 	*layout
 	*format.RecordDecoder
+	keyReader
 }
 
 func (l *layout) newDecoder(id partitionID, learned []byte) (*decoder, error) {
 	values, err := l.format.NewRecordDecoder(id.String(), learned)
-	return &decoder{l, values}, err
+	return &decoder{l, values, newKeyReader(l.keys)}, err
 }
 
 // decode takes as many of the records as fit a chunk, and at least one if there are any.
 func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ operator.Chunk, taken int, _ error) {
 	d.Expect(len(records))
+	d.forgetKeys()
 	tombstones := 0
 	for ; taken < len(records) && !d.IsFull(); taken++ {
 		record := records[taken]
@@ -80,23 +83,21 @@ func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ o
 	if chunk.PassedOver += tombstones; tombstones > 0 {
 		warnings["tombstones"] = "passed over records that have no value; to get a row of nulls for each, set tombstones: keep"
 	}
+	keyColumns := 0
 	d.attributes.Add(chunk.Rows, func(from format.Attribute, into *batch.Column) {
-		appendAttribute(into, from, records, chunk.Rows.Origin.Lines)
+		if from == keyAttribute {
+			*into = d.keysAt(keyColumns, chunk.Rows.Origin.Lines)
+			keyColumns++
+		} else {
+			appendAttribute(into, from, records, chunk.Rows.Origin.Lines)
+		}
 	})
 	return chunk, taken, nil
 }
 
 func (d *decoder) add(record *kgo.Record, tombstone bool) error {
-	for _, keyType := range d.keyTypes {
-		if !utf8.Valid(record.Key) {
-			return d.Reject(record.Value, record.Offset, fmt.Errorf("the key %.40q is not UTF-8 text; read no column from $key", record.Key))
-		}
-		if keyType != batch.Int || len(record.Key) == 0 {
-			continue
-		}
-		if _, err := strconv.ParseInt(string(record.Key), 10, 64); err != nil {
-			return d.Reject(record.Value, record.Offset, fmt.Errorf("the key %.40q is not an int in digits; read $key as a string", record.Key))
-		}
+	if err := d.readKey(record); err != nil {
+		return d.Reject(record.Value, record.Offset, err)
 	}
 	if tombstone || d.attributes.Only() {
 		d.AddNulls(record.Offset)
@@ -112,8 +113,6 @@ func appendAttribute(column *batch.Column, attribute format.Attribute, records [
 			records = records[1:]
 		}
 		switch record := records[0]; attribute {
-		case keyAttribute:
-			appendKey(column, record.Key)
 		case timestampAttribute:
 			appendTime(column, record.Timestamp.UnixMilli())
 		case partitionAttribute:
@@ -123,19 +122,6 @@ func appendAttribute(column *batch.Column, attribute format.Attribute, records [
 		case topicAttribute:
 			column.AppendString(record.Topic)
 		}
-	}
-}
-
-func appendKey(column *batch.Column, key []byte) {
-	switch {
-	case key == nil || len(key) == 0 && column.Type == batch.Int:
-		column.AppendNull()
-	case column.Type == batch.Int:
-		// Decoding has checked it.
-		number, _ := strconv.ParseInt(string(key), 10, 64)
-		column.AppendInt(number)
-	default:
-		column.AppendText(key)
 	}
 }
 
