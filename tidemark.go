@@ -3,6 +3,8 @@
 // [Main] makes a binary that has every tidemark command and your own extensions,
 // which package typed helps to write. [NewJob] builds a job in Go, [Run] runs one
 // inside this process, and a [Client] sends one to a cluster.
+//
+// The stable API is this package, batch, eventtime, operator, expression, typed and operatortest.
 package tidemark
 
 import (

@@ -7,59 +7,70 @@ import (
 	"testing"
 )
 
-const module = "github.com/tidemark/tidemark/"
+const module = "github.com/tidemark/tidemark"
 
-// mayImport gives, for each layer, the others that it may import.
-var mayImport = map[string][]string{
-	"internal/proto": {},
-	"runtime":        {"internal/proto"},
-	"operators":      {"runtime"},
-	"jobs":           {"internal/proto", "runtime"},
-	"cluster":        {"internal/proto", "runtime", "jobs"},
-	"cmd/starter":    {"runtime", "operators", "jobs"},
-	"cmd/profile":    {"runtime", "operators", "jobs"},
-	"cmd/cli":        {"internal/proto", "runtime", "jobs", "cluster", "cmd/starter", "cmd/profile"},
-	"operatortest":   {"runtime", "jobs"},
-	"tidemark":       {"internal/proto", "runtime", "operators", "jobs", "cluster", "cmd/cli"},
-	"cmd/tidemark":   {"tidemark"},
+// restsOn is the picture in docs/architecture.md. A layer may import those that it rests on, and what they may.
+var restsOn = map[string][]string{
+	"internal":     {},
+	"proto":        {},
+	"eventtime":    {"internal"},
+	"batch":        {"eventtime"},
+	"operator":     {"batch"},
+	"expression":   {"operator"},
+	"runtime":      {"expression", "proto"},
+	"operators":    {"runtime"},
+	"jobs":         {"runtime"},
+	"typed":        {"operators"},
+	"operatortest": {"jobs"},
+	"cluster":      {"jobs"},
+	"cmd":          {"cluster", "operators"},
+	"the root":     {"cmd"},
+	"cmd/tidemark": {"the root"},
+	"e2e":          {"the root", "typed", "operatortest"},
 }
 
+// stableAPI is all that users' programs, and so the examples, may import.
+var stableAPI = []string{"", "/batch", "/eventtime", "/operator", "/expression", "/typed", "/operatortest"}
+
+// layerOf takes an import path without the module.
 func layerOf(path string) string {
-	if path+"/" == module {
-		return "tidemark"
+	switch path {
+	case "":
+		return "the root"
+	case "/cmd/tidemark":
+		return path[1:]
 	}
-	parts := strings.Split(strings.TrimPrefix(path, module), "/")
-	switch parts[0] {
-	case "batch", "eventtime", "operator":
-		return "runtime"
-	case "expression", "typed":
-		return "operators"
-	}
-	return strings.Join(parts[:min(len(parts), 2)], "/")
+	return strings.Split(path, "/")[1]
+}
+
+func mayImport(from, to string) bool {
+	return from == to || slices.ContainsFunc(restsOn[from], func(below string) bool { return mayImport(below, to) })
 }
 
 func TestImportsFollowTheLayers(t *testing.T) {
-	output, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	output, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{ne .Doc ""}} {{join .Imports " "}}`, module+"/...").Output()
 	must(t, err)
-	checked := 0
+	documented := map[string]bool{}
 	for line := range strings.Lines(string(output)) {
-		paths := strings.Fields(line)
-		from := layerOf(paths[0])
-		if strings.HasPrefix(from, "examples/") {
-			if strings.Contains(line, module+"internal/") {
-				t.Errorf("%s imports what users cannot", paths[0])
-			}
-			continue
+		fields := strings.Fields(line)
+		path := strings.TrimPrefix(fields[0], module)
+		from := layerOf(path)
+		if _, known := restsOn[from]; !known && from != "examples" {
+			t.Errorf("%s is in no layer", fields[0])
 		}
-		for _, imported := range paths[1:] {
-			if to := layerOf(imported); strings.HasPrefix(imported+"/", module) && to != from {
-				if checked++; !slices.Contains(mayImport[from], to) {
-					t.Errorf("%s imports %s", paths[0], imported)
-				}
+		if path == "" || path == "/"+from {
+			documented[from] = fields[1] == "true"
+		}
+		for _, imported := range fields[2:] {
+			target, ours := strings.CutPrefix(imported, module)
+			if ours && !mayImport(from, layerOf(target)) && (from != "examples" || !slices.Contains(stableAPI, target)) {
+				t.Errorf("%s imports %s", fields[0], imported)
 			}
 		}
 	}
-	if checked == 0 {
-		t.Error("found no imports between layers")
+	for layer := range restsOn {
+		if !documented[layer] {
+			t.Errorf("%s has no package doc", layer)
+		}
 	}
 }

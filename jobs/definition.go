@@ -1,5 +1,3 @@
-// Package jobs turns a job file into a validated graph. It knows operators only
-// through a catalog.Registry.
 package jobs
 
 import (
