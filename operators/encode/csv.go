@@ -46,10 +46,15 @@ func (s Settings) appendCSVRow(dst []byte, rows *batch.Batch, row int) []byte {
 	return dst
 }
 
+// NeedsQuotes reports whether a reader could take a CSV field for something else without them.
+func NeedsQuotes(text []byte) bool {
+	// Semicolons and tabs are quoted for readers that guess the delimiter.
+	return len(text) == 0 || len(bytes.TrimSpace(text)) < len(text) || bytes.ContainsAny(text, ",\"\r\n;\t")
+}
+
 func appendCSVText(dst, text []byte, escapeFormulas bool) []byte {
 	escape := escapeFormulas && isFormula(text)
-	// Semicolons and tabs are quoted for readers that guess the delimiter.
-	if !escape && len(text) > 0 && text[0] != ' ' && text[len(text)-1] != ' ' && !bytes.ContainsAny(text, ",\"\r\n;\t") {
+	if !escape && !NeedsQuotes(text) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')

@@ -94,7 +94,9 @@ func (p *csvParser) fillCell(c *column, row, from, to int) bool {
 			return false
 		}
 		from, to = from+1, to-1
-		cell = text[from:to]
+		if cell = text[from:to]; from == to && c != nil && c.kind.mayBeEmpty() && !p.quotesAll {
+			return false
+		}
 	}
 	switch {
 	case c == nil:

@@ -17,7 +17,7 @@ func (s Settings) in(encoding string) Settings {
 	return s
 }
 
-func encode(t testing.TB, encoding, text string) string {
+func encodeIn(t testing.TB, encoding, text string) string {
 	t.Helper()
 	charset, err := htmlindex.Get(encoding)
 	if err == nil {
@@ -43,11 +43,11 @@ func TestEveryEncodingIsReadAndResumed(t *testing.T) {
 			csv, lines := settings("csv", "k string from "+word, "n int").in(encoding), settings("lines", "k string", "n int").in(encoding)
 			lines.Pattern = `(?P<k>.*)\|(?P<n>\d)`
 			rows := word + "|0\r\n" + long + "|1\n" + word + "|2"
-			wantRows(t, decode(t, csv, encode(t, encoding, word+"|n\r\n"+rows)), want...)
-			wantRows(t, decode(t, lines, encode(t, encoding, rows)), want...)
+			wantRows(t, decode(t, csv, encodeIn(t, encoding, word+"|n\r\n"+rows)), want...)
+			wantRows(t, decode(t, lines, encodeIn(t, encoding, rows)), want...)
 			json := settings("json", "k string", "n int").in(encoding)
-			wantRows(t, decode(t, json, encode(t, encoding, "["+strings.Join(want, ",")+"]")), want...)
-			chunk, _ := decodeRecords(t, compile(t, json), nil, encode(t, encoding, want[0]), encode(t, encoding, want[1]), "\ufeff"+want[2])
+			wantRows(t, decode(t, json, encodeIn(t, encoding, "["+strings.Join(want, ",")+"]")), want...)
+			chunk, _ := decodeRecords(t, compile(t, json), nil, encodeIn(t, encoding, want[0]), encodeIn(t, encoding, want[1]), "\ufeff"+want[2])
 			if got := harness.Lines(compile(t, json).Schema(), chunk.Rows); !slices.Equal(got, want) {
 				t.Errorf("the records gave %v", got)
 			}

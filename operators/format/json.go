@@ -115,7 +115,7 @@ func (p *jsonParser) store(object []byte) error {
 		return fmt.Errorf("the object has none of the schema's fields, but an array inside it does; read that array's objects as the rows, with explode: %s", key)
 	}
 	for i := range p.columns {
-		if err := p.storeValue(i, p.text, p.picked(i)); err != nil {
+		if err := p.storeValue(i, &p.jsonPicker); err != nil {
 			return err
 		}
 	}
@@ -123,8 +123,8 @@ func (p *jsonParser) store(object []byte) error {
 	return nil
 }
 
-func (p *jsonParser) storeValue(position int, text []byte, value *jsonValue) error {
-	c, row := &p.columns[position], p.rows
+func (p *jsonParser) storeValue(position int, source *jsonPicker) error {
+	c, row, value := &p.columns[position], p.rows, source.picked(position)
 	if value.match == absent {
 		if c.kind == kindNested {
 			return p.setCell(c, row, nil)
@@ -133,6 +133,7 @@ func (p *jsonParser) storeValue(position int, text []byte, value *jsonValue) err
 		return nil
 	}
 	p.notePresent(position)
+	text := source.textOf(value)
 	if len(p.nulls) == 0 {
 		if value.plainString && c.kind == kindString {
 			c.setPaddedText(row, text, value.from+1, value.to-1)

@@ -26,7 +26,7 @@ func (p *jsonParser) sourceOf(column int) (source, rival *jsonPicker) {
 		case inner.match > outer.match:
 			source, rival = array.jsonPicker, nil
 		case inner.match < outer.match || inner.match == absent || e.outerFirst:
-		case !bytes.Equal(source.text[outer.from:outer.to], array.text[inner.from:inner.to]):
+		case !bytes.Equal(source.bytesOf(outer), array.bytesOf(inner)):
 			rival = array.jsonPicker
 		}
 	}
@@ -46,7 +46,7 @@ func (p *jsonParser) storeElement() error {
 			e.copied += value.to - value.from
 			p.unconsumedBytes += value.to - value.from
 		}
-		if err := p.storeValue(i, source.text, value); err != nil {
+		if err := p.storeValue(i, source); err != nil {
 			return err
 		}
 	}
@@ -66,11 +66,12 @@ func (p *jsonParser) checkCopies() error {
 
 // copiesIn returns the bytes that the rows of the value just picked at a depth would repeat, if each has this many from further out.
 func (p *jsonParser) copiesIn(depth, each int) (copies int) {
-	levels, text := p.explosion.levels, p.in.buf
+	levels := p.explosion.levels
 	deeper, array := p.arrayIn(depth)
-	if array == nil || text[array.from] != '[' {
+	if array == nil || levels[depth].bytesOf(array)[0] != '[' {
 		return 0
 	}
+	text := levels[depth].textOf(array)
 	for i := range p.columns {
 		if value := levels[depth].picked(i); value.match != absent {
 			each += value.to - value.from

@@ -38,9 +38,13 @@ type level struct {
 type openArray struct {
 	*level
 	depth int
-	// next is where the next element starts.
-	next int
+	// next is where the next element starts in source, which is the input unless inString is set.
+	next     int
+	source   []byte
+	inString bool
 }
+
+func (a *openArray) isAtEnd() bool { return a.source[a.next] == ']' }
 
 func planExplosion(fields []field, path string) *explosion {
 	keys, e := strings.Split(path, "."), &explosion{}
@@ -76,7 +80,10 @@ func (p *jsonParser) arrayIn(depth int) (deeper int, array *jsonValue) {
 	levels := p.explosion.levels
 	for deeper = depth + 1; deeper < len(levels); deeper++ {
 		array = levels[depth].picked(len(p.columns) + deeper - depth - 1)
-		if array.match != absent && (deeper == len(levels)-1 || levels[depth].text[array.from] == '[' && !levels[deeper].indexed) {
+		if deeper == len(levels)-1 || !levels[deeper].indexed {
+			array = levels[depth].heldArray(array)
+		}
+		if array.match != absent && (deeper == len(levels)-1 || levels[depth].bytesOf(array)[0] == '[' && !levels[deeper].indexed) {
 			return deeper, array
 		}
 	}
@@ -103,10 +110,11 @@ func (p *jsonParser) isExploding() bool {
 }
 
 func (p *jsonParser) readElement() error {
-	e, text := p.explosion, p.in.buf
+	e := p.explosion
 	array := &e.open[len(e.open)-1]
+	text := array.source
 	start, end := array.next, array.pick(text, array.next)
-	if e.multiline {
+	if e.multiline && !array.inString {
 		passed := text[e.linedTo:start]
 		e.line += int64(bytes.Count(passed, []byte("\n")) + bytes.Count(passed, []byte("\r")) - bytes.Count(passed, []byte("\r\n")))
 		e.linedTo = start
@@ -124,7 +132,7 @@ func (s *jsonScanner) afterElement(end int) int {
 
 // enter opens the array within a value that has just been picked, or else is done with the value.
 func (p *jsonParser) enter(depth, start, end int) error {
-	e, text := p.explosion, p.in.buf
+	e := p.explosion
 	picker := e.levels[depth].jsonPicker
 	if err := p.weighSpellings(picker); err != nil {
 		return p.fail(err)
@@ -135,20 +143,27 @@ func (p *jsonParser) enter(depth, start, end int) error {
 		p.notePresent(len(p.columns))
 		p.rowsSeen = 0
 	}
+	var text []byte
+	if array != nil {
+		text = picker.textOf(array)
+	}
 	switch {
 	case cause != nil || array == nil || text[array.from] == 'n':
 	case text[array.from] != '[':
 		cause = fmt.Errorf("%q is %s, not an array; correct it, or the path in explode", p.format.explode, quote(text[array.from:array.to]))
-	case text[picker.space(array.from+1)] != ']':
-		e.open = append(e.open, openArray{&e.levels[deeper], deeper, picker.space(array.from + 1)})
-		return nil
+	default:
+		if first := (&jsonScanner{text: text}).space(array.from + 1); text[first] != ']' {
+			inString := array.inString || len(e.open) > 0 && e.open[len(e.open)-1].inString
+			e.open = append(e.open, openArray{&e.levels[deeper], deeper, first, text, inString})
+			return nil
+		}
 	}
 	if p.large != nil {
 		p.noteUseOfOuter()
 	}
 	// A position may lie among the elements.
 	if e.passed++; e.passed > p.elementsRead || depth == 0 {
-		if err := p.takeValue(depth, text[start:end], array == nil, cause); err != nil {
+		if err := p.takeValue(depth, picker.text[start:end], array == nil, cause); err != nil {
 			return err
 		}
 		p.elementsRead++
@@ -189,7 +204,7 @@ func (p *jsonParser) takeValue(depth int, raw []byte, lacksArray bool, cause err
 // closeArrays leaves those that have no more elements, and moves the input on after the last.
 func (p *jsonParser) closeArrays() {
 	e := p.explosion
-	for p.isExploding() && p.in.buf[e.open[len(e.open)-1].next] == ']' {
+	for p.isExploding() && e.open[len(e.open)-1].isAtEnd() {
 		e.open = e.open[:len(e.open)-1]
 	}
 	if p.isExploding() {

@@ -98,6 +98,8 @@ func (p *jsonPicker) picked(path int) *jsonValue { return &p.values[p.slots[path
 
 func (p *jsonPicker) checkKeys() error {
 	switch {
+	case p.broken != nil:
+		return fmt.Errorf("a path leads into the string %s, whose JSON is cut off or not valid; correct it, or read the whole string", quote(p.broken))
 	case p.repeated != nil:
 		return fmt.Errorf("the object has the key %s twice; remove one", quote(p.repeated))
 	case p.garbled != nil:

@@ -63,11 +63,11 @@ func (p *jsonParser) openLarge(depth, arrayAt int) bool {
 		return false
 	}
 	deeper, array := p.arrayIn(0)
-	if array == nil || array.from != len(head)-1 {
+	if array == nil || array.inString || array.from != len(head)-1 {
 		return false
 	}
 	for i := range p.columns {
-		if value := p.picked(i); value.match != absent && value.to > len(head) {
+		if value := p.picked(i); value.match != absent && !value.inString && value.to > len(head) {
 			return false
 		}
 	}
@@ -126,11 +126,11 @@ func (p *jsonParser) noteUseOfOuter() {
 // closeLarge reads the rest of the object, which must not have held a value for the rows before it.
 func (p *jsonParser) closeLarge() error {
 	in, l := &p.in, p.large
-	headText, headValues := p.text, slices.Clone(p.values)
+	headText, headHeld, headValues := p.text, slices.Clone(p.held), slices.Clone(p.values)
 	end := p.pickAround(l.head, in.unread())
 	switch {
 	case end < 0 && p.faultAt >= len(l.head)+len(in.unread()):
-		p.text, p.values = headText, headValues
+		p.text, p.held, p.values = headText, headHeld, headValues
 		return errStarved
 	case end < 0:
 		return p.failLarge()

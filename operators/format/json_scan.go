@@ -15,6 +15,8 @@ type jsonValue struct {
 	match    match
 	// plainString is set for a string of ASCII with no escapes.
 	plainString bool
+	// inString is set if the value lies in the scanner's held text.
+	inString bool
 }
 
 // jsonScanner checks one row's syntax and finds its wanted values. Its methods take
@@ -23,6 +25,11 @@ type jsonValue struct {
 type jsonScanner struct {
 	text   []byte
 	values []jsonValue
+	// held has the text of each string that a path leads into, with padding. It is the text while inString is set.
+	held     []byte
+	inString bool
+	// broken is such a string that starts as an object does, but is not valid JSON.
+	broken []byte
 	// plain is set if the last string was ASCII with no escapes.
 	plain     bool
 	multiline bool
@@ -43,6 +50,9 @@ type jsonScanner struct {
 
 func (s *jsonScanner) reset(text []byte) {
 	s.text, s.multiline, s.repeated, s.garbled, s.others, s.tooDeep = text, false, nil, nil, s.others[:0], false
+	if len(s.held) > 0 {
+		s.held, s.broken = s.held[:0], nil
+	}
 	for i := range s.values {
 		s.values[i].match = absent
 	}
@@ -78,7 +88,7 @@ func (s *jsonScanner) object(at int, wanted *jsonObject, depth int) int {
 		}
 		from := s.space(at)
 		quoted := text[from] == '"'
-		if quoted {
+		if quoted && member.inner == nil {
 			at = s.string(from)
 		} else {
 			at = s.value(from, member.inner, depth)
@@ -88,7 +98,7 @@ func (s *jsonScanner) object(at int, wanted *jsonObject, depth int) int {
 		}
 		if member.slot >= 0 {
 			if value := &s.values[member.slot]; value.match < member.match {
-				*value = jsonValue{from, at, member.match, quoted && s.plain}
+				*value = jsonValue{from, at, member.match, quoted && s.plain, s.inString}
 			} else if value.match == member.match {
 				s.repeated = text[keyAt+1 : s.string(keyAt)-1]
 			}
@@ -136,7 +146,11 @@ func (s *jsonScanner) value(at int, wanted *jsonObject, depth int) int {
 	case isDigit(c) || c == '-' && s.text[at+1] != 'I':
 		return s.number(at)
 	case c == '"':
-		return s.string(at)
+		end := s.string(at)
+		if wanted != nil && end >= 0 {
+			s.pickInString(s.text[at:end], wanted, depth)
+		}
+		return end
 	case c == 't':
 		return s.literal(at, "true")
 	case c == 'f':
@@ -164,7 +178,7 @@ func (s *jsonScanner) array(at int, wanted *jsonObject, depth int) int {
 			return -1
 		}
 		if member.slot >= 0 {
-			s.values[member.slot] = jsonValue{from: from, to: at, match: matchExact}
+			s.values[member.slot] = jsonValue{from: from, to: at, match: matchExact, inString: s.inString}
 		}
 		switch at = s.space(at); s.text[at] {
 		case ',':
