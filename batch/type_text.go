@@ -36,7 +36,7 @@ func parseSingle(text string) (Type, error) {
 		}
 		precision, bad := strconv.Atoi(strings.TrimSpace(digits))
 		scale, worse := strconv.Atoi(strings.TrimSpace(after))
-		if bad != nil || worse != nil {
+		if bad != nil || worse != nil || !strings.HasSuffix(arguments, ")") {
 			return 0, fmt.Errorf(`%q does not say how many digits it has; write "decimal(12,2)", in quotes, for 12 of which 2 follow the point`, text)
 		}
 		if err := checkDecimal(precision, scale); err != nil {

@@ -76,7 +76,11 @@ func TestParallelGivesWhatOneDecoderDoes(t *testing.T) {
 			"{\"a\":\n\"k\",\n\"n\":\n1}\n", "[\n", "]\n", "{\"n\":\"x\"}\n", "\n", "{\"other\":[\n{\"n\":1}\n,\n{\"n\":2}\n]}\n", "{\n", "{\"N\":5}\n", "```\n",
 		}},
 		"spelling": {settings("json", "a string", "note int"), "", `{"A":"k%d"}` + "\n", []string{"{\"a\":\"x\"}\n", "{\"notes\":1}\n", "{\"note\":1}\n"}},
-		"explode":  {exploding("items", "n int"), "", `{"items":[{"n":%d},{"n":2},{"n":3}]}` + "\n", []string{"{\"items\":[]}\n", "{\"items\":[{\"n\":\"x\"}]}\n"}},
+		"nested": {settings("json", "v list<struct<note: decimal(5,1), b: bytes>>", "n int from log.n"), "", `{"v":[{"Note":%d,"b":"AA=="},null],"log":"{\"n\":1}"}` + "\n", []string{
+			`{"v":[{"note":1},{"note":0.25}]}` + "\n", `{"v":[{"note":"1,5"}]}` + "\n", `{"log":"{\"n"}` + "\n", "{}\n",
+		}},
+		"cells":   {settings("csv", "a string", "v struct<q: date>", "n decimal(30,2)"), "a,v,n\n", `"","{""Q"":""2026-03-01""}",%d.5` + "\n", []string{`,"{""q"":null}",1` + "\n", "k,[],1\n"}},
+		"explode": {exploding("items", "n int"), "", `{"items":[{"n":%d},{"n":2},{"n":3}]}` + "\n", []string{"{\"items\":[]}\n", "{\"items\":[{\"n\":\"x\"}]}\n"}},
 	} {
 		guessed := 0
 		for seed := range uint64(60) {

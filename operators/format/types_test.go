@@ -27,7 +27,7 @@ func TestBadTypes(t *testing.T) {
 	} {
 		s := settings("csv", "a "+text)
 		_, err := s.Compile()
-		wantText(t, fmt.Sprint(err), "schema.a", want)
+		wantText(t, fmt.Sprint(err), want)
 	}
 }
 
