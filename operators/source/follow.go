@@ -68,6 +68,8 @@ type log struct {
 	latest format.Position
 	// vacantSince is when the path was first seen to hold no text, in Unix nanoseconds, or 0 while it holds some.
 	vacantSince int64
+	// empty is the file that is at the path while it holds no text, and so has no cursor.
+	empty emptyFile
 	// lastExpected is when there was last a reason to expect more rows.
 	lastExpected time.Time
 	// isNew and restored last until its first survey is done.

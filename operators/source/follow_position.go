@@ -14,6 +14,9 @@ func (f *cursorFlags) bits() []*bool {
 // stored returns the log's position, which docs/files.md lays out.
 func (l *log) stored() []byte {
 	stored := appendNumbers([]byte{provenFollowedPosition}, uint64(l.vacantSince))
+	if l.vacantSince != 0 {
+		stored = appendNumbers(stored, l.empty.id.device, l.empty.id.inode, uint64(l.empty.born))
+	}
 	stored = appendField(stored, l.latest.Append(nil))
 	for _, c := range l.cursors {
 		stored = c.appendTo(stored)
@@ -49,7 +52,10 @@ func parseLog(stored []byte) (*log, error) {
 	}
 	l, v, isProven := &log{}, &varints{rest: stored[1:]}, stored[0] == provenFollowedPosition
 	if isProven {
-		l.vacantSince, l.latest = v.time(), v.textPosition()
+		if l.vacantSince = v.time(); l.vacantSince != 0 {
+			l.empty = emptyFile{v.id(), v.time()}
+		}
+		l.latest = v.textPosition()
 	}
 	for len(v.rest) > 0 && !v.damaged {
 		c := v.cursor()

@@ -52,3 +52,23 @@ func TestRotationsToNamesWithNoNumberAreNotSkipped(t *testing.T) {
 		w.wantAll()
 	})
 }
+
+func TestAnEmptyLogIsFoundAfterItIsWrittenAndRotated(t *testing.T) {
+	for _, names := range [][]string{{"app.1.log"}, {"app.log.old"}, {"old/app.log.1", "old/app.log.2"}, {"20260101/app.log", "20260102/app.log"}} {
+		tailing(t, names[0], "app.log", func(_ *testing.T, w *tail) {
+			w.add("app.log", "")
+			w.add("app-2.log", "n\n7\n")
+			w.poll(10)
+			w.stop()
+			for _, name := range names {
+				w.tick()
+				w.add("app.log", "n\n"+w.lines(3))
+				w.rotate("rename", name)
+			}
+			w.add("app-2.log", "8\n")
+			w.add("app.log", "n\n"+w.lines(3))
+			w.settle()
+			w.wantAll()
+		})
+	}
+}

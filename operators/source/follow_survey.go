@@ -69,6 +69,7 @@ func (s *survey) run(ctx context.Context) error {
 		return err
 	}
 	s.lookForLost()
+	s.lookForEmpty()
 	if err := s.findCursors(); err != nil {
 		return err
 	}
@@ -153,12 +154,17 @@ func (s *survey) lookForLost() {
 		}
 	}
 	for folder := range folders {
-		for _, entry := range s.source.entriesOf(folder) {
-			path := filepath.Join(folder, entry.Name())
-			if s.lookAt(path); entry.IsDir() {
-				for _, below := range s.source.entriesOf(path) {
-					s.lookAt(filepath.Join(path, below.Name()))
-				}
+		s.lookAround(folder)
+	}
+}
+
+// lookAround notes the files of a folder, and of those just below.
+func (s *survey) lookAround(folder string) {
+	for _, entry := range s.source.entriesOf(folder) {
+		path := filepath.Join(folder, entry.Name())
+		if s.lookAt(path); entry.IsDir() {
+			for _, below := range s.source.entriesOf(path) {
+				s.lookAt(filepath.Join(path, below.Name()))
 			}
 		}
 	}
@@ -206,21 +212,6 @@ func (s *survey) give(m member, file *sighting) {
 	c.missed, c.dormant = false, s.now.Sub(file.modified) > dormantAfter
 }
 
-func (s *survey) noteOccupant(l *log) {
-	l.occupant = nil
-	switch file := s.byPath[l.path]; {
-	case file != nil && file.size > 0:
-		if l.occupant = file.cursor; file.cursor != nil {
-			l.vacantSince = 0
-		}
-	case l.vacantSince != 0:
-	case file == nil:
-		l.vacantSince = s.now.UnixNano()
-	default:
-		l.vacantSince = max(s.now.UnixNano(), file.stamp.modified)
-	}
-}
-
 // sumUp decides which logs may yet get rows, and what to tell users.
 func (s *survey) sumUp(awaited []string) {
 	var notices []string
@@ -228,8 +219,8 @@ func (s *survey) sumUp(awaited []string) {
 		notices = append(notices, fmt.Sprintf("waiting for %s, which does not exist; %s", s.source.partitionName(path), s.source.missingRemedy(path)))
 	}
 	for _, l := range s.logs {
-		l.isNew, l.restored = false, false
 		s.noteOccupant(l)
+		l.isNew, l.restored = false, false
 		for _, c := range slices.Clone(l.cursors) {
 			switch {
 			case c.file == nil && l.ended && s.now.Sub(c.lastSeen) > lossPatience:

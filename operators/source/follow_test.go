@@ -256,9 +256,9 @@ func TestFollowedPositions(t *testing.T) {
 	c := l.cursors[0]
 	l.vacantSince, c.born, c.written, c.hole, c.arrivedWith, c.rotated = 9, 1, 2, 3, 4, true
 	c.proof, c.lines = proof{digest{1, 2, 3}, stamp{fileID{4, 5}, 6, 7, 8}}, lineSample{[]lineKey{1, 2}, []lineKey{3}}
-	l.latest = c.at
+	l.latest, l.empty = c.at, emptyFile{fileID{10, 11}, 12}
 	proven := l.stored()
-	wantList(t, []string{hex.EncodeToString(proven)}, "0609"+"060803013b0200"+"0102080805000203"+"026e0a"+"060803013b0200"+"01020304"+"0102030405060708"+"020102"+"0103")
+	wantList(t, []string{hex.EncodeToString(proven)}, "0609"+"0a0b0c"+"060803013b0200"+"0102080805000203"+"026e0a"+"060803013b0200"+"01020304"+"0102030405060708"+"020102"+"0103")
 	again, err := parseLog(proven)
 	must(t, err)
 	wantList(t, []string{string(again.stored())}, string(proven))
