@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -61,13 +63,12 @@ func (k *cluster) explain(err error) error {
 	refusal, refused := errors.AsType[*kerr.Error](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, plaintext := errors.AsType[tls.RecordHeaderError](err)
-	network, _ := errors.AsType[*net.OpError](err)
 	switch {
 	case untrusted:
 		return permanentf("%s has a certificate that is not trusted (%w); set ca_file or server_name under tls", at, err)
 	case plaintext:
 		return permanentf("%s does not speak TLS on that port; remove tls, or use its TLS port", at)
-	case network != nil && network.Op == "remote error" && strings.Contains(network.Error(), "certificate"):
+	case isCertificateAlert(err):
 		return permanentf("%s does not accept this client (%w); check cert_file and key_file under tls", at, err)
 	case isAny(err, kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.IllegalSaslState) || errors.Is(err, io.EOF) && k.signIns.refused():
 		return permanentf("%s refused to sign the user in (%w); check the mechanism, username and password under sasl", at, err)
@@ -79,6 +80,20 @@ func (k *cluster) explain(err error) error {
 		return operator.Transient(inspect.WaitError{Service: at})
 	}
 	return operator.Transient(inspect.WaitError{Service: at, Cause: err})
+}
+
+// certificateAlerts are those of TLS by which a server says that the client's certificate is
+// bad, unsupported, revoked, expired, unknown, from an unknown authority, or required.
+var certificateAlerts = []uint64{42, 43, 44, 45, 46, 48, 116}
+
+// isCertificateAlert needs reflection, since crypto/tls gives a peer's alert as a number of a type that it does not export.
+func isCertificateAlert(err error) bool {
+	network, found := errors.AsType[*net.OpError](err)
+	if !found || network.Op != "remote error" {
+		return false
+	}
+	alert := reflect.ValueOf(network.Err)
+	return alert.CanUint() && slices.Contains(certificateAlerts, alert.Uint())
 }
 
 func isAny(err error, targets ...error) bool {

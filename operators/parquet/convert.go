@@ -100,8 +100,9 @@ func physicalConversionOf(kind parquet.Kind, t *target) (conversion, error) {
 		return t.fromFloats(func(value parquet.Value) float64 { return float64(value.Float()) }, 32)
 	case parquet.Double:
 		return t.fromFloats(parquet.Value.Double, 64)
+	default:
+		return t.fromText, nil
 	}
-	return t.fromText, nil
 }
 
 var (
@@ -146,8 +147,9 @@ func (t *target) fromBools() (conversion, error) {
 		return func(to *batch.Column, value parquet.Value) error { to.AppendBool(value.Boolean()); return nil }, nil
 	case batch.String:
 		return t.fromRendered("bools", func(dst []byte, value parquet.Value) []byte { return strconv.AppendBool(dst, value.Boolean()) })
+	default:
+		return nil, t.mismatch("bools", "bool")
 	}
-	return nil, t.mismatch("bools", "bool")
 }
 
 func appendUUID(dst []byte, value parquet.Value) []byte {

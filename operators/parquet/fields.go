@@ -85,6 +85,7 @@ func naturalType(field parquet.Type) batch.Type {
 		return batch.Timestamp
 	case parquet.Float, parquet.Double:
 		return batch.Float
+	default:
+		return batch.Bytes
 	}
-	return batch.Bytes
 }

@@ -36,8 +36,9 @@ func (t *target) fromInts(kind parquet.Kind, signed bool) (conversion, error) {
 		return func(to *batch.Column, value parquet.Value) error { to.AppendInt(whole(value)); return nil }, nil
 	case batch.Float:
 		return func(to *batch.Column, value parquet.Value) error { to.AppendFloat(float64(whole(value))); return nil }, nil
+	default:
+		return t.fromNumerals(func(dst []byte, value parquet.Value) []byte { return strconv.AppendInt(dst, whole(value), 10) })
 	}
-	return t.fromNumerals(func(dst []byte, value parquet.Value) []byte { return strconv.AppendInt(dst, whole(value), 10) })
 }
 
 func (t *target) fromFloats(float func(parquet.Value) float64, bits int) (conversion, error) {

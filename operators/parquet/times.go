@@ -57,8 +57,9 @@ func (t *target) fromDates() (conversion, error) {
 		return t.fromRendered("dates", func(dst []byte, value parquet.Value) []byte {
 			return time.Unix(int64(value.Int32())*24*3600, 0).UTC().AppendFormat(dst, time.DateOnly)
 		})
+	default:
+		return nil, t.mismatch("dates", "date")
 	}
-	return nil, t.mismatch("dates", "date")
 }
 
 // toDates takes only midnights, in UTC or in the source's zone, which is how some writers store a date.

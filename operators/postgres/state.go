@@ -28,7 +28,7 @@ var preparedSchema = batch.Schema{
 }
 
 func (s *sink) Snapshot() ([]operator.Table, error) {
-	layout, err := s.table.layout.encode()
+	layout, err := s.table.encode()
 	rows := batch.New(preparedSchema)
 	for _, d := range s.prepared {
 		rows.Columns[0].AppendString(d.id)
