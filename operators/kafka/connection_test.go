@@ -57,6 +57,7 @@ func TestTLSAndSASL(t *testing.T) {
 	for want, change := range map[string]func(*sourceSettings, *operator.Planner){
 		"not trusted":          func(s *sourceSettings, _ *operator.Planner) { s.TLS.CAFile = "" },
 		"holds no certificate": func(s *sourceSettings, _ *operator.Planner) { s.TLS.CAFile = "key.pem" },
+		"does not accept":      func(s *sourceSettings, _ *operator.Planner) { s.TLS.CertFile, s.TLS.KeyFile = "", "" },
 		"every node needs":     func(s *sourceSettings, _ *operator.Planner) { s.TLS.KeyFile = "absent.pem" },
 		"under sasl":           func(s *sourceSettings, _ *operator.Planner) { s.SASL.Password = "wrong secret" },
 		`has no topic "u"`:     func(s *sourceSettings, _ *operator.Planner) { s.Topics = []string{"u"} },

@@ -13,19 +13,6 @@ import (
 	"github.com/tidemark/tidemark/runtime/harness"
 )
 
-// emptyAsNull gives a column as CSV reads it.
-func emptyAsNull(from *batch.Column) batch.Column {
-	to := batch.Column{Type: from.Type}
-	for row := range from.Len() {
-		if from.Type.Layout() == batch.InBytes && len(from.Text(row)) == 0 {
-			to.AppendNull()
-		} else {
-			to.AppendFrom(from, row)
-		}
-	}
-	return to
-}
-
 func TestRandomValuesAndKeysGoBothWays(t *testing.T) {
 	for seed := range uint64(16) {
 		name := []string{"json", "csv"}[seed%2]
@@ -49,9 +36,6 @@ func TestRandomValuesAndKeysGoBothWays(t *testing.T) {
 			r := open(t, source, fresh).toEnd()
 			must(t, r.err)
 			withKey := &batch.Batch{Len: rows.Len, Columns: append(slices.Clone(rows.Columns), rows.Columns[0])}
-			for i := 0; name == "csv" && i < len(schema); i++ {
-				withKey.Columns[i] = emptyAsNull(&rows.Columns[i])
-			}
 			wantList(t, r.rows, harness.Lines(append(schema, batch.Field{Name: "key", Type: schema[0].Type}), withKey)...)
 		})
 	}

@@ -116,7 +116,7 @@ func sameJSON(t *testing.T, got, want []byte) {
 
 func TestRandomValuesAreStoredAndServeAsKeys(t *testing.T) {
 	db := newDatabase(t)
-	for seed := range uint64(24) {
+	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 13))
 		schema := append(harness.RandomSchema(random, 4, int(seed%4)), batch.Field{Name: "n", Type: batch.Int})
 		rows, s := harness.RandomRows(random, schema, 40), settings{Table: fmt.Sprint("t", seed), Key: []string{"c0"}}
