@@ -80,7 +80,15 @@ func (p *csvParser) fillPlain(c *column, firstRow, count int, field cells) int {
 	case c.kind == kindFloat:
 		return b.fillFloats(c.Floats[firstRow:][:count], field, !p.awaitsPoint())
 	case c.kind == kindDecimal && c.Wides == nil:
-		return b.fillDecimals(c.Ints[firstRow:][:count], field, c.scalings, !p.awaitsPoint())
+		values, points, done := c.Ints[firstRow:][:count], !p.awaitsPoint(), 0
+		if scale := c.field.Type.Scale(); points && scale > 0 && scale < len(c.scalings) {
+			done = b.fillAtScale(values, field, scale, c.scalings[scale].limit)
+		}
+		if done < count {
+			field.starts = field.starts[done*field.stride:]
+			done += b.fillDecimals(values[done:], field, c.scalings, points)
+		}
+		return done
 	}
 	return 0
 }

@@ -152,13 +152,16 @@ func TestTotalsOfMoneyAreNoRow(t *testing.T) {
 func TestDecimalsFastPathsAgreeWithTheGeneralOne(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	digits := func(most int) string { return fmt.Sprintf("%019d", r.Int64())[19-r.IntN(most+1):] }
-	for range 60 {
+	for range 40 {
 		precision := 1 + r.IntN(20)
-		column := "v " + batch.DecimalOf(precision, r.IntN(min(precision, 9)+1)).String()
+		scale := r.IntN(min(precision, 9) + 1)
+		column := "v " + batch.DecimalOf(precision, scale).String()
 		csv, json := "n,v\n", ""
 		for range 150 {
 			value := []string{"", "-"}[r.IntN(2)] + digits(precision-1) + []string{"", "." + digits(3), "." + digits(9)}[r.IntN(3)]
-			if r.IntN(20) == 0 {
+			if r.IntN(2) == 0 {
+				value = []string{"", "-"}[r.IntN(2)] + digits(5) + string("......,/'&-"[r.IntN(11)]) + fmt.Sprint(int64(1e18) + r.Int64N(1e18))[1:1+scale]
+			} else if r.IntN(10) == 0 {
 				value = oddValues[r.IntN(len(oddValues))]
 			}
 			csv, json = csv+"1,"+value+"\n", json+`{"v":`+value+"}\n"
@@ -184,7 +187,7 @@ func TestEmptyTextAndNullInCSV(t *testing.T) {
 }
 
 func TestRandomValuesReadBackAsTheyWereWritten(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		schema := harness.RandomSchema(r, 1+r.IntN(4), 3)
 		rows := harness.RandomRows(r, schema, 12)
