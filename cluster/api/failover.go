@@ -143,8 +143,8 @@ func (f *failover) try(original *http.Request, body []byte, address string, agai
 	return nil, connect.NewWireError(cmp.Or(said.Code, connect.CodeUnavailable), errors.New(said.Message))
 }
 
-// ErrMissedOutput is SubmitAndFollow's error for a job that it followed to its end, but not all the way.
-var ErrMissedOutput = errors.New("some of what the job printed was missed while no coordinator could be reached; look in the coordinators' own output, or use a file-sink")
+// errMissedOutput is SubmitAndFollow's error for a job that it followed to its end, but not all the way.
+var errMissedOutput = errors.New("some of what the job printed was missed while no coordinator could be reached; look in the coordinators' own output, or use a file-sink")
 
 // SubmitAndFollow submits a job and hands over its events until it has ended, through any change of leader.
 func (c *Client) SubmitAndFollow(ctx context.Context, request *pb.SubmitRequest, handle func(*pb.JobEvent) error) error {
@@ -164,7 +164,7 @@ func (c *Client) SubmitAndFollow(ctx context.Context, request *pb.SubmitRequest,
 		for err == nil && stream.Receive() {
 			event := stream.Msg()
 			if at.GetJob() != "" && event.GetPrinted()-uint64(len(event.GetStdout())+len(event.GetStderr())) > at.GetPrinted() {
-				missed = ErrMissedOutput
+				missed = errMissedOutput
 			}
 			at = &pb.WatchRequest{Job: cmp.Or(at.GetJob(), event.GetJob().GetId()), Reign: event.GetReign(), Printed: event.GetPrinted()}
 			heard, ended = time.Now(), event.GetJob().GetEnded() != nil

@@ -24,8 +24,8 @@ const (
 	Removed     = "removed"
 )
 
-// seat is all that is known of one coordinator. Any of its parts may be absent.
-type seat struct {
+// replicaView is all that is known of one coordinator. Any of its parts may be absent.
+type replicaView struct {
 	id             string
 	member         membership.Member
 	stored         *pb.StoredCoordinator
@@ -33,16 +33,18 @@ type seat struct {
 	seated, voting bool
 }
 
-func (s seat) name() string { return cmp.Or(membership.NameOf(s.member.ID), s.stored.GetName(), s.id) }
+func (s replicaView) name() string {
+	return cmp.Or(membership.NameOf(s.member.ID), s.stored.GetName(), s.id)
+}
 
-func (s seat) removed() bool { return s.stored.GetRemoved() && !s.voting }
+func (s replicaView) removed() bool { return s.stored.GetRemoved() && !s.voting }
 
 // seats lists the coordinators that Raft or gossip knows, by id.
-func (r *Replica) seats() []seat {
-	byID := map[string]seat{}
+func (r *Replica) replicaViews() []replicaView {
+	byID := map[string]replicaView{}
 	r.lock.Lock()
 	for id, m := range r.members {
-		byID[id] = seat{id: id, member: m, present: true}
+		byID[id] = replicaView{id: id, member: m, present: true}
 	}
 	r.lock.Unlock()
 	for _, server := range r.raft.GetConfiguration().Configuration().Servers {
@@ -56,16 +58,16 @@ func (r *Replica) seats() []seat {
 			byID[s.id] = s
 		}
 	}
-	return slices.SortedFunc(maps.Values(byID), func(a, b seat) int { return cmp.Compare(a.id, b.id) })
+	return slices.SortedFunc(maps.Values(byID), func(a, b replicaView) int { return cmp.Compare(a.id, b.id) })
 }
 
 // Coordinators lists them as this one sees them.
 func (r *Replica) Coordinators() *pb.CoordinatorList {
 	list, leader := &pb.CoordinatorList{}, r.Leader()
-	seats := r.seats()
-	for _, s := range seats {
+	replicaViews := r.replicaViews()
+	for _, s := range replicaViews {
 		// Gossip takes seconds to miss one that has been replaced.
-		if !s.seated && s.removed() && slices.ContainsFunc(seats, func(other seat) bool { return other.name() == s.name() && !other.removed() }) {
+		if !s.seated && s.removed() && slices.ContainsFunc(replicaViews, func(other replicaView) bool { return other.name() == s.name() && !other.removed() }) {
 			continue
 		}
 		status := &pb.CoordinatorStatus{Id: s.id, Name: s.name(), State: Follower, Voter: s.voting, Address: s.member.Meta.GetApiAddress()}
@@ -92,7 +94,7 @@ func (r *Replica) Coordinators() *pb.CoordinatorList {
 
 // Removed reports whether this coordinator knows that it has been.
 func (r *Replica) Removed() bool {
-	return slices.ContainsFunc(r.seats(), func(s seat) bool { return s.id == r.ID() && s.removed() })
+	return slices.ContainsFunc(r.replicaViews(), func(s replicaView) bool { return s.id == r.ID() && s.removed() })
 }
 
 // Settle waits for a change to the coordinators that is under way, which they list before a majority has it.
@@ -107,8 +109,8 @@ func (r *Replica) WhyLeaderless() error {
 		return err
 	}
 	var voters []string
-	var self seat
-	for _, s := range r.seats() {
+	var self replicaView
+	for _, s := range r.replicaViews() {
 		if s.voting {
 			voters = append(voters, s.name())
 		}
@@ -129,17 +131,17 @@ func (r *Replica) WhyLeaderless() error {
 		self.name(), len(voters)/2+1, strings.Join(voters, ", "))
 }
 
-// keepGroup founds the cluster, and on the leader keeps Raft's members in step with gossip.
-func (r *Replica) keepGroup() {
+// maintainConfiguration founds the cluster, and on the leader keeps Raft's members in step with gossip.
+func (r *Replica) maintainConfiguration() {
 	for {
 		var err error
 		r.regrouping.Lock()
-		switch seats, epoch := r.seats(), r.currentEpoch(); {
+		switch replicaViews, epoch := r.replicaViews(), r.currentEpoch(); {
 		case epoch != nil:
-			err = epoch.regroup(seats)
+			err = epoch.reconfigure(replicaViews)
 		case r.Cluster() == "":
-			err = r.found(seats)
-		case !slices.ContainsFunc(seats, func(s seat) bool { return s.voting != (s.id == r.ID()) }):
+			err = r.bootstrap(replicaViews)
+		case !slices.ContainsFunc(replicaViews, func(s replicaView) bool { return s.voting != (s.id == r.ID()) }):
 			err = r.campaignNow()
 		}
 		r.regrouping.Unlock()
@@ -155,13 +157,13 @@ func (r *Replica) keepGroup() {
 	}
 }
 
-// found is done by the first of the founders, once it sees them all and no cluster.
-func (r *Replica) found(seats []seat) error {
-	if len(seats) == 0 || len(seats) != r.config.Founders || seats[0].id != r.ID() {
+// bootstrap is done by the first of the founders, once it sees them all and no cluster.
+func (r *Replica) bootstrap(replicaViews []replicaView) error {
+	if len(replicaViews) == 0 || len(replicaViews) != r.config.Founders || replicaViews[0].id != r.ID() {
 		return nil
 	}
 	var founders raft.Configuration
-	for _, s := range seats {
+	for _, s := range replicaViews {
 		if s.member.Meta.GetCluster() != "" {
 			return nil
 		}
@@ -174,14 +176,14 @@ func (r *Replica) found(seats []seat) error {
 	return r.campaignNow()
 }
 
-// regroup makes one change at most, and asks to be called again if it did.
-func (e *Epoch) regroup(seats []seat) error {
+// reconfigure makes one change at most, and asks to be called again if it did.
+func (e *Epoch) reconfigure(replicaViews []replicaView) error {
 	r := e.replica
-	for _, s := range seats {
+	for _, s := range replicaViews {
 		id, address := raft.ServerID(s.id), raft.ServerAddress(s.id)
-		replaced := !s.present && slices.ContainsFunc(seats, func(other seat) bool { return other.present && other.seated && other.name() == s.name() })
+		replaced := !s.present && slices.ContainsFunc(replicaViews, func(other replicaView) bool { return other.present && other.seated && other.name() == s.name() })
 		// With both voting, the loss of the newcomer too would cost the quorum for good.
-		awaitsSeat := slices.ContainsFunc(seats, func(other seat) bool { return other.voting && other.name() == s.name() })
+		awaitsSeat := slices.ContainsFunc(replicaViews, func(other replicaView) bool { return other.voting && other.name() == s.name() })
 		var err error
 		switch {
 		case s.seated && (s.stored.GetRemoved() || replaced):
@@ -208,14 +210,14 @@ func (e *Epoch) regroup(seats []seat) error {
 	return nil
 }
 
-// SetRemoved records that a coordinator is to lose its seat, or may have one again. The change follows shortly.
+// SetRemoved records that a coordinator is to lose its vote, or may have one again. The change follows shortly.
 func (e *Epoch) SetRemoved(coordinator *pb.CoordinatorStatus, removed bool) error {
 	r := e.replica
 	r.regrouping.Lock()
 	defer r.regrouping.Unlock()
 	defer r.wake()
-	stays := func(s seat) bool { return s.voting && !s.stored.GetRemoved() && s.id != coordinator.GetId() }
-	if removed && !slices.ContainsFunc(r.seats(), stays) {
+	stays := func(s replicaView) bool { return s.voting && !s.stored.GetRemoved() && s.id != coordinator.GetId() }
+	if removed && !slices.ContainsFunc(r.replicaViews(), stays) {
 		return ErrLastCoordinator
 	}
 	return e.Write(&pb.LogEntry{Change: &pb.LogEntry_Coordinator{

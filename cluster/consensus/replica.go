@@ -125,7 +125,7 @@ func (r *Replica) campaignNow() error {
 func (r *Replica) Start(lead func(*Epoch), announce func(cluster string)) {
 	r.running.Go(r.acceptPeers)
 	r.running.Go(func() { r.followElections(lead) })
-	r.running.Go(r.keepGroup)
+	r.running.Go(r.maintainConfiguration)
 	r.running.Go(func() {
 		for {
 			select {

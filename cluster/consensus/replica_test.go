@@ -187,12 +187,12 @@ func TestANewCoordinatorReplacesALostOneOfItsName(t *testing.T) {
 	for range 20 {
 		g.gossip(func() {})
 		time.Sleep(10 * time.Millisecond)
-		if slices.ContainsFunc(leader.seats(), func(s seat) bool { return s.id == newcomer.ID() && s.voting }) {
+		if slices.ContainsFunc(leader.replicaViews(), func(s replicaView) bool { return s.id == newcomer.ID() && s.voting }) {
 			t.Fatalf("it votes beside %s", old.ID())
 		}
 	}
 	g.stop(lost)
-	eventually(t, "it to take the old one's seat", func() bool {
+	eventually(t, "it to take the old one's replicaView", func() bool {
 		listed := leader.Coordinators().GetCoordinators()
 		return len(listed) == 3 && slices.ContainsFunc(listed, func(c *pb.CoordinatorStatus) bool { return c.GetId() == newcomer.ID() && c.GetVoter() })
 	})

@@ -98,7 +98,7 @@ func (r *Replica) WhyStuck() error {
 		return err
 	}
 	var unwritable []string
-	voters := slices.DeleteFunc(r.seats(), func(s seat) bool { return !s.voting })
+	voters := slices.DeleteFunc(r.replicaViews(), func(s replicaView) bool { return !s.voting })
 	able := 0
 	for _, s := range voters {
 		if s.id != r.ID() && s.member.Meta.GetLogUnwritable() {

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/catalog"
+	"github.com/tidemark/tidemark/runtime/graph"
 	"github.com/tidemark/tidemark/runtime/inspect"
 	"github.com/tidemark/tidemark/runtime/task"
 )
@@ -57,6 +60,7 @@ func (q *analysis) operatorView(operator int) *pb.OperatorView {
 	} else if len(node.Plan.Outputs) == 0 {
 		view.Role = "sink"
 	}
+	view.Columns = q.columnsOf(node)
 	watermark, awaited := eventtime.End, eventtime.End
 	for _, in := range instances {
 		if q.Status.GetEnded() == nil {
@@ -73,6 +77,19 @@ func (q *analysis) operatorView(operator int) *pb.OperatorView {
 	view.Results, view.LateRows = latest(instances, (*Instance).GetResults), latest(instances, (*Instance).GetLateRows)
 	view.Buckets, view.OpenBuckets = buckets(instances)
 	return view
+}
+
+func (q *analysis) columnsOf(node *graph.Node) (columns []*pb.ColumnView) {
+	var schema batch.Schema
+	if len(node.Plan.Outputs) > 0 {
+		schema = node.Plan.Outputs[0].Schema
+	} else if len(node.Inputs) > 0 {
+		schema = q.Graph.Output(node.Inputs[0]).Schema
+	}
+	for _, field := range schema {
+		columns = append(columns, &pb.ColumnView{Name: strings.ToValidUTF8(field.Name, "\uFFFD"), Type: strings.ToValidUTF8(field.Type.String(), "\uFFFD")})
+	}
+	return columns
 }
 
 func latest(instances []*Instance, of func(*Instance) []*pb.SampledRow) (texts []string) {

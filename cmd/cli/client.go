@@ -34,8 +34,8 @@ type client struct {
 	json bool
 }
 
-// talking makes a command one that talks to a coordinator.
-func talking(command *cobra.Command, run func(ctx context.Context, c client, args []string) error) *cobra.Command {
+// withClient makes a command one that talks to a coordinator.
+func withClient(command *cobra.Command, run func(ctx context.Context, c client, args []string) error) *cobra.Command {
 	var c client
 	addSecretFile(command, new(string))
 	command.Flags().Bool("insecure", false, "talk, with no secret, to a loopback port that another user holds")
@@ -54,7 +54,7 @@ func talking(command *cobra.Command, run func(ctx context.Context, c client, arg
 	return command
 }
 
-// clientOf uses the flags that talking has given a command.
+// clientOf uses the flags that withClient has given a command.
 func clientOf(command *cobra.Command) (*api.Client, error) {
 	shared, err := secret.Read(command.Flag("secret-file").Value.String())
 	if err != nil {
@@ -97,7 +97,7 @@ func clientCommands() []*cobra.Command {
 }
 
 func jobsCommand() *cobra.Command {
-	return talking(&cobra.Command{Use: "jobs", Short: "List a cluster's jobs", Args: cobra.NoArgs},
+	return withClient(&cobra.Command{Use: "jobs", Short: "List a cluster's jobs", Args: cobra.NoArgs},
 		func(ctx context.Context, c client, _ []string) error {
 			response, err := c.ListJobs(ctx, connect.NewRequest(&pb.ListJobsRequest{}))
 			if err != nil {
@@ -108,7 +108,7 @@ func jobsCommand() *cobra.Command {
 }
 
 func nodesCommand() *cobra.Command {
-	return talking(&cobra.Command{Use: "nodes", Short: "List a cluster's nodes", Args: cobra.NoArgs},
+	return withClient(&cobra.Command{Use: "nodes", Short: "List a cluster's nodes", Args: cobra.NoArgs},
 		func(ctx context.Context, c client, _ []string) error {
 			response, err := c.ListNodes(ctx, connect.NewRequest(&pb.ListNodesRequest{}))
 			if err != nil {
@@ -119,7 +119,7 @@ func nodesCommand() *cobra.Command {
 }
 
 func statusCommand() *cobra.Command {
-	return talking(&cobra.Command{Use: "status JOB", Short: "Show a job's state, counts, watermarks and placement", Args: needs(aJob, 0)},
+	return withClient(&cobra.Command{Use: "status JOB", Short: "Show a job's state, counts, watermarks and placement", Args: needs(aJob, 0)},
 		func(ctx context.Context, c client, args []string) error {
 			response, err := c.GetJob(ctx, connect.NewRequest(&pb.JobRequest{Job: args[0]}))
 			if err != nil {
@@ -130,7 +130,7 @@ func statusCommand() *cobra.Command {
 }
 
 func controlCommand(name, short string, call func(client, context.Context, *connect.Request[pb.JobRequest]) (*connect.Response[pb.Job], error)) *cobra.Command {
-	return talking(&cobra.Command{Use: name + " JOB", Short: short, Args: needs(aJob, 0)},
+	return withClient(&cobra.Command{Use: name + " JOB", Short: short, Args: needs(aJob, 0)},
 		func(ctx context.Context, c client, args []string) error {
 			return c.showReached(call(c, ctx, connect.NewRequest(&pb.JobRequest{Job: args[0]})))
 		})
@@ -155,7 +155,7 @@ func rescaleCommand() *cobra.Command {
 	var parallelism int
 	command := &cobra.Command{Use: "rescale JOB PARALLELISM", Short: "Change a job's parallelism, and keep its state", Args: needs(aJob, 1)}
 	command.Flags().IntVarP(&parallelism, "parallelism", "p", 0, "the new parallelism, in place of the argument")
-	return talking(command, func(ctx context.Context, c client, args []string) (err error) {
+	return withClient(command, func(ctx context.Context, c client, args []string) (err error) {
 		if len(args) == 2 && typed(command, "parallelism") || len(args) == 1 && !command.Flags().Changed("parallelism") {
 			return wrong(errors.New("rescale needs one new parallelism; write tidemark rescale JOB 4"))
 		}
@@ -176,7 +176,7 @@ func rebalanceCommand() *cobra.Command {
 		Use: "rebalance [JOB]", Short: "Move running jobs onto new or less busy nodes, and keep their state", Args: cobra.MaximumNArgs(1),
 		Example: "  tidemark rebalance\n  tidemark rebalance sensor-stats",
 	}
-	return talking(command, func(ctx context.Context, c client, args []string) error {
+	return withClient(command, func(ctx context.Context, c client, args []string) error {
 		response, err := c.Rebalance(ctx, connect.NewRequest(&pb.RebalanceRequest{Job: strings.Join(args, "")}))
 		if err != nil {
 			return err
@@ -194,7 +194,7 @@ func rebalanceCommand() *cobra.Command {
 
 func savepointCommand() *cobra.Command {
 	command := &cobra.Command{Use: "savepoint JOB [LOCATION]", Short: "Copy a job's state to a folder or S3, and print where it is", Args: needs(aJob, 1)}
-	return talking(command, func(ctx context.Context, c client, args []string) (err error) {
+	return withClient(command, func(ctx context.Context, c client, args []string) (err error) {
 		request := &pb.SavepointRequest{Job: args[0]}
 		if len(args) == 2 {
 			if request.Location, err = storage.Absolute(args[1]); err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 func coordinatorsCommand() *cobra.Command {
-	command := talking(&cobra.Command{
+	command := withClient(&cobra.Command{
 		Use: "coordinators", Short: "List, add and remove a cluster's coordinators", Args: cobra.NoArgs,
 		Example: "  tidemark coordinators\n  tidemark coordinators remove node-2",
 	}, func(ctx context.Context, c client, _ []string) error {
@@ -32,7 +32,7 @@ func coordinatorsCommand() *cobra.Command {
 type coordinatorsResponse = connect.Response[pb.CoordinatorList]
 
 func regroupCommand(name, short string, call func(client, context.Context, *connect.Request[pb.CoordinatorRequest]) (*coordinatorsResponse, error)) *cobra.Command {
-	return talking(&cobra.Command{
+	return withClient(&cobra.Command{
 		Use: name + " COORDINATOR", Short: short, Args: needs("a name or an id, as tidemark coordinators lists them", 0),
 		Example: "  tidemark coordinators " + name + " node-2",
 	}, func(ctx context.Context, c client, args []string) error {

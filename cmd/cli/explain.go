@@ -18,7 +18,7 @@ func explainCommand() *cobra.Command {
 			"lagging partition, a slow operator, a filter that drops everything, or a stream that has not got there.",
 		Example: "  tidemark explain sensor-stats\n  tidemark explain sensor-stats --json",
 	}
-	return talking(command, func(ctx context.Context, c client, args []string) error {
+	return withClient(command, func(ctx context.Context, c client, args []string) error {
 		response, err := c.CoordinatorClient.Explain(ctx, connect.NewRequest(&pb.JobRequest{Job: args[0]}))
 		if err != nil {
 			return err

@@ -21,7 +21,7 @@ func submitCommand() *cobra.Command {
 	f.addTo(command)
 	command.Flags().BoolVarP(&wait, "wait", "w", false, "follow the job to its end, and print what its stdout sinks do")
 	command.Flags().StringVar(&requestID, "request-id", "", "any `text` unique to this submission, so that repeating the command makes no second job")
-	return talking(command, func(ctx context.Context, c client, args []string) error {
+	return withClient(command, func(ctx context.Context, c client, args []string) error {
 		request, err := f.request(command, args[0])
 		if err != nil {
 			return err

@@ -269,8 +269,10 @@ type OperatorView struct {
 	// For a sink, the latest few rows that it took, and for others the latest few
 	// that came late, oldest first. Each is a JSON object, unless it was over
 	// 2,000 bytes: then it is cut short and ends with an ellipsis.
-	Results       []string `protobuf:"bytes,11,rep,name=results,proto3" json:"results,omitempty"`
-	LateRows      []string `protobuf:"bytes,12,rep,name=late_rows,json=lateRows,proto3" json:"late_rows,omitempty"`
+	Results  []string `protobuf:"bytes,11,rep,name=results,proto3" json:"results,omitempty"`
+	LateRows []string `protobuf:"bytes,12,rep,name=late_rows,json=lateRows,proto3" json:"late_rows,omitempty"`
+	// Those of its main output, or for a sink those of its input.
+	Columns       []*ColumnView `protobuf:"bytes,13,rep,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -389,6 +391,66 @@ func (x *OperatorView) GetLateRows() []string {
 	return nil
 }
 
+func (x *OperatorView) GetColumns() []*ColumnView {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+type ColumnView struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// As a job file writes it, such as decimal(12,2) or list<string>.
+	Type          string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ColumnView) Reset() {
+	*x = ColumnView{}
+	mi := &file_tidemark_v1_observe_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ColumnView) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ColumnView) ProtoMessage() {}
+
+func (x *ColumnView) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_observe_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ColumnView.ProtoReflect.Descriptor instead.
+func (*ColumnView) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ColumnView) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ColumnView) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
 type Bucket struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Start *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
@@ -401,7 +463,7 @@ type Bucket struct {
 
 func (x *Bucket) Reset() {
 	*x = Bucket{}
-	mi := &file_tidemark_v1_observe_proto_msgTypes[3]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -413,7 +475,7 @@ func (x *Bucket) String() string {
 func (*Bucket) ProtoMessage() {}
 
 func (x *Bucket) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_observe_proto_msgTypes[3]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -426,7 +488,7 @@ func (x *Bucket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bucket.ProtoReflect.Descriptor instead.
 func (*Bucket) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{3}
+	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Bucket) GetStart() *timestamppb.Timestamp {
@@ -476,7 +538,7 @@ type EdgeView struct {
 
 func (x *EdgeView) Reset() {
 	*x = EdgeView{}
-	mi := &file_tidemark_v1_observe_proto_msgTypes[4]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +550,7 @@ func (x *EdgeView) String() string {
 func (*EdgeView) ProtoMessage() {}
 
 func (x *EdgeView) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_observe_proto_msgTypes[4]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +563,7 @@ func (x *EdgeView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EdgeView.ProtoReflect.Descriptor instead.
 func (*EdgeView) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{4}
+	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *EdgeView) GetFrom() string {
@@ -594,7 +656,7 @@ type PartitionView struct {
 
 func (x *PartitionView) Reset() {
 	*x = PartitionView{}
-	mi := &file_tidemark_v1_observe_proto_msgTypes[5]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -606,7 +668,7 @@ func (x *PartitionView) String() string {
 func (*PartitionView) ProtoMessage() {}
 
 func (x *PartitionView) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_observe_proto_msgTypes[5]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -619,7 +681,7 @@ func (x *PartitionView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartitionView.ProtoReflect.Descriptor instead.
 func (*PartitionView) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PartitionView) GetSource() string {
@@ -706,7 +768,7 @@ type CheckpointRecord struct {
 
 func (x *CheckpointRecord) Reset() {
 	*x = CheckpointRecord{}
-	mi := &file_tidemark_v1_observe_proto_msgTypes[6]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -718,7 +780,7 @@ func (x *CheckpointRecord) String() string {
 func (*CheckpointRecord) ProtoMessage() {}
 
 func (x *CheckpointRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_observe_proto_msgTypes[6]
+	mi := &file_tidemark_v1_observe_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -731,7 +793,7 @@ func (x *CheckpointRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointRecord.ProtoReflect.Descriptor instead.
 func (*CheckpointRecord) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{6}
+	return file_tidemark_v1_observe_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CheckpointRecord) GetNumber() uint32 {
@@ -784,7 +846,7 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	"\asummary\x18\t \x01(\tR\asummary\x12\x16\n" +
 	"\x06remedy\x18\n" +
 	" \x01(\tR\x06remedy\x12\x14\n" +
-	"\x05stuck\x18\v \x01(\bR\x05stuck\"\xa6\x03\n" +
+	"\x05stuck\x18\v \x01(\bR\x05stuck\"\xd9\x03\n" +
 	"\fOperatorView\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +
@@ -799,7 +861,12 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	"\fopen_buckets\x18\n" +
 	" \x01(\x01R\vopenBuckets\x12\x18\n" +
 	"\aresults\x18\v \x03(\tR\aresults\x12\x1b\n" +
-	"\tlate_rows\x18\f \x03(\tR\blateRows\"|\n" +
+	"\tlate_rows\x18\f \x03(\tR\blateRows\x121\n" +
+	"\acolumns\x18\r \x03(\v2\x17.tidemark.v1.ColumnViewR\acolumns\"4\n" +
+	"\n" +
+	"ColumnView\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\"|\n" +
 	"\x06Bucket\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x12\n" +
@@ -845,35 +912,37 @@ func file_tidemark_v1_observe_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_observe_proto_rawDescData
 }
 
-var file_tidemark_v1_observe_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tidemark_v1_observe_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_tidemark_v1_observe_proto_goTypes = []any{
 	(*Explanation)(nil),           // 0: tidemark.v1.Explanation
 	(*Finding)(nil),               // 1: tidemark.v1.Finding
 	(*OperatorView)(nil),          // 2: tidemark.v1.OperatorView
-	(*Bucket)(nil),                // 3: tidemark.v1.Bucket
-	(*EdgeView)(nil),              // 4: tidemark.v1.EdgeView
-	(*PartitionView)(nil),         // 5: tidemark.v1.PartitionView
-	(*CheckpointRecord)(nil),      // 6: tidemark.v1.CheckpointRecord
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*ColumnView)(nil),            // 3: tidemark.v1.ColumnView
+	(*Bucket)(nil),                // 4: tidemark.v1.Bucket
+	(*EdgeView)(nil),              // 5: tidemark.v1.EdgeView
+	(*PartitionView)(nil),         // 6: tidemark.v1.PartitionView
+	(*CheckpointRecord)(nil),      // 7: tidemark.v1.CheckpointRecord
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 }
 var file_tidemark_v1_observe_proto_depIdxs = []int32{
 	1,  // 0: tidemark.v1.Explanation.findings:type_name -> tidemark.v1.Finding
-	7,  // 1: tidemark.v1.Finding.waits_for:type_name -> google.protobuf.Timestamp
-	7,  // 2: tidemark.v1.Finding.watermark:type_name -> google.protobuf.Timestamp
-	7,  // 3: tidemark.v1.OperatorView.input_watermark:type_name -> google.protobuf.Timestamp
-	7,  // 4: tidemark.v1.OperatorView.waits_for:type_name -> google.protobuf.Timestamp
-	3,  // 5: tidemark.v1.OperatorView.buckets:type_name -> tidemark.v1.Bucket
-	7,  // 6: tidemark.v1.Bucket.start:type_name -> google.protobuf.Timestamp
-	7,  // 7: tidemark.v1.Bucket.end:type_name -> google.protobuf.Timestamp
-	7,  // 8: tidemark.v1.EdgeView.watermark:type_name -> google.protobuf.Timestamp
-	7,  // 9: tidemark.v1.PartitionView.watermark:type_name -> google.protobuf.Timestamp
-	7,  // 10: tidemark.v1.PartitionView.highest:type_name -> google.protobuf.Timestamp
-	7,  // 11: tidemark.v1.CheckpointRecord.taken:type_name -> google.protobuf.Timestamp
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	8,  // 1: tidemark.v1.Finding.waits_for:type_name -> google.protobuf.Timestamp
+	8,  // 2: tidemark.v1.Finding.watermark:type_name -> google.protobuf.Timestamp
+	8,  // 3: tidemark.v1.OperatorView.input_watermark:type_name -> google.protobuf.Timestamp
+	8,  // 4: tidemark.v1.OperatorView.waits_for:type_name -> google.protobuf.Timestamp
+	4,  // 5: tidemark.v1.OperatorView.buckets:type_name -> tidemark.v1.Bucket
+	3,  // 6: tidemark.v1.OperatorView.columns:type_name -> tidemark.v1.ColumnView
+	8,  // 7: tidemark.v1.Bucket.start:type_name -> google.protobuf.Timestamp
+	8,  // 8: tidemark.v1.Bucket.end:type_name -> google.protobuf.Timestamp
+	8,  // 9: tidemark.v1.EdgeView.watermark:type_name -> google.protobuf.Timestamp
+	8,  // 10: tidemark.v1.PartitionView.watermark:type_name -> google.protobuf.Timestamp
+	8,  // 11: tidemark.v1.PartitionView.highest:type_name -> google.protobuf.Timestamp
+	8,  // 12: tidemark.v1.CheckpointRecord.taken:type_name -> google.protobuf.Timestamp
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_observe_proto_init() }
@@ -887,7 +956,7 @@ func file_tidemark_v1_observe_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_observe_proto_rawDesc), len(file_tidemark_v1_observe_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

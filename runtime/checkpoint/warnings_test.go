@@ -2,7 +2,9 @@ package checkpoint
 
 import (
 	"maps"
+	"os"
 	"testing"
+	"testing/fstest"
 )
 
 func wantMessages(t *testing.T, warnings Warnings, want map[string]string) {
@@ -33,4 +35,20 @@ func TestTheLargestShortfallIsShown(t *testing.T) {
 	} {
 		wantMessages(t, got, map[string]string{"late": "large"})
 	}
+}
+
+// The first release wrote this manifest while its source waited for a file.
+func TestFormat1KeepsItsWarningsButNotItsOutages(t *testing.T) {
+	manifest, err := os.ReadFile("testdata/format-1-warnings.manifest")
+	if err != nil {
+		t.Fatal(err)
+	}
+	snapshot, err := Open(t.Context(), memory{fstest.MapFS{manifestName: {Data: manifest}}, "."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantMessages(t, snapshot.Operator("in").GetWarnings(), nil)
+	wantMessages(t, snapshot.Operator("stats").GetWarnings(), map[string]string{
+		"late": "late rows went to stats.late and are not in the results; 20.001s more delay on their watermark would have kept them all",
+	})
 }

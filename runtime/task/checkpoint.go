@@ -1,6 +1,12 @@
 package task
 
-import "github.com/tidemark/tidemark/operator"
+import (
+	"context"
+
+	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+)
 
 func (d *operatorDriver) checkpoint(barrier Barrier) error {
 	for d.saving != nil {
@@ -62,4 +68,29 @@ func (d *operatorDriver) commit(checkpoint uint64) error {
 	}
 	d.status.Committed, d.news = checkpoint, true
 	return nil
+}
+
+// pass sends a barrier on. It returns what saves the state that the task had at it.
+func (t *Task) pass(barrier Barrier, watermark int64) func([]operator.Table) {
+	t.outputs.sendToAll(Envelope{Barrier: &barrier, Extent: t.extent})
+	t.halted = barrier.Last
+	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
+	return func(tables []operator.Table) { t.save(saved, tables) }
+}
+
+func (t *Task) save(saved Saved, tables []operator.Table) {
+	acknowledge := func(err error) {
+		t.fail(err)
+		if err == nil {
+			t.status.Saved, t.news = saved, true
+		}
+	}
+	if len(tables) == 0 || t.spec.Store == nil {
+		acknowledge(nil)
+		return
+	}
+	t.beside(func(ctx context.Context) (err error) {
+		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, saved.Checkpoint, t.spec.Instance, tables)
+		return err
+	}, acknowledge)
 }

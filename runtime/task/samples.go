@@ -74,11 +74,13 @@ func (d *operatorDriver) sampleLate(position int, rows *batch.Batch) {
 	if position == 0 || rows == nil || rows.Len == 0 {
 		return
 	}
-	if output := d.node.Plan.Outputs[position]; d.status.Counts[operator.Late] > d.lateSampled && strings.HasSuffix(output.Name, "late") {
+	if output := d.node.Plan.Outputs[position]; d.status.Counts[operator.Late] > d.lateSampled && isLateOutput(output.Name) {
 		d.lateSampled = d.status.Counts[operator.Late]
 		d.lateRows.keep(sampled{rows, output.Schema, d.reading.reads(), d.busy.at})
 	}
 }
+
+func isLateOutput(name string) bool { return name == "late" || strings.HasSuffix(name, "_late") }
 
 func (e *inEdge) reads() []int {
 	if e == nil || e.widener == nil {

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/internal/panics"
@@ -119,6 +118,9 @@ func New(spec Spec, host Host) *Task {
 	return t
 }
 
+// OperatorID may be called from any goroutine.
+func (t *Task) OperatorID() string { return t.node.ID }
+
 // Deliver hands the task one message. Calls must not overlap.
 func (t *Task) Deliver(message Message) {
 	if t.ctx.Err() != nil {
@@ -189,73 +191,6 @@ func (t *Task) beside(work func(context.Context) error, done func(error)) {
 		err := guard(func() error { return work(t.ctx) })
 		return func() { done(err) }
 	})
-}
-
-func (t *Task) emit(position int, rows *batch.Batch) error {
-	if rows == nil || rows.Len == 0 {
-		return nil
-	}
-	output := t.node.Plan.Outputs[position]
-	if err := output.Check(rows); err != nil {
-		return err
-	}
-	if positions := rows.Origin.Positions; positions != nil && len(positions) != rows.Len {
-		// The operator has put other rows in a copy of its input.
-		rows = withoutPositions(rows)
-	}
-	switch output.Name {
-	case "":
-		t.status.Counts[operator.RowsOut] += int64(rows.Len)
-		if t.measures {
-			t.widen(extentOf(rows))
-		}
-	case operator.ErrorsOutput.Name:
-		t.status.Counts[operator.Skipped] += int64(rows.Len)
-		if _, warned := t.status.Warnings["skipped"]; !warned {
-			t.warn("skipped", fmt.Sprintf("set rows aside to %s.errors, such as %s: %s",
-				t.node.ID, rows.Columns[1].Text(0), rows.Columns[2].Text(0)))
-		}
-	}
-	memory := rows.Arena
-	memory.Hold()
-	t.outputs.sendRows(position, rows)
-	memory.Release()
-	return nil
-}
-
-// announce sends progress on every output, never letting the watermark go back.
-func (t *Task) announce(progress eventtime.Progress) {
-	progress.Watermark = max(progress.Watermark, t.status.Progress.Watermark)
-	if progress != t.status.Progress {
-		t.status.Progress = progress
-		t.news = t.news || progress.State == eventtime.Finished
-		t.outputs.sendToAll(Envelope{Progress: &progress, Extent: t.extent})
-	}
-}
-
-// pass sends a barrier on. It returns what saves the state that the task had at it.
-func (t *Task) pass(barrier Barrier, watermark int64) func([]operator.Table) {
-	t.outputs.sendToAll(Envelope{Barrier: &barrier, Extent: t.extent})
-	t.halted = barrier.Last
-	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
-	return func(tables []operator.Table) { t.save(saved, tables) }
-}
-
-func (t *Task) save(saved Saved, tables []operator.Table) {
-	acknowledge := func(err error) {
-		t.fail(err)
-		if err == nil {
-			t.status.Saved, t.news = saved, true
-		}
-	}
-	if len(tables) == 0 || t.spec.Store == nil {
-		acknowledge(nil)
-		return
-	}
-	t.beside(func(ctx context.Context) (err error) {
-		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, saved.Checkpoint, t.spec.Instance, tables)
-		return err
-	}, acknowledge)
 }
 
 // guard turns a panic into an error, and an unwinding into a cancellation.

@@ -36,3 +36,10 @@ export function instances({ job, selected }) {
     { name: "Watermark", cell: (instance) => clip(instance.watermark ?? none, "mono") },
   ], selected.instances, { short: true }));
 }
+
+export function columns({ selected }) {
+  return card({ title: "Columns", note: `${selected.role === "sink" ? "taken by" : "given by"} ${selected.id}` }, table(`Columns of ${selected.id}`, [
+    { name: "Name", cell: (column) => clip(column.name, "mono") },
+    { name: "Type", cell: (column) => h("span.prose.mono", column.type) },
+  ], selected.columns, { short: true }));
+}

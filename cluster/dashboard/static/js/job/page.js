@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { between, moment } from "../format.js";
 import { badge, empty, heading } from "../parts.js";
 import { Rates } from "../rates.js";
-import { accounts, instances } from "./accounts.js";
+import { accounts, columns, instances } from "./accounts.js";
 import { Actions } from "./actions.js";
 import { explanation, warnings } from "./explanation.js";
 import { edgeName, Graph } from "./graph.js";
@@ -55,6 +55,7 @@ export class JobPage {
       summary(seen),
       this.graph.view(seen),
       seen.selected && instances(seen),
+      seen.selected && columns(seen),
       this.timeline.view(seen),
       recentRows(seen),
       accounts(seen),

@@ -5,7 +5,7 @@ import { card, clip, empty, table } from "../parts.js";
 
 const tokens = /"(?:[^"\\]|\\.)*"?|[{}[\],:]|[^"{}[\],:]+/gs;
 
-/** A row's values, as written. JSON.parse would round large integers, and refuse a row that was cut short. */
+/** A row's values, as written. JSON.parse would round large integers and decimals, and refuse a row that was cut short. */
 function fields(row) {
   const values = new Map();
   let depth = 0, name = null;
@@ -40,7 +40,7 @@ export function recentRows({ job, operators, edges, selected }) {
   const sinks = operators.filter((operator) => operator.role === "sink");
   const onMainLine = (sink) => edges.some((edge) => edge.to === sink.id && !edge.output);
   // A sink of late rows would only repeat them, unless it is asked for.
-  const worthShowing = (sink) => sink === selected || onMainLine(sink) || sink.results.length > 0 && edges.some((edge) => edge.to === sink.id && !edge.output.endsWith("late"));
+  const worthShowing = (sink) => sink === selected || onMainLine(sink) || sink.results.length > 0 && edges.some((edge) => edge.to === sink.id && !/(^|_)late$/.test(edge.output));
   const results = sinks.filter(worthShowing).map((sink) => card(
     { title: "Recent results", key: `results ${sink.id}`, note: sink.rows_in ? `${sink.id} · ${compact(sink.rows_in)} in all, newest first` : sink.id },
     sink.results.length ? rowTable(`Results of ${sink.id}`, sink.results)
