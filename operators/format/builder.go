@@ -21,6 +21,8 @@ type column struct {
 	lastDay    timetext.LastDay
 	trail      trail
 	scalings   *scalings
+	// isKey is set for a map's keys, which no text makes null.
+	isKey bool
 	// whole reads a nested column's values.
 	whole *part
 }

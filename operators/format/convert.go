@@ -62,40 +62,32 @@ func (v *converter) meansNull(text []byte) bool {
 	return false
 }
 
-// setCell stores text in which an empty value means null.
-func (v *converter) setCell(c *column, row int, text []byte) error {
-	if len(text) == 0 && c.kind != kindNested {
-		c.setNull(row)
-		return nil
-	}
-	return v.set(c, row, text)
-}
-
-// set stores text in a column. For a nested one, the text is JSON.
-func (v *converter) set(c *column, row int, text []byte) error {
-	if c.kind == kindNested {
+// setCell stores text in which an empty value means null. For a nested column, the text is JSON.
+func (v *converter) setCell(c *column, row int, text []byte) (err error) {
+	switch {
+	case c.kind == kindNested:
 		c.Truncate(row)
-		return c.inColumn(v.appendHeld(&c.Column, c.whole, text))
+		err = v.appendHeld(&c.Column, c.whole, text)
+	case len(text) == 0:
+		c.setNull(row)
+	default:
+		err = v.setSingle(c, row, text, false)
 	}
-	if err := v.setSingle(c, row, text, false); err != nil {
+	if err != nil {
 		return c.inColumn(err)
 	}
 	return nil
 }
 
 // setSingle stores a value or a null. A literal is a JSON number, whose point is never in doubt.
-func (v *converter) setSingle(c *column, row int, text []byte, literal bool) error {
+func (v *converter) setSingle(c *column, row int, text []byte, literal bool) (err error) {
 	if c.kind != kindString {
 		text = trimSpace(text)
 	}
-	if v.meansNull(text) || len(text) == 0 && !c.kind.mayBeEmpty() {
+	if (v.meansNull(text) || len(text) == 0 && !c.kind.mayBeEmpty()) && !c.isKey {
 		c.setNull(row)
 		return nil
 	}
-	return v.parse(c, row, text, literal)
-}
-
-func (v *converter) parse(c *column, row int, text []byte, literal bool) (err error) {
 	switch c.kind {
 	case kindString:
 		if c.setText(row, text); !utf8.Valid(text) {
@@ -135,7 +127,7 @@ func isShortened(text []byte) bool {
 func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (err error) {
 	written := text
 	if !literal {
-		text, err = v.plain(text, c.kind == kindInt || c.kind == kindDecimal && c.field.Type.Scale() == 0)
+		text, err = v.plain(text, c.kind == kindInt || c.kind.isDecimal() && c.field.Type.Scale() == 0)
 	}
 	switch {
 	case err != nil:
@@ -143,7 +135,7 @@ func (v *converter) setNumber(c *column, row int, text []byte, literal bool) (er
 		c.Ints[row], err = parseInt(text)
 	case c.kind == kindFloat:
 		c.Floats[row], err = parseFloat(text)
-	case c.kind == kindDecimal:
+	case c.kind.isDecimal():
 		err = c.setDecimal(row, text)
 	default:
 		c.Ints[row], err = c.unit.parse(text)

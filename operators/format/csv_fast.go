@@ -79,7 +79,7 @@ func (p *csvParser) fillPlain(c *column, firstRow, count int, field cells) int {
 		return b.fillWhole(c.Ints[firstRow:][:count], field, unitScales[c.unit].micros, unitScales[c.unit].limit)
 	case c.kind == kindFloat:
 		return b.fillFloats(c.Floats[firstRow:][:count], field, !p.awaitsPoint())
-	case c.kind == kindDecimal && c.Wides == nil:
+	case c.kind == kindDecimal:
 		values, points, done := c.Ints[firstRow:][:count], !p.awaitsPoint(), 0
 		if scale := c.field.Type.Scale(); points && scale > 0 && scale < len(c.scalings) {
 			done = b.fillAtScale(values, field, scale, c.scalings[scale].limit)

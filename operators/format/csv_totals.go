@@ -92,7 +92,7 @@ func (p *csvParser) addsUp() bool {
 			if sum == c.Ints[p.rows] {
 				return true
 			}
-		case c.kind == kindDecimal:
+		case c.kind.isDecimal():
 			value := c.Decimal(p.rows)
 			if isNearly(float64(sum-int64(value.Unscaled.Low))/math.Pow10(value.Scale), value.Float64()) {
 				return true

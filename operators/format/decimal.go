@@ -17,7 +17,7 @@ func (c *column) setDecimal(row int, text []byte) error {
 		return errNotNumber
 	case err != nil:
 		return fmt.Errorf("%w for a %v, and is never rounded; correct it, or %s", err, t, widerType(t, text))
-	case c.Wides != nil:
+	case c.kind == kindWideDecimal:
 		c.Wides[row] = digits
 	default:
 		c.Ints[row] = int64(digits.Low)

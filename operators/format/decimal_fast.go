@@ -16,7 +16,7 @@ type scalings [8]scaling
 
 func scalingsOf(t batch.Type) *scalings {
 	s := new(scalings)
-	for decimals := 0; t.Layout() == batch.InInts && decimals <= min(t.Scale(), len(s)-1); decimals++ {
+	for decimals := 0; decimals <= min(t.Scale(), len(s)-1); decimals++ {
 		missing := t.Scale() - decimals
 		s[decimals] = scaling{decimal.Pow10(missing).Low, decimal.Pow10(t.Precision() - missing).Low}
 	}

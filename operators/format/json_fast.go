@@ -58,7 +58,7 @@ func (p *jsonParser) readFlatLine(at, row int) int {
 
 func (p *jsonParser) readFlatValue(c *column, row, at int) (end int) {
 	text := p.text
-	if c.kind.isNumber() && text[at] != 'n' && c.Wides == nil {
+	if c.kind.mayBeShortNumber() && text[at] != 'n' {
 		digits := at
 		if text[at] == '-' {
 			digits++

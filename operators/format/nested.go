@@ -38,6 +38,9 @@ func newPart(f field, path string) *part {
 	for _, inner := range f.inner {
 		p.inner = append(p.inner, newPart(inner, path+"."+inner.Name))
 	}
+	if f.Type.Kind() == batch.KindMap {
+		p.inner[0].isKey = true
+	}
 	if fields := f.Type.Fields(); fields != nil {
 		p.picker = newFieldPicker(fields.Names(), path)
 	}
@@ -113,12 +116,7 @@ func (v *converter) appendValue(to *batch.Column, p *part, text []byte, from, en
 	case value[0] == 'n':
 		return v.appendNull(to, p)
 	case p.kind != kindNested:
-		p.Nulls = nil
-		err := v.setJSON(&p.column, 0, value)
-		if err == nil {
-			to.AppendFrom(&p.Column, 0)
-		}
-		return err
+		return v.appendSingle(to, p, value)
 	case value[0] == '"':
 		return v.appendHeld(to, p, v.unquote(&p.column, value))
 	case v.meansNull(value):
@@ -132,6 +130,15 @@ func (v *converter) appendValue(to *batch.Column, p *part, text []byte, from, en
 	default:
 		return p.errShape(value)
 	}
+}
+
+func (v *converter) appendSingle(to *batch.Column, p *part, value []byte) error {
+	p.Nulls = nil
+	err := v.setJSON(&p.column, 0, value)
+	if err == nil {
+		to.AppendFrom(&p.Column, 0)
+	}
+	return err
 }
 
 func (v *converter) appendList(to *batch.Column, p *part, text []byte, from int) error {
@@ -154,7 +161,7 @@ func (v *converter) appendMap(to *batch.Column, p *part, text []byte, from int) 
 		key := text[at:s.string(at)]
 		start := s.space(s.space(at+len(key)) + 1)
 		end := s.value(start, nil, 0)
-		if err := v.appendKey(&fields[0], p.inner[0], key); err != nil {
+		if err := v.appendSingle(&fields[0], p.inner[0], key); err != nil {
 			return fmt.Errorf("the key %w", err)
 		}
 		if err := v.appendValue(&fields[1], p.inner[1], text, start, end); err != nil {
@@ -164,19 +171,6 @@ func (v *converter) appendMap(to *batch.Column, p *part, text []byte, from int) 
 		at = s.afterElement(end)
 	}
 	return to.EndMap()
-}
-
-// appendKey takes no notice of the nulls setting, since a key cannot be missing.
-func (v *converter) appendKey(to *batch.Column, p *part, quoted []byte) error {
-	text := v.unquote(&p.column, quoted)
-	if p.kind != kindString {
-		text = trimSpace(text)
-	}
-	err := v.parse(&p.column, 0, text, false)
-	if err == nil {
-		to.AppendFrom(&p.Column, 0)
-	}
-	return err
 }
 
 func (v *converter) appendStruct(to *batch.Column, p *part, text []byte, from int) error {

@@ -69,9 +69,10 @@ func (c *column) setShortNumber(row int, text []byte, at int) int {
 		}
 		// Both operands are exact, so the quotient is rounded correctly.
 		c.Floats[row] = float64(int64(size)) / float64(sign*int64(powersOfTen[decimals&15]))
-	case kindDecimal:
-		return c.setShortDecimal(row, text, at, sign, size, digits)
 	default:
+		if c.kind == kindDecimal {
+			return c.setShortDecimal(row, text, at, sign, size, digits)
+		}
 		return -1
 	}
 	return at

@@ -88,7 +88,12 @@ func (c *Cells) Parse(position int, text []byte) (*batch.Column, error) {
 	c.abandon(1)
 	c.rowNullBytes = 0
 	column := &c.columns[position]
-	err := c.set(column, 0, text)
+	var err error
+	if column.kind == kindNested {
+		err = c.setCell(column, 0, text)
+	} else {
+		err = column.inColumn(c.setSingle(column, 0, text, false))
+	}
 	if err == nil && column.placedByNearness {
 		column.trail.Times = column.trail.timesBefore(&column.Column, 1, make([]int64, 0, trailTimes))
 	}

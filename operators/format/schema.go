@@ -26,8 +26,9 @@ const (
 	kindBytes
 	kindInt
 	kindFloat
-	kindDecimal
 	kindUnix
+	kindDecimal
+	kindWideDecimal
 	kindBool
 	kindTime
 	kindLayout
@@ -35,7 +36,11 @@ const (
 	kindNested
 )
 
-func (k kind) isNumber() bool { return k >= kindInt && k <= kindUnix }
+func (k kind) isNumber() bool  { return k >= kindInt && k <= kindWideDecimal }
+func (k kind) isDecimal() bool { return k == kindDecimal || k == kindWideDecimal }
+
+// mayBeShortNumber reports whether setShortNumber reads the kind.
+func (k kind) mayBeShortNumber() bool { return k >= kindInt && k <= kindDecimal }
 
 // mayBeEmpty reports whether empty text is a value.
 func (k kind) mayBeEmpty() bool { return k <= kindBytes }

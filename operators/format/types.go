@@ -60,6 +60,9 @@ func parseSingle(text string) (field, error) {
 		return parseSpelling(t, argument)
 	}
 	t, err := batch.ParseType(text)
+	if t.Layout() == batch.InWides {
+		return field{Field: batch.Field{Type: t}, kind: kindWideDecimal}, nil
+	}
 	if _, unknown := errors.AsType[*batch.UnknownTypeError](err); !unknown {
 		return field{Field: batch.Field{Type: t}, kind: kinds[t.Kind()]}, err
 	}
