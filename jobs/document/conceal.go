@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"errors"
 	"net/url"
 	"regexp"
 	"slices"
@@ -64,8 +65,15 @@ func (c concealed) Error() string { return c.text }
 func (c concealed) Unwrap() error { return c.error }
 
 // conceal covers for messages that quote the value at fault.
-func (d *Document) conceal(err error) error {
-	return concealed{err, d.Concealer().Replace(err.Error())}
+func (d *Document) conceal(err error, line shownLine) error {
+	text := err.Error()
+	// A value that needs quotes is not in the tree, so it is hidden as it is in its line.
+	if unquoted, ok := errors.AsType[unquotedError](err); ok && unquoted.start >= line.start {
+		hidden := line.text[min(unquoted.start-line.start, len(line.text)):]
+		hidden = hidden[:min(len(hidden), len(unquoted.written))]
+		text = strings.Replace(text, quote(string(unquoted.written)), quote(string(hidden)), 1)
+	}
+	return concealed{err, d.Concealer().Replace(text)}
 }
 
 // Concealer masks the file's passwords, as they are and as they are quoted.

@@ -1,5 +1,9 @@
 // Package document reads YAML into a tree of text values that remember where
 // they were written, with variables, aliases and merge keys resolved.
+//
+// It has a parser of its own because a job file is not quite YAML: a variable is part
+// of a value wherever it stands, and no library reads {path: ${OUT}/late} that way.
+// The parser leaves variables as they are, and they get their values in its tree.
 package document
 
 import (
@@ -107,13 +111,14 @@ func Parse(file string, data []byte, env map[string]string) (*Document, error) {
 		return nil, fmt.Errorf("%s: the file is larger than 1 MiB, too large for a job; check that it is the job file and not its data", file)
 	}
 	document := &Document{file: file, text: decodeText(data)}
-	source := newSource(document.text)
-	body, problem := source.parse()
+	p := newParser(document.text)
+	root := p.document()
+	problem := p.fatal
 	if problem == nil {
-		document.Root, problem = buildTree(source, body, env)
+		document.Root, problem = buildTree(root, env)
 	}
 	if problem != nil {
-		return nil, document.Report(append(source.unquoted, *problem)...)
+		return nil, document.Report(append(p.unquoted, *problem)...)
 	}
 	document.secrets = secretValues(document.Root, env)
 	return document, nil
@@ -124,9 +129,7 @@ func Variables(data []byte) []string {
 	if len(data) > MaxBytes {
 		return nil
 	}
-	source := newSource(decodeText(data))
-	if problem := source.tokenize(); problem != nil {
-		return nil
-	}
-	return source.variables()
+	names := newParser(decodeText(data)).document().variables(nil)
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -68,7 +68,7 @@ func TestValuesKeepTheirWrittenText(t *testing.T) {
 		{"{a: {b: f(x}}", "{a={b=‹f(x›}}"},
 		{"a: # note\n  - b: 1 # it's\n    'c d': [2, # two\n      3]", "{a=[{b=‹1› c d=[‹2› ‹3›]}]}"},
 		{"a: [\"\\U000F0000\", \U000F0001]", "{a=[‹\U000F0000› ‹\U000F0001›]}"},
-		{`a: "\U000F0000${OUT}"`, "{a=<1:4: an escaped private-use character cannot share a value with a variable; write the character itself>}"},
+		{`a: "\U000F0000${OUT}"`, "{a=‹\U000F0000/tmp/o›}"},
 		{"%YAML 1.2\n---\n---\na: 1\n...\n---\n", "{a=‹1›}"},
 	})
 }
@@ -102,6 +102,13 @@ func TestVariables(t *testing.T) {
 		{"{a: ${OUT}, é: x${NO}}", "{a=‹/tmp/o› é=<1:17: the environment variable NO is not set; set it, or give a default with ${NO:-default}>}"},
 		{"{a: ${1}, b: ${A:-${OUT}}, c: '${A'}", "{a=<1:5: " + malformed + "> b=<1:14: " + malformed + "> c=<1:32: " + malformed + ">}"},
 	})
+	check(t, [][2]string{
+		{`{a: ${NO:-it's "x", #1: [\d]} > 3, b: "${NO:-"\d"}", c: '${NO:-'}', d: "\x24{OUT}"}`, `{a=‹it's "x", #1: [\d] > 3› b=‹"\d"› c=‹'› d=‹${OUT}›}`},
+		{"{a: [${NO:-h}:${NO:-9}, ${OUT}*.csv, ${OUT}#1, $$${OUT}]}", "{a=[‹h:9› ‹/tmp/o*.csv› ‹/tmp/o#1› ‹$${OUT}›]}"},
+		{"a: &k ${NO:-~}\nb: ${NO:-*k}\n${NO:-<<}: {c: *k}\n${OUT}: ${NO:-- x}", "{a=‹~› b=‹*k› <<={c=‹~›} /tmp/o=‹- x›}"},
+		{"{a: 1, ${NO:-a}: 2}", `{a=<1:8: "a" is given twice; remove one>}`},
+		{"a: >-\n  x ${NO:-y } \n", "{a=‹x y ›}"},
+	})
 	got := Variables([]byte("a: ${B} $${C} # ${D}\ne: [\"# ${A:-x}\", ${B}]"))
 	if want := []string{"A", "B"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -131,6 +138,10 @@ func TestUnquotedValuesThatYAMLWouldMisread(t *testing.T) {
 		{true, `x == "a, b"`, `YAML cuts this value at the ","`, `'x == "a, b"'`},
 		{true, "x in [1, 2]", `YAML cuts this value at the "["`, `"x in [1, 2]"`},
 		{true, "f(${OUT}, y)", `YAML cuts this value at the ","`, `"f(${OUT}, y)"`},
+		{true, "decimal(12,2)", `YAML cuts this value at the ","`, `"decimal(12,2)"`},
+		{true, "map<string, int>", `YAML cuts this value at the ","`, `"map<string, int>"`},
+		{true, "list<struct<a: decimal(9,2), b: date>>", `YAML cuts this value at the ","`, `"list<struct<a: decimal(9,2), b: date>>"`},
+		{false, "struct<a: int, b: date>", `YAML cuts this value at the ":"`, `"struct<a: int, b: date>"`},
 		{true, "!ok", fmt.Sprintf(leading, "!"), `"!ok"`},
 		{true, "*.csv", fmt.Sprintf(leading, "*"), `"*.csv"`},
 		{true, "'x' == y", quoted, `"'x' == y"`},
@@ -175,10 +186,17 @@ func TestFilesWithNoStructure(t *testing.T) {
 		{"a: {b: 1\nc: 2", "1:4: this { is never closed; add the missing }"},
 		{"a:\u00A01\nb: 2", "1:3: this is a no-break space, which YAML does not count as a space; replace it with an ordinary one"},
 		{"a: {b: [1}", "1:8: this [ is never closed; add the missing ]"},
+		{"- {a: 1\n- {b: 2}", "1:3: this { is never closed; add the missing }"},
+		{"a: {b: x\n    c: y}", "2:6: not valid YAML: a comma or a } should come here; add the missing comma, or quote the value before it"},
+		{"a: {b: # later\n    c: y}", "2:6: not valid YAML: a comma or a } should come here; add the missing comma, or quote the value before it"},
+		{"a: - b", "1:4: not valid YAML: a list or a mapping cannot start here; start it on a line of its own, or quote the value"},
+		{"a:\n    b: [1]\n  c: 2", "3:3: not valid YAML: this line fits none of the lists and mappings above it; check the indentation here and on the line before"},
+		{"a: 1\nb 2", "2:1: not valid YAML: a key should start here; check the indentation, and that each key ends with a colon and a space"},
+		{strings.Repeat("\x01", MaxBytes), "1:1: the file is not text, or has too many variables; check that it is the job file"},
 		{"a: 1\nb: 'x\nc: 2", "2:4: this quote is never closed; add the closing quote"},
 		{`a: "\d+"`, "1:4: within double quotes a backslash starts an escape, and this text has one that YAML does not know; use single quotes"},
-		{`{"a": "x" "b": 1}`, "1:11: not valid YAML: ',' or '}' must be specified; add the missing comma, or quote the value before it"},
-		{"a: x\n b: 1", "1:4: not valid YAML: mapping value is not allowed in this context; check the indentation here and on the next line, and that each key ends with a colon and a space"},
+		{`{"a": "x" "b": 1}`, "1:11: not valid YAML: a comma or a } should come here; add the missing comma, or quote the value before it"},
+		{"a: x\n b: 1", "1:4: not valid YAML: this value runs on into a key; check the indentation here and on the next line, and that each key ends with a colon and a space"},
 		{strings.Repeat("[", 10_000), "1:65: " + deep},
 		{strings.Repeat("- ", 10_000), "1:129: " + deep},
 		{stairs, "65:65: " + deep},

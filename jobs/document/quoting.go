@@ -1,132 +1,40 @@
 package document
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/goccy/go-yaml/token"
 )
 
-// mostUnquoted bounds the work, since each one found costs a pass of the lexer.
-const mostUnquoted = 20
+const cutAtComment = "YAML takes the # in this value for the start of a comment"
 
-// yamlMarker matches the values that start with punctuation and mean it as YAML does.
-var yamlMarker = regexp.MustCompile(`^(\*[\pL\pN_][\pL\pN_.-]*$|&[\pL\pN_][\pL\pN_.-]*( |$)|!!str |[|>][-+0-9]*$)`)
+var (
+	// yamlMarker and blockMarker match the values that start with punctuation and mean it as YAML does.
+	yamlMarker  = regexp.MustCompile(`^(\*[\pL\pN_][\pL\pN_.-]*$|&[\pL\pN_][\pL\pN_.-]*(\s|$)|!!str\s)`)
+	blockMarker = regexp.MustCompile(`^[|>][-+0-9]*$`)
+	nestedType  = regexp.MustCompile(`^(?i:list|map|struct) ?<`)
+)
 
-// hideUnquoted finds the first value that YAML would cut up or swallow, and
-// masks it with an error. It reports whether there was one.
-func (s *source) hideUnquoted() bool {
-	var brackets []token.Type
-	expectsValue := false
-	for _, t := range s.tokens {
-		if t.Type == token.CommentType {
-			continue
-		}
-		if at := s.spans[t]; expectsValue {
-			if end, cause := s.misreading(t, len(brackets) > 0); cause != "" {
-				err := s.quoteIt(cause, span{at.start, end})
-				s.hide(end, mask{offset: at.start, err: err})
-				s.unquoted = append(s.unquoted, Problem{Offset: at.start, Err: err})
-				return true
-			}
-		}
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			if brackets = append(brackets, t.Type); len(brackets) > maxDepth {
-				return false
-			}
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = brackets[:max(len(brackets)-1, 0)]
-		}
-		inList := len(brackets) > 0 && brackets[len(brackets)-1] == token.SequenceStartType
-		expectsValue = t.Type == token.MappingValueType || t.Type == token.SequenceEntryType ||
-			inList && (t.Type == token.SequenceStartType || t.Type == token.CollectEntryType)
-	}
-	return false
+// unquotedError is text that YAML misreads. Most are never shown, so it is put into words only on demand.
+type unquotedError struct {
+	cause   string
+	start   int
+	written []rune
 }
 
-// misreading compares the token that starts a value with what a person would
-// take the value to be. If they differ it returns the latter's end, and why.
-func (s *source) misreading(t *token.Token, inFlow bool) (end int, cause string) {
-	at := s.spans[t]
-	if at.start == len(s.masked) || t.Type == token.MappingStartType || t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType {
-		return 0, ""
-	}
-	end, balanced := intendedEnd(s.masked, at.start, inFlow)
-	first, intended := s.masked[at.start], string(s.masked[at.start:end])
-	switch {
-	case intended == "":
-		return 0, ""
-	case strings.ContainsRune("!*&%@`|>", first):
-		if yamlMarker.MatchString(intended) {
-			return 0, ""
-		}
-		return end, fmt.Sprintf("YAML gives a leading %c a meaning of its own", first)
-	case !balanced || end <= at.end || t.Type == token.InvalidType:
-		return 0, ""
-	case first == '[':
-		if closer := strings.LastIndex(intended, "]"); closer < 0 || !strings.ContainsAny(intended[closer:], "=<>?&|") {
-			return 0, ""
-		}
-		return end, "YAML takes a leading [ for a list"
-	}
-	rest := strings.TrimLeft(string(s.masked[at.end:end]), " \t")
-	next, _ := utf8.DecodeRuneInString(rest)
-	_, complete := intendedEnd(s.masked[:at.end], at.start, inFlow)
-	switch quoted := first == '"' || first == '\''; {
-	case next == ':' && (quoted || complete && !strings.Contains(t.Value, "?")):
-		return 0, "" // a key
-	case quoted && (next == '"' || next == '\'' || inFlow && strings.Contains(rest, ": ") && !strings.Contains(intended, "?")):
-		return 0, "" // a missing comma
-	case quoted:
-		return end, "YAML ends a value that starts with a quote at the closing quote"
-	case next == '#':
-		return end, "YAML takes the # in this value for the start of a comment"
-	}
-	return end, fmt.Sprintf("YAML cuts this value at the %q", string(next))
+func (e unquotedError) Error() string {
+	return fmt.Sprintf("%s; quote the whole value: %s", e.cause, quote(string(e.written)))
 }
 
-// intendedEnd reads one line as an expression, in which quotes and brackets
-// protect what they hold, and reports whether all of them were closed.
-func intendedEnd(text []rune, start int, inFlow bool) (end int, balanced bool) {
-	var closers []rune
-	end = start
-	for i := start; i < len(text) && text[i] != '\n'; i++ {
-		switch r := text[i]; {
-		case isBlank(r):
-			continue
-		case len(closers) == 0 && (inFlow && strings.ContainsRune(",]}", r) || r == '#' && i > start && isBlank(text[i-1])):
-			return end, true
-		case opensQuote(text, i):
-			after := closingQuote(text, i)
-			if after < 0 || slices.Contains(text[i:after], '\n') {
-				return i + 1, false
-			}
-			i = after - 1
-		case strings.ContainsRune("([{", r):
-			closers = append(closers, rune(")]}"[strings.IndexRune("([{", r)]))
-		case strings.ContainsRune(")]}", r) && len(closers) > 0:
-			if r != closers[len(closers)-1] {
-				return end, false
-			}
-			closers = closers[:len(closers)-1]
-		}
-		end = i + 1
-	}
-	return end, len(closers) == 0
+func (p *parser) quoteIt(cause string, start, end int) error {
+	return unquotedError{cause, start, p.text[start:end]}
 }
 
-// opensQuote tells a quote from an apostrophe or an inch sign.
-func opensQuote(text []rune, i int) bool {
-	return strings.ContainsRune("\"'`", text[i]) && (i == 0 || !unicode.IsLetter(text[i-1]) && !unicode.IsDigit(text[i-1]))
-}
-
-func (s *source) quoteIt(cause string, at span) error {
-	return fmt.Errorf("%s; quote the whole value: %s", cause, quote(string(s.written[at.start:at.end])))
+func leading(char rune) string {
+	return "YAML gives a leading " + string(char) + " a meaning of its own"
 }
 
 func quote(text string) string {
@@ -136,15 +44,120 @@ func quote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
 
+// needsQuotes passes and returns the next value if YAML would cut it up or swallow it, and else returns nil.
+func (p *parser) needsQuotes(in place, parent int) *syntax {
+	if p.next() == '{' || p.atIndicator('-') || p.atExplicitKey() {
+		return nil
+	}
+	end, cause := p.misreading(in, parent)
+	if cause == "" {
+		return nil
+	}
+	value := &syntax{form: misreadForm, start: p.at, end: end, misread: p.quoteIt(cause, p.at, end)}
+	p.at, p.unquoted = end, append(p.unquoted, Problem{value.start, value.misread})
+	p.count()
+	return value
+}
+
+// misreading compares how YAML reads the next value with what a person would
+// take it to be. If they differ it returns the latter's end, and why.
+func (p *parser) misreading(in place, parent int) (end int, cause string) {
+	isType := nestedType.MatchString(string(p.text[p.at:min(p.at+len("struct <"), len(p.text))]))
+	end, balanced := p.intendedEnd(len(p.text), in, isType)
+	// No expression ends as a type does, so this tells map<string, int> from map<5, b: c>1.
+	if isType && (!balanced || p.text[end-1] != '>') {
+		isType = false
+		end, balanced = p.intendedEnd(len(p.text), in, false)
+	}
+	intended := string(p.text[p.at:end])
+	switch {
+	case intended == "":
+		return 0, ""
+	case p.nextIn("!*&%@`|>"):
+		if yamlMarker.MatchString(intended) || in == inBlock && blockMarker.MatchString(intended) {
+			return 0, ""
+		}
+		return end, leading(p.next())
+	case !balanced:
+		return 0, ""
+	case p.next() == '[':
+		if !strings.ContainsAny(intended[strings.LastIndex(intended, "]")+1:], "=<>?&|") {
+			return 0, ""
+		}
+		return end, "YAML takes a leading [ for a list"
+	}
+	ahead := *p
+	value := ahead.single(in, parent)
+	if ahead.fatal != nil || end <= value.end {
+		return 0, ""
+	}
+	rest := strings.TrimLeft(string(p.text[value.end:end]), " \t")
+	next, _ := utf8.DecodeRuneInString(rest)
+	_, complete := p.intendedEnd(value.end, in, isType)
+	switch quoted := value.form == quotedForm; {
+	case next == ':' && (quoted || complete && !bytes.ContainsRune(value.text.literal, '?')):
+		return 0, "" // a key
+	case quoted && (next == '"' || next == '\'' || in != inBlock && strings.Contains(rest, ": ") && !strings.Contains(intended, "?")):
+		return 0, "" // a missing comma
+	case quoted:
+		return end, "YAML ends a value that starts with a quote at the closing quote"
+	case next == '#':
+		return end, cutAtComment
+	}
+	return end, fmt.Sprintf("YAML cuts this value at the %q", string(next))
+}
+
+// intendedEnd reads the line up to a limit as an expression or a type, in which quotes
+// and brackets protect what they hold, and reports whether all of them were closed.
+func (p *parser) intendedEnd(limit int, in place, isType bool) (end int, balanced bool) {
+	opening, closing := "([{", ")]}"
+	if isType {
+		opening, closing = "([{<", ")]}>"
+	}
+	var closers []rune
+	var quoteMark rune
+	i, end := p.at, p.at
+	defer func() { p.lookahead += i - p.at }()
+	for ; i < limit && p.text[i] != '\n'; i++ {
+		char := p.text[i]
+		switch r, isReference := p.referenceAt(i); {
+		case isReference:
+			i = r.end - 1
+		case isBlank(char):
+			continue
+		case quoteMark == '"' && char == '\\':
+			i++
+		case char == quoteMark && char != 0:
+			quoteMark = 0
+		case quoteMark != 0:
+		case len(closers) == 0 && (in != inBlock && strings.ContainsRune(",]}", char) || char == '#' && i > p.at && isBlank(p.text[i-1])):
+			return end, true
+		case p.opensQuote(i):
+			quoteMark = char
+		case strings.ContainsRune(opening, char):
+			closers = append(closers, rune(closing[strings.IndexRune(opening, char)]))
+		case strings.ContainsRune(closing, char) && len(closers) > 0:
+			if char != closers[len(closers)-1] {
+				return end, false
+			}
+			closers = closers[:len(closers)-1]
+		}
+		end = min(i+1, limit)
+	}
+	return end, len(closers) == 0 && quoteMark == 0
+}
+
+// opensQuote tells a quote from an apostrophe or an inch sign.
+func (p *parser) opensQuote(offset int) bool {
+	before := p.charAt(offset - 1)
+	return strings.ContainsRune("\"'`", p.text[offset]) && !unicode.IsLetter(before) && !unicode.IsDigit(before)
+}
+
 // cutByComment reports unquoted text that stops at an operator just before a #.
-func (s *source) cutByComment(t *token.Token) error {
-	at := s.spans[t]
-	if t.Next == nil || t.Next.Type != token.CommentType || at.end == at.start || !strings.ContainsRune("=<>+-*/%&|?(,", s.masked[at.end-1]) {
+func (p *parser) cutByComment(value *syntax) error {
+	ahead := *p
+	if ahead.skipSpaces(); ahead.next() != '#' || !strings.ContainsRune("=<>+-*/%&|?(,", p.charAt(value.end-1)) {
 		return nil
 	}
-	end := lineEnd(s.masked, at.end)
-	if s.spans[t.Next].start >= end {
-		return nil
-	}
-	return s.quoteIt("YAML takes the # in this value for the start of a comment", span{at.start, end})
+	return p.quoteIt(cutAtComment, value.start, lineEnd(p.text, value.end))
 }

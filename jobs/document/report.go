@@ -33,14 +33,17 @@ func (d *Document) Report(problems ...Problem) error {
 	problems = slices.Clone(problems)
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Offset, b.Offset) })
 	var located []error
+	var line shownLine
 	for i, problem := range problems {
 		if i == mostProblems {
 			located = append(located, fmt.Errorf("%s: and %d more", d.file, len(problems)-i))
 			break
 		}
 		offset := min(problem.Offset, len(d.text))
-		column := offset - lineStart(d.text, offset) + 1
-		located = append(located, &LocatedError{d.file, lineNumber(d.text, offset), column, d.conceal(problem.Err), d.excerpt(offset)})
+		if start := lineStart(d.text, offset); i == 0 || start != line.start {
+			line = shownLine{start, hideSecrets(d.text[start:lineEnd(d.text, offset)])}
+		}
+		located = append(located, &LocatedError{d.file, lineNumber(d.text, offset), offset-line.start+1, d.conceal(problem.Err, line), line.excerpt(offset)})
 	}
 	return errors.Join(located...)
 }
@@ -48,11 +51,16 @@ func (d *Document) Report(problems ...Problem) error {
 // Line returns the number of the line on which a Node starts.
 func (d *Document) Line(n *Node) int { return lineNumber(d.text, n.Offset) }
 
-func (d *Document) excerpt(offset int) string {
-	start, end := lineStart(d.text, offset), lineEnd(d.text, offset)
+// shownLine is a line of the file with its secrets hidden.
+type shownLine struct {
+	start int
+	text  []rune
+}
+
+func (l shownLine) excerpt(offset int) string {
+	start, end := l.start, l.start+len(l.text)
 	from, to := max(start, offset-excerptReach), min(end, offset+excerptReach)
-	line := hideSecrets(d.text[start:end])
-	before, after := printable(line[from-start:offset-start]), printable(line[offset-start:to-start])
+	before, after := printable(l.text[from-start:offset-start]), printable(l.text[offset-start:to-start])
 	if strings.TrimSpace(before+after) == "" {
 		return ""
 	}

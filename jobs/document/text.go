@@ -7,6 +7,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+// Text returns a job file as UTF-8, however it was saved.
+func Text(data []byte) string { return string(decodeText(data)) }
+
 // decodeText reads UTF-8 or UTF-16, with or without a byte order mark, and ends
 // every line with \n. What it cannot decode becomes U+FFFD.
 func decodeText(data []byte) []rune {
@@ -40,17 +43,3 @@ func lineNumber(text []rune, offset int) int {
 }
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }
-
-// closingQuote returns the offset after the quote that matches the one at
-// start, or -1. Within double quotes a backslash escapes.
-func closingQuote(text []rune, start int) int {
-	for i := start + 1; i < len(text); i++ {
-		switch {
-		case text[i] == text[start]:
-			return i + 1
-		case text[i] == '\\' && text[start] == '"':
-			i++
-		}
-	}
-	return -1
-}

@@ -5,15 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/token"
-
 	"github.com/tidemark/tidemark/internal/suggest"
 )
 
-// builder turns the parser's tree into Nodes.
+// builder turns the parser's tree into Nodes. Variables get their values here, when
+// the structure is settled, so that none can add to it.
 type builder struct {
-	*source
 	env     map[string]string
 	anchors map[string]*Node
 	// aliased holds the names that some alias uses.
@@ -23,94 +20,90 @@ type builder struct {
 	fatal  *Problem
 }
 
-func buildTree(s *source, body ast.Node, env map[string]string) (*Node, *Problem) {
-	b := &builder{source: s, env: env, anchors: map[string]*Node{}, aliased: map[string]bool{}}
-	for _, t := range s.tokens {
-		if t.Type == token.AliasType && t.Next != nil {
-			b.aliased[t.Next.Value] = true
-		}
-	}
-	root := b.build(body, 0)
+func buildTree(from *syntax, env map[string]string) (*Node, *Problem) {
+	b := &builder{env: env, anchors: map[string]*Node{}, aliased: map[string]bool{}}
+	b.findAliases(from)
+	root := b.build(from)
 	return root, b.fatal
 }
 
-func (b *builder) build(from ast.Node, depth int) *Node {
-	if from == nil || b.fatal != nil {
-		return &Node{}
+func (b *builder) findAliases(from *syntax) {
+	if from.form == aliasForm {
+		b.aliased[from.name] = true
 	}
-	offset := b.spanOf(from.GetToken()).start
-	if depth > maxDepth {
-		b.fatal = new(tooDeep(offset))
+	for _, child := range from.children {
+		b.findAliases(child)
+	}
+}
+
+func (b *builder) build(from *syntax) *Node {
+	if b.fatal != nil {
 		return &Node{}
 	}
 	before := b.values
-	node := b.convert(from, offset, depth)
+	node := b.convert(from)
 	if node.values == 0 {
 		node.values = b.values - before + 1 + len(node.Text)/valueBytes
 	}
 	if b.values = before + node.values; b.values > maxValues && b.fatal == nil {
-		b.fatal = new(problemAt(offset, "aliases expand the file to more than %d values; use fewer aliases within anchors", maxValues))
+		b.fatal = new(problemAt(from.start, "aliases expand the file to more than %d values; use fewer aliases within anchors", maxValues))
 	}
 	return node
 }
 
-func (b *builder) convert(from ast.Node, offset, depth int) *Node {
-	switch from := from.(type) {
-	case *ast.MappingNode:
-		node := b.mapping(from.Values, depth)
-		if node.Kind == Mapping && from.IsFlowStyle {
-			node.Offset = offset
+func (b *builder) convert(from *syntax) *Node {
+	switch from.form {
+	case emptyForm:
+		return &Node{Kind: Null, Offset: from.start}
+	case misreadForm:
+		return invalid(Problem{from.start, from.misread})
+	case mappingForm:
+		return b.mapping(from)
+	case listForm:
+		node := &Node{Kind: List, Offset: from.start}
+		for _, item := range from.children {
+			node.Items = append(node.Items, b.build(item))
 		}
 		return node
-	case *ast.MappingValueNode:
-		return b.mapping([]*ast.MappingValueNode{from}, depth)
-	case *ast.MappingKeyNode:
-		return b.build(from.Value, depth+1)
-	case *ast.SequenceNode:
-		node := &Node{Kind: List, Offset: offset}
-		for _, item := range from.Values {
-			node.Items = append(node.Items, b.build(item, depth+1))
-		}
-		return node
-	case *ast.AnchorNode:
-		return b.anchor(from, offset, depth)
-	case *ast.AliasNode:
-		return b.alias(from.Value.GetToken().Value, offset)
-	case *ast.TagNode:
-		node := *b.build(from.Value, depth+1)
-		if from.Start.Value != "!!str" || node.Kind == List || node.Kind == Mapping {
-			return invalid(problemAt(offset, "YAML gives a leading ! a meaning of its own; quote the whole value"))
-		}
-		if node.Kind == Null {
-			node.Kind = Scalar
-		}
-		return &node
-	case *ast.LiteralNode:
-		return b.scalar(from.Value.GetToken())
-	case *ast.NullNode:
-		if _, written := b.spans[from.Token]; written {
-			return &Node{Kind: Null, Offset: offset, Text: from.Token.Value}
-		}
-		return &Node{Kind: Null, Offset: offset}
+	case anchorForm:
+		return b.anchor(from)
+	case aliasForm:
+		return b.alias(from.name, from.start)
+	case tagForm:
+		return b.tag(from)
+	default:
+		return b.scalar(from)
 	}
-	return b.scalar(from.GetToken())
 }
 
-func (b *builder) scalar(t *token.Token) *Node {
-	at := b.spanOf(t)
-	text, problem := b.expand(t.Value, at, b.env)
-	if problem != nil {
+func (b *builder) scalar(from *syntax) *Node {
+	text, problem := from.text.substitute(b.env)
+	switch {
+	case problem != nil:
 		return invalid(*problem)
+	case from.isWord("null", "Null", "NULL", "~"):
+		return &Node{Kind: Null, Offset: from.start, Text: text}
 	}
-	return &Node{Kind: Scalar, Offset: at.start, Text: text, IfExpression: b.cutByComment(t)}
+	return &Node{Kind: Scalar, Offset: from.start, Text: text, IfExpression: from.misread}
 }
 
-func (b *builder) anchor(from *ast.AnchorNode, offset, depth int) *Node {
-	name, node := from.Name.GetToken().Value, *b.build(from.Value, depth+1)
-	if node.Kind == Scalar && !b.aliased[name] {
-		node.IfExpression = b.quoteIt("YAML gives a leading & a meaning of its own", span{offset, max(offset, b.spanOf(from.Value.GetToken()).end)})
+func (b *builder) tag(from *syntax) *Node {
+	node := *b.build(from.children[0])
+	if from.name != "!str" || node.Kind == List || node.Kind == Mapping {
+		return invalid(problemAt(from.start, "%s; quote the whole value", leading('!')))
 	}
-	b.anchors[name] = &node
+	if node.Kind == Null {
+		node.Kind = Scalar
+	}
+	return &node
+}
+
+func (b *builder) anchor(from *syntax) *Node {
+	node := *b.build(from.children[0])
+	if node.Kind == Scalar && !b.aliased[from.name] {
+		node.IfExpression = from.misread
+	}
+	b.anchors[from.name] = &node
 	return &node
 }
 
@@ -125,18 +118,15 @@ func (b *builder) alias(name string, offset int) *Node {
 	return invalid(problemAt(offset, "YAML takes *%s for an alias, and no anchor has that name; %s", name, remedy))
 }
 
-func (b *builder) mapping(pairs []*ast.MappingValueNode, depth int) *Node {
-	node := &Node{Kind: Mapping}
+func (b *builder) mapping(from *syntax) *Node {
+	node := &Node{Kind: Mapping, Offset: from.start}
 	positions, own := map[string]int{}, map[string]bool{}
-	for i, pair := range pairs {
-		key, value := b.build(pair.Key, depth+1), b.build(pair.Value, depth+1)
-		if i == 0 {
-			node.Offset = key.Offset
-		}
+	for pair := range slices.Chunk(from.children, 2) {
+		key, value := b.build(pair[0]), b.build(pair[1])
 		if value.Kind == Null && value.Text == "" {
 			value = &Node{Kind: Null, Offset: key.Offset}
 		}
-		entries, merging := []Entry{{key, value}}, pair.Key.IsMergeKey()
+		entries, merging := []Entry{{key, value}}, pair[0].isWord("<<")
 		var fault *Node
 		switch {
 		case merging:
