@@ -15,6 +15,7 @@ import (
 type assigner struct {
 	*rules
 	ctx     operator.Context
+	now     func() time.Time
 	exact   bool
 	bad     operator.BadRows
 	writer  batch.JSONWriter
@@ -52,7 +53,7 @@ type clock struct {
 
 func newAssigner(ctx operator.Context, r *rules) (*assigner, error) {
 	a := &assigner{
-		rules: r, ctx: ctx, exact: ctx.Instance().ExactWatermarks,
+		rules: r, ctx: ctx, now: ctx.Now, exact: ctx.Instance().ExactWatermarks,
 		bad: r.onError.BadRows(), writer: batch.NewJSONWriter(r.schema),
 		byName: map[partitionName]*clock{}, saved: restoreClocks(ctx), sent: eventtime.Start,
 	}
@@ -155,7 +156,7 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 	// Announcing moves a wall clock's watermark, which would overtake the rest of the batch.
 	stepwise := a.exact && a.atOnce && !a.followsWallClock()
 	// Most rows of a bounded watermark only raise it a little.
-	plain, smallStep := c.generator == nil && timed.punctuates == nil && !stepwise, min(a.leapSize(), a.trusted)
+	plain, smallStep := c.generator == nil && timed.punctuates == nil && !stepwise, min(a.leapSize(), int64(a.trust))
 	for row, at := range rows.Times {
 		before := c.watermark
 		if at < before {
@@ -189,7 +190,7 @@ func (a *assigner) follow(c *clock, timed timedRows, row int) error {
 	if c.doubt != nil {
 		a.weighDoubt(c, at)
 	}
-	if a.doubts(c, at) {
+	if a.time != nil && a.trust.doubts(at, c.highest, a.now) {
 		return a.beginDoubt(c, timed, row)
 	}
 	if c.highest < at-a.leapSize() {

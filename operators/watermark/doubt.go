@@ -2,14 +2,10 @@ package watermark
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 )
-
-// doubtedLeap, plus the delay, is how far a row may move its partition on its own word.
-const doubtedLeap = 24 * time.Hour
 
 // doubt is a row that has been passed on, but moves no watermark until something bears it out.
 type doubt struct {
@@ -20,19 +16,6 @@ type doubt struct {
 	// not, since it could remember the row's time and return it later.
 	generator Generator
 }
-
-// doubts reports whether a row is too far ahead to be believed alone.
-func (a *assigner) doubts(c *clock, at int64) bool {
-	if a.time == nil {
-		return false
-	}
-	if c.highest == eventtime.None {
-		return a.farAheadOfWallClock(at)
-	}
-	return at-a.trusted > c.highest
-}
-
-func (a *assigner) farAheadOfWallClock(at int64) bool { return at-a.trusted > a.ctx.Now().UnixMicro() }
 
 // beginDoubt takes note of a row in place of following it.
 func (a *assigner) beginDoubt(c *clock, timed timedRows, row int) error {
@@ -54,7 +37,7 @@ func (a *assigner) beginDoubt(c *clock, timed timedRows, row int) error {
 
 // weighDoubt settles a doubt by the time of the next row.
 func (a *assigner) weighDoubt(c *clock, next int64) {
-	if next >= c.doubt.at-a.trusted {
+	if !a.trust.refutes(next, c.doubt.at) {
 		a.believe(c)
 		return
 	}
@@ -67,7 +50,7 @@ func (a *assigner) endDoubt(c *clock) {
 	if c.doubt == nil {
 		return
 	}
-	if a.farAheadOfWallClock(c.doubt.at) {
+	if a.trust.doubts(c.doubt.at, eventtime.None, a.now) {
 		a.warnOfWrongClock(c, "far ahead of the wall clock, and no row followed to bear it out; it counts at that time")
 	}
 	a.believe(c)

@@ -66,8 +66,7 @@ type rules struct {
 	// time is nil for ingestion time, and when is nil unless punctuated.
 	time, when                *expression.Program
 	delay, maxFuture, maxJump int64
-	// trusted is how far ahead of its partition a row is believed by itself.
-	trusted int64
+	trust                     trust
 	// atOnce sends each watermark without waiting for period to pass.
 	atOnce            bool
 	period, idleAfter time.Duration
@@ -85,8 +84,8 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	r := &rules{
 		delay: s.Delay.Microseconds(), maxFuture: orZero(s.MaxFuture).Microseconds(), maxJump: orZero(s.MaxJump).Microseconds(),
-		trusted: doubtedLeap.Microseconds() + s.Delay.Microseconds(),
-		period:  defaultPeriod, idleAfter: orZero(s.IdleAfter), advanceWhenIdle: s.AdvanceWhenIdle,
+		trust:  trustAt(s.Delay.Microseconds()),
+		period: defaultPeriod, idleAfter: orZero(s.IdleAfter), advanceWhenIdle: s.AdvanceWhenIdle,
 		schema: input.Schema, onError: s.OnError,
 	}
 	if r.advanceWhenIdle && r.idleAfter == 0 {
