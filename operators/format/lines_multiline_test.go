@@ -144,3 +144,10 @@ stack traceback:`),
 		`{"client":"::1","message":"sent: \"PHP error\n#0 main\" while reading"}`, `{"client":"::2","message":"failed\nstray"}`,
 		`{"client":null,"message":"lua failed\nstack traceback:"}`)
 }
+
+func TestErrorLogsKeepOtherLogsOutOfMessages(t *testing.T) {
+	got := decode(t, withPreset("nginx-error", "message string").skipping(), "2019/01/17 10:43:15 [notice] 1#1: up\n"+commonLine+"\nnginx: [warn] low\n")
+	if wantRows(t, got, `{"message":"up"}`); len(got.Skipped) != 2 {
+		t.Errorf("skipped %q", got.Skipped)
+	}
+}

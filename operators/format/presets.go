@@ -40,11 +40,14 @@ var presets = map[string]preset{
 	"nginx":           {shape: accessLog(false), columns: combinedColumns},
 	"apache-common":   {shape: accessLog(false), columns: commonColumns},
 	"apache-combined": {shape: accessLog(true), columns: combinedColumns},
-	"apache-error":    {errorLog(apacheError, ""), "time:timestamp module level pid:int tid:int client message", `^\s*\[\w{3} \w{3} `},
-	"nginx-error":     {errorLog(nginxError, ", client: "), "time:timestamp level pid:int tid:int connection:int message client server request", `^\s*\d{4}/\d\d/\d\d `},
+	"apache-error":    {errorLog(apacheError, ""), "time:timestamp module level pid:int tid:int client message", errorLogStart},
+	"nginx-error":     {errorLog(nginxError, ", client: "), "time:timestamp level pid:int tid:int connection:int message client server request", errorLogStart},
 }
 
 const (
+	// errorLogStart also matches what is no part of a message, and so is a bad row: lines with
+	// another kind of time, an access log's, and what the servers print before their logs are open.
+	errorLogStart = `^(?:\s*\[\w{3} \w{3} |\s*\d{4}/\d\d/\d\d |\[?\d{4}-\d\d-\d\d[T ]|\[\d\d-\w{3}-\d{4} |\S+ \S+ [^\[]+ \[\d\d/\w{3}/|(?:\(\d+\)[^:]*: )?AH\d{5}: |nginx: \[)`
 	// Since 2.4, Apache names the module and the process, gives the client a port,
 	// and puts the system's error, if any, before the client.
 	apacheError = `^\[(?P<time>\w{3} \w{3} [^\]]+)\] (?:` +

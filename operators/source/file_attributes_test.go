@@ -5,8 +5,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format"
+	"github.com/tidemark/tidemark/operators/parquet"
+	"github.com/tidemark/tidemark/runtime/objects/s3test"
 )
 
 func TestFileAndPathAreColumns(t *testing.T) {
@@ -33,4 +36,22 @@ func TestFileAndPathAreColumns(t *testing.T) {
 		_, err := (&fileSettings{Paths: []string{"a.csv"}, Settings: format.Settings{Schema: schema}}).Plan(&operator.Planner{Dir: dir})
 		wantError(t, err, want)
 	}
+}
+
+func TestParquetObjectHasItsNameAndURL(t *testing.T) {
+	written := batch.Schema{{Name: "n", Type: batch.Int}}
+	rows := batch.New(written)
+	rows.Len = 1
+	rows.Columns[0].AppendInt(7)
+	file, err := parquet.NewEncoder(written, "").AppendFile(nil, rows)
+	must(t, err)
+	b := s3test.New(t)
+	b.UseOnly("in/")
+	b.Put("in/a.parquet", string(file))
+	schema := operator.Named[format.Column]{
+		{Name: "path", Value: format.Column{Type: "string", From: "$path"}}, {Name: "file", Value: format.Column{Type: "string", From: "$file"}}, numbers.Schema[0],
+	}
+	url := b.URL("in/a.parquet")
+	planned := plan(t, &fileSettings{Paths: []string{url}, Settings: format.Settings{Schema: schema}}, t.TempDir())
+	wantList(t, readByTheRow(t, planned, url), `{"path":"`+url+`","file":"a.parquet","n":7}`)
 }
