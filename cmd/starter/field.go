@@ -32,6 +32,8 @@ type field struct {
 	label, stated string
 	// anonymous is set if the label is made up, and inTime if the event time is read from it.
 	anonymous, inTime bool
+	// nested is set for a JSON field that has arrays, or objects that are not flattened.
+	nested *shapeFinder
 
 	// values counts those that are neither empty nor among nullWords.
 	values    int
@@ -47,15 +49,21 @@ type field struct {
 	inUnit         [len(units)]course
 	trials         []*trial
 	clockEvidence
+	// pointDigits and commaDigits describe the numbers under each decimal mark.
+	pointDigits, commaDigits digits
 
 	example                                        string
 	commas, points, exponents, codelike, shortened bool
-	hasTimeOfDay                                   bool
+	// hasClock is set if a time of day is written, and hasTimeOfDay if it is not midnight.
+	hasClock, hasTimeOfDay bool
 }
 
 func (f *field) add(j *judge, text []byte, line int64) {
 	if len(text) == 0 {
 		return
+	}
+	if f.nested != nil {
+		f.nested.add(text)
 	}
 	if at := slices.IndexFunc(nullWords, func(word string) bool { return word == string(text) }); at >= 0 {
 		f.nullWords = appendNew(f.nullWords, nullWords[at])
@@ -84,6 +92,11 @@ func (f *field) tryReadings(j *judge, text []byte, line int64) {
 			continue
 		}
 		value, err := j.cells[r].Parse(0, text)
+		if err == nil && r == asPointFloat {
+			f.pointDigits.add(text, '.')
+		} else if err == nil && r == asCommaFloat {
+			f.commaDigits.add(text, ',')
+		}
 		switch {
 		case err != nil:
 			if f.misfits[r]++; f.firstMisfit[r] == "" {
@@ -129,8 +142,16 @@ func (f *field) noteShape(text []byte) {
 		f.example, f.shortened = string(text), true
 	}
 	f.commas, f.points, f.exponents = f.commas || comma, f.points || point, f.exponents || exponent
+	f.hasClock = f.hasClock || bytes.ContainsAny(text, ":(")
 	// A number would lose the zeros of 007, and the plus of a telephone number.
 	f.codelike = f.codelike || len(text) > 1 && text[0] == '0' && text[1]-'0' < 10 || len(text) > 8 && text[0] == '+' && !point && !comma
+}
+
+func (f *field) digitsAs(fractional reading) digits {
+	if fractional == asCommaFloat {
+		return f.commaDigits
+	}
+	return f.pointDigits
 }
 
 func (f *field) fits(r reading) bool { return f.values > 0 && f.misfits[r] == 0 }

@@ -20,6 +20,7 @@ const batchRows = 4096
 type source struct {
 	path, format             string
 	preset, pattern, explode string
+	rowStart                 string
 	encoding, timezone       string
 	delimiter, quote, escape string
 	headerless               bool

@@ -17,18 +17,22 @@ const (
 	requestTail = `"(?P<request>(?:(?P<method>[A-Z]+) (?P<path>[^\s"]+))?.*?)" (?P<status>\d{3}) (?:(?P<bytes>\d+)|-) ?`
 	// mostLeadingWords is how many words before a time become columns of their own.
 	mostLeadingWords = 6
+	continuedNote    = "Lines with no time, such as a stack trace's, are kept in the message of the row above them."
 )
 
 var (
 	levelWord = regexp.MustCompile(`\b(?i:` + levelNames + `)\b`)
 	onlyLevel = whole(`\W*(?:(?i:` + levelNames + `)|[VDIWEF])\W*`)
+	// furtherLine matches what only continues a message: indented text, and the lines that start a trace.
+	furtherLine = regexp.MustCompile(`^(?:[ \t]|Traceback |Caused by|Stack trace|#\d+ |at \S+\(|[\w.$]*(?:Exception|Error)(?::|$))`)
+	groupName   = regexp.MustCompile(`\(\?P<\w+>`)
 	// Spark writes the year first, in two digits.
 	sparkLine = regexp.MustCompile(`^\d\d/\d\d/\d\d \d\d:\d\d:\d\d (?:` + levelNames + `) \S+: `)
 
 	// accessLog stands in for the preset if some lines do not fit that.
 	accessLog = logPattern{
 		before: `(?P<client>\S+) (?P<ident>\S+) (?P<user>\S+) \[`, anywhere: `(?P<prefix>\S.*?) \[`,
-		time: `(?P<time>\d\d/\w{3}/\d{4}:[^\]]+)`, after: `\] ?(?:` + requestTail + `)?`, message: `(?P<message>.*)`,
+		time: `(?P<time>\d\d/\w{3}/\d{4}:[^\]]+)`, after: `\] ?(?:` + requestTail + `)?`,
 	}
 	accessLine = regexp.MustCompile(`^` + accessLog.before + accessLog.time)
 
@@ -63,8 +67,8 @@ type logPattern struct {
 	// before and anywhere are two ways to reach the time: past the usual words, and past any text.
 	before, anywhere string
 	time, after      string
-	// message may hold a level.
-	message string
+	// inMessage finds a level within the message.
+	inMessage string
 }
 
 // sniffLog returns a draft that cuts lines at their time, or nil if they have none.
@@ -87,15 +91,14 @@ func (in *input) sniffLog(sample []string) (*draft, error) {
 	if first.most(func(at sighting) bool { return accessLine.MatchString(at.line) }) {
 		p = accessLog
 	}
-	text, err := in.fitPattern(p)
-	if err != nil {
+	d := &draft{source: in.source("lines")}
+	if err := in.fitPattern(d, p); err != nil {
 		return nil, err
 	}
-	d := &draft{source: in.source("lines")}
-	if d.pattern = text; first.most(func(at sighting) bool { return sparkLine.MatchString(at.line) }) {
+	if first.most(func(at sighting) bool { return sparkLine.MatchString(at.line) }) {
 		d.usualOrder = "ymd"
 	}
-	for _, name := range regexp.MustCompile(text).SubexpNames() {
+	for _, name := range regexp.MustCompile(d.pattern).SubexpNames() {
 		if name == "" || d.find(func(f *field) bool { return f.label == name }) != nil {
 			continue
 		}
@@ -159,7 +162,7 @@ func (p *logPattern) reach(t *logTime) {
 
 // finish works out what comes after the time.
 func (p *logPattern) finish(t *logTime) {
-	p.after, p.message = afterTime, `(?P<message>.*)`
+	p.after = afterTime
 	for _, tail := range logTails {
 		if shape := regexp.MustCompile(`^` + afterTime + tail); t.most(func(at sighting) bool { return shape.MatchString(at.line[at.to:]) }) {
 			p.after += `(?:` + tail + `)?`
@@ -168,12 +171,13 @@ func (p *logPattern) finish(t *logTime) {
 	}
 	named := regexp.MustCompile(`\b(?:` + levelNames + `)\b`)
 	if !strings.Contains(p.before+p.after, "<level>") && t.most(func(at sighting) bool { return named.MatchString(at.line[at.to:]) }) {
-		p.message = `(?P<message>(?:.*?\b(?P<level>` + levelNames + `)\b)?.*)`
+		p.inMessage = `(?:.*?\b(?P<level>` + levelNames + `)\b)?`
 	}
 }
 
-// fitPattern returns a pattern that every line of the input matches. In a line with no time, all is message.
-func (in *input) fitPattern(p logPattern) (string, error) {
+// fitPattern gives a draft a pattern that all of the input matches. Lines with no time continue
+// the row before if some are like a stack trace's. Otherwise each is a row, of which all is message.
+func (in *input) fitPattern(d *draft, p logPattern) error {
 	usual, anywhere := regexp.MustCompile(`^`+p.before+p.time), regexp.MustCompile(`^`+p.anywhere+p.time)
 	stampIn := func(pattern *regexp.Regexp, line []byte) []byte {
 		match := pattern.FindSubmatch(line[:min(len(line), 4*searchedBytes)])
@@ -183,26 +187,32 @@ func (in *input) fitPattern(p logPattern) (string, error) {
 		return match[max(pattern.SubexpIndex("time"), pattern.SubexpIndex("number"), pattern.SubexpIndex("date"))]
 	}
 	var recent string
-	var unusual, timeless, moved bool
+	var unusual, timeless, moved, timed, continued bool
 	_, err := in.scan(in.source("lines"), nil, func(rows *batch.Batch) bool {
 		for row := range rows.Len {
 			line := rows.Columns[0].Text(row)
 			if stamp := stampIn(usual, line); stamp != nil {
-				recent = string(stamp[:len(stamp)/3])
+				recent, timed = string(stamp[:len(stamp)/3]), true
 				continue
 			}
 			// A time of about the same day is the line's own. Any other is one that it mentions.
 			stamp := stampIn(anywhere, line)
 			unusual, timeless, moved = true, timeless || stamp == nil, moved || stamp != nil && strings.HasPrefix(string(stamp), recent)
+			continued = continued || timed && stamp == nil && furtherLine.Match(line)
 		}
-		return !moved || !timeless
+		return !moved || !continued
 	})
-	head := p.before + p.time + p.after
+	start := p.before + p.time
 	if moved {
-		head, unusual = `(?:`+p.before+`|`+p.anywhere+`)`+p.time+p.after, timeless
+		start, unusual = `(?:`+p.before+`|`+p.anywhere+`)`+p.time, timeless
 	}
-	if unusual {
+	head, rest := start+p.after, `.*`
+	if continued {
+		d.rowStart, rest = `^`+groupName.ReplaceAllString(start, "(?:"), `(?s:.*)`
+		d.note(continuedNote)
+	} else if unusual {
 		head = `(?:` + head + `)?`
 	}
-	return `^` + head + p.message + `$`, err
+	d.pattern = `^` + head + `(?P<message>` + p.inMessage + rest + `)$`
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tidemark/tidemark/batch"
+	sources "github.com/tidemark/tidemark/operators/source"
 )
 
 var (
@@ -38,7 +39,12 @@ func nameColumns(fields []*field) {
 	// A name that is fine as it is keeps its claim against one that had to be changed.
 	for _, asIs := range []bool{true, false} {
 		for _, f := range fields {
-			if name := plainName(f.label); (name == f.label) == asIs {
+			name := plainName(f.label)
+			// Under another name it would need a from, which would mean the file's own name.
+			if sources.IsFileAttribute(f.from) {
+				name = f.from
+			}
+			if (name == f.label) == asIs {
 				f.name = unusedName(name, taken)
 			}
 		}
@@ -92,9 +98,9 @@ func (d *draft) chooseKeyAndValue() {
 	}
 	for _, f := range d.fields {
 		chosen, _ := batch.ParseType(f.typeName)
-		hasFractions := chosen == batch.Float || chosen.Kind() == batch.KindDecimal
+		hasFractions := chosen == batch.Float || chosen.Kind() == batch.KindDecimal && !f.isLongInteger()
 		measures := (chosen == batch.Int || hasFractions) && len(f.distinct) > 1 && !f.hasWord(codeWords) && !f.hasWord(placeWords)
-		if measures && f != d.key && !f.inUnit[0].countsByOne() && (d.value == nil || d.value.typeName == "int" && hasFractions) {
+		if measures && f != d.key && !sources.IsFileAttribute(f.name) && !f.inUnit[0].countsByOne() && (d.value == nil || d.value.typeName == "int" && hasFractions) {
 			d.value = f
 		}
 	}
@@ -111,7 +117,7 @@ func (f *field) keyScore(rows int) int {
 	switch {
 	case groups < 2 || groups > mostDistinct || groups >= f.values || f.values*2 < rows:
 		return 0
-	case f.typeName != "string" && (f.typeName != "int" || named == 0):
+	case f.typeName != "string" && (f.typeName != "int" && !f.isLongInteger() || named == 0):
 		return 0
 	case groups > 50:
 		return named

@@ -65,6 +65,9 @@ func (in *input) sample() (lines []string, bad skipped, err error) {
 func (in *input) sniffText(sample []string, namedTable bool) (*draft, error) {
 	if d := in.sniffPreset(sample); d != nil {
 		if fit, err := in.fitOf(d); err != nil || fit.bad == 0 {
+			if fit.multiline {
+				d.note(continuedNote)
+			}
 			return d, err
 		}
 	}

@@ -37,16 +37,26 @@ type keyFinder struct {
 	arrays    []string
 	bareWords []string
 	overflow  bool
+	// whole holds the paths whose values are not flattened: arrays, and the objects in maps.
+	whole, maps map[string]bool
+}
+
+func newKeyFinder(explode string, maps map[string]bool) keyFinder {
+	return keyFinder{explode: explode, known: map[string]bool{}, parents: map[string]bool{}, whole: map[string]bool{}, maps: maps}
 }
 
 func (in *input) sniffJSON(explode string) (*draft, error) {
-	finder, rows := keyFinder{explode: explode, known: map[string]bool{}, parents: map[string]bool{}}, 0
+	finder, rows := newKeyFinder(explode, nil), 0
+	var shapes shapeFinder
+	var searched string
 	search := func(array string) (skipped, error) {
+		searched, shapes = array, shapeFinder{}
 		objects := in.source("json")
 		objects.nulls, objects.explode = bareWords, array
 		return in.scan(objects, []column{{name: "object", from: cmp.Or(array, "$"), typeName: "string"}}, func(b *batch.Batch) bool {
 			for row := range b.Len {
 				finder.add(b.Columns[0].Text(row), array)
+				shapes.add(b.Columns[0].Text(row))
 			}
 			rows += b.Len
 			return rows < keyRows
@@ -74,16 +84,25 @@ func (in *input) sniffJSON(explode string) (*draft, error) {
 	case rows == 1 && strings.HasSuffix(finder.paths[0], ".0"):
 		return nil, fmt.Errorf(`%s holds an object for each column, not for each row; in pandas, write it with to_json(orient="records")`, in.Path)
 	}
+	if maps := shapes.mapsAround(searched, explode); len(maps) > 0 {
+		finder, rows = newKeyFinder(explode, maps), 0
+		if _, err := search(searched); err != nil {
+			return nil, err
+		}
+	}
 	d := &draft{source: in.source("json"), arrays: finder.arrays}
 	d.explode, d.nulls = explode, finder.bareWords
 	for _, path := range finder.paths {
 		isArray := slices.Contains(finder.arrays, path)
-		if finder.parents[path] || isArray && explode != "" {
+		if finder.parents[path] || isArray && explode != "" && !strings.HasPrefix(path, explode+".") {
 			continue
 		}
 		f := &field{column: column{from: path}, label: path}
 		if inner, within := strings.CutPrefix(path, explode+"."); explode != "" && within && !finder.known[inner] {
 			f.label = inner
+		}
+		if finder.whole[path] {
+			f.nested = &shapeFinder{}
 		}
 		if isArray {
 			f.comment = "an array; for a row from each element, add explode: " + scalar(path)
@@ -114,6 +133,10 @@ func (k *keyFinder) walk(tokens *json.Decoder, path string, wanted bool) bool {
 	token, _ := tokens.Token()
 	switch token {
 	case json.Delim('{'):
+		if k.maps[path] && wanted {
+			k.foundWhole(path)
+			wanted = false
+		}
 		for tokens.More() {
 			key, _ := tokens.Token()
 			inner := fmt.Sprint(key)
@@ -129,8 +152,8 @@ func (k *keyFinder) walk(tokens *json.Decoder, path string, wanted bool) bool {
 		}
 	case json.Delim('['):
 		exploded := wanted && (path == k.explode || strings.HasPrefix(k.explode, path+"."))
-		if !exploded {
-			k.found(path, wanted)
+		if !exploded && wanted {
+			k.foundWhole(path)
 		}
 		for tokens.More() {
 			if k.walk(tokens, path, exploded) && wanted && k.known[path] {
@@ -156,6 +179,12 @@ func (k *keyFinder) found(path string, wanted bool) {
 		k.overflow = true
 	default:
 		k.paths, k.known[path] = append(k.paths, path), true
+	}
+}
+
+func (k *keyFinder) foundWhole(path string) {
+	if k.found(path, true); k.known[path] {
+		k.whole[path] = true
 	}
 }
 

@@ -68,7 +68,10 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	if err != nil {
 		return nil, in.blameMixture(err)
 	}
-	if err := in.measure(d); err != nil {
+	if err = in.measure(d); (err != nil || d.spread.bad.count > 0) && d.find(func(f *field) bool { return f.nested != nil }) != nil {
+		err = in.checkNested(d)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := in.findLeapYear(d); err != nil {
@@ -132,7 +135,7 @@ const mostArraysTried = 5
 // onlyWraps reports whether the elements of a draft's array have nothing to read but the other's array.
 func (d *draft) onlyWraps(inner *draft) bool {
 	within := d.explode + "."
-	return strings.HasPrefix(inner.explode, within) && d.find(func(f *field) bool { return strings.HasPrefix(f.from, within) }) == nil
+	return strings.HasPrefix(inner.explode, within) && d.find(func(f *field) bool { return strings.HasPrefix(f.from, within) && !slices.Contains(d.arrays, f.from) }) == nil
 }
 
 // learnAsLog turns from a table that has no header and no time, if its lines have one.

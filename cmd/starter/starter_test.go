@@ -48,7 +48,7 @@ func TestTables(t *testing.T) {
 		"units": {"updated_at,event_time,phone\n1700000000000000000,1700000000000,2025550100\n",
 			"updated_at: timestamp(unix_ns)", "event_time: timestamp(unix_ms)", "phone: int", "time: event_time", "delay: 0s"},
 		"codes": {"zip,tel,big,version,ip,ok,land,at\n01234,+4915112345,12345678901234567890,1.10,192.168.100.200,TRUE,NO,2026-01-01\n",
-			"zip: string", "tel: string", "big: string", "version: string", "ip: string", "ok: bool", "land: string"},
+			"zip: string", "tel: string", `big: "decimal(38,0)"`, "version: string", "ip: string", "ok: bool", "land: string"},
 		"German Excel": {"Bericht;;\n;;\nZeit;Menge;Ort\n17.01.2026 09:00;1.234,5;Köln\n18.01.2026 10:00;2,5;Bonn\nSumme;1.237;\n",
 			`delimiter: ";"`, "decimal: comma", "date_order: dmy", "Zeit: timestamp", "Menge: float", "2 rows", "!on_error"},
 		"thousands": {"at,n,v\n2026-01-01,\"1,234\",2.5\n", "decimal: point", "n: int", "!TO DO"},

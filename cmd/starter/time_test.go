@@ -186,9 +186,9 @@ func TestLogWithCommasIsNotATable(t *testing.T) {
 
 func TestLinesWithNoTimeAreKept(t *testing.T) {
 	for _, line := range []string{
-		"2026-03-01 10:00:00 ERROR failed", "2026/03/01 10:00:00 [error] 1#1: failed", `::1 - - [01/Mar/2026:10:00:00 +0000] "GET / HTTP/1.1" 200 5`,
+		"2026-03-01 10:00:00 ERROR failed", `::1 - - [01/Mar/2026:10:00:00 +0000] "GET / HTTP/1.1" 200 5`,
 	} {
-		wantJob(t, "in.log", strings.Repeat(line+"\n", sampleLines+1)+"java.lang.Error: no\n\tat Main.main(Main.java:5)\n",
+		wantJob(t, "in.log", strings.Repeat(line+"\n", sampleLines+1)+"-- restarted --\nVersion two\n",
 			"!on_error", "2 lines with no time", "\n  - {id: untimed, type: file-sink, input: without_time, path: out/in-untimed}")
 	}
 }

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/tidemark/tidemark/batch"
 )
 
 // chooseTypes gives each field the narrowest type that all its values have.
 func (d *draft) chooseTypes() {
+	d.chooseNested()
 	d.chooseTime()
 	d.chooseDateOrder()
+	d.chooseDates()
 	whole, fractional := d.chooseDecimal()
 	for _, f := range d.fields {
 		switch {
@@ -20,8 +24,10 @@ func (d *draft) chooseTypes() {
 			f.typeName = f.stated
 		case f.isNumber(fractional) && f.fits(whole) && !f.hasFraction(fractional) && (!d.asksDecimal || !f.commas && !f.points):
 			f.typeName = "int"
-		case f.isNumber(fractional):
+		case f.isNumber(fractional) && d.asksDecimal:
 			f.typeName = "float"
+		case (f.isNumber(fractional) || f.isLongInteger()) && f.digitsAs(fractional).fractionType(f) != batch.String:
+			f.typeName = f.digitsAs(fractional).fractionType(f).String()
 		case f.isBool():
 			f.typeName = "bool"
 		default:
@@ -30,6 +36,23 @@ func (d *draft) chooseTypes() {
 		}
 	}
 	d.chooseNulls()
+}
+
+// chooseDates makes dates of the other times that are written as days alone.
+func (d *draft) chooseDates() {
+	d.otherTimes = slices.DeleteFunc(d.otherTimes, func(f *field) bool {
+		t := f.asTime(false)
+		if t == nil || t.precision != dayOnly || f.hasClock || f.inTime || f.stated == "timestamp" {
+			return false
+		}
+		f.typeName = "date" + strings.TrimPrefix(f.typeName, "timestamp")
+		return true
+	})
+}
+
+// isLongInteger tells whole numbers of which some are too long for an int.
+func (f *field) isLongInteger() bool {
+	return f.stated == "" && f.fits(asPointFloat) && !f.codelike && !f.commas && !f.points && !f.exponents && f.pointDigits.whole > narrowDigits
 }
 
 // isNumber leaves out codes, which may look like numbers but would not survive as them.

@@ -73,6 +73,7 @@ func (p *page) source(s source, columns []column) {
 	p.setting("format", s.format)
 	p.setting("encoding", s.encoding)
 	p.setting("preset", s.preset)
+	p.setting("row_start", s.rowStart)
 	p.setting("pattern", s.pattern)
 	p.setting("explode", s.explode)
 	p.setting("delimiter", s.delimiter)
