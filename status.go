@@ -33,6 +33,7 @@ func (s Status) outcome() error {
 		return nil
 	case jobstate.Failed:
 		return fmt.Errorf("job %s failed: %s", s.Name, s.Message)
+	default:
+		return fmt.Errorf("job %s was %s before it finished", s.Name, s.State)
 	}
-	return fmt.Errorf("job %s was %s before it finished", s.Name, s.State)
 }

@@ -167,6 +167,8 @@ func (f *folder) openLog() (err error) {
 			if err := decodeRecord(path, entry.Data, &pb.LogEntry{}); err != nil {
 				return err
 			}
+		default:
+			// Raft's other entries hold no data.
 		}
 	}
 	return nil

@@ -77,8 +77,9 @@ func checkEntry(entry *raft.Log) error {
 			return errors.New("an entry is damaged, or comes from a later release")
 		}
 		return nil
+	default:
+		return errors.New("an entry is of an unknown type")
 	}
-	return errors.New("an entry is of an unknown type")
 }
 
 func checkConfiguration(encoded []byte) error {

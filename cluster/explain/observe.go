@@ -179,7 +179,7 @@ func (q *analysis) partitionViews() (views []*pb.PartitionView) {
 		}
 		shown[p.InspectedPartition] = true
 		view := &pb.PartitionView{
-			Source: q.id(p.source.Operator), Name: quoted(p.GetName()), Node: p.source.Node, State: p.state(),
+			Source: q.id(p.source.Operator), Name: quoted(p.GetName()), Node: p.source.Node, State: string(p.state()),
 			SilentSeconds: p.silence().Seconds(), Rows: float64(p.GetRows()), Limiting: limiting[p.InspectedPartition],
 		}
 		if p.clock != nil {

@@ -81,7 +81,7 @@ func (t *watermarkPath) ifSilent(p, furthest *partition) *pb.Finding {
 	}
 	f.Summary += "."
 	others := slices.DeleteFunc(t.feeding(), func(other *partition) bool {
-		return other == p || other.state() != "silent" || other.watermark() >= t.needed
+		return other == p || other.state() != partitionSilent || other.watermark() >= t.needed
 	})
 	if len(others) > 0 {
 		f.Summary += fmt.Sprintf(" It would be held by %s as well.", counted(len(others), "more silent partition"))

@@ -61,20 +61,32 @@ func (p *partition) watermark() int64 {
 	return p.clock.GetWatermark()
 }
 
-func (p *partition) state() string {
+// partitionState's text is part of the API.
+type partitionState string
+
+const (
+	partitionEnded   partitionState = "ended"
+	partitionIdle    partitionState = "idle"
+	partitionPaused  partitionState = "paused"
+	partitionSilent  partitionState = "silent"
+	partitionBlocked partitionState = "blocked"
+	partitionReading partitionState = "reading"
+)
+
+func (p *partition) state() partitionState {
 	switch {
 	case p.GetEnded():
-		return "ended"
+		return partitionEnded
 	case p.clock.GetIdle():
-		return "idle"
+		return partitionIdle
 	case p.GetPaused():
-		return "paused"
+		return partitionPaused
 	case p.silent():
-		return "silent"
+		return partitionSilent
 	case p.source.GetBackpressure() >= heldUp:
-		return "blocked"
+		return partitionBlocked
 	}
-	return "reading"
+	return partitionReading
 }
 
 // byHold puts first the partition that a watermark comes from: the slowest that is

@@ -92,6 +92,8 @@ func (t *Tally) behind(v reflect.Value, sample, depth int) (bytes int64) {
 		if t.isNew(v) {
 			return t.entries(v, sample, depth+1)
 		}
+	default:
+		// The other kinds are leaves.
 	}
 	return bytes
 }
@@ -158,6 +160,7 @@ func isLeaf(t reflect.Type) bool {
 		}
 		leaves.Store(t, leaf)
 		return leaf
+	default:
+		return true
 	}
-	return true
 }
