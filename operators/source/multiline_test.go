@@ -115,3 +115,18 @@ func TestStreamGivesItsLastRowOnceStill(t *testing.T) {
 		wantList(t, rowsOf(planned, read(t, reader)), `{"line":"#2\n c"}`)
 	})
 }
+
+func TestRotatedFilesHaveTheirLogsName(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newTail(t, "app.log*")
+		w.settings.Settings = traces
+		w.add("app.log.1", "#1\n")
+		w.add("app.log", "#2\n")
+		w.settle()
+		w.remove("app.log")
+		w.settle()
+		w.add("app.log", "#3\n")
+		w.settle()
+		wantList(t, w.printed, `{"file":"app.log","text":"#1"}`, `{"file":"app.log","text":"#2"}`, `{"file":"app.log","text":"#3"}`)
+	})
+}
