@@ -43,7 +43,7 @@ func (d *Document) Report(problems ...Problem) error {
 		if start := lineStart(d.text, offset); i == 0 || start != line.start {
 			line = shownLine{start, hideSecrets(d.text[start:lineEnd(d.text, offset)])}
 		}
-		located = append(located, &LocatedError{d.file, lineNumber(d.text, offset), offset-line.start+1, d.conceal(problem.Err, line), line.excerpt(offset)})
+		located = append(located, &LocatedError{d.file, lineNumber(d.text, offset), offset - line.start + 1, d.conceal(problem.Err, line), line.excerpt(offset)})
 	}
 	return errors.Join(located...)
 }
