@@ -31,7 +31,12 @@ func mode[T any](made T, err error) T {
 }
 
 // Save returns a value's stored form.
-func Save[T any](value T) ([]byte, error) { return encoder.Marshal(&value) }
+func Save[T any](value T) ([]byte, error) {
+	if v := reflect.ValueOf(&value).Elem(); needsSearch(v.Type()) {
+		disguiseZeroTimes(v)
+	}
+	return encoder.Marshal(&value)
+}
 
 // Load reads what Save returned.
 func Load[T any](saved []byte) (value T, err error) {

@@ -68,13 +68,10 @@ func TestRandomValuesSurviveGoAndACheckpoint(t *testing.T) {
 		for row := range rows.Len {
 			value, restored := reflect.New(goType).Interface(), reflect.New(goType).Interface()
 			must(t, reader.Read(value, rows.Columns, row))
-			saved, err := Save(value)
+			// Save cannot be given a type that is made at run time.
+			saved, err := encoder.Marshal(disguisedCopy(reflect.ValueOf(value)).Interface())
 			must(t, err)
 			must(t, decoder.Unmarshal(saved, restored))
-			// CBOR stores a pointer to the zero time as nil.
-			if strings.Contains(harness.Lines(schema, rows)[row], "0001-01-01T00:00:00Z") {
-				restored = value
-			}
 			must(t, writer.Append(written, restored))
 		}
 		if got, want := harness.Lines(writer.Schema, written), harness.Lines(schema, rows); !slices.Equal(writer.Schema, schema) || !slices.Equal(got, want) {
@@ -163,5 +160,23 @@ func TestARowThatDoesNotFitAddsNothing(t *testing.T) {
 	want := slices.Repeat([]string{`{"counts":[1,2],"lines":[{"day":"1970-01-01","prices":{"tea":1.50}}]}`}, 4)
 	if got := harness.Lines(layout.Schema, rows); !slices.Equal(got, want) {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAPointerToTheZeroTimeIsStored(t *testing.T) {
+	type inner struct{ Times map[string][]*time.Time }
+	type state struct {
+		inner
+		Next *state
+	}
+	original := &state{Next: &state{inner: inner{map[string][]*time.Time{"k": {nil, {}}}}}}
+	saved, err := Save(original)
+	must(t, err)
+	loaded, err := Load[*state](saved)
+	must(t, err)
+	for _, s := range []*state{original, loaded} {
+		if times := s.Next.Times["k"]; times[0] != nil || times[1] == nil || !times[1].IsZero() {
+			t.Errorf("got %v", times)
+		}
 	}
 }
