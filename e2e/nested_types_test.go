@@ -30,6 +30,9 @@ func TestNestedValuesSurviveAShuffleAKillAndARescale(t *testing.T) {
 			schema := harness.RandomSchema(random, 12, 3)
 			schema[0].Type = batch.ListOf(batch.StructOf(schema[1], schema[2], batch.Field{Name: "m", Type: batch.MapOf(batch.Date, batch.DecimalOf(30, 4))}))
 			rows, times := harness.RandomRows(random, schema, 3000), batch.Column{Type: batch.Timestamp}
+			if format == "csv" {
+				harness.DropEmptyText(rows)
+			}
 			for row := range rows.Len {
 				times.AppendInt(harness.Seconds(float64(row)))
 			}

@@ -46,15 +46,15 @@ func (s Settings) appendCSVRow(dst []byte, rows *batch.Batch, row int) []byte {
 	return dst
 }
 
-// NeedsQuotes reports whether a reader could take a CSV field for something else without them.
-func NeedsQuotes(text []byte) bool {
+// needsQuotes reports whether a reader could take a CSV field for something else without them.
+func needsQuotes(text []byte) bool {
 	// Semicolons and tabs are quoted for readers that guess the delimiter.
 	return len(text) == 0 || len(bytes.TrimSpace(text)) < len(text) || bytes.ContainsAny(text, ",\"\r\n;\t")
 }
 
 func appendCSVText(dst, text []byte, escapeFormulas bool) []byte {
 	escape := escapeFormulas && isFormula(text)
-	if !escape && !NeedsQuotes(text) {
+	if !escape && !needsQuotes(text) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')

@@ -20,8 +20,7 @@ type csvParser struct {
 	block   block
 	// headerFields counts the header's fields, empty ones at its end too.
 	headerFields int
-	// quotesAll is set if the header has quotes that it does not need.
-	quotedHeader, quotesAll bool
+	quotedHeader bool
 	// firstTime is the schema's first timestamp or date, or nil.
 	firstTime *column
 	allText   bool
@@ -66,7 +65,7 @@ func (p *csvParser) readRow(delimiter string) error {
 		return err
 	case err != nil:
 		return p.rejectLine(err)
-	case p.filled() > 0 || p.positions != nil && len(p.fields) == p.width && p.hasEmptyText():
+	case p.filled() > 0:
 		if err := p.takeRecord(); err != nil {
 			return err
 		}
@@ -115,15 +114,12 @@ func (p *csvParser) store() error {
 	if err := p.checkWidth(); err != nil {
 		return err
 	}
-	keepsEmpty := p.keepsEmpty()
 	for i := range p.columns {
 		c, position := &p.columns[i], i
 		if p.format.header {
 			position = p.positions[i]
 		}
-		if keepsEmpty && c.kind.mayBeEmpty() && isQuotedEmpty(p.fields[position]) && !p.meansNull(nil) {
-			c.setText(p.rows, nil)
-		} else if err := p.setCell(c, p.rows, p.fields[position]); err != nil {
+		if err := p.setCell(c, p.rows, p.fields[position]); err != nil {
 			if !p.format.header && fold(string(p.fields[position])) == fold(c.Name) {
 				return fmt.Errorf("column %q holds its own name, so this line is a header; remove header: false", c.Name)
 			}

@@ -102,9 +102,7 @@ func (p *csvParser) fillCell(c *column, row, from, to int) bool {
 			return false
 		}
 		from, to = from+1, to-1
-		if cell = text[from:to]; from == to && c != nil && c.kind.mayBeEmpty() && !p.quotesAll {
-			return false
-		}
+		cell = text[from:to]
 	}
 	switch {
 	case c == nil:

@@ -89,7 +89,6 @@ func (p *csvParser) tryHeader(line []byte) error {
 			names := p.fieldNames()
 			if p.positions, found, err = p.findColumns(names); err == nil {
 				p.names, p.headerFields, p.quotedHeader, p.underHeader = names, len(p.fields), p.isQuote(line[0]), true
-				p.quotesAll = p.quotedHeader && (len(p.fields[0]) == 0 || p.needlessInQuotes(p.fields[0]))
 				p.passedOver += search.skipped + search.preamble
 				p.bind(delimiter, len(names))
 				if search.skipped > 0 {

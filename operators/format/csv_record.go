@@ -22,15 +22,13 @@ type record struct {
 	quoting
 	fields [][]byte
 	// size is its length without the line end.
-	size           int
-	unescaped      []byte
-	quotedFields   int
-	hasQuotedEmpty bool
+	size      int
+	unescaped []byte
 }
 
 // split reads the record at the start of the text, which is all that is left if ended is set.
 func (r *record) split(text []byte, ended bool, delimiter string) error {
-	r.fields, r.unescaped, r.quotedFields, r.hasQuotedEmpty = r.fields[:0], r.unescaped[:0], 0, false
+	r.fields, r.unescaped = r.fields[:0], r.unescaped[:0]
 	for at := 0; ; at += len(delimiter) {
 		var field []byte
 		if at = skipBlanks(text, at, delimiter); at < len(text) && r.isQuote(text[at]) {
@@ -41,9 +39,8 @@ func (r *record) split(text []byte, ended bool, delimiter string) error {
 				return errStarved
 			}
 			at = skipBlanks(text, at, delimiter)
-			r.quotedFields, r.hasQuotedEmpty = r.quotedFields+1, r.hasQuotedEmpty || len(field) == 0
-		} else if field, at = r.bare(text, at, delimiter); len(field) == 0 {
-			field = nil
+		} else {
+			field, at = r.bare(text, at, delimiter)
 		}
 		r.fields, r.size = append(r.fields, field), at
 		switch rest := text[at:]; {

@@ -176,15 +176,9 @@ func TestDecimalsFastPathsAgreeWithTheGeneralOne(t *testing.T) {
 	}
 }
 
-func TestEmptyTextAndNullInCSV(t *testing.T) {
+func TestAnEmptyCSVFieldIsNullInQuotesOrNot(t *testing.T) {
 	s := settings("csv", "s string", "b bytes", "n int")
-	wantRows(t, decode(t, s, "s,b,n\n\"\",,\"\"\n,\"\",1\n,,\n"), `{"s":"","b":null,"n":null}`, `{"s":null,"b":"","n":1}`)
-	for _, quotesAll := range []string{"s,b,n\n\"\",\"\",\"1\"\n", "\"s\",\"b\",\"n\"\n\"\",\"\",1\n\"\",\"\",\"\"\n"} {
-		wantRows(t, decode(t, s, quotesAll), `{"s":null,"b":null,"n":1}`)
-	}
-	wantRows(t, decode(t, settings("csv", "n int"), "n\n\"\"\n1\n"), `{"n":null}`, `{"n":1}`)
-	s.Nulls = []string{""}
-	wantRows(t, decode(t, s, "s,b,n\n\"\",\"\",1\n"), `{"s":null,"b":null,"n":1}`)
+	wantRows(t, decode(t, s, "s,b,n\n\"\",,1\n,\"\",2\n"), `{"s":null,"b":null,"n":1}`, `{"s":null,"b":null,"n":2}`)
 }
 
 func TestRandomValuesReadBackAsTheyWereWritten(t *testing.T) {
@@ -194,8 +188,11 @@ func TestRandomValuesReadBackAsTheyWereWritten(t *testing.T) {
 		rows := harness.RandomRows(r, schema, 12)
 		// A CSV row of nothing but nulls is taken for a spreadsheet's empty one.
 		schema, rows.Columns = append(schema, batch.Field{Name: "n", Type: batch.Int}), append(rows.Columns, batch.Column{Type: batch.Int, Ints: make([]int64, rows.Len)})
-		want := harness.Lines(schema, rows)
 		for _, format := range []string{"json", "csv"} {
+			if format == "csv" {
+				harness.DropEmptyText(rows)
+			}
+			want := harness.Lines(schema, rows)
 			s := Settings{Format: format}
 			for _, field := range schema {
 				s.Schema = append(s.Schema, operator.Entry[Column]{Name: field.Name, Value: Column{Type: field.Type.String()}})

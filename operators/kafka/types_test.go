@@ -20,7 +20,9 @@ func TestRandomValuesAndKeysGoBothWays(t *testing.T) {
 			b, random := startBroker(t), rand.New(rand.NewPCG(seed, 3))
 			schema := harness.RandomSchema(random, 6, 3)
 			rows, sink := harness.RandomRows(random, schema, 30), b.sink()
-			sink.Key, sink.Format = "c0", name
+			if sink.Key, sink.Format = "c0", name; name == "csv" {
+				harness.DropEmptyText(rows)
+			}
 			w, err := tryWriter(t, sink, schema, alone(1))
 			must(t, err)
 			must(t, w.Process(0, rows))

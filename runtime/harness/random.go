@@ -51,6 +51,19 @@ func RandomRows(r *rand.Rand, schema batch.Schema, count int) *batch.Batch {
 	return rows
 }
 
+// DropEmptyText makes empty strings and bytes null, as CSV does, except within nested values.
+func DropEmptyText(rows *batch.Batch) {
+	for i, column := range rows.Columns {
+		if column.Type.Layout() != batch.InBytes {
+			continue
+		}
+		rows.Columns[i].Nulls = make([]bool, rows.Len)
+		for row := range rows.Len {
+			rows.Columns[i].Nulls[row] = column.IsNull(row) || len(column.Text(row)) == 0
+		}
+	}
+}
+
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func appendRandom(r *rand.Rand, column *batch.Column, mayBeNull bool) {
