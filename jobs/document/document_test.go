@@ -29,8 +29,9 @@ func show(d *Document, n *Node) string {
 			parts = append(parts, entry.Key.Text+"="+show(d, entry.Value))
 		}
 		return "{" + strings.Join(parts, " ") + "}"
+	default:
+		return "‹" + n.Text + "›"
 	}
-	return "‹" + n.Text + "›"
 }
 
 func headline(err error) string {

@@ -120,11 +120,12 @@ func (b *schemaBuilder) of(shape *settings.Shape, oneOf []string) *schema {
 		return b.structure(shape)
 	case settings.Choice:
 		return b.choice()
+	default:
+		if len(oneOf) > 0 {
+			return orVariable(&schema{Enum: oneOf})
+		}
+		return &schema{Type: textTypes}
 	}
-	if len(oneOf) > 0 {
-		return orVariable(&schema{Enum: oneOf})
-	}
-	return &schema{Type: textTypes}
 }
 
 func (b *schemaBuilder) structure(shape *settings.Shape) *schema {

@@ -54,12 +54,13 @@ func setScalar(node *document.Node, into slot) error {
 	case Expression:
 		into.value.SetString(text)
 		return node.IfExpression
+	default:
+		if len(into.oneOf) > 0 && !slices.Contains(into.oneOf, text) {
+			return fmt.Errorf("%q is not one of the choices; %s", text, suggest.Remedy(text, into.oneOf))
+		}
+		into.value.SetString(text)
+		return nil
 	}
-	if len(into.oneOf) > 0 && !slices.Contains(into.oneOf, text) {
-		return fmt.Errorf("%q is not one of the choices; %s", text, suggest.Remedy(text, into.oneOf))
-	}
-	into.value.SetString(text)
-	return nil
 }
 
 func parseBool(text string) (bool, error) {

@@ -72,8 +72,9 @@ func checkStorable(t reflect.Type, name string, seen map[reflect.Type]bool) erro
 		return checkFields(t, seen)
 	case reflect.Interface, reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.Uintptr, reflect.UnsafePointer:
 		return fmt.Errorf("%s holds a %v, which a checkpoint cannot; use concrete types of plain data", name, t)
+	default:
+		return nil
 	}
-	return nil
 }
 
 // checkEmbedded refuses embedding that would hide some fields from the encoder.
