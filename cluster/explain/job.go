@@ -57,8 +57,11 @@ func (q *analysis) ofDropped() (findings []*pb.Finding) {
 			how, f.Remedy = "found no window for", "They all fall between its windows, so check their size and slide."
 		default:
 			how, f.Remedy = "dropped", "Check its key against the rows."
-			if op.GetType() == "filter" {
+			switch op.GetType() {
+			case "filter":
 				f.Remedy = fmt.Sprintf("Check `where` on %s; a comparison with null is never true.", op.GetId())
+			case "unnest":
+				f.Remedy = fmt.Sprintf("Their lists are all empty or null; check the source's schema, or set keep_empty on %s.", op.GetId())
 			}
 		}
 		f.Summary = fmt.Sprintf("%s has %s all of its input, %s, so nothing reaches what reads it.", op.GetId(), how, counted(op.GetRowsIn(), "row"))
