@@ -81,7 +81,7 @@ func bindValue(f *format.Format, wanted format.Field, s *shape, isKey bool) (*as
 		return a, err
 	default:
 		remedy := "that names what it holds"
-		if natural, held := s.naturalType(); held {
+		if natural, held := s.naturalType(nil); held {
 			remedy = natural.String()
 		}
 		err = t.mismatch(s.form.String(), remedy)

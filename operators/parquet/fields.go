@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -25,7 +27,7 @@ func Fields(name string, content io.ReaderAt, size int64) (fields batch.Schema, 
 		if s.form == group {
 			continue
 		}
-		if t, held := s.naturalType(); held && t.Depth() <= batch.MaxDepth {
+		if t, held := s.naturalType(file.Metadata().RowGroups); held && t.Depth() <= batch.MaxDepth {
 			fields = append(fields, batch.Field{Name: names[i], Type: t})
 		} else {
 			others = append(others, names[i])
@@ -34,15 +36,18 @@ func Fields(name string, content io.ReaderAt, size int64) (fields batch.Schema, 
 	return fields, others, nil
 }
 
-func (s *shape) naturalType() (_ batch.Type, held bool) {
+func (s *shape) naturalType(groups []parquetformat.RowGroup) (_ batch.Type, held bool) {
 	if s.form == single {
 		field := batch.Field{Name: "value", Type: naturalType(s.column.Type())}
+		if outgrowsInt(s.column, groups) {
+			field.Type = batch.DecimalOf(uint64Digits, 0)
+		}
 		_, err := conversionOf(s.column.Type(), &target{Field: format.Field{Field: field}})
 		return field.Type, err == nil
 	}
 	var parts batch.Schema
 	for _, part := range s.parts {
-		t, held := part.naturalType()
+		t, held := part.naturalType(groups)
 		if !held || slices.Contains(parts.Names(), part.name) {
 			return 0, false
 		}
@@ -58,6 +63,20 @@ func (s *shape) naturalType() (_ batch.Type, held bool) {
 		return batch.MapOf(entry[0].Type, entry[1].Type), true
 	}
 	return batch.ListOf(parts[0].Type), true
+}
+
+const uint64Digits = 20
+
+// outgrowsInt reports whether a column is of unsigned 64-bit values that its statistics do not show to fit an int.
+func outgrowsInt(column *parquet.Column, groups []parquetformat.RowGroup) bool {
+	logical, isInt := logicalType(column.Type()).(*parquetformat.IntType)
+	if !isInt || logical.IsSigned || column.Type().Kind() != parquet.Int64 {
+		return false
+	}
+	return slices.ContainsFunc(groups, func(group parquetformat.RowGroup) bool {
+		greatest := group.Columns[column.Index()].MetaData.Statistics.MaxValue
+		return len(greatest) != 8 || binary.LittleEndian.Uint64(greatest) > math.MaxInt64
+	})
 }
 
 func naturalType(field parquet.Type) batch.Type {

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -145,4 +146,17 @@ func TestFieldsHaveTheirOwnTypes(t *testing.T) {
 	fields, others, err := Fields("a", bytes.NewReader(file), int64(len(file)))
 	must(t, err)
 	same(t, fmt.Sprint(fields, others), "{a: decimal(20,2), b: date, c: bytes, d.e: map<string, list<struct<f: int>>>, d.g: string} []")
+}
+
+func TestUnsignedFieldsThatOutgrowAnIntAreDecimals(t *testing.T) {
+	type row struct {
+		Small  uint64   `parquet:"small"`
+		Large  uint64   `parquet:"large"`
+		Hashes []uint64 `parquet:"hashes,list"`
+	}
+	var file bytes.Buffer
+	must(t, parquet.Write(&file, []row{{math.MaxInt64, 1, nil}, {0, math.MaxInt64 + 1, []uint64{1, math.MaxUint64}}}))
+	fields, _, err := Fields("a", bytes.NewReader(file.Bytes()), int64(file.Len()))
+	must(t, err)
+	same(t, fmt.Sprint(fields), "{small: int, large: decimal(20,0), hashes: list<decimal(20,0)>}")
 }
