@@ -239,10 +239,16 @@ func TestRefusals(t *testing.T) {
 		"len(s, s) > 1":                       "it takes (string)",
 		"min() > 1":                           "cannot take ()",
 		"groupBy(split(s, ''), #)":            `no function "groupBy"`,
-		"s; s":                                "not supported",
-		"1..2":                                "can only follow in",
-		"nil":                                 "no type",
-		"s.a == 1":                            "no field",
+		"count([1], # > 0) > 0":               "len(filter(list",
+		"sum([1], # * 2) > 0":                 "sum(map(list",
+		"regexReplace(s, '(a)', '$1x') == s":  "$${1} in a job file",
+		"({a: 1, b: s}) < {b: s, a: 2}":       "different orders",
+		"[{a: 1, b: s}] >= [{b: s, a: 2.5}]":  "different orders",
+		"max({c: {a: 1, b: s}}, {c: {b: s, a: 2}}) == nil": "different orders",
+		"s; s":     "not supported",
+		"1..2":     "can only follow in",
+		"nil":      "no type",
+		"s.a == 1": "no field",
 	} {
 		if _, err := expression.CompileCondition(nil, text, mixed); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", text, err, want)

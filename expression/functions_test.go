@@ -139,11 +139,31 @@ func TestJSON(t *testing.T) {
 	}
 }
 
+func TestStructsAreEqualByNameAndOrderedByPosition(t *testing.T) {
+	check(t, texts, harness.Rows(texts, `["x"]`), map[string]string{
+		"({a: 1, b: s}) == {b: s, a: 1}":   "true",
+		"({a: 1, b: s}) < {a: 1.5, b: ''}": "true",
+		"[{a: 1, b: s}] > []":              "true",
+	})
+}
+
+func TestAStrayPercentSignFailsOnlyItsOwnPartOfAURL(t *testing.T) {
+	rows := harness.Rows(texts, `["http://a.com:81/100%?q=%25#x%20y"]`, `["http://u:5%@B%C3%89.com/a%2520+b?q=5%#50%"]`,
+		`["http://[fe80::1%25en0]:82/"]`, `["http://%ff/"]`, `["http://a b/"]`)
+	check(t, texts, rows, map[string]string{
+		"urlHost(s)":     `"a.com" "bé.com" "fe80::1%en0" ! !`,
+		"urlPort(s)":     `81 null 82 null !`,
+		"urlPath(s)":     `! "/a%20+b" "/" "/" !`,
+		"urlQuery(s)":    `"q=%25" "q=5%" null null !`,
+		"urlFragment(s)": `"x y" ! null null !`,
+	})
+}
+
 func TestURLsHashesAndBytes(t *testing.T) {
 	rows := harness.Rows(texts, `["HTTPS://u@Example.com:8443/a%20b?q=x+y&bad=%zz&q=2#top"]`, `["/p?q=%C3%A9&q&r=a;b"]`, `["/%zz"]`)
 	check(t, texts, rows, map[string]string{
 		"[urlScheme(s), urlHost(s), urlPath(s), urlFragment(s)]": `["https","example.com","/a b","top"] [null,null,"/p",null] !`,
-		"urlPort(s)":                    "8443 null !",
+		"urlPort(s)":                    "8443 null null",
 		"try(urlQuery(s)[:5])":          `"q=x+y" "q=%C3" null`,
 		"urlParam(s, 'q')":              `"x y" "é" null`,
 		"urlParams(s)":                  `! {"q":["é",""],"r":["a;b"]} {}`,

@@ -64,6 +64,8 @@ func syntaxRemedy(text string, at int) string {
 		return "to count rows, write count()"
 	case culprit.Is(lexer.Operator, "="):
 		return "compare with =="
+	case culprit.From == at && culprit.Is(lexer.Operator, "#"):
+		return "# is an item only within a predicate, and count and sum take none; write len(filter(list, # > 0)) or sum(map(list, # * 2))"
 	case strings.Contains(text, "<>"):
 		return "write != for unequal"
 	case strings.Contains(upper, " IS NULL"), strings.Contains(upper, " IS NOT NULL"):

@@ -36,10 +36,10 @@ func comparisonOperators() []*Entry {
 	return []*Entry{
 		comparison("==", "Equal. Lists, maps and structs are equal if all their parts are, and there a null equals a null."),
 		comparison("!=", "Not equal."),
-		comparison("<", "Less. Strings and bytes go by their bytes, and lists, maps and structs by their parts in order."),
-		comparison("<=", "Less or equal."),
-		comparison(">", "Greater."),
-		comparison(">=", "Greater or equal."),
+		comparison("<", "Less. Strings and bytes go by their bytes, and lists, maps and structs by their parts in order. Two structs must list their fields in one order.").ordering(),
+		comparison("<=", "Less or equal.").ordering(),
+		comparison(">", "Greater.").ordering(),
+		comparison(">=", "Greater or equal.").ordering(),
 	}
 }
 

@@ -24,7 +24,7 @@ func mapFunctions() []*Entry {
 		function("keys", "keys(map)", "A list of the keys, in rising order.", one.gives(listOf{typeK}, listEntryField(keyField))),
 		function("values", "values(map)", "A list of the values, in that order.", one.gives(listOf{typeV}, listEntryField(valueField))),
 		function("toPairs", "toPairs(map)", "A list of structs with the fields `key` and `value`.", one.gives(rule(pairsType), identity)),
-		function("fromPairs", "fromPairs(list)", "A map of a list of structs, each with a key and then a value.", takes(listOf{pair}).gives(rule(mapOfPairs), perRow(joinPairs))),
+		function("fromPairs", "fromPairs(list)", "A map of a list of structs, each with a key and then a value. Null items are left out.", takes(listOf{pair}).gives(rule(mapOfPairs), perRow(joinPairs))),
 		function("merge", "merge(map, ...)", "The entries of all the maps. Where they share a key, the last wins.", takes(mapKV, more{mapKV}).gives(mapKV, perRow(mergeMaps))),
 	}
 }

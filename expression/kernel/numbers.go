@@ -40,8 +40,8 @@ func numberFunctions() []*Entry {
 		ofFloat("exp", "e to a power.", math.Exp),
 		ofFloat("ln", "The natural logarithm.", math.Log),
 		ofFloat("log10", "The logarithm to base 10.", math.Log10),
-		extreme("min", "The least, of any type. A list's null items are left out. -0 is below 0, and a NaN gives NaN.", less),
-		extreme("max", "The greatest, likewise.", greater),
+		extreme("min", "The least, of any type. A list's null items are left out. -0 is below 0, and a NaN gives NaN.", less).ordering(),
+		extreme("max", "The greatest, likewise.", greater).ordering(),
 	}
 }
 

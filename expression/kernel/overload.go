@@ -71,6 +71,12 @@ func (e *Entry) Resolve(args []Argument) (Overload, error) {
 	if chosen == nil {
 		return Overload{}, e.mismatch(given)
 	}
+	for i := range types {
+		// Otherwise the left side's order would win, and both a < b and b < a could hold.
+		if e.orders && reordersFields(given[i], types[i]) {
+			return Overload{}, fmt.Errorf("%s and %s list their fields in different orders, so neither is less; give both one order, as with cast()", given[i], types[i])
+		}
+	}
 	o := Overload{Entry: e, Params: types, bind: chosen.bind}
 	var err error
 	if derive, ok := chosen.result.(rule); ok {

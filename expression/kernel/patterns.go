@@ -28,7 +28,7 @@ func patternFunctions() []*Entry {
 			"The text of a group in the first match, or null. `group` is a number or a name. Without it, the first group, or the whole match if there is none.",
 			byGroup(batch.String, extract)...),
 		function("regexExtractAll", "regexExtractAll(s, pattern); regexExtractAll(s, pattern, group)", "A list of the same, for every match.", byGroup(stringList, extractAll)...),
-		function("regexReplace", "regexReplace(s, pattern, new)", "With every match replaced. In `new`, `$1` and `$name` stand for groups, and `$$` for `$`.",
+		function("regexReplace", "regexReplace(s, pattern, new)", "With every match replaced. In `new`, `$1` and `$name` stand for groups, and `$$` for `$`. Before a letter, a digit or `_`, write `$${1}`, since a job file takes `${...}` for a [variable](job-file.md#variables).",
 			threeStrings.binds(batch.String, checkingPattern(checkTemplate, replaceMatches))),
 		function("regexSplit", "regexSplit(s, pattern)", "A list of the parts between matches.", twoStrings.binds(stringList, withPattern(splitAtMatches))),
 	}
@@ -93,7 +93,7 @@ func checkReferences(pattern *regexp.Regexp, template string) error {
 		number, err := strconv.Atoi(name)
 		isNumber := err == nil && strconv.Itoa(number) == name && number <= pattern.NumSubexp()
 		if name != "" && !isNumber && pattern.SubexpIndex(name) < 0 {
-			return fmt.Errorf("the pattern has no group %.100q; write $$ for a dollar sign, and ${1} where a letter, a digit or _ follows a group", name)
+			return fmt.Errorf("the pattern has no group %.100q; write $$ for a dollar sign, and ${1} ($${1} in a job file) where a letter, a digit or _ follows a group", name)
 		}
 	}
 	return nil

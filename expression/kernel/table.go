@@ -30,6 +30,8 @@ type Entry struct {
 	Predicate bool
 	// MakesLiterals is set if a call on constants that fails is an error of the job, not of every row.
 	MakesLiterals bool
+	// orders is set if it tells which of its arguments is less.
+	orders bool
 	// Of the signatures that need an argument widened, the first that fits wins.
 	signatures signatures
 }
@@ -104,6 +106,11 @@ func (e *Entry) alias(name string) *Entry {
 
 func (e *Entry) or(more ...signature) *Entry {
 	e.signatures = append(e.signatures, more...)
+	return e
+}
+
+func (e *Entry) ordering() *Entry {
+	e.orders = true
 	return e
 }
 

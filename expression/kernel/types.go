@@ -83,6 +83,19 @@ func sameFields(a, b batch.Type) bool {
 		!slices.ContainsFunc(a.Fields(), func(field batch.Field) bool { return b.Fields().Index(field.Name) < 0 })
 }
 
+// reordersFields reports whether widening moves a struct's fields, at any depth.
+func reordersFields(from, to batch.Type) bool {
+	switch {
+	case from == to, !from.IsNested():
+		return false
+	case !isStruct(from):
+		return reordersFields(from.Item(), to.Item())
+	}
+	return !slices.EqualFunc(from.Fields(), to.Fields(), func(a, b batch.Field) bool {
+		return a.Name == b.Name && !reordersFields(a.Type, b.Type)
+	})
+}
+
 func fieldType(of batch.Type, name string) batch.Type {
 	return of.Fields()[of.Fields().Index(name)].Type
 }

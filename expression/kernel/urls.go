@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/batch"
 )
@@ -17,14 +18,17 @@ var (
 )
 
 func urlFunctions() []*Entry {
-	part := func(name, doc string, result batch.Type, of func(*url.URL) string) *Entry {
+	part := func(name, doc string, result batch.Type, of func(*url.URL) (string, error)) *Entry {
 		return function(name, name+"(s)", doc, oneString.gives(result, perRow(func(c *call, row int) {
-			parsed, err := url.Parse(strings.TrimSpace(c.args[0].text(row)))
+			// With every % escaped the parts come out as written, so a stray one fails only the part that it is in.
+			parsed, err := url.Parse(strings.ReplaceAll(strings.TrimSpace(c.args[0].text(row)), "%", "%25"))
 			if err != nil {
 				c.fail(row, errNotURL)
 				return
 			}
-			switch text := of(parsed); {
+			switch text, err := of(parsed); {
+			case err != nil:
+				c.fail(row, errURLEscape)
 			case text == "":
 				c.setNull(row)
 			case result == batch.Int:
@@ -35,12 +39,13 @@ func urlFunctions() []*Entry {
 		})))
 	}
 	return []*Entry{
-		part("urlScheme", "The scheme, in lower case. This and the next five give null for a part that is missing or empty.", batch.String, func(u *url.URL) string { return u.Scheme }),
-		part("urlHost", "The host, in lower case and without its port. It must follow `//`.", batch.String, func(u *url.URL) string { return strings.ToLower(u.Hostname()) }),
-		part("urlPort", "The port, as an int.", batch.Int, (*url.URL).Port),
-		part("urlPath", "The path, decoded.", batch.String, func(u *url.URL) string { return u.Path }),
-		part("urlQuery", "What follows the `?`, as it is written.", batch.String, func(u *url.URL) string { return u.RawQuery }),
-		part("urlFragment", "What follows the `#`, decoded.", batch.String, func(u *url.URL) string { return u.Fragment }),
+		part("urlScheme", "The scheme, in lower case. This and the next five give null for a part that is missing or empty.", batch.String, func(u *url.URL) (string, error) { return u.Scheme, nil }),
+		part("urlHost", "The host, in lower case and without its port. It must follow `//`.", batch.String, hostOf),
+		part("urlPort", "The port, as an int.", batch.Int, func(u *url.URL) (string, error) { return u.Port(), nil }),
+		part("urlPath", "The path, decoded.", batch.String, func(u *url.URL) (string, error) { return url.PathUnescape(u.Path) }),
+		// Parse leaves the query alone, so this only undoes the escaping above.
+		part("urlQuery", "What follows the `?`, as it is written.", batch.String, func(u *url.URL) (string, error) { return url.PathUnescape(u.RawQuery) }),
+		part("urlFragment", "What follows the `#`, decoded.", batch.String, func(u *url.URL) (string, error) { return url.PathUnescape(u.Fragment) }),
 		function("urlParam", "urlParam(s, name)", "The first value of a query parameter, decoded, or null.", twoStrings.gives(batch.String, perRow(firstParameter))),
 		function("urlParams", "urlParams(s)", "A map from each query parameter to a list of its values.", oneString.gives(batch.MapOf(batch.String, stringList), perRow(allParameters))),
 		function("urlEncode", "urlEncode(s)", "Escaped for use in a query, with `+` for a space.", oneString.gives(batch.String, perRow(func(c *call, row int) {
@@ -50,6 +55,15 @@ func urlFunctions() []*Entry {
 			c.check(row, appendUnescaped(&c.out, c.args[0].text(row)))
 		}))),
 	}
+}
+
+func hostOf(u *url.URL) (string, error) {
+	host, err := url.PathUnescape(u.Hostname())
+	if !utf8.ValidString(host) {
+		// ToLower would hide the fault.
+		return host, err
+	}
+	return strings.ToLower(host), err
 }
 
 func appendUnescaped(out *batch.Column, text string) error {
