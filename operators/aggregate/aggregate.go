@@ -184,6 +184,9 @@ func (c *Call) Evaluate(in *Input, rows *batch.Batch) *expression.RowError {
 }
 
 func needNumber(arg *expression.Program) error {
+	if arg.Type().IsList() {
+		return fmt.Errorf("needs a number, but %s has the type %s; give it one for each row, such as sum(%[1]s), or unnest the list first", arg, arg.Type())
+	}
 	if t := arg.Type(); t != batch.Int && t != batch.Float && t.Kind() != batch.KindDecimal {
 		return fmt.Errorf("needs a number, but %s has the type %s; give it an int, a float or a decimal", arg, t)
 	}

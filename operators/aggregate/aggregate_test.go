@@ -228,7 +228,7 @@ func TestLosersAreFreed(t *testing.T) {
 func TestBadCalls(t *testing.T) {
 	for text, want := range map[operator.Expression]string{
 		"summ(i)": `did you mean "sum"`, "sum()": "write sum(x)", "min_by(i)": "write min_by(x, y)", "sum(s)": "needs a number",
-		"count_if(i)": "needs a condition", "max(nope)": "nope",
+		"count_if(i)": "needs a condition", "max(nope)": "nope", "sum([i])": "such as sum([i])",
 		"round(avg(f))":          `no aggregate "round"`,
 		"approx_quantile(i, 99)": "from 0 to 1", "approx_quantile(i, f)": "from 0 to 1",
 	} {

@@ -9,7 +9,7 @@ var (
 	errNotNumber    = errors.New("is not a number; correct it, change the column's type, or, if it stands for no value, list it under nulls")
 	errNumberFormat = errors.New("is not a number as it stands, since it has a currency, a percent sign or an accountant's minus; save the column without its number format, or make it a string")
 	errFraction     = errors.New("is not a whole number; make the column a float")
-	errIntRange     = errors.New("does not fit in an int of 64 bits; make the column a float or a string")
+	errIntRange     = errors.New("does not fit in an int of 64 bits; make the column a decimal(38,0), a float or a string")
 	errAmbiguous    = errors.New("could have either a decimal mark or a thousands separator; set decimal: point or decimal: comma")
 	errLateComma    = errors.New("has a decimal comma, but an earlier number such as 1.234 was read with a decimal point; set decimal: comma or decimal: point")
 	errShortened    = errors.New("is how a spreadsheet shortens a long number, so its last digits are lost; format the column as text or a plain number, and save it again, or make the column a float if they do not matter")

@@ -159,7 +159,11 @@ func (s *settings) compileTime(p *operator.Planner) (*expression.Program, error)
 		text = operator.Expression(fmt.Sprintf("$env[%q]", string(text)))
 	}
 	program, err := expression.Compile(p, text, schema)
-	if err == nil && program.Type() != batch.Timestamp {
+	switch {
+	case err != nil:
+	case program.Type() == batch.Date:
+		err = fmt.Errorf(`time must be a timestamp, but %s is a date; write timestamp(%s, "UTC"), with the zone in which its day starts`, s.Time, program)
+	case program.Type() != batch.Timestamp:
 		err = fmt.Errorf("time must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", s.Time, program.Type())
 	}
 	return program, err

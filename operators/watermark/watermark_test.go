@@ -187,6 +187,7 @@ func TestFaultySettingsAreNamed(t *testing.T) {
 		setting, cause string
 	}{
 		{settings{Time: "n"}, "time", "must be a timestamp"},
+		{settings{Time: "toDate(unix_s(n))"}, "time", `write timestamp(toDate(unix_s(n)), "UTC")`},
 		{settings{Delay: -time.Second}, "delay", "negative"},
 		{settings{MaxDrift: new(time.Duration(0))}, "max_drift", "above zero"},
 		{settings{Strategy: operator.Choice{Name: punctuated, Decode: func(any) error { return nil }}}, "strategy", "add when"},

@@ -85,7 +85,7 @@ func writeInt(column *batch.Column, from reflect.Value) error {
 	case from.Uint() <= math.MaxInt64:
 		column.AppendInt(int64(from.Uint()))
 	default:
-		return fmt.Errorf("is %d, which does not fit an int; make it a float or a string", from.Uint())
+		return fmt.Errorf("is %d, which does not fit an int; make it a decimal, a float or a string", from.Uint())
 	}
 	return nil
 }
