@@ -9,8 +9,8 @@ import (
 	"github.com/tidemark/tidemark/runtime/graph"
 )
 
-// TraceID is the id of the node that Definition.Trace adds. No job file can use it.
-const TraceID = "(trace)"
+// traceID is the id of the node that Definition.Trace adds. No job file can use it.
+const traceID = "(trace)"
 
 // addTrace sends every trace output, if there are any, to one printer.
 func addTrace(g *graph.Graph) {
@@ -26,7 +26,7 @@ func addTrace(g *graph.Graph) {
 		return
 	}
 	g.Nodes = append(g.Nodes, &graph.Node{
-		ID: TraceID, Type: "trace", Parallelism: 1, Inputs: edges,
+		ID: traceID, Type: "trace", Parallelism: 1, Inputs: edges,
 		Plan: &operator.Plan{
 			Console: true,
 			New:     func(ctx operator.Context) (operator.Operator, error) { return tracePrinter{ctx}, nil },

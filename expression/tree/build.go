@@ -11,8 +11,8 @@ import (
 // The functions here check types, widen arguments, and work out at once what is constant.
 // Their text is how the front end writes the node, for errors now and failures later.
 
-// MaxLevels bounds how deep Each may nest.
-const MaxLevels = 64
+// maxLevels bounds how deep Each may nest.
+const maxLevels = 64
 
 // NewColumn reads a column of the input.
 func NewColumn(position int, typ batch.Type) *Node {
@@ -121,8 +121,8 @@ func NewEach(text string, list *Node, level int, value func(item, index *Node) (
 	switch {
 	case !list.Type.IsList():
 		return nil, fmt.Errorf("in %s, a value of type %s has no items; give a list, as from split() or toPairs()", text, kernel.TypeName(list.Type))
-	case level >= MaxLevels:
-		return nil, fmt.Errorf("predicates nest over %d deep; compute the inner lists in columns of their own", MaxLevels)
+	case level >= maxLevels:
+		return nil, fmt.Errorf("predicates nest over %d deep; compute the inner lists in columns of their own", maxLevels)
 	}
 	body, err := value(&Node{Kind: Item, Type: list.Type.Item(), Position: level}, &Node{Kind: Index, Type: batch.Int, Position: level})
 	if err != nil {

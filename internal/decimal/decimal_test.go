@@ -63,7 +63,7 @@ func TestArithmeticAgreesWithFractions(t *testing.T) {
 		if nearest, _ := x.Float64(); a.Compare(b) != x.Cmp(y) || a.Float64() != nearest {
 			t.Fatalf("%v compares with %v as %d, and is the float %v", a, b, a.Compare(b), a.Float64())
 		}
-		if again, err := FromText(a.String()); again != a || err != nil {
+		if again, err := fromText(a.String()); again != a || err != nil {
 			t.Fatalf("%v reads back as %v, %v", a, again, err)
 		}
 		whole, exact := a.Truncate(0)

@@ -124,8 +124,8 @@ func FromFloat(value float64, precision, scale int) (unscaled Int128, err error)
 	return Round(strconv.AppendFloat(make([]byte, 0, 32), value, 'e', -1, 64), precision, scale)
 }
 
-// FromText reads a number at the scale that it is written with.
-func FromText(text string) (Decimal, error) {
+// fromText reads a number at the scale that it is written with.
+func fromText(text string) (Decimal, error) {
 	w, ok := scan(text)
 	if !ok {
 		return Decimal{}, ErrSyntax
@@ -166,9 +166,9 @@ func (a Decimal) String() string { return string(a.Append(nil)) }
 // MarshalText writes the number as String does.
 func (a Decimal) MarshalText() ([]byte, error) { return a.Append(nil), nil }
 
-// UnmarshalText reads a number as FromText does.
+// UnmarshalText reads a number as fromText does.
 func (a *Decimal) UnmarshalText(text []byte) (err error) {
-	if *a, err = FromText(string(text)); err != nil {
+	if *a, err = fromText(string(text)); err != nil {
 		return errors.New(strconv.Quote(string(text)) + " " + err.Error())
 	}
 	return nil
