@@ -82,7 +82,7 @@ func TestParseNeverRounds(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]error{
-		"": ErrSyntax, ".": ErrSyntax, "-": ErrSyntax, "1e": ErrSyntax, "1,5": ErrSyntax, "NaN": ErrSyntax, " 1": ErrSyntax,
+		"": ErrSyntax, ".": ErrSyntax, "-": ErrSyntax, "1e": ErrSyntax, "1,5": ErrSyntax, "NaN": ErrSyntax, " 1": ErrSyntax, //nolint:gocritic // The space is the fault.
 		"1.005": ErrInexact, "1e-999999": ErrInexact, "0.0001": ErrInexact, "1000": ErrRange, "1e999999": ErrRange,
 	} {
 		if _, err := Parse(text, 5, 2); !errors.Is(err, want) {
