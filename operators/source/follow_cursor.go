@@ -46,6 +46,7 @@ type cursor struct {
 	fault   error
 	audit   audit
 	overlap overlap
+	seen    lineSet
 }
 
 type cursorFlags struct {
@@ -63,6 +64,8 @@ type cursorFlags struct {
 	departed bool
 	// midRow is set if what follows in the state midLine is whole lines, which others may continue.
 	midRow bool
+	// excerpt is set if the file has lines from within the one that it displaced, which a restore could not see again.
+	excerpt bool
 }
 
 // cursorState is stored in positions.

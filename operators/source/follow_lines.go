@@ -14,7 +14,8 @@ import (
 const (
 	sampledLines = 8
 	// keyBytes is how much of a line tells it from others.
-	keyBytes = 1024
+	keyBytes   = 1024
+	lineBuffer = 64 << 10
 )
 
 type lineKey uint64
@@ -73,39 +74,66 @@ type overlap struct {
 	hasStart, hasEnd, isMostlyOld bool
 	// hasLate is set if it has any of the last lines that is not among the first, where a banner would be.
 	hasLate bool
-	// isExcerpt is set if the other file has half of the lines from either end of this one.
-	isExcerpt bool
+	// hasMiddle is set if it has a line that the other had just once, or is mostly lines that recur there.
+	// A few of those prove nothing: a log prints the same stack trace again.
+	hasMiddle bool
 }
 
-func (s lineSample) overlapWith(text io.ReaderAt, hasHeader bool) (o overlap, _ error) {
+// eachLine passes on the key of each line that is not blank.
+func eachLine(reader *bufio.Reader, hasHeader bool, visit func(lineKey)) error {
+	for skip := hasHeader; ; {
+		line, err := reader.ReadSlice('\n')
+		key := keyOf(line)
+		if key != 0 && !skip {
+			visit(key)
+		}
+		// The rest of a long line is no line of its own.
+		switch skip = false; {
+		case err == nil:
+		case errors.Is(err, bufio.ErrBufferFull):
+			skip = key != 0
+		case errors.Is(err, io.EOF) || errors.Is(err, errDamagedArchive):
+			return nil
+		default:
+			return err
+		}
+	}
+}
+
+// overlapWith compares a text with a sample of another, and with what is remembered of that one's other lines.
+func (s lineSample) overlapWith(text io.ReaderAt, hasHeader bool, seen lineSet) (o overlap, _ error) {
 	found := map[lineKey]bool{}
 	for _, key := range slices.Concat(s.first, s.last) {
 		found[key] = false
 	}
-	var all, old int
-	reader := bufio.NewReaderSize(io.NewSectionReader(text, 0, math.MaxInt64), 64<<10)
-	for skip := hasHeader; ; {
-		line, err := reader.ReadSlice('\n')
-		if key := keyOf(line); key != 0 && !skip {
-			all++
-			if _, isSampled := found[key]; isSampled {
-				found[key], old = true, old+1
-			}
+	var all, old, sampled, recurring int
+	var hasUnique bool
+	err := eachLine(bufio.NewReaderSize(io.NewSectionReader(text, 0, math.MaxInt64), lineBuffer), hasHeader, func(key lineKey) {
+		all++
+		if _, isSampled := found[key]; isSampled {
+			found[key], old = true, old+1
 		}
-		// The rest of a long line is no line of its own.
-		skip = errors.Is(err, bufio.ErrBufferFull) && keyOf(line) != 0
-		if errors.Is(err, io.EOF) || errors.Is(err, errDamagedArchive) {
-			break
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return o, err
+		if key&seen.mask != 0 {
+			return
 		}
+		sampled++
+		switch recurs, isSeen := seen.recurs[key]; {
+		case !isSeen || slices.Contains(s.first, key):
+		case recurs:
+			recurring++
+		default:
+			hasUnique = true
+		}
+	})
+	if err != nil {
+		return o, err
 	}
 	hasHalf := func(keys []lineKey) bool {
 		present := slices.DeleteFunc(slices.Clone(keys), func(key lineKey) bool { return !found[key] })
 		return len(present) > 0 && 2*len(present) >= len(keys)
 	}
 	hasLate := slices.ContainsFunc(s.last, func(key lineKey) bool { return found[key] && !slices.Contains(s.first, key) })
-	return overlap{hasStart: hasHalf(s.first), hasEnd: hasHalf(s.last), isMostlyOld: 2*old > all, hasLate: hasLate}, nil
+	return overlap{hasStart: hasHalf(s.first), hasEnd: hasHalf(s.last), isMostlyOld: 2*old > all, hasLate: hasLate, hasMiddle: hasUnique || 2*recurring > sampled}, nil
 }
 
 func (s lineSample) startsWith(first []lineKey) bool {

@@ -8,7 +8,7 @@ import (
 
 // bits lists the flags from the lowest bit up.
 func (f *cursorFlags) bits() []*bool {
-	return []*bool{&f.copied, &f.rotated, &f.missed, &f.dormant, &f.sumsArchive, &f.departed, &f.midRow}
+	return []*bool{&f.copied, &f.rotated, &f.missed, &f.dormant, &f.sumsArchive, &f.departed, &f.midRow, &f.excerpt}
 }
 
 // stored returns the log's position, which docs/files.md lays out.

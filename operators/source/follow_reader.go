@@ -42,6 +42,10 @@ func (r *followReader) Read(ctx context.Context) (operator.Chunk, error) {
 	if err != nil {
 		return operator.Chunk{}, err
 	}
+	// The rows stand, whatever has just become of their file.
+	if err := r.rememberLines(); err != nil && !errors.Is(err, errMoved) {
+		return operator.Chunk{}, err
+	}
 	if addWarning(&chunk, "follow", r.notice); r.awaitsFile {
 		chunk.Outage = "follow"
 	}

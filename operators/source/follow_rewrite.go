@@ -39,11 +39,13 @@ func (r *followReader) judgeNewcomer(now time.Time) (inDoubt bool, err error) {
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
 	if c.overlap.with != old || c.overlap.of != c.file.stamp {
-		if c.overlap, err = old.lines.overlapWith(file.text, r.source.hasHeader()); err != nil {
+		if c.overlap, err = old.lines.overlapWith(file.text, r.source.hasHeader(), old.seen); err != nil {
 			return false, err
 		}
-		if c.overlap.isExcerpt, err = r.isExcerpt(c, old); err != nil {
-			return false, err
+		if c.excerpt = c.excerpt || c.overlap.hasMiddle; !c.excerpt {
+			if c.excerpt, err = r.isExcerpt(c, old); err != nil {
+				return false, err
+			}
 		}
 		c.overlap.with, c.overlap.of = old, c.file.stamp
 	}
@@ -51,7 +53,7 @@ func (r *followReader) judgeNewcomer(now time.Time) (inDoubt bool, err error) {
 	isEdit := old.file == nil || isBackupOf(old.file.path, r.log.path)
 	isOwn := slices.Contains(r.log.cursors, c)
 	isWholeVersion := isOwn && (2*c.arrivedWith > old.size-old.hole || c.arrivedWith > 0 && old.sumsArchive)
-	isSuspect := c.overlap.hasEnd || isEdit && (c.overlap.hasStart || c.overlap.hasLate || c.overlap.isMostlyOld || c.overlap.isExcerpt || isWholeVersion)
+	isSuspect := c.overlap.hasEnd || isEdit && (c.overlap.hasStart || c.overlap.hasLate || c.overlap.isMostlyOld || c.excerpt || isWholeVersion)
 	switch {
 	case !isSuspect:
 		return false, nil
@@ -77,7 +79,7 @@ func (r *followReader) isExcerpt(c, old *cursor) (bool, error) {
 	if r.held != old || r.heldID == c.id || r.file.packed != nil {
 		return false, nil
 	}
-	found, err := c.lines.overlapWith(io.NewSectionReader(r.file.text, max(0, old.size-excerptBytes), excerptBytes), false)
+	found, err := c.lines.overlapWith(io.NewSectionReader(r.file.text, max(0, old.size-excerptBytes), excerptBytes), false, lineSet{})
 	return found.hasStart || found.hasEnd, err
 }
 
@@ -101,6 +103,7 @@ func (c *cursor) carriesOnIn(version *cursor, file *openFile) (bool, error) {
 // replace has an old cursor carry on in a newcomer's file.
 func (l *log) replace(c, old *cursor, now time.Time) {
 	c.at, c.lead, c.hole, c.proof, c.sumsArchive = old.at, old.lead, old.hole, old.proof, old.sumsArchive
+	c.seen, c.excerpt = old.seen, false
 	c.resize(c.size, now)
 	l.drop(old)
 	l.departed = nil
