@@ -59,6 +59,9 @@ func field(position int) string { return "c" + strconv.Itoa(position) }
 type stager struct {
 	writer            batch.JSONWriter
 	timed, positioned bool
+	// windowed and revised are the layout's, and start is the position of window_start, or -1.
+	windowed, revised bool
+	start             int
 	// compared lists the columns outside the key.
 	compared []int
 	rank     []byte
@@ -66,6 +69,7 @@ type stager struct {
 
 func (l layout) stager() *stager {
 	s, fields := &stager{timed: l.Windowed || l.Timed, positioned: l.Positioned}, make(batch.Schema, len(l.Columns))
+	s.windowed, s.revised, s.start = l.Windowed, l.Revised, l.find(startColumn, batch.Timestamp)
 	for i := range fields {
 		if fields[i].Name = field(i); !slices.Contains(l.Key, i) {
 			s.compared = append(s.compared, i)
@@ -81,11 +85,16 @@ func (s *stager) appendRow(dst []byte, rows *batch.Batch, row int) []byte {
 	if s.timed {
 		dst = strconv.AppendInt(append(dst, `,"t":`...), rows.Times[row], 10)
 	}
-	// A row with neither a time nor a position has only its arrival to go by.
-	if position := rows.Position(row); s.positioned && (s.timed || position != batch.Position{}) {
+	position := rows.Position(row)
+	switch {
+	case s.revised:
+		s.rank, position = appendWindowRank(s.rank[:0], rows, row, s.start), batch.Position{}
+	case s.windowed || s.positioned && (s.timed || position != batch.Position{}):
 		s.rank = appendRank(s.rank[:0], rows, row, s.compared)
-		dst = hex.AppendEncode(append(dst, `,"p":"\\x`...), []byte(position.Partition))
-		dst = append(hex.AppendEncode(append(dst, `","rank":"\\x`...), s.rank), '"')
+	default:
+		// A row with neither a time nor a position has only its arrival to go by.
+		return append(dst, '}')
 	}
-	return append(dst, '}')
+	dst = hex.AppendEncode(append(dst, `,"p":"\\x`...), []byte(position.Partition))
+	return append(hex.AppendEncode(append(dst, `","rank":"\\x`...), s.rank), '"', '}')
 }

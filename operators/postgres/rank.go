@@ -33,3 +33,12 @@ func appendRank(dst []byte, rows *batch.Batch, row int, columns []int) []byte {
 	}
 	return dst
 }
+
+// appendWindowRank orders revised windows that end together. The longest comes last, since
+// sessions only grow. It leaves out the values, which a later revision may lower.
+func appendWindowRank(dst []byte, rows *batch.Batch, row, start int) []byte {
+	if start < 0 || rows.Columns[start].IsNull(row) {
+		return dst
+	}
+	return binary.BigEndian.AppendUint64(dst, uint64(rows.Columns[start].Ints[row])^math.MaxInt64)
+}

@@ -37,10 +37,10 @@ func (s *sink) rehearse(checkpoint uint64) error {
 		case s.rehearsesTogether:
 			ids, err = s.awaitingIfLast(ctx, tx, checkpoint)
 		case altered || current.mayRefuse || current.mayClash || s.longest.bytes > safeIndexBytes:
-			for _, d := range s.prepared {
-				ids = append(ids, d.id)
-			}
-			ids = append(ids, s.current.id)
+			ids = s.unpublished()
+		}
+		if err == nil && s.table.Revised && s.current.chunks > 0 {
+			err = s.checkNoRivals(ctx, tx)
 		}
 		if err == nil && len(ids) > 0 {
 			err = s.explainRefusal(undone(ctx, tx, func() error { return current.writeAll(ctx, tx, ids, s.origin) }))
@@ -51,6 +51,13 @@ func (s *sink) rehearse(checkpoint uint64) error {
 		s.table, s.longest = current, longRow{}
 	}
 	return err
+}
+
+func (s *sink) unpublished() (ids []string) {
+	for _, d := range s.prepared {
+		ids = append(ids, d.id)
+	}
+	return append(ids, s.current.id)
 }
 
 // awaitingIfLast gives the deliveries of all instances, whose rows may clash with

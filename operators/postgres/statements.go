@@ -118,15 +118,15 @@ func (t *table) lastRows(staged string) string {
 	// Revisions may arrive out of order within a checkpoint, though never across a
 	// barrier, and are numbered for each window. So each window's last word is found
 	// first, and then for each key the latest window that still stands.
-	window := "t"
+	window, latestFirst := "t", "t DESC"
 	if start := t.find(startColumn, batch.Timestamp); start >= 0 && !slices.Contains(t.Key, start) {
-		window += ", " + field(start)
+		window, latestFirst = window+", "+field(start), latestFirst+", "+field(start)+" NULLS LAST"
 	}
 	return fmt.Sprintf(`
 		latest AS (SELECT DISTINCT ON (%[1]s, %[2]s) r.*, (%[3]s::text = '%[4]s') IS TRUE AS retracted FROM %[5]s
 			ORDER BY %[1]s, %[2]s, %[6]s DESC, s.chunk DESC, ordinality DESC),
-		last AS (SELECT DISTINCT ON (%[1]s) * FROM latest ORDER BY %[1]s, retracted, (%[2]s) DESC)`,
-		key, window, field(t.find(firingColumn, batch.String)), retracted, staged, field(t.find(revisionColumn, batch.Int)))
+		last AS (SELECT DISTINCT ON (%[1]s) * FROM latest ORDER BY %[1]s, retracted, %[7]s)`,
+		key, window, field(t.find(firingColumn, batch.String)), retracted, staged, field(t.find(revisionColumn, batch.Int)), latestFirst)
 }
 
 // supersedable is the condition that the stored row is not that of a later window.

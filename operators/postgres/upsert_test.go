@@ -100,6 +100,45 @@ func TestTheLatestWindowStaysWithoutItsEndColumn(t *testing.T) {
 	db.holds("TABLE results", "(a,1)")
 }
 
+func TestResultsThatEndTogetherDoNotGoByArrival(t *testing.T) {
+	db := newDatabase(t)
+	unrevised := operator.Stream{Schema: sessions.Schema[:4], Timed: true, Windowed: true}
+	for name, c := range map[string]struct {
+		input operator.Stream
+		lines []string
+		want  string
+	}{
+		"by_value": {unrevised, []string{`["a", 0, 9, 1]`, `["a", 0, 9, 3]`, `["a", 0, 9, 2]`}, "(3)"},
+		"longest":  {sessions, []string{`["a", 4, 9, 3, 0, "on-time"]`, `["a", -2, 9, 1, 0, "on-time"]`, `["a", 2, 9, 2, 0, "on-time"]`}, "(1)"},
+	} {
+		for round := range 6 {
+			table := fmt.Sprint(name, round)
+			r := db.start(table, settings{Table: table, Key: []string{"user"}}, c.input)
+			for lines := range slices.Chunk(slices.Concat(c.lines[round%3:], c.lines[:round%3]), 1+round/3*2) {
+				r.write(lines...)
+			}
+			db.holds("SELECT n FROM "+table, c.want)
+		}
+	}
+}
+
+func TestRevisedResultsWithOneKeyAndWindowAreRefused(t *testing.T) {
+	const first, rival = `["a", 0, 5, 1, 0, "early"]`, `["a", 0, 5, 2, 0, "early"]`
+	db := newDatabase(t)
+	for name, before := range map[string]func(*run){
+		"together":  func(r *run) { must(t, r.process(first)) },
+		"prepared":  func(r *run) { r.prepare(first) },
+		"published": func(r *run) { r.write(first); r.write(`["a", 0, 5, 7, 1, "late"]`) },
+	} {
+		r := db.start(name, settings{Table: name, Key: []string{"user", endColumn}}, sessions)
+		before(r)
+		must(t, r.process(rival))
+		if err := r.Operator.(operator.Committer).Prepare(9); err == nil || !strings.Contains(err.Error(), "the window's key columns") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestKeysAreComparedAsTheTableComparesThem(t *testing.T) {
 	db := newDatabase(t)
 	db.exec("CREATE TABLE results (name jsonb PRIMARY KEY, n int)")
