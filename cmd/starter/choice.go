@@ -44,6 +44,12 @@ func (d *draft) chooseTime() {
 	slices.SortStableFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(b.score()-a.score(), points(a.countsByOne(), 1)-points(b.countsByOne(), 1))
 	})
+	if len(candidates) == 0 || candidates[0].isDoubtful() && candidates[0].precision == clockOnly {
+		if c, found := d.candidateOfSixDigits(); found {
+			d.adoptSixDigits(c)
+			return
+		}
+	}
 	if len(candidates) == 0 {
 		d.chooseLastResort()
 		return

@@ -50,11 +50,17 @@ func (in *input) sniff() (*draft, error) {
 }
 
 func (in *input) sample() (lines []string, bad skipped, err error) {
+	return in.sampleOf(func(string) bool { return true })
+}
+
+func (in *input) sampleOf(wanted func(line string) bool) (lines []string, bad skipped, err error) {
 	size := 0
 	wantsMore := func() bool { return len(lines) < sampleLines && (size < sampleBytes || len(lines) < 3) }
 	bad, err = in.scan(in.source("lines"), nil, func(rows *batch.Batch) bool {
 		for row := 0; row < rows.Len && wantsMore(); row++ {
-			lines, size = append(lines, string(rows.Columns[0].Text(row))), size+len(rows.Columns[0].Text(row))
+			if line := string(rows.Columns[0].Text(row)); wanted(line) {
+				lines, size = append(lines, line), size+len(line)
+			}
 		}
 		return wantsMore()
 	})

@@ -71,6 +71,9 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	if err = in.measure(d); (err != nil || d.spread.bad.count > 0) && d.find(func(f *field) bool { return f.nested != nil }) != nil {
 		err = in.checkNested(d)
 	}
+	if err == nil {
+		d, err = in.weighMixture(d)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (f *field) inLayout(lenient bool) *timeField {
 		return nil
 	}
 	first, named := layouts[0], f.hasWord(timeWords) && !f.hasWord(spanWords)
-	t := &timeField{field: f, precision: first.precision, layouts: layouts, times: first.read, certain: named || first.digits == 0}
+	t := f.inLayouts(layouts, named || first.digits == 0)
 	switch {
 	case first.precision == clockOnly:
 		if t.certain = false; !named {
@@ -93,6 +93,12 @@ func (f *field) inLayout(lenient bool) *timeField {
 	case !named && (f.hasWord(codeWords) || f.hasWord(amountWords) || t.times.lowest < earliestLikely || t.times.isFarAhead() || first.lostZeros):
 		return nil
 	}
+	return t
+}
+
+func (f *field) inLayouts(layouts []*trial, certain bool) *timeField {
+	first := layouts[0]
+	t := &timeField{field: f, precision: first.precision, layouts: layouts, times: first.read, certain: certain}
 	if len(layouts) == 1 && !first.lostZeros {
 		t.as = layoutType(first.layout)
 	}
@@ -176,48 +182,4 @@ func (d *draft) timeFields() (times []*timeField) {
 		}
 	}
 	return times
-}
-
-// timeInUnknownUnit falls back on a field that is called a time, but whose numbers are too small for one since 1970.
-func (d *draft) timeInUnknownUnit() *timeField {
-	for _, f := range d.fields {
-		words, unit := wordsOf(f.label), f.statedUnit()
-		if unit != "" {
-			words = words[:len(words)-1]
-		}
-		if !f.fits(asPointFloat) || dayCount.MatchString(f.example) || f.shortened ||
-			!slices.Contains([]string{"t", "ts", "time", "timestamp", "eventtime"}, strings.Join(words, "")) {
-			continue
-		}
-		if unit == "" {
-			unit = "unix_s"
-		}
-		d.note("The numbers in %s, such as %q, do not show their unit, and are read as %s. Change its type if that is wrong.", f.name, f.example, unit)
-		return &timeField{field: f, precision: epoch, as: "timestamp(" + unit + ")", certain: true}
-	}
-	return nil
-}
-
-// askOfUnreadableTime keeps a time that cannot be read from being replaced by the wall clock.
-func (d *draft) askOfUnreadableTime() bool {
-	for _, f := range d.fields {
-		switch {
-		case f.typeName != "":
-			continue
-		case abbreviatedZone.MatchString(f.example):
-			d.ask("%s has times such as %q, whose zone is an abbreviation. Start again with the place that it stands for, as in --timezone America/New_York.", f.name, f.example)
-		case !f.isNamedTime() || f.values == 0:
-			continue
-		case f.fits(asPointFloat) && dayCount.MatchString(f.example):
-			d.ask("The numbers in %s, such as %q, may be a spreadsheet's count of days. If so, format the column as a date, save the file and start again.", f.name, f.example)
-		case f.shortened:
-			d.ask("A spreadsheet has shortened the times in %s, as in %q. Format the column as text, save the file and start again.", f.name, f.example)
-		case severalNumbers.MatchString(f.example) && !f.fits(asPointFloat) && !f.fits(asCommaFloat):
-			d.ask(`%s has values such as %q, which are not all times in one known form. If they are times, give it a type such as "timestamp(%%d/%%m/%%Y %%H:%%M)" and name it under time.`, f.name, f.example)
-		default:
-			continue
-		}
-		return true
-	}
-	return false
 }

@@ -88,6 +88,14 @@ func TestDayAndTimeOfDayAreJoined(t *testing.T) {
 		{"time¶23:59:00¶00:01:00", "asks"},
 		{"created,updated¶1 mars 2026 10:00,2026-03-02 10:00", "asks"},
 		{"date,time¶260301,93000¶260301,100005", morning},
+		{"d,t¶260301,093000¶260301,100005", morning},
+		{"T,v,D¶93000,1,260301¶100005,2,260301", morning},
+		{"d,t¶260301,09:30:00¶260301,10:00:05", morning},
+		{"d,t¶260301,100000¶260301,100005", "2 2026-03-01T10:00:00Z 2026-03-01T10:00:05Z"},
+		{"run,t¶260301,093000¶260301,100005", "asks"},
+		{"run,time¶260301,09:30:00¶260301,10:00:05", "asks"},
+		{"d,t¶46082,100000¶46082,100005", "asks"},
+		{"t,v¶260301,1¶260302,2", "asks"},
 		{"Date,Time¶81109,203615¶81110,15", "2 2008-11-09T20:36:15Z 2008-11-10T00:00:15Z"},
 		{"date,time¶13032026,093000¶1042026,100005", "2 2026-03-13T09:30:00Z 2026-04-01T10:00:05Z"},
 		{"20260301,093000,a¶20260301,100005,b", morning},
@@ -198,4 +206,21 @@ func TestLoneRowFarAheadSetsNeitherDelayNorWindow(t *testing.T) {
 		"delay: 1s", "tumbling: 30s", "# max_jump: 1d1s")
 	// Two such rows bear each other out.
 	wantJob(t, "in.csv", "ts\n2026-03-01 10:00\n2026-03-06 10:00\n2026-03-06 10:01\n2026-03-01 10:02\n", "delay: 7d", "!max_jump")
+}
+
+func TestLogsThatMixTextAndJSON(t *testing.T) {
+	const first, last = "2026-03-01 09:30:00 INFO up", "2026-03-01 10:00:05 WARN down"
+	const timed, timeless, epoch = `{"level":"info","ts":"2026-03-01T09:45:00Z"}`, `{"a":1}`, `{"ts":1772357400}¶{"ts":1772357401}¶{"ts":1772359205}`
+	const span = " 2026-03-01T09:30:00Z 2026-03-01T10:00:05Z"
+	wantTimes(t, Request{Path: "in.log"}, [][2]string{
+		{timeless + "¶" + first + "¶" + last, "2" + span},
+		{first + "¶" + strings.Repeat(timeless+"¶", 3) + last, "2" + span},
+		{timed + "¶" + first + "¶" + last, "3" + span},
+		{first + "¶" + strings.Repeat(timed+"¶", 5) + last, "7" + span},
+		{timeless + "¶[2026-03-01 09:30:00] up¶[2026-03-01 10:00:05] down", "2" + span},
+		{strings.Repeat(timeless+"¶", sampleLines) + strings.Repeat(first+"¶", 99) + last, "100" + span},
+		{epoch + "¶" + first, "3" + span},
+	})
+	wantJob(t, "in.log", first+"\n"+first+"\n"+last+"\n"+timed+"\n", "Some lines are JSON")
+	wantJob(t, "in.log", strings.ReplaceAll(epoch, "¶", "\n")+"\n"+first+"\n", "mixes JSON lines with text lines")
 }
