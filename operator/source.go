@@ -32,6 +32,13 @@ type Recaller interface {
 	Recall(saved []SavedPartition)
 }
 
+// Reviewer is a Source whose partitions may change after they have ended.
+type Reviewer interface {
+	// Review is called with each instance's ended partitions before the job's last
+	// checkpoint. Users are shown the warning, and an error fails the job.
+	Review(ctx context.Context, ended []string) (warning string, err error)
+}
+
 // SavedPartition is what a checkpoint holds of a partition. Its Position is empty if it had not been read.
 type SavedPartition struct {
 	Name     string

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/parquet"
 )
 
@@ -278,5 +279,44 @@ func TestADigestIsTheSameHoweverTheFileWasRead(t *testing.T) {
 				t.Fatalf("got %v and %v, want %v", holds, err, want)
 			}
 		}
+	}
+}
+
+func TestAFinishedFileThatChangesWhileTheJobRunsIsNamed(t *testing.T) {
+	for name, c := range map[string]struct {
+		text, then, warning, failure string
+		replaces, skips, restores    bool
+	}{
+		"touched":                 {text: "n\n1\n\n"},
+		"grown":                   {text: "n\n1\n", then: "22\n", warning: "(a.csv grew by 3 bytes)"},
+		"given its last newline":  {text: "n\n1", then: "\n2\n", warning: "(a.csv grew by 3 bytes)"},
+		"replaced":                {text: "n\n1\n", then: "n\n2\n", replaces: true, warning: "(a.csv changed)"},
+		"read in mid-line":        {text: "n\n1", then: "0\n", failure: "a.csv: its last line was read half written"},
+		"in mid-line, with skip":  {text: "n\n1", then: "0\n", skips: true, warning: "a.csv grew by 2 bytes, from within its last row"},
+		"restored past with skip": {text: "n\n1\n", then: "22\n", skips: true, restores: true, warning: "(a.csv grew by 3 bytes)"},
+	} {
+		tailing(t, name, "*.csv", func(t *testing.T, w *tail) {
+			if w.settings.Follow = false; c.skips {
+				w.settings.OnError.OnError = "skip"
+			}
+			w.add("a.csv", c.text)
+			w.add("b.csv", "n\n5\n")
+			w.poll(10)
+			if w.tick(); c.replaces {
+				w.remove("a.csv")
+			}
+			must(t, os.Chmod(w.path("b.csv"), 0o600))
+			if w.add("a.csv", c.then); c.restores {
+				w.stop()
+			}
+			w.poll(10)
+			must(t, w.failure)
+			warning, err := w.plan.Source.Source.(operator.Reviewer).Review(t.Context(), []string{"a.csv", "b.csv"})
+			if c.failure != "" {
+				wantError(t, err, c.failure)
+			} else if must(t, err); !strings.Contains(warning, c.warning) || c.warning == "" && warning != "" || len(w.rows) != 2 {
+				t.Errorf("read %v, and warned %q", w.rows, warning)
+			}
+		})
 	}
 }

@@ -132,7 +132,12 @@ func (s *fileSource) Verify(ctx context.Context, partition string, position []by
 	if ended && s.Follow {
 		return nil
 	}
-	return s.verifyWhole(ctx, partition, position, ended)
+	err := s.verifyWhole(ctx, partition, position, ended)
+	// Review names the file when the job stops.
+	if _, hasGrown := errors.AsType[growth](err); hasGrown && s.skipsErrors() {
+		return nil
+	}
+	return err
 }
 
 func (s *fileSource) verifyWhole(ctx context.Context, partition string, position []byte, ended bool) error {

@@ -76,12 +76,14 @@ func (s *fileSource) wholeFiles(ctx context.Context) (names []string, _ error) {
 		return nil, err
 	}
 	for _, file := range found.files {
-		if s.Follow && time.Since(file.ModTime()) <= writingPatience && !s.hasFooter(file.path) {
-			continue
-		}
 		name := s.partitionName(file.path)
-		if err := s.ledger.checkFinished(ctx, name, file); err != nil {
-			return nil, err
+		if s.Follow {
+			if time.Since(file.ModTime()) <= writingPatience && !s.hasFooter(file.path) {
+				continue
+			}
+			if err := s.ledger.checkFinished(ctx, name, file); err != nil {
+				return nil, err
+			}
 		}
 		names = append(names, name)
 	}

@@ -107,9 +107,9 @@ func (p filePosition) check(file *openFile, ended bool) error {
 	switch err := p.checkDigest(file.raw); {
 	case err != nil:
 		return err
-	case ended && file.size > was.size:
-		return errors.New("the file has grown since it was read to its end; move the new rows to a file of their own, or start the job afresh")
-	case !ended && p.isParquet && p.proof.length < file.size && was.modified != file.stamp.modified:
+	case ended:
+		return p.checkNotGrown(file)
+	case p.isParquet && p.proof.length < file.size && was.modified != file.stamp.modified:
 		return fmt.Errorf("%w; if it is only a copy, set its time back with touch -d %s", p.errChanged("modified"), time.Unix(0, was.modified).UTC().Format(time.RFC3339Nano))
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 )
@@ -22,7 +23,12 @@ type lineKey uint64
 
 // keyOf overlooks what changes with line ends and holes. It returns 0 for a blank line.
 func keyOf(line []byte) lineKey {
-	if line = bytes.Trim(line, "\x00\r\n\t \ufeff"); len(line) == 0 {
+	isPrinting := func(c byte) bool { return ' ' < c && c < utf8.RuneSelf }
+	// Few lines need the full trim, which is slow.
+	if line = bytes.TrimRight(line, "\n"); len(line) > 0 && (!isPrinting(line[0]) || !isPrinting(line[len(line)-1])) {
+		line = bytes.Trim(line, "\x00\r\n\t \ufeff")
+	}
+	if len(line) == 0 {
 		return 0
 	}
 	return lineKey(xxh3.Hash(line[:min(len(line), keyBytes)]))

@@ -10,7 +10,7 @@ import (
 const (
 	// seenLines is how many lines a source remembers. Each log has its share, within the other two bounds.
 	seenLines, fewestSeenLines, mostSeenLines = 1 << 20, 1 << 8, 1 << 18
-	// recalledBytes is how much of a file is read again, after a restore, to remember its lines.
+	// recalledBytes is how much of a file is read again to remember its lines, after a restore or a backlog.
 	recalledBytes = 64 << 20
 )
 
@@ -48,7 +48,8 @@ func (r *followReader) rememberLines() error {
 			atPath = c
 		}
 	}
-	if atPath == nil || atPath.seen.length >= atPath.readTo() {
+	// A backlog can wait, since a file that is rewritten with rows unread is reported as a loss.
+	if atPath == nil || atPath.state == behind || atPath.seen.length >= atPath.readTo() {
 		return nil
 	}
 	return r.remember(atPath)

@@ -24,6 +24,7 @@ type sourceDriver struct {
 	// needsPositions is set if an operator downstream orders rows by them.
 	needsPositions bool
 	anchor         anchor
+	review         review
 
 	loading, loaded bool
 	partitions      []*partition
@@ -146,8 +147,9 @@ func (d *sourceDriver) run() {
 // prepareFor reports whether a barrier may pass yet.
 func (d *sourceDriver) prepareFor(barrier Barrier) bool {
 	switch {
+	case d.feedsTable && len(d.live) > 0, barrier.Last && !d.isReviewed():
+		return false
 	case d.feedsTable:
-		return len(d.live) == 0
 	case barrier.Last && d.plan.Spooled:
 		// A read in progress may have told a sender that its rows are safe.
 		d.cancelReads()
