@@ -57,6 +57,48 @@ func (f folder) Get(_ context.Context, name string) ([]byte, error) {
 	return data, readError(f.Location(name), err)
 }
 
+func (f folder) Link(name, path string) error {
+	if err := disk.MakePrivateFolder(string(f)); err != nil {
+		return err
+	}
+	handle, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(handle.Sync(), handle.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(path, f.Location(name)); err != nil {
+		return err
+	}
+	return disk.SyncFolder(string(f))
+}
+
+func (f folder) Open(_ context.Context, name string) (checkpoint.File, error) {
+	handle, err := os.Open(f.Location(name))
+	if err != nil {
+		return nil, readError(f.Location(name), err)
+	}
+	info, err := handle.Stat()
+	if err != nil {
+		return nil, readError(f.Location(name), errors.Join(err, handle.Close()))
+	}
+	return localFile{handle, info.Size()}, nil
+}
+
+type localFile struct {
+	handle *os.File
+	size   int64
+}
+
+func (l localFile) Size() int64  { return l.size }
+func (l localFile) Close() error { return l.handle.Close() }
+
+func (l localFile) ReadAt(_ context.Context, into []byte, offset int64) error {
+	_, err := l.handle.ReadAt(into, offset)
+	return readError(l.handle.Name(), err)
+}
+
 func (f folder) List(context.Context) ([]string, error) {
 	entries, err := os.ReadDir(string(f))
 	if errors.Is(err, fs.ErrNotExist) {

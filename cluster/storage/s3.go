@@ -37,6 +37,20 @@ func (b bucket) Get(ctx context.Context, name string) ([]byte, error) {
 	return b.objects.Get(ctx, b.key(name))
 }
 
+func (b bucket) Open(ctx context.Context, name string) (checkpoint.File, error) {
+	found, err := b.objects.Stat(ctx, b.key(name))
+	return remoteFile{found}, err
+}
+
+type remoteFile struct{ object objects.Object }
+
+func (r remoteFile) Size() int64  { return r.object.Size }
+func (r remoteFile) Close() error { return nil }
+
+func (r remoteFile) ReadAt(ctx context.Context, into []byte, offset int64) error {
+	return r.object.Read(ctx, into, offset)
+}
+
 func (b bucket) List(ctx context.Context) (names []string, _ error) {
 	found, err := b.under(ctx, "", false)
 	for _, object := range found {

@@ -79,7 +79,7 @@ func TestALargeStateIsTheSameInS3AsInAFolder(t *testing.T) {
 	var stored [][]byte
 	for _, location := range []string{newPrefix(t), t.TempDir()} {
 		store := open(t, location)
-		file, err := checkpoint.WriteTables(t.Context(), store, 1, operator.Instance{Operator: "large"}, tables)
+		file, err := checkpoint.WriteTables(t.Context(), store, 1, operator.Instance{Operator: "large"}, tables, nil)
 		must(t, err)
 		data, err := store.Sub(checkpoint.Folder(1)).Get(t.Context(), file.GetName())
 		must(t, err)

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/graph"
+	"github.com/tidemark/tidemark/runtime/state"
 	"github.com/tidemark/tidemark/runtime/task"
 )
 
@@ -89,6 +91,7 @@ func (w *world) start() {
 		h.task = task.New(task.Spec{
 			Graph: w.job, Self: h.self, Partitions: partitions[node.ID], CreditBytes: w.creditBytes, TimeoutTicks: patience,
 			Restore: w.latest.Restore(node, h.self.Index), Store: w.store,
+			Memory: memory.NewLedger(1<<30).Open(0, nil), Disk: state.MemoryDisk(),
 			Instance: operator.Instance{
 				Job: "job", Attempt: w.attempts, Operator: node.ID, Index: h.self.Index, Parallelism: node.Parallelism,
 				BatchRows: w.batchRows, ExactWatermarks: w.job.ExactWatermarks(),

@@ -50,6 +50,10 @@ func (s memoryStore) Get(_ context.Context, name string) ([]byte, error) {
 	return data, s.operate()
 }
 
+func (s memoryStore) Open(ctx context.Context, name string) (checkpoint.File, error) {
+	return checkpoint.MemoryStore{Files: s.files}.Open(ctx, s.Location(name))
+}
+
 func (s memoryStore) Sub(folder string) checkpoint.Store {
 	return memoryStore{disk: s.disk, folder: s.Location(folder)}
 }

@@ -9,35 +9,67 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// These are percentages of a node's memory. The rest is for the copy that a
-// checkpoint takes, for tables as they double, and for the collector.
-const (
-	usualShare = 40
-	// largestShare is how far a job's own limit can raise that.
-	largestShare = 80
-)
+// Overhead is what a process may take beside its budget: code, rows in flight, and the collector's slack.
+const Overhead = 300e6
 
-// Ledger holds the state of one node's jobs against the node's memory.
+// DefaultBudget is half of the memory that the process may use, or less if that leaves no room for the Overhead.
+func DefaultBudget() int64 {
+	const unknown = 2 << 30
+	whole := available()
+	if whole == 0 {
+		return unknown
+	}
+	return min(whole/2, max(whole-Overhead, whole/4))
+}
+
+// Ledger shares a budget of memory among the state of a process's jobs. Filters take up to
+// half of it. Operators' arrays get half of the rest, since they double as they grow, and
+// are sorted in buffers as they spill.
 type Ledger struct {
-	// memory is 0 if it is not known.
-	memory   int64
+	budget  int64
+	filters atomic.Int64
+	sorting chan struct{}
+
 	lock     sync.Mutex
 	accounts []*Account
 }
 
-// Process returns the ledger of all the jobs in this process.
-var Process = sync.OnceValue(func() *Ledger { return &Ledger{memory: available()} })
-
-// Account is the state that one attempt at a job has on the node.
-type Account struct {
-	ledger       *Ledger
-	limit, bytes int64
-	notify       func()
-	excess       atomic.Pointer[string]
+// NewLedger returns a ledger with no accounts.
+func NewLedger(budget int64) *Ledger {
+	l := &Ledger{budget: budget}
+	l.sorting = make(chan struct{}, max(2, budget/6/l.BufferBytes()))
+	return l
 }
 
-// Open adds an account. Its limit may be 0. If it is ever over a limit, notify is
-// called once, from any goroutine.
+// BufferBytes is the most rows that are sorted at a time on their way to disk.
+func (l *Ledger) BufferBytes() int64 { return min(max(l.budget/12, 256), 64<<20) }
+
+// Sorting waits until one more buffer fits the budget. Call done when it has been written.
+func (l *Ledger) Sorting() (done func()) {
+	l.sorting <- struct{}{}
+	return func() { <-l.sorting }
+}
+
+// ReserveFilter reports whether there is room for a filter. A negative size gives room back.
+func (l *Ledger) ReserveFilter(bytes int64) bool {
+	if l.filters.Add(bytes) > l.budget/2 && bytes > 0 {
+		l.filters.Add(-bytes)
+		return false
+	}
+	return true
+}
+
+// Account is the state that one attempt at a job has in the process.
+type Account struct {
+	ledger  *Ledger
+	limit   int64
+	holders []*Holder
+	notify  func()
+	excess  atomic.Pointer[string]
+}
+
+// Open adds an account. Its limit may be 0. If state that cannot spill is ever over a
+// limit, notify is called once, from any goroutine.
 func (l *Ledger) Open(limit int64, notify func()) *Account {
 	l.lock.Lock()
 	defer l.lock.Unlock()
@@ -46,7 +78,10 @@ func (l *Ledger) Open(limit int64, notify func()) *Account {
 	return a
 }
 
-// Close takes the account out of the node's total.
+// Ledger returns the ledger that has the account.
+func (a *Account) Ledger() *Ledger { return a.ledger }
+
+// Close takes the account out of the total.
 func (a *Account) Close() {
 	a.ledger.lock.Lock()
 	defer a.ledger.lock.Unlock()
@@ -65,30 +100,6 @@ func (a *Account) Excess() string {
 	return ""
 }
 
-// Change adds to the account, which may overdraw it or a larger one.
-func (a *Account) Change(bytes int64) {
-	l := a.ledger
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if a.bytes += bytes; bytes <= 0 || !slices.Contains(l.accounts, a) {
-		return
-	}
-	if a.limit > 0 && a.bytes > a.limit {
-		l.condemn(a, OverLimit(a.bytes, a.limit))
-		return
-	}
-	total, largest, budget := int64(0), a, l.memory/100*usualShare
-	for _, other := range l.accounts {
-		total, budget = total+other.bytes, max(budget, min(other.limit, l.memory/100*largestShare))
-		if other.bytes > largest.bytes {
-			largest = other
-		}
-	}
-	if l.memory > 0 && total > budget {
-		l.condemn(largest, fmt.Sprintf("its state takes %s, the most on a node that allows its jobs %s of its %s of memory", Format(largest.bytes), Format(budget), Format(l.memory)))
-	}
-}
-
 // condemn forgets the account at once, so that no other job fails for memory that is about to be freed.
 func (l *Ledger) condemn(a *Account, cause string) {
 	l.remove(a)
@@ -98,7 +109,7 @@ func (l *Ledger) condemn(a *Account, cause string) {
 
 // OverLimit is the excess of a job that has passed its own limit.
 func OverLimit(bytes, limit int64) string {
-	return fmt.Sprintf("its state takes %s, which is over its memory_limit of %s", Format(bytes), Format(limit))
+	return fmt.Sprintf("its state that cannot go to disk takes %s, which is over its memory_limit of %s", Format(bytes), Format(limit))
 }
 
 // Format writes a size for people.

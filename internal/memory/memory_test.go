@@ -8,33 +8,71 @@ import (
 )
 
 func TestTheLargestAccountIsOverdrawnAndNoOther(t *testing.T) {
-	ledger, notified := &Ledger{memory: 1000e6}, 0
-	open := func(limit int64) *Account { return ledger.Open(limit, func() { notified++ }) }
-	large, small, closed := open(0), open(0), open(0)
-	closed.Change(300e6)
+	ledger, notified := NewLedger(500e6), 0
+	open := func() *Account { return ledger.Open(0, func() { notified++ }) }
+	large, small, closed := open(), open(), open()
+	closed.Hold(nil).Set(300e6)
 	closed.Close()
-	large.Change(300e6)
-	small.Change(100e6)
+	inLarge, inSmall := large.Hold(nil), small.Hold(nil)
+	inLarge.Set(300e6)
+	inSmall.Set(100e6)
 	if notified > 0 {
 		t.Fatal("an account within the share is over it")
 	}
-	small.Change(1)
-	small.Change(250e6)
-	large.Change(300e6)
-	if !strings.Contains(large.Excess(), "400 MB of its 1.0 GB") || small.Excess() != "" || notified != 1 {
+	inSmall.Set(100e6 + 1)
+	inSmall.Set(350e6)
+	inLarge.Set(600e6)
+	if !strings.Contains(large.Excess(), "300 MB, the most on a node that allows its jobs 400 MB") || small.Excess() != "" || notified != 1 {
 		t.Errorf("after %d notices, the excesses are %q and %q", notified, large.Excess(), small.Excess())
 	}
 }
 
 func TestALimitRaisesTheShareButNotToAllThatThereIs(t *testing.T) {
 	for limit, allowed := range map[int64]int64{100e6: 100e6, 700e6: 700e6, 5000e6: 800e6} {
-		account := (&Ledger{memory: 1000e6}).Open(limit, func() {})
-		if account.Change(allowed); account.Excess() != "" {
+		account := NewLedger(500e6).Open(limit, func() {})
+		holder := account.Hold(nil)
+		if holder.Set(allowed); account.Excess() != "" {
 			t.Errorf("with a limit of %d: %s", limit, account.Excess())
 		}
-		if account.Change(1); account.Excess() == "" {
+		if holder.Set(allowed + 1); account.Excess() == "" {
 			t.Errorf("a limit of %d allows more than %d", limit, allowed)
 		}
+	}
+}
+
+func TestTheLargestHolderSpillsAndOthersDoIfItCannot(t *testing.T) {
+	ledger := NewLedger(2000)
+	hold := func() *Holder { return ledger.Open(0, nil).Hold(func() {}) }
+	large, middling, tiny := hold(), hold(), hold()
+	expect := func(asked ...bool) {
+		t.Helper()
+		if got := []bool{large.Asked(), middling.Asked(), tiny.Asked()}; !slices.Equal(got, asked) {
+			t.Fatalf("asked %v, want %v", got, asked)
+		}
+	}
+	large.Set(800)
+	middling.Set(200)
+	expect(false, false, false)
+	middling.Set(201)
+	expect(true, false, false)
+	middling.Set(400)
+	tiny.Set(10)
+	expect(true, true, false)
+	large.Spilled(0)
+	middling.Spilled(0)
+	expect(false, false, false)
+	if !ledger.ReserveFilter(1000) || ledger.ReserveFilter(1) {
+		t.Error("filters do not get just half of the budget")
+	}
+	large.Set(501)
+	expect(true, false, false)
+}
+
+func TestAJobSpillsAtItsOwnLimit(t *testing.T) {
+	account := NewLedger(1e9).Open(1000, nil)
+	holder := account.Hold(func() {})
+	if holder.Set(1001); !holder.Asked() || account.Excess() != "" {
+		t.Errorf("asked: %v; excess: %q", holder.Asked(), account.Excess())
 	}
 }
 

@@ -16,6 +16,9 @@ const (
 	deepest = 64
 )
 
+// Uncounted, as a struct's first field, keeps what the struct refers to out of every Tally.
+type Uncounted struct{}
+
 // Tally adds up the memory that values refer to. Arrays without pointers cost it
 // nothing and others are sampled, so its time does not grow with the state.
 // Nothing that it is given may change meanwhile.
@@ -158,6 +161,7 @@ func isLeaf(t reflect.Type) bool {
 		for field := range t.Fields() {
 			leaf = leaf && isLeaf(field.Type)
 		}
+		leaf = leaf || t.Field(0).Type == reflect.TypeFor[Uncounted]()
 		leaves.Store(t, leaf)
 		return leaf
 	default:

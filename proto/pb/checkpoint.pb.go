@@ -388,7 +388,12 @@ type InstanceState struct {
 	// The watermark of the instance's key groups.
 	Watermark int64 `protobuf:"zigzag64,1,opt,name=watermark,proto3" json:"watermark,omitempty"`
 	// Absent if it had no tables.
-	File          *StateFile `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	File   *StateFile     `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	Tables []*StoredTable `protobuf:"bytes,3,rep,name=tables,proto3" json:"tables,omitempty"`
+	// Above every serial number that its rows hold.
+	NextSerial int64 `protobuf:"varint,4,opt,name=next_serial,json=nextSerial,proto3" json:"next_serial,omitempty"`
+	// How much of its files no earlier checkpoint had.
+	NewBytes      uint64 `protobuf:"varint,5,opt,name=new_bytes,json=newBytes,proto3" json:"new_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -437,21 +442,387 @@ func (x *InstanceState) GetFile() *StateFile {
 	return nil
 }
 
+func (x *InstanceState) GetTables() []*StoredTable {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *InstanceState) GetNextSerial() int64 {
+	if x != nil {
+		return x.NextSerial
+	}
+	return 0
+}
+
+func (x *InstanceState) GetNewBytes() uint64 {
+	if x != nil {
+		return x.NewBytes
+	}
+	return 0
+}
+
+// One instance's part of a table in the state store.
+type StoredTable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Oldest first.
+	Runs []*Run `protobuf:"bytes,2,rep,name=runs,proto3" json:"runs,omitempty"`
+	// Every instance gets it whole.
+	Shared        bool `protobuf:"varint,3,opt,name=shared,proto3" json:"shared,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoredTable) Reset() {
+	*x = StoredTable{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoredTable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoredTable) ProtoMessage() {}
+
+func (x *StoredTable) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoredTable.ProtoReflect.Descriptor instead.
+func (*StoredTable) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *StoredTable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StoredTable) GetRuns() []*Run {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+func (x *StoredTable) GetShared() bool {
+	if x != nil {
+		return x.Shared
+	}
+	return false
+}
+
+// Rows in the order of their keys, each key at most once.
+type Run struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Files []*RunFile             `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// Rows count only if their key is at least from, their key group is from
+	// first_group to last_group, and their expiry is not below floor.
+	From       []byte `protobuf:"bytes,2,opt,name=from,proto3" json:"from,omitempty"`
+	FirstGroup uint32 `protobuf:"varint,3,opt,name=first_group,json=firstGroup,proto3" json:"first_group,omitempty"`
+	LastGroup  uint32 `protobuf:"varint,4,opt,name=last_group,json=lastGroup,proto3" json:"last_group,omitempty"`
+	Floor      int64  `protobuf:"zigzag64,5,opt,name=floor,proto3" json:"floor,omitempty"`
+	// In a table of partial rows, a run replaces only rows of its own generation.
+	Generation    uint64 `protobuf:"varint,6,opt,name=generation,proto3" json:"generation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Run) Reset() {
+	*x = Run{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Run) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Run) ProtoMessage() {}
+
+func (x *Run) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Run.ProtoReflect.Descriptor instead.
+func (*Run) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Run) GetFiles() []*RunFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Run) GetFrom() []byte {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *Run) GetFirstGroup() uint32 {
+	if x != nil {
+		return x.FirstGroup
+	}
+	return 0
+}
+
+func (x *Run) GetLastGroup() uint32 {
+	if x != nil {
+		return x.LastGroup
+	}
+	return 0
+}
+
+func (x *Run) GetFloor() int64 {
+	if x != nil {
+		return x.Floor
+	}
+	return 0
+}
+
+func (x *Run) GetGeneration() uint64 {
+	if x != nil {
+		return x.Generation
+	}
+	return 0
+}
+
+// A Pebble sstable.
+type RunFile struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	File  *StateFile             `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// The starts of its first and last keys.
+	First     []byte `protobuf:"bytes,2,opt,name=first,proto3" json:"first,omitempty"`
+	Last      []byte `protobuf:"bytes,3,opt,name=last,proto3" json:"last,omitempty"`
+	Rows      uint64 `protobuf:"varint,4,opt,name=rows,proto3" json:"rows,omitempty"`
+	Deletions uint64 `protobuf:"varint,5,opt,name=deletions,proto3" json:"deletions,omitempty"`
+	// The lowest expiry, the three quartiles and the highest, or nothing if its rows never expire.
+	Expiries      []int64 `protobuf:"zigzag64,6,rep,packed,name=expiries,proto3" json:"expiries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunFile) Reset() {
+	*x = RunFile{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunFile) ProtoMessage() {}
+
+func (x *RunFile) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunFile.ProtoReflect.Descriptor instead.
+func (*RunFile) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *RunFile) GetFile() *StateFile {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *RunFile) GetFirst() []byte {
+	if x != nil {
+		return x.First
+	}
+	return nil
+}
+
+func (x *RunFile) GetLast() []byte {
+	if x != nil {
+		return x.Last
+	}
+	return nil
+}
+
+func (x *RunFile) GetRows() uint64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *RunFile) GetDeletions() uint64 {
+	if x != nil {
+		return x.Deletions
+	}
+	return 0
+}
+
+func (x *RunFile) GetExpiries() []int64 {
+	if x != nil {
+		return x.Expiries
+	}
+	return nil
+}
+
+// The first entry of a RunFile: the columns in its rows' keys, and in their values.
+type RunLayout struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Order         []*StoredColumn        `protobuf:"bytes,1,rep,name=order,proto3" json:"order,omitempty"`
+	Values        []*StoredColumn        `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunLayout) Reset() {
+	*x = RunLayout{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunLayout) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunLayout) ProtoMessage() {}
+
+func (x *RunLayout) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunLayout.ProtoReflect.Descriptor instead.
+func (*RunLayout) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RunLayout) GetOrder() []*StoredColumn {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+func (x *RunLayout) GetValues() []*StoredColumn {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type StoredColumn struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          []byte                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type          []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoredColumn) Reset() {
+	*x = StoredColumn{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoredColumn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoredColumn) ProtoMessage() {}
+
+func (x *StoredColumn) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoredColumn.ProtoReflect.Descriptor instead.
+func (*StoredColumn) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *StoredColumn) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *StoredColumn) GetType() []byte {
+	if x != nil {
+		return x.Type
+	}
+	return nil
+}
+
 type StateFile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Relative to the manifest.
+	// Relative to the manifest, or to the job's pool.
 	Name     string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Size     uint64 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
 	Checksum uint64 `protobuf:"fixed64,3,opt,name=checksum,proto3" json:"checksum,omitempty"`
 	// It holds a table that every instance gets.
-	Shared        bool `protobuf:"varint,4,opt,name=shared,proto3" json:"shared,omitempty"`
+	Shared bool `protobuf:"varint,4,opt,name=shared,proto3" json:"shared,omitempty"`
+	// It is in the pool of files that a job's checkpoints have in common.
+	Pooled        bool `protobuf:"varint,5,opt,name=pooled,proto3" json:"pooled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StateFile) Reset() {
 	*x = StateFile{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +834,7 @@ func (x *StateFile) String() string {
 func (*StateFile) ProtoMessage() {}
 
 func (x *StateFile) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +847,7 @@ func (x *StateFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateFile.ProtoReflect.Descriptor instead.
 func (*StateFile) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StateFile) GetName() string {
@@ -507,6 +878,13 @@ func (x *StateFile) GetShared() bool {
 	return false
 }
 
+func (x *StateFile) GetPooled() bool {
+	if x != nil {
+		return x.Pooled
+	}
+	return false
+}
+
 // A state file is a run of these. One table may take several.
 type Table struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -519,7 +897,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -531,7 +909,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -544,7 +922,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Table) GetName() string {
@@ -618,15 +996,48 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\aWarning\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x16\n" +
 	"\x06outage\x18\x02 \x01(\bR\x06outage\x12\x1c\n" +
-	"\tshortfall\x18\x03 \x01(\x03R\tshortfall\"Y\n" +
+	"\tshortfall\x18\x03 \x01(\x03R\tshortfall\"\xc9\x01\n" +
 	"\rInstanceState\x12\x1c\n" +
 	"\twatermark\x18\x01 \x01(\x12R\twatermark\x12*\n" +
-	"\x04file\x18\x02 \x01(\v2\x16.tidemark.v1.StateFileR\x04file\"g\n" +
+	"\x04file\x18\x02 \x01(\v2\x16.tidemark.v1.StateFileR\x04file\x120\n" +
+	"\x06tables\x18\x03 \x03(\v2\x18.tidemark.v1.StoredTableR\x06tables\x12\x1f\n" +
+	"\vnext_serial\x18\x04 \x01(\x03R\n" +
+	"nextSerial\x12\x1b\n" +
+	"\tnew_bytes\x18\x05 \x01(\x04R\bnewBytes\"_\n" +
+	"\vStoredTable\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12$\n" +
+	"\x04runs\x18\x02 \x03(\v2\x10.tidemark.v1.RunR\x04runs\x12\x16\n" +
+	"\x06shared\x18\x03 \x01(\bR\x06shared\"\xbb\x01\n" +
+	"\x03Run\x12*\n" +
+	"\x05files\x18\x01 \x03(\v2\x14.tidemark.v1.RunFileR\x05files\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\fR\x04from\x12\x1f\n" +
+	"\vfirst_group\x18\x03 \x01(\rR\n" +
+	"firstGroup\x12\x1d\n" +
+	"\n" +
+	"last_group\x18\x04 \x01(\rR\tlastGroup\x12\x14\n" +
+	"\x05floor\x18\x05 \x01(\x12R\x05floor\x12\x1e\n" +
+	"\n" +
+	"generation\x18\x06 \x01(\x04R\n" +
+	"generation\"\xad\x01\n" +
+	"\aRunFile\x12*\n" +
+	"\x04file\x18\x01 \x01(\v2\x16.tidemark.v1.StateFileR\x04file\x12\x14\n" +
+	"\x05first\x18\x02 \x01(\fR\x05first\x12\x12\n" +
+	"\x04last\x18\x03 \x01(\fR\x04last\x12\x12\n" +
+	"\x04rows\x18\x04 \x01(\x04R\x04rows\x12\x1c\n" +
+	"\tdeletions\x18\x05 \x01(\x04R\tdeletions\x12\x1a\n" +
+	"\bexpiries\x18\x06 \x03(\x12R\bexpiries\"o\n" +
+	"\tRunLayout\x12/\n" +
+	"\x05order\x18\x01 \x03(\v2\x19.tidemark.v1.StoredColumnR\x05order\x121\n" +
+	"\x06values\x18\x02 \x03(\v2\x19.tidemark.v1.StoredColumnR\x06values\"6\n" +
+	"\fStoredColumn\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\fR\x04name\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\fR\x04type\"\x7f\n" +
 	"\tStateFile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x04R\x04size\x12\x1a\n" +
 	"\bchecksum\x18\x03 \x01(\x06R\bchecksum\x12\x16\n" +
-	"\x06shared\x18\x04 \x01(\bR\x06shared\"U\n" +
+	"\x06shared\x18\x04 \x01(\bR\x06shared\x12\x16\n" +
+	"\x06pooled\x18\x05 \x01(\bR\x06pooled\"U\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03key\x18\x02 \x03(\rR\x03key\x12&\n" +
@@ -645,36 +1056,47 @@ func file_tidemark_v1_checkpoint_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_checkpoint_proto_rawDescData
 }
 
-var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_tidemark_v1_checkpoint_proto_goTypes = []any{
 	(*JobRecord)(nil),     // 0: tidemark.v1.JobRecord
 	(*Manifest)(nil),      // 1: tidemark.v1.Manifest
 	(*OperatorState)(nil), // 2: tidemark.v1.OperatorState
 	(*Warning)(nil),       // 3: tidemark.v1.Warning
 	(*InstanceState)(nil), // 4: tidemark.v1.InstanceState
-	(*StateFile)(nil),     // 5: tidemark.v1.StateFile
-	(*Table)(nil),         // 6: tidemark.v1.Table
-	nil,                   // 7: tidemark.v1.Manifest.AncestorsEntry
-	nil,                   // 8: tidemark.v1.OperatorState.ShapeEntry
-	nil,                   // 9: tidemark.v1.OperatorState.Format1WarningsEntry
-	nil,                   // 10: tidemark.v1.OperatorState.WarningsEntry
-	(*Batch)(nil),         // 11: tidemark.v1.Batch
+	(*StoredTable)(nil),   // 5: tidemark.v1.StoredTable
+	(*Run)(nil),           // 6: tidemark.v1.Run
+	(*RunFile)(nil),       // 7: tidemark.v1.RunFile
+	(*RunLayout)(nil),     // 8: tidemark.v1.RunLayout
+	(*StoredColumn)(nil),  // 9: tidemark.v1.StoredColumn
+	(*StateFile)(nil),     // 10: tidemark.v1.StateFile
+	(*Table)(nil),         // 11: tidemark.v1.Table
+	nil,                   // 12: tidemark.v1.Manifest.AncestorsEntry
+	nil,                   // 13: tidemark.v1.OperatorState.ShapeEntry
+	nil,                   // 14: tidemark.v1.OperatorState.Format1WarningsEntry
+	nil,                   // 15: tidemark.v1.OperatorState.WarningsEntry
+	(*Batch)(nil),         // 16: tidemark.v1.Batch
 }
 var file_tidemark_v1_checkpoint_proto_depIdxs = []int32{
 	2,  // 0: tidemark.v1.Manifest.operators:type_name -> tidemark.v1.OperatorState
-	7,  // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
-	8,  // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
+	12, // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
+	13, // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
 	4,  // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
-	9,  // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
-	10, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
-	5,  // 6: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
-	11, // 7: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
-	3,  // 8: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	14, // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
+	15, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
+	10, // 6: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
+	5,  // 7: tidemark.v1.InstanceState.tables:type_name -> tidemark.v1.StoredTable
+	6,  // 8: tidemark.v1.StoredTable.runs:type_name -> tidemark.v1.Run
+	7,  // 9: tidemark.v1.Run.files:type_name -> tidemark.v1.RunFile
+	10, // 10: tidemark.v1.RunFile.file:type_name -> tidemark.v1.StateFile
+	9,  // 11: tidemark.v1.RunLayout.order:type_name -> tidemark.v1.StoredColumn
+	9,  // 12: tidemark.v1.RunLayout.values:type_name -> tidemark.v1.StoredColumn
+	16, // 13: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
+	3,  // 14: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_checkpoint_proto_init() }
@@ -689,7 +1111,7 @@ func file_tidemark_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_checkpoint_proto_rawDesc), len(file_tidemark_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

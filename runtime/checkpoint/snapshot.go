@@ -1,10 +1,10 @@
 package checkpoint
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -63,18 +63,39 @@ func (s Snapshot) Files() []*pb.StateFile {
 	var files []*pb.StateFile
 	for _, saved := range s.Manifest.GetOperators() {
 		for _, instance := range saved.GetInstances() {
-			if instance.GetFile() != nil {
-				files = append(files, instance.GetFile())
+			files = append(files, FilesOf(instance)...)
+		}
+	}
+	return files
+}
+
+// FilesOf lists one instance's.
+func FilesOf(instance *pb.InstanceState) (files []*pb.StateFile) {
+	if instance.GetFile() != nil {
+		files = append(files, instance.GetFile())
+	}
+	for _, table := range instance.GetTables() {
+		for _, run := range table.GetRuns() {
+			for _, file := range run.GetFiles() {
+				files = append(files, file.GetFile())
 			}
 		}
 	}
 	return files
 }
 
+// FolderOf returns the folder that has one of the snapshot's files.
+func (s Snapshot) FolderOf(file *pb.StateFile) Store {
+	if file.GetPooled() {
+		return Pool(s.Store.Sub(".."))
+	}
+	return s.Store
+}
+
 // Verify checks every state file.
 func (s Snapshot) Verify(ctx context.Context) error {
 	for _, file := range s.Files() {
-		if _, _, err := readState(ctx, s.Store, file); err != nil {
+		if err := Copy(ctx, io.Discard, s.FolderOf(file), file); err != nil {
 			return err
 		}
 	}
@@ -95,16 +116,16 @@ func (s Snapshot) CopyTo(ctx context.Context, folder Store) error {
 			return fmt.Errorf("cannot make the savepoint: %w", err)
 		}
 	}
-	for _, file := range s.Files() {
-		data, _, err := readState(ctx, s.Store, file)
-		if err != nil {
-			return err
+	copied, done := Snapshot{folder, proto.CloneOf(s.Manifest)}, map[string]bool{}
+	for _, file := range copied.Files() {
+		if !done[file.GetName()] {
+			if err := copyFile(ctx, folder, s.FolderOf(file), file); err != nil {
+				return err
+			}
 		}
-		if err := folder.Put(ctx, file.GetName(), bytes.NewReader(data)); err != nil {
-			return err
-		}
+		file.Pooled, done[file.GetName()] = false, true
 	}
-	return Snapshot{folder, s.Manifest}.WriteManifest(ctx)
+	return copied.WriteManifest(ctx)
 }
 
 // Operator returns what was saved of an operator, or nil.
@@ -129,8 +150,13 @@ func (s Snapshot) History() map[string]uint64 {
 
 // Restore returns one instance's share of the snapshot.
 func (s Snapshot) Restore(node *graph.Node, index int) Restore {
-	restore := Restore{whole: s, store: s.Store, saved: s.Operator(node.ID).GetInstances(), keyed: node.Keyed()}
-	restore.first, restore.last = keys.Range(index, node.Parallelism)
+	return s.RestoreOf(node.ID, node.Keyed(), index, node.Parallelism)
+}
+
+// RestoreOf is Restore for an operator that is in no graph.
+func (s Snapshot) RestoreOf(id string, keyed bool, index, parallelism int) Restore {
+	restore := Restore{whole: s, saved: s.Operator(id).GetInstances(), keyed: keyed}
+	restore.first, restore.last = keys.Range(index, parallelism)
 	return restore
 }
 
@@ -160,7 +186,7 @@ func (s Snapshot) Fits(g *graph.Graph) error {
 	var misfits []error
 	for _, saved := range s.Manifest.GetOperators() {
 		holdsState := slices.ContainsFunc(saved.GetInstances(), func(state *pb.InstanceState) bool {
-			return state.GetFile() != nil || state.GetWatermark() != eventtime.None
+			return len(FilesOf(state)) > 0 || state.GetWatermark() != eventtime.None
 		})
 		if !holdsState {
 			continue

@@ -50,7 +50,7 @@ func save(t *testing.T, store Store, keyCount int) Snapshot {
 		if index == 0 {
 			tables = append(tables, operator.Table{Name: "shared", Rows: ints(42)})
 		}
-		file, err := WriteTables(t.Context(), store, 1, operator.Instance{Operator: node.ID, Index: index, Attempt: 1}, tables)
+		file, err := WriteTables(t.Context(), store, 1, operator.Instance{Operator: node.ID, Index: index, Attempt: 1}, tables, nil)
 		must(t, err)
 		saved.Instances = append(saved.Instances, &pb.InstanceState{Watermark: int64(10 + 10*index), File: file})
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Store is a folder, or something like one. Names are relative and use slashes.
@@ -17,6 +19,8 @@ type Store interface {
 	Put(ctx context.Context, name string, content Content) error
 	// Get returns an error that wraps fs.ErrNotExist if there is no such file.
 	Get(ctx context.Context, name string) ([]byte, error)
+	// Open is Get for a file that is read in parts.
+	Open(ctx context.Context, name string) (File, error)
 	// List returns the names of the files and folders at the top.
 	List(ctx context.Context) ([]string, error)
 	// Remove deletes a folder and all that is in it.
@@ -25,6 +29,20 @@ type Store interface {
 	Sub(folder string) Store
 	// Location returns the absolute path or URL of a name, or of the store if it is empty.
 	Location(name string) string
+}
+
+// File is a stored file that may be read from several goroutines.
+type File interface {
+	// ReadAt fills a buffer, which must not be empty or reach past the end.
+	ReadAt(ctx context.Context, into []byte, offset int64) error
+	Size() int64
+	Close() error
+}
+
+// Linker is a Store on this machine's disks, whose Locations are paths.
+type Linker interface {
+	// Link is Put for a file that never changes. It fails if that is on another file system.
+	Link(name, path string) error
 }
 
 // Reserver is a Store that can keep out a second writer, who also found it empty.
@@ -43,6 +61,24 @@ const folderPrefix = "checkpoint-"
 
 // Folder names the folder of one of a job's checkpoints.
 func Folder(number uint64) string { return fmt.Sprintf("%s%08d", folderPrefix, number) }
+
+const poolFolder = "shared"
+
+// Pool returns the folder of a job's state files, which its checkpoints have in common.
+func Pool(job Store) Store { return job.Sub(poolFolder) }
+
+// PoolName names one of the files that an instance adds to the pool for a checkpoint.
+// With the attempt in it, a node that was cut off cannot replace its successor's file.
+func PoolName(number uint64, instance operator.Instance, suffix string) string {
+	return fmt.Sprintf("%08d-%s.%d.attempt-%d.%s", number, instance.Operator, instance.Index, instance.Attempt, suffix)
+}
+
+// PoolNumber returns the checkpoint that a file was added to the pool for.
+func PoolNumber(name string) (number uint64, ok bool) {
+	digits, _, _ := strings.Cut(name, "-")
+	number, err := strconv.ParseUint(digits, 10, 64)
+	return number, err == nil
+}
 
 // Numbers lists the checkpoints that a job's store has folders for, complete or not.
 func Numbers(ctx context.Context, store Store) ([]uint64, error) {

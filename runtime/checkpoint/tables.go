@@ -2,7 +2,8 @@ package checkpoint
 
 import (
 	"context"
-	"fmt"
+	"io"
+	"iter"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -18,11 +19,10 @@ import (
 // rowsPerMessage keeps each protobuf message far below its 2 GiB limit.
 const rowsPerMessage = 1 << 16
 
-// WriteTables saves one instance's state in a job's store. It writes no file,
-// and returns nil, if the tables are empty.
-func WriteTables(ctx context.Context, store Store, number uint64, instance operator.Instance, tables []operator.Table) (*pb.StateFile, error) {
-	// With the attempt in the name, a node that was cut off cannot replace its successor's file.
-	file := &pb.StateFile{Name: fmt.Sprintf("%s.%d.attempt-%d.state", instance.Operator, instance.Index, instance.Attempt)}
+// WriteTables saves one instance's tables in a job's pool, unless previous already holds
+// just these. It writes no file, and returns nil, if the tables are empty.
+func WriteTables(ctx context.Context, store Store, number uint64, instance operator.Instance, tables []operator.Table, previous *pb.StateFile) (*pb.StateFile, error) {
+	file := &pb.StateFile{Name: PoolName(number, instance, "state"), Pooled: true}
 	var messages []proto.Message
 	for _, table := range tables {
 		key := make([]uint32, len(table.Key))
@@ -39,8 +39,13 @@ func WriteTables(ctx context.Context, store Store, number uint64, instance opera
 	if len(messages) == 0 {
 		return nil, nil
 	}
+	if trial := newFileEncoder(stateKind, slices.Clone(messages)...); uint64(trial.Size()) == previous.GetSize() {
+		if _, err := io.Copy(io.Discard, trial); err == nil && trial.checksum() == previous.GetChecksum() {
+			return previous, nil
+		}
+	}
 	content := newFileEncoder(stateKind, messages...)
-	if err := store.Sub(Folder(number)).Put(ctx, file.Name, content); err != nil {
+	if err := Pool(store).Put(ctx, file.Name, content); err != nil {
 		return nil, err
 	}
 	file.Size, file.Checksum = uint64(content.Size()), content.checksum()
@@ -61,7 +66,6 @@ func RowsOf(tables []operator.Table, name string) []*batch.Batch {
 // Restore is one new instance's share of an operator's saved state. Its zero value holds nothing.
 type Restore struct {
 	whole       Snapshot
-	store       Store
 	saved       []*pb.InstanceState
 	keyed       bool
 	first, last int
@@ -75,6 +79,29 @@ func (r Restore) overlaps(old int) bool {
 	first, last := keys.Range(old, len(r.saved))
 	return first <= r.last && last >= r.first
 }
+
+// Predecessor is an instance that the operator had when the snapshot was taken.
+type Predecessor struct {
+	*pb.InstanceState
+	// FirstGroup and LastGroup are those of its key groups that the new instance has.
+	// FirstGroup is the greater if there are none.
+	FirstGroup, LastGroup int
+}
+
+// Predecessors gives them all, in order.
+func (r Restore) Predecessors() iter.Seq[Predecessor] {
+	return func(yield func(Predecessor) bool) {
+		for old, state := range r.saved {
+			first, last := keys.Range(old, len(r.saved))
+			if !yield(Predecessor{state, max(first, r.first), min(last, r.last)}) {
+				return
+			}
+		}
+	}
+}
+
+// FolderOf returns the folder that has one of the snapshot's files.
+func (r Restore) FolderOf(file *pb.StateFile) Store { return r.whole.FolderOf(file) }
 
 // Watermark returns where the instance's event time starts. With keys it is the
 // highest among their old owners, so that no closed window opens again.
@@ -100,9 +127,9 @@ func (r Restore) HighestWatermark(id string) int64 {
 	return highest
 }
 
-// HasTables reports whether any old instance saved a table.
-func (r Restore) HasTables() bool {
-	return slices.ContainsFunc(r.saved, func(state *pb.InstanceState) bool { return state.GetFile() != nil })
+// HasState reports whether any old instance saved a file.
+func (r Restore) HasState() bool {
+	return slices.ContainsFunc(r.saved, func(state *pb.InstanceState) bool { return len(FilesOf(state)) > 0 })
 }
 
 // Tables reads the shared tables, and the rows of the others whose keys the instance owns.
@@ -113,14 +140,14 @@ func (r Restore) Tables(ctx context.Context) ([]operator.Table, error) {
 		if file == nil || !file.GetShared() && !r.overlaps(old) {
 			continue
 		}
-		_, messages, err := readState(ctx, r.store, file)
+		_, messages, err := readState(ctx, r.FolderOf(file), file)
 		if err != nil {
 			return nil, err
 		}
 		for _, message := range messages {
 			table, ok := decodeTable(message)
 			if !ok {
-				return nil, &DamageError{r.store.Location(file.GetName()), "a table in it makes no sense"}
+				return nil, &DamageError{r.FolderOf(file).Location(file.GetName()), "a table in it makes no sense"}
 			}
 			if table.Rows = r.ownRows(table); table.Rows.Len > 0 {
 				tables = append(tables, table)

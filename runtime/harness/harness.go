@@ -10,7 +10,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/runtime/codec"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // Harness drives one instance and records what it does. It fails the test if
@@ -27,7 +27,11 @@ type Harness struct {
 	// Paces holds an Assigner's last pace for each partition, by name.
 	Paces map[string]int64
 
-	t         testing.TB
+	// Store is the running instance's.
+	Store *state.Store
+
+	t testing.TB
+	storage
 	instance  operator.Instance
 	restored  []operator.Table
 	watermark int64
@@ -39,6 +43,12 @@ type Harness struct {
 // Start makes an instance of a plan. Zero fields of instance get usual values.
 func Start(t testing.TB, plan *operator.Plan, instance operator.Instance) *Harness {
 	t.Helper()
+	return StartWith(t, plan, instance, Limits{})
+}
+
+// StartWith is Start for an instance that is short of memory, or whose disk fails.
+func StartWith(t testing.TB, plan *operator.Plan, instance operator.Instance, limits Limits) *Harness {
+	t.Helper()
 	if instance.Job == "" {
 		instance.Job, instance.Operator = "job", "tested"
 	}
@@ -49,7 +59,7 @@ func Start(t testing.TB, plan *operator.Plan, instance operator.Instance) *Harne
 	h := &Harness{
 		Plan: plan, Outputs: make([][]*batch.Batch, len(plan.Outputs)), Sent: eventtime.Start,
 		Warnings: map[string]string{}, Paces: map[string]int64{},
-		t: t, instance: instance, watermark: eventtime.None, now: time.Unix(1_800_000_000, 0),
+		t: t, storage: storage{Limits: limits}, instance: instance, watermark: eventtime.None, now: time.Unix(1_800_000_000, 0),
 	}
 	h.Restore(nil)
 	t.Cleanup(h.close)
@@ -99,48 +109,6 @@ func (h *Harness) Sleep(d time.Duration) error {
 	return nil
 }
 
-// Snapshot returns a copy of the operator's state, made through its stored form.
-func (h *Harness) Snapshot() []operator.Table {
-	h.t.Helper()
-	snapshotter, ok := h.Operator.(operator.Snapshotter)
-	if !ok {
-		return nil
-	}
-	tables, err := snapshotter.Snapshot()
-	if err != nil {
-		h.t.Fatalf("snapshot: %v", err)
-	}
-	gradual, more := h.Operator.(operator.GradualSnapshotter)
-	for more {
-		rest, done := gradual.ContinueSnapshot()
-		tables, more = append(tables, rest...), !done
-	}
-	for i, table := range tables {
-		if tables[i].Rows, err = codec.Decode(codec.Encode(table.Rows)); err != nil {
-			h.t.Fatalf("table %s: %v", table.Name, err)
-		}
-	}
-	return tables
-}
-
-// Restore replaces the operator with a new attempt's, made from these tables
-// and advanced to the current watermark.
-func (h *Harness) Restore(tables []operator.Table) {
-	h.t.Helper()
-	h.close()
-	h.instance.Attempt++
-	h.restored, h.wake, h.beside = tables, time.Time{}, nil
-	var err error
-	if h.Operator, err = h.Plan.New(harnessContext{h}); err != nil {
-		h.t.Fatalf("start: %v", err)
-	}
-	watermark := h.watermark
-	h.restored, h.watermark = nil, eventtime.None
-	if err := h.Advance(watermark); err != nil {
-		h.t.Fatalf("advance after a restore: %v", err)
-	}
-}
-
 // Lines renders the rows emitted on an output as JSON objects.
 func (h *Harness) Lines(output int) []string {
 	return Lines(h.Plan.Outputs[output].Schema, h.Outputs[output]...)
@@ -152,12 +120,19 @@ func (h *Harness) close() {
 			h.t.Errorf("close: %v", err)
 		}
 	}
-	h.Operator = nil
+	if h.Store != nil {
+		h.account.Close()
+		if err := h.Store.Close(); err != nil && h.Fault == nil {
+			h.t.Errorf("close the store: %v", err)
+		}
+	}
+	h.Operator, h.Store = nil, nil
 }
 
 type harnessContext struct{ h *Harness }
 
 func (c harnessContext) Instance() operator.Instance           { return c.h.instance }
+func (c harnessContext) State() *state.Store                   { return c.h.Store }
 func (c harnessContext) Now() time.Time                        { return c.h.now }
 func (c harnessContext) Announce(progress eventtime.Progress)  { c.h.Sent = progress }
 func (c harnessContext) Count(counter operator.Counter, n int) { c.h.Counts[counter] += n }

@@ -44,6 +44,9 @@ func Hash(dst []uint64, key []batch.Column, rows int) []uint64 {
 // Group returns a hash's key group. It uses the top bits, leaving the rest to hash tables.
 func Group(hash uint64) int { return int(hash >> (64 - groupBits)) }
 
+// FirstHash returns the lowest hash in a key group.
+func FirstHash(group int) uint64 { return uint64(group) << (64 - groupBits) }
+
 // Owner returns which of an operator's instances owns a key group. Each owns one range.
 func Owner(group, parallelism int) int { return group * parallelism / Groups }
 

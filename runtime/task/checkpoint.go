@@ -9,9 +9,7 @@ import (
 )
 
 func (d *operatorDriver) checkpoint(barrier Barrier) error {
-	for d.saving != nil {
-		d.continueSnapshot()
-	}
+	d.finishSnapshot()
 	if err := d.flush(); err != nil {
 		return err
 	}
@@ -22,14 +20,15 @@ func (d *operatorDriver) checkpoint(barrier Barrier) error {
 	}
 	snapshotter, ok := d.operator.(operator.Snapshotter)
 	if !ok || d.spec.Store == nil {
-		d.pass(barrier, d.watermark)(nil)
+		d.save(d.pass(barrier, d.watermark), nil)
 		return nil
 	}
 	tables, err := snapshotter.Snapshot()
 	if err != nil {
 		return err
 	}
-	d.saving = &gradualSnapshot{tables: tables, save: d.pass(barrier, d.watermark)}
+	d.store.BeginSnapshot()
+	d.saving = &gradualSnapshot{tables: tables, saved: d.pass(barrier, d.watermark)}
 	d.continueSnapshot()
 	return nil
 }
@@ -37,11 +36,20 @@ func (d *operatorDriver) checkpoint(barrier Barrier) error {
 // gradualSnapshot is a snapshot whose barrier has passed.
 type gradualSnapshot struct {
 	tables []operator.Table
-	save   func([]operator.Table)
+	saved  Saved
 	rested bool
 }
 
-func (g *gradualSnapshot) due() bool { return g != nil && g.rested }
+func (d *operatorDriver) snapshotDue() bool {
+	return d.saving != nil && d.saving.rested && !d.store.Backlogged()
+}
+
+func (d *operatorDriver) finishSnapshot() {
+	for d.saving != nil {
+		d.waitUntil(func() bool { return !d.store.Backlogged() })
+		d.continueSnapshot()
+	}
+}
 
 func (d *operatorDriver) continueSnapshot() {
 	saving := d.saving
@@ -57,7 +65,7 @@ func (d *operatorDriver) continueSnapshot() {
 	}
 	d.saving = nil
 	d.sizeBySnapshot(saving.tables)
-	saving.save(saving.tables)
+	d.store.EndSnapshot(saving.saved.Checkpoint, saving.saved.State, func() { d.save(saving.saved, saving.tables) })
 }
 
 func (d *operatorDriver) commit(checkpoint uint64) error {
@@ -70,27 +78,30 @@ func (d *operatorDriver) commit(checkpoint uint64) error {
 	return nil
 }
 
-// pass sends a barrier on. It returns what saves the state that the task had at it.
-func (t *Task) pass(barrier Barrier, watermark int64) func([]operator.Table) {
+// pass sends a barrier on. It returns the task's part of the checkpoint, which save completes.
+func (t *Task) pass(barrier Barrier, watermark int64) Saved {
 	t.outputs.sendToAll(Envelope{Barrier: &barrier, Extent: t.extent})
 	t.halted = barrier.Last
-	saved := Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
-	return func(tables []operator.Table) { t.save(saved, tables) }
+	return Saved{Checkpoint: barrier.Checkpoint, Counts: t.status.Counts, State: &pb.InstanceState{Watermark: watermark}}
 }
 
 func (t *Task) save(saved Saved, tables []operator.Table) {
 	acknowledge := func(err error) {
 		t.fail(err)
 		if err == nil {
-			t.status.Saved, t.news = saved, true
+			if saved.State.File != t.tablesFile {
+				saved.State.NewBytes += saved.State.File.GetSize()
+			}
+			t.status.Saved, t.tablesFile, t.news = saved, saved.State.File, true
 		}
 	}
 	if len(tables) == 0 || t.spec.Store == nil {
 		acknowledge(nil)
 		return
 	}
+	previous := t.tablesFile
 	t.beside(func(ctx context.Context) (err error) {
-		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, saved.Checkpoint, t.spec.Instance, tables)
+		saved.State.File, err = checkpoint.WriteTables(ctx, t.spec.Store, saved.Checkpoint, t.spec.Instance, tables, previous)
 		return err
 	}, acknowledge)
 }

@@ -8,11 +8,14 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // An operatorDriver is its operator's operator.Context.
 
 func (d *operatorDriver) Instance() operator.Instance { return d.spec.Instance }
+
+func (d *operatorDriver) State() *state.Store { return d.store }
 
 func (d *operatorDriver) Restored(name string) []*batch.Batch {
 	return checkpoint.RowsOf(d.restored, name)
@@ -77,3 +80,12 @@ func (d *operatorDriver) Count(counter operator.Counter, rows int) {
 func (d *operatorDriver) Warn(topic, message string) { d.warn(topic, message) }
 
 func (d *operatorDriver) Raise(topic string, warning operator.Warning) { d.raise(topic, warning) }
+
+// storeHost is the state.Host of an operator's store.
+type storeHost struct{ d *operatorDriver }
+
+func (h storeHost) Beside(work func(context.Context) error, done func(error)) { h.d.beside(work, done) }
+func (h storeHost) WaitUntil(condition func() bool)                           { h.d.waitUntil(condition) }
+func (h storeHost) FinishSnapshot()                                           { h.d.finishSnapshot() }
+func (h storeHost) Fail(err error)                                            { h.d.fail(err) }
+func (h storeHost) Nudge()                                                    { h.d.host.After(0, func() {}) }

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/arena"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // operatorDriver calls an operator from a coroutine. Where the operator would
@@ -19,6 +21,7 @@ type operatorDriver struct {
 	inputs   *inputs
 	pacer    *pacer
 	operator operator.Operator
+	store    *state.Store
 
 	resume  func() (struct{}, bool)
 	abandon func()
@@ -48,7 +51,9 @@ type operatorDriver struct {
 type unwind struct{}
 
 func newOperatorDriver(t *Task) *operatorDriver {
-	return &operatorDriver{Task: t, inputs: newInputs(t), pacer: newPacer(t), watermark: eventtime.None}
+	d := &operatorDriver{Task: t, inputs: newInputs(t), pacer: newPacer(t), watermark: eventtime.None}
+	d.store = state.New(state.Config{Instance: t.spec.Instance, Disk: t.spec.Disk, Memory: t.spec.Memory, Restore: t.spec.Restore, Checkpoints: t.spec.Store}, storeHost{d})
+	return d
 }
 
 func (d *operatorDriver) handle(message Message) error {
@@ -76,6 +81,9 @@ func (d *operatorDriver) run() {
 		})
 	}
 	d.resume()
+	if d.store.Attached() {
+		d.status.StateBytes, d.status.DiskBytes, d.status.Spills = d.store.Resident(), d.store.DiskBytes(), true
+	}
 }
 
 func (d *operatorDriver) stop() {
@@ -85,10 +93,11 @@ func (d *operatorDriver) stop() {
 }
 
 func (d *operatorDriver) close() error {
+	err := d.store.Close()
 	if closer, ok := d.operator.(io.Closer); ok {
-		return closer.Close()
+		return errors.Join(closer.Close(), err)
 	}
-	return nil
+	return err
 }
 
 // waitUntil sets the coroutine aside until a later message makes the condition true.
@@ -116,8 +125,10 @@ func (d *operatorDriver) work() error {
 		switch {
 		case d.control.Commit > d.status.Committed:
 			err = d.commit(d.control.Commit)
-		case d.saving.due():
+		case d.snapshotDue():
 			d.continueSnapshot()
+		case d.store.Crowded() && !d.halted:
+			err = d.store.Spill()
 		case d.wakeDue:
 			err = d.wake()
 		default:
@@ -130,12 +141,12 @@ func (d *operatorDriver) work() error {
 }
 
 func (d *operatorDriver) hasWork() bool {
-	return d.control.Commit > d.status.Committed || d.saving.due() || !d.halted && (d.wakeDue || d.inputs.ready.len() > 0)
+	return d.control.Commit > d.status.Committed || d.snapshotDue() || !d.halted && (d.wakeDue || d.store.Crowded() || d.inputs.ready.len() > 0)
 }
 
 func (d *operatorDriver) start() error {
 	restore := d.spec.Restore
-	if restore.HasTables() {
+	if restore.HasState() {
 		d.holdsRows = true
 		err := d.Await(func(ctx context.Context) (err error) {
 			d.restored, err = restore.Tables(ctx)

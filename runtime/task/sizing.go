@@ -3,6 +3,7 @@ package task
 import (
 	"time"
 
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -18,12 +19,14 @@ const (
 type sizing struct {
 	last, due time.Duration
 	scheduled bool
+	// pinned is charged with state that is not in the store.
+	pinned *memory.Holder
 }
 
 // watchSize follows each piece of work. It stops a stateful operator for good once its
 // job is out of memory, but leaves the task to say what it was waiting for.
 func (d *operatorDriver) watchSize() {
-	if _, stateful := d.operator.(operator.Snapshotter); d.spec.Memory == nil || !stateful || d.node.Plan.Assigner != nil {
+	if _, stateful := d.operator.(operator.Snapshotter); !stateful || d.node.Plan.Assigner != nil {
 		return
 	}
 	if wait := d.sizing.due - d.busy.at; wait <= 0 {
@@ -43,7 +46,9 @@ func (d *operatorDriver) watchSize() {
 
 func (d *operatorDriver) estimateSize() {
 	began, before := uptime(), d.status.StateBytes
-	if sizer, ok := d.operator.(operator.Sizer); ok {
+	if d.store.Attached() {
+		d.status.StateBytes = d.store.Measure()
+	} else if sizer, ok := d.operator.(operator.Sizer); ok {
 		d.setSize(sizer.StateBytes())
 	}
 	now := uptime()
@@ -56,7 +61,7 @@ func (d *operatorDriver) estimateSize() {
 
 // sizeBySnapshot stands in for the estimate of an operator that makes none.
 func (d *operatorDriver) sizeBySnapshot(tables []operator.Table) {
-	if _, estimates := d.operator.(operator.Sizer); estimates || d.spec.Memory == nil {
+	if _, estimates := d.operator.(operator.Sizer); estimates {
 		return
 	}
 	var bytes int64
@@ -67,6 +72,9 @@ func (d *operatorDriver) sizeBySnapshot(tables []operator.Table) {
 }
 
 func (d *operatorDriver) setSize(bytes int64) {
-	d.spec.Memory.Change(bytes - d.status.StateBytes)
+	if d.sizing.pinned == nil {
+		d.sizing.pinned = d.spec.Memory.Hold(nil)
+	}
+	d.sizing.pinned.Set(bytes)
 	d.status.StateBytes = bytes
 }

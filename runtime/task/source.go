@@ -137,7 +137,7 @@ func (d *sourceDriver) run() {
 		for _, p := range d.partitions {
 			p.atBarrier = p.position
 		}
-		d.pass(barrier, eventtime.None)(d.snapshot())
+		d.save(d.pass(barrier, eventtime.None), d.snapshot())
 	}
 	if !d.halted && d.reads.Err() == nil {
 		d.startReads()

@@ -18,8 +18,10 @@ type Status struct {
 	Blocked bool
 	// Warnings holds an empty message for a topic that has been withdrawn.
 	Warnings map[string]operator.Warning
-	// StateBytes is an estimate.
-	StateBytes int64
+	// StateBytes is an estimate of its state in memory, and DiskBytes the size of its files.
+	StateBytes, DiskBytes int64
+	// Spills is set if its state goes to disk when memory is short.
+	Spills bool
 	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
 	Saved     Saved
 	Committed uint64

@@ -19,6 +19,7 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/graph"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // Host is what a Task needs from its surroundings.
@@ -52,8 +53,9 @@ type Spec struct {
 	Restore checkpoint.Restore
 	// Store takes snapshots. Without one, checkpoints only commit sinks.
 	Store checkpoint.Store
-	// Memory, unless nil, is charged with the operator's state.
+	// Memory is charged with the operator's state, and Disk takes what does not fit.
 	Memory *memory.Account
+	Disk   *state.Disk
 }
 
 // driver is the part of a task that differs between sources and other operators.
@@ -82,6 +84,8 @@ type Task struct {
 	// halted is set once the last barrier has passed.
 	halted bool
 	status Status
+	// tablesFile holds the tables of the last snapshot.
+	tablesFile *pb.StateFile
 	// extent is what the task tells operator.Spanners downstream. It is nil until there is one.
 	extent *eventtime.Extent
 	// measures is set for an assigner whose rows' extent is needed.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/graph"
 	"github.com/tidemark/tidemark/runtime/harness"
@@ -60,7 +61,7 @@ func startOperators(t *testing.T, create func(operator.Context) operator.Operato
 	}}
 	for i := range tasks {
 		hosts[i] = &outbox{}
-		tasks[i] = New(Spec{Graph: g, Self: graph.Instance{Node: i + 1}, Instance: operator.Instance{Operator: g.Nodes[i+1].ID}, TimeoutTicks: patience, CreditBytes: creditBytes}, hosts[i])
+		tasks[i] = New(Spec{Graph: g, Self: graph.Instance{Node: i + 1}, Instance: operator.Instance{Operator: g.Nodes[i+1].ID}, TimeoutTicks: patience, CreditBytes: creditBytes, Memory: memory.NewLedger(1<<30).Open(0, nil)}, hosts[i])
 		tasks[i].Deliver(Control{})
 		t.Cleanup(tasks[i].Stop)
 	}
