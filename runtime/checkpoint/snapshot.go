@@ -155,7 +155,7 @@ func (s Snapshot) Restore(node *graph.Node, index int) Restore {
 
 // RestoreOf is Restore for an operator that is in no graph.
 func (s Snapshot) RestoreOf(id string, keyed bool, index, parallelism int) Restore {
-	restore := Restore{whole: s, saved: s.Operator(id).GetInstances(), keyed: keyed}
+	restore := Restore{whole: s, saved: s.Operator(id).GetInstances(), shape: s.Operator(id).GetShape(), keyed: keyed}
 	restore.first, restore.last = keys.Range(index, parallelism)
 	return restore
 }

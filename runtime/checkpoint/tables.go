@@ -67,9 +67,13 @@ func RowsOf(tables []operator.Table, name string) []*batch.Batch {
 type Restore struct {
 	whole       Snapshot
 	saved       []*pb.InstanceState
+	shape       map[string]string
 	keyed       bool
 	first, last int
 }
+
+// Shape returns the operator's as it was saved.
+func (r Restore) Shape() map[string]string { return r.shape }
 
 // IsFresh reports whether no checkpoint has covered the operator.
 func (r Restore) IsFresh() bool { return len(r.saved) == 0 }
