@@ -23,32 +23,35 @@ type Fleet struct {
 	t         testing.TB
 	plan      *operator.Plan
 	batchRows int
+	limits    harness.Limits
 	watermark int64
 	// all ends with the running instances.
 	all, running []*harness.Harness
+	// open is the snapshot that is under way, if there is one.
+	open *barrier
 }
 
 // Launch starts one instance, which may emit batches of up to batchRows.
 func Launch(t testing.TB, plan *operator.Plan, batchRows int) *Fleet {
-	f := &Fleet{t: t, plan: plan, batchRows: batchRows, watermark: eventtime.None}
-	f.Rescale(1)
+	return LaunchWith(t, plan, batchRows, harness.Limits{})
+}
+
+// LaunchWith is Launch for instances that each have these limits.
+func LaunchWith(t testing.TB, plan *operator.Plan, batchRows int, limits harness.Limits) *Fleet {
+	f := &Fleet{t: t, plan: plan, batchRows: batchRows, limits: limits, watermark: eventtime.None}
+	f.start(1, nil, eventtime.Start)
 	return f
 }
 
-// Rescale replaces the instances with new ones, restored from their snapshots.
-func (f *Fleet) Rescale(parallelism int) {
+// start replaces the instances with new ones.
+func (f *Fleet) start(parallelism int, saved []operator.Table, sent eventtime.Progress) {
 	f.t.Helper()
-	var saved []operator.Table
-	sent := eventtime.Start
-	for _, old := range f.running {
-		saved, sent = append(saved, old.Snapshot()...), old.Sent
-	}
 	if f.plan.Single {
 		parallelism = 1
 	}
 	f.running = nil
 	for index := range parallelism {
-		h := harness.Start(f.t, f.plan, operator.Instance{Index: index, Parallelism: parallelism, BatchRows: f.batchRows})
+		h := harness.StartWith(f.t, f.plan, operator.Instance{Index: index, Parallelism: parallelism, BatchRows: f.batchRows}, f.limits)
 		own := slices.Clone(saved)
 		for i, table := range own {
 			own[i].Rows = share(table.Rows, table.Key, index, parallelism)
@@ -74,6 +77,7 @@ func share(rows *batch.Batch, key []int, index, parallelism int) *batch.Batch {
 // Send routes rows as the runtime does. The last instance gets those that any may take.
 func (f *Fleet) Send(input int, rows *batch.Batch) {
 	f.t.Helper()
+	f.remember(func() { f.Send(input, rows) })
 	route := f.plan.Routes[input]
 	for index, h := range f.running {
 		own := share(rows, route.Key, index, len(f.running))
@@ -89,6 +93,7 @@ func (f *Fleet) Send(input int, rows *batch.Batch) {
 // Advance raises every instance's watermark.
 func (f *Fleet) Advance(watermark int64) {
 	f.t.Helper()
+	f.remember(func() { f.Advance(watermark) })
 	f.watermark = max(f.watermark, watermark)
 	for _, h := range f.running {
 		if err := h.Advance(f.watermark); err != nil {

@@ -87,11 +87,12 @@ func Partition(random *rand.Rand) []Row {
 }
 
 // Play runs a plan to its end on one partition for each input, with a random
-// interleaving, batch sizes, watermarks, restores and rescales.
+// interleaving, batch sizes, watermarks, memory budget, spills, snapshots, restores and rescales.
 func Play(t *testing.T, random *rand.Rand, plan *operator.Plan, inputs ...[]Row) *Fleet {
 	t.Helper()
 	sizes := []int{1, 3, 50}
-	f := Launch(t, plan, sizes[random.IntN(len(sizes))])
+	f := LaunchWith(t, plan, sizes[random.IntN(len(sizes))], RandomLimits(random))
+	disturbEvery := 1 + random.IntN(6)
 	largest, restoreEvery, advanceEvery := sizes[random.IntN(len(sizes))], 1+random.IntN(30), 1+random.IntN(3)
 	inputs = slices.Clone(inputs)
 	for f.watermark != eventtime.End {
@@ -99,6 +100,9 @@ func Play(t *testing.T, random *rand.Rand, plan *operator.Plan, inputs ...[]Row)
 		if count := min(1+random.IntN(largest), len(inputs[input])); count > 0 {
 			f.Send(input, Batch(inputs[input][:count]...))
 			inputs[input] = inputs[input][count:]
+		}
+		if random.IntN(disturbEvery) == 0 {
+			f.Disturb(random)
 		}
 		if random.IntN(advanceEvery) == 0 {
 			watermark := eventtime.End
@@ -112,6 +116,9 @@ func Play(t *testing.T, random *rand.Rand, plan *operator.Plan, inputs ...[]Row)
 		if random.IntN(restoreEvery) == 0 {
 			f.Rescale(1 + random.IntN(4))
 		}
+	}
+	if f.open != nil {
+		f.Rescale(1 + random.IntN(4))
 	}
 	return f
 }
