@@ -143,7 +143,7 @@ type Plan struct {
 	// meaning. A restore is refused if one has changed, so their text is a stored format.
 	Shape map[string]string
 	// Adapt has an entry for each setting in Shape that may change. It is given the saved text, and
-	// says in a sentence what becomes of the state, or else that this change is refused too.
+	// says in a sentence what becomes of the state, or else why this change is refused too.
 	Adapt map[string]func(saved string) (outcome string, allowed bool)
 	// Destination is set for a sink that writes somewhere lasting.
 	Destination *Destination
