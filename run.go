@@ -3,6 +3,7 @@ package tidemark
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -12,7 +13,9 @@ import (
 	"github.com/tidemark/tidemark/cluster/coordinator"
 	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/cluster/node"
+	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/cluster/storage"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
@@ -46,6 +49,11 @@ type RunOptions struct {
 	// State, if set, is a folder for checkpoints. The same call then resumes the
 	// job after a crash or a cancellation, and does nothing once it has finished.
 	State string
+	// Memory is how many bytes of the job's state stay in memory; the rest goes to disk. By default, all
+	// of the process's runs share half of the machine's memory. Go's own memory limit is left alone.
+	Memory int64
+	// SpillFolder is where state goes to disk. By default that is $TMPDIR or /var/tmp.
+	SpillFolder string
 	// Stdin serves a stdin-source, and Stdout the stdout-sinks. By default they are the process's.
 	Stdin  io.Reader
 	Stdout io.Writer
@@ -81,10 +89,17 @@ func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	self, err := node.Start(node.Config{
+	config := node.Config{
 		Name: "embedded", Coordinator: true, Worker: true, FailureTimeout: time.Minute,
 		Registry: registry, OpenStore: storage.Open, Log: slog.New(slog.DiscardHandler),
-	})
+	}
+	if config.Memory, err = options.ledger(); err != nil {
+		return Status{}, err
+	}
+	if config.SpillFolder, err = spill.Parent(options.SpillFolder, options.State); err != nil {
+		return Status{}, err
+	}
+	self, err := node.Start(config)
 	if err != nil {
 		return Status{}, err
 	}
@@ -114,6 +129,17 @@ func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
 		err = ctx.Err()
 	}
 	return status, cmp.Or(err, status.outcome())
+}
+
+// ledger returns nil for the process's default.
+func (o RunOptions) ledger() (*memory.Ledger, error) {
+	if o.Memory == 0 {
+		return nil, nil
+	}
+	if o.Memory < memory.LeastBudget {
+		return nil, fmt.Errorf("RunOptions.Memory is %d, which is less than %s; give it in bytes, such as 512 << 20", o.Memory, memory.Format(memory.LeastBudget))
+	}
+	return memory.NewLedger(o.Memory), nil
 }
 
 func (o RunOptions) submission(job *Job) (s coordinator.Submission, err error) {

@@ -8,19 +8,25 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tidemark/tidemark/cluster/consensus"
 	"github.com/tidemark/tidemark/cluster/coordinator"
 	"github.com/tidemark/tidemark/cluster/membership"
 	"github.com/tidemark/tidemark/cluster/metrics"
+	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/cluster/transport"
 	"github.com/tidemark/tidemark/cluster/worker"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/catalog"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // closeTimeout is how long operators get to close when a node stops.
@@ -47,8 +53,14 @@ type Config struct {
 	// Guard, if set, refuses the paths and URLs that jobs may not use here.
 	Guard     func(path string) error
 	OpenStore storage.Opener
-	Log       *slog.Logger
+	// Memory is the budget for its jobs' state. Nodes that have none share the process's default.
+	Memory *memory.Ledger
+	// SpillFolder is where it makes a folder for the state that goes to disk. It may be empty.
+	SpillFolder string
+	Log         *slog.Logger
 }
+
+var defaultLedger = sync.OnceValue(func() *memory.Ledger { return memory.NewLedger(memory.DefaultBudget()) })
 
 // Node is a running member.
 type Node struct {
@@ -58,6 +70,7 @@ type Node struct {
 	log       *slog.Logger
 	transport *transport.Transport
 	worker    *worker.Worker
+	spilled   *spill.Folder
 	gossip    *membership.Gossip
 	replica   *consensus.Replica
 	leaving   atomic.Bool
@@ -135,8 +148,17 @@ func (n *Node) startServices(id string, config Config) (err error) {
 		}
 		console = n.Coordinator.Console
 	}
+	parent, err := spill.Parent(config.SpillFolder, config.State)
+	if err != nil {
+		return err
+	}
+	n.spilled = spill.In(parent)
+	if config.Memory == nil {
+		config.Memory = defaultLedger()
+	}
 	n.worker, err = worker.Start(worker.Config{
 		ID: id, Registry: config.Registry, Transport: n.transport, OpenStore: config.OpenStore,
+		Memory: config.Memory, Disk: &state.Disk{FS: vfs.Default, Folder: n.spilled.Path},
 		Console: console, FailureTimeout: config.FailureTimeout, Log: config.Log,
 	})
 	return err
@@ -216,4 +238,9 @@ func (n *Node) Stop() {
 		n.Coordinator.Stop()
 	}
 	n.transport.Close()
+	if n.spilled != nil {
+		if err := n.spilled.Close(); err != nil {
+			n.log.Warn("the spill folder was not removed", "error", err)
+		}
+	}
 }

@@ -3,12 +3,8 @@ package worker
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"sync"
 	"sync/atomic"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tidemark/tidemark/cluster/membership"
 	"github.com/tidemark/tidemark/cluster/transport"
@@ -18,7 +14,6 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/graph"
-	"github.com/tidemark/tidemark/runtime/state"
 	"github.com/tidemark/tidemark/runtime/task"
 )
 
@@ -26,10 +21,6 @@ const (
 	batchRows   = 4096
 	creditBytes = 1 << 20
 )
-
-var processLedger = sync.OnceValue(func() *memory.Ledger { return memory.NewLedger(memory.DefaultBudget()) })
-
-var processDisk = &state.Disk{FS: vfs.Default, Folder: sync.OnceValues(func() (string, error) { return os.MkdirTemp("", "tidemark-spill-") })}
 
 // attempt is this node's part of one attempt at a job.
 type attempt struct {
@@ -108,7 +99,7 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 		return err
 	}
 	a.stride = strideFor(g, a.worker.timeoutTicks)
-	a.memory = processLedger().Open(g.MemoryLimit, a.reportSoon)
+	a.memory = a.worker.Memory.Open(g.MemoryLimit, a.reportSoon)
 	a.places, a.spread = make(map[graph.Instance]place, len(instances)), len(d.GetPeers()) > 1
 	for position, instance := range instances {
 		peer := d.GetPeers()[d.GetPlacement()[position]]
@@ -149,7 +140,7 @@ func (a *attempt) open(location string) (checkpoint.Store, error) {
 func (a *attempt) spec(g *graph.Graph, instance graph.Instance, d *pb.Deployment) task.Spec {
 	node := g.Nodes[instance.Node]
 	spec := task.Spec{
-		Graph: g, Self: instance, Memory: a.memory, Disk: processDisk, CreditBytes: creditBytes, TimeoutTicks: a.worker.timeoutTicks / a.stride,
+		Graph: g, Self: instance, Memory: a.memory, Disk: a.worker.Disk, CreditBytes: creditBytes, TimeoutTicks: a.worker.timeoutTicks / a.stride,
 		Instance: operator.Instance{
 			Job: a.job, Attempt: a.number, Operator: node.ID, Index: instance.Index, Parallelism: node.Parallelism,
 			BatchRows: batchRows, ExactWatermarks: g.ExactWatermarks(),

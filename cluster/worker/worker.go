@@ -8,9 +8,11 @@ import (
 
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/cluster/transport"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/catalog"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // Config is what a worker needs from its node.
@@ -20,6 +22,9 @@ type Config struct {
 	Registry  *catalog.Registry
 	Transport *transport.Transport
 	OpenStore storage.Opener
+	// Memory and Disk hold the state of all its jobs.
+	Memory *memory.Ledger
+	Disk   *state.Disk
 	// Console returns the terminal of a job that this node coordinates.
 	Console func(job string) operator.Console
 	// FailureTimeout is how long the coordinator waits for a silent node. The

@@ -17,6 +17,7 @@ import (
 	"github.com/tidemark/tidemark/cluster/api"
 	"github.com/tidemark/tidemark/cluster/consensus"
 	"github.com/tidemark/tidemark/cluster/local"
+	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -26,6 +27,7 @@ type clusterFlags struct {
 	nodes, coordinators, gossipPort int
 	address                         string
 	recovery                        recoveryFlags
+	memory                          memoryFlags
 	hosting                         hostingFlags
 }
 
@@ -41,6 +43,7 @@ func clusterCommand() *cobra.Command {
 	up.Flags().IntVar(&f.gossipPort, "gossip-port", 0, "the port by which more nodes can join (default: a free one)")
 	addAddress(up, &f.address, servedAddress)
 	f.recovery.addTo(up, defaultState)
+	f.memory.addTo(up)
 	f.hosting.addTo(up)
 	command := &cobra.Command{
 		Use: "cluster", Short: "Run a local cluster", Args: cobra.NoArgs,
@@ -62,6 +65,9 @@ func nodeName(number int) string { return fmt.Sprint("node-", number) }
 
 func (f *clusterFlags) check() error {
 	if err := cmp.Or(checkRange("--nodes", f.nodes, mostLocalNodes), f.recovery.resolve(), f.hosting.resolve()); err != nil {
+		return err
+	}
+	if err := f.memory.resolve(f.nodes, f.recovery.state); err != nil {
 		return err
 	}
 	if err := api.CheckSite(api.SiteConfig{Address: f.address, Flag: "--address", Gate: f.hosting.gate}); err != nil {
@@ -96,7 +102,7 @@ type localCoordinators struct {
 
 // nodeFlags are those that all of its nodes share.
 func (f *clusterFlags) nodeFlags(logLevel string) []string {
-	return append(f.hosting.forChild(), "--log-level", logLevel, "--cluster-state", f.recovery.state, "--checkpoints", f.recovery.checkpoints)
+	return append(slices.Concat(f.hosting.forChild(), f.memory.forChild()), "--log-level", logLevel, "--cluster-state", f.recovery.state, "--checkpoints", f.recovery.checkpoints)
 }
 
 func (f *clusterFlags) startCoordinator(started *localCoordinators) error {
@@ -121,6 +127,7 @@ func (f *clusterFlags) up(hasLogLevel bool) error {
 		return err
 	}
 	interrupted, impatient := interrupts()
+	defer spill.Sweep(f.memory.spillFolder)
 	var coordinators localCoordinators
 	defer func() { local.Kill(coordinators.processes) }()
 	for range f.coordinators {

@@ -62,6 +62,7 @@ type nodeFlags struct {
 	founders                                 int
 	network                                  node.Network
 	recovery                                 recoveryFlags
+	memory                                   memoryFlags
 	hosting                                  hostingFlags
 	// clusterState is that of the cluster up that started the node.
 	clusterState string
@@ -101,6 +102,7 @@ func nodeCommand(registry *catalog.Registry) *cobra.Command {
 	flags.BoolVar(&f.supervised, "supervised", false, "be a child of run or cluster up")
 	flags.StringVar(&f.clusterState, "cluster-state", "", "the state folder of cluster up")
 	flags.Lookup("supervised").Hidden, flags.Lookup("cluster-state").Hidden = true, true
+	f.memory.addTo(command)
 	f.hosting.addTo(command)
 	addAddress(command, &f.address, servedAddress)
 	f.recovery.addTo(command, defaultState)
@@ -120,7 +122,7 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 	case f.founders > 1 && f.recovery.checkpoints == "":
 		return node.Config{}, wrong(errors.New("checkpoints in one coordinator's --state folder would be lost with it; give every coordinator the same --checkpoints, a shared folder or s3://bucket/prefix"))
 	}
-	if err := cmp.Or(f.recovery.resolve(), f.hosting.resolve()); err != nil {
+	if err := cmp.Or(f.recovery.resolve(), f.hosting.resolve(), f.memory.resolve(1, f.recovery.state)); err != nil {
 		return node.Config{}, err
 	}
 	f.network.Gate, f.network.Bind, f.network.Advertise = f.hosting.gate, hostport.Bare(f.network.Bind), hostport.Bare(f.network.Advertise)
@@ -141,6 +143,7 @@ func (f *nodeFlags) config(registry *catalog.Registry) (node.Config, error) {
 		Name: name, Version: version(), Coordinator: f.coordinator, Worker: !f.coordinatorOnly, Network: &f.network,
 		State: f.recovery.state, Checkpoints: f.recovery.checkpoints, FailureTimeout: f.recovery.failureTimeout,
 		Registry: registry, OpenStore: storage.Open, Founders: f.founders, Terminal: operator.Console{Out: os.Stdout, Err: os.Stderr},
+		Memory: f.memory.claim(), SpillFolder: f.memory.spillFolder,
 		Guard: f.hosting.rules(states, f.recovery.checkpoints).Check, Log: f.hosting.logger().With("on", name),
 	}, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/tidemark/tidemark/cluster/local"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/secret"
+	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
@@ -27,6 +29,7 @@ import (
 type runFlags struct {
 	jobFlags
 	recovery recoveryFlags
+	memory   memoryFlags
 	ui       uiFlags
 	nodes    int
 	// nodesSecretFile never comes from TIDEMARK_SECRET_FILE, which is meant for a cluster.
@@ -55,6 +58,7 @@ func runCommand(registry *catalog.Registry) *cobra.Command {
 	}
 	f.addTo(command)
 	f.recovery.addTo(command, "")
+	f.memory.addTo(command)
 	f.ui.addTo(command)
 	command.Flags().IntVarP(&f.nodes, "nodes", "n", 1, "run on this many node processes")
 	return command
@@ -70,7 +74,7 @@ func (f *runFlags) check(g *graph.Graph) error {
 	if f.recovery.state == "" && g.Checkpoint.Path != "" {
 		fmt.Fprintln(os.Stderr, "warning: the job names a checkpoint path, but keeps no checkpoints without --state DIR")
 	}
-	return f.recovery.resolve()
+	return cmp.Or(f.recovery.resolve(), f.memory.resolve(f.nodes, f.recovery.state))
 }
 
 func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) error {
@@ -98,6 +102,7 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 		Name: "main", Version: version(), Coordinator: true, Worker: f.nodes == 1,
 		Checkpoints: f.recovery.checkpoints, FailureTimeout: f.recovery.failureTimeout,
 		Registry: registry, OpenStore: storage.Open, Log: slog.New(slog.DiscardHandler),
+		Memory: f.memory.claim(), SpillFolder: f.memory.spillFolder,
 		// Jobs submitted from the dashboard show their results there, and leave stdout to this one.
 		Terminal: operator.Console{Out: io.Discard, Err: io.Discard},
 	}
@@ -115,7 +120,9 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 	// With no workers of its own, the job would wait for ever once they had all gone.
 	var deserted <-chan struct{}
 	if f.nodes > 1 {
-		workers, err := startWorkers(1, f.nodes, self.GossipAddress(), f.recovery.failureTimeout, "--log-level", "error", "--secret-file", f.nodesSecretFile)
+		defer spill.Sweep(f.memory.spillFolder)
+		flags := append(f.memory.forChild(), "--log-level", "error", "--secret-file", f.nodesSecretFile)
+		workers, err := startWorkers(1, f.nodes, self.GossipAddress(), f.recovery.failureTimeout, flags...)
 		defer local.Kill(workers)
 		if err != nil {
 			return err

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/dustin/go-humanize"
 )
 
 // Overhead is what a process may take beside its budget: code, rows in flight, and the collector's slack.
 const Overhead = 300e6
+
+// LeastBudget is the smallest that a user may give.
+const LeastBudget = 64e3
 
 // DefaultBudget is half of the memory that the process may use, or less if that leaves no room for the Overhead.
 func DefaultBudget() int64 {
@@ -111,6 +112,3 @@ func (l *Ledger) condemn(a *Account, cause string) {
 func OverLimit(bytes, limit int64) string {
 	return fmt.Sprintf("its state that cannot go to disk takes %s, which is over its memory_limit of %s", Format(bytes), Format(limit))
 }
-
-// Format writes a size for people.
-func Format(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) }
