@@ -3,7 +3,8 @@ package state
 import (
 	"context"
 	"encoding/binary"
-	"slices"
+
+	"github.com/tidemark/tidemark/internal/prefetch"
 )
 
 // filter is a Bloom filter of a file's hashes. Each hash has its bits in one cache line, so
@@ -41,9 +42,30 @@ func newFilter(hashes []uint64, bitsPerKey int) filter {
 	return f
 }
 
-// locate goes by a hash's low bits, since a file has a narrow range of its high ones.
+// line goes by a hash's low bits, since a file has a narrow range of its high ones.
+func (f filter) line(hash uint64) int32 { return int32(uint64(uint32(hash)) * uint64(len(f)) >> 32) }
+
 func (f filter) locate(hash uint64) (line *[lineWords]uint64, positions uint64) {
-	return &f[uint64(uint32(hash))*uint64(len(f))>>32], (hash ^ hash>>29) * 0x9e3779b97f4a7c15
+	return &f[f.line(hash)], (hash ^ hash>>29) * 0x9e3779b97f4a7c15
+}
+
+// mark sets the bits, from first on, of the hashes that the file may have. A nil filter may have any.
+func (f filter) mark(set []uint64, first int, hashes []entry) {
+	var lines [256]int32
+	for i, e := range hashes {
+		bit := uint64(1)
+		if f != nil && i%len(lines) == 0 {
+			ahead := lines[:min(len(lines), len(hashes)-i)]
+			for j := range ahead {
+				ahead[j] = f.line(hashes[i+j].word)
+			}
+			prefetch.Elements(f, ahead)
+		}
+		if f != nil {
+			bit = f.has(e.word)
+		}
+		set[uint(first+i)/64] |= bit << (uint(first+i) % 64)
+	}
 }
 
 // has returns 1 if the file may have a hash, and otherwise 0, with no branch to guess.
@@ -72,33 +94,37 @@ func (f filter) store(add func(key, value []byte) error) error {
 
 // filterOf returns the filter of a file in one of runs, or nil if the budget has no room for it.
 func (r *reading) filterOf(ctx context.Context, f *file, in *run) (filter, error) {
-	if f.filter != nil || f.filterBytes > 0 && !r.makeRoom(f.filterBytes, in) {
+	if f.filter != nil || f.filterBytes > 0 && !r.reserve(f, in) {
 		return f.filter, nil
 	}
 	entries, err := f.open(ctx, r.table.layout, &r.pool)
 	if err != nil {
+		f.dropFilter()
 		return nil, err
 	}
-	var loaded filter
-	for more := entries.seek([]byte{filterEntry}, false); more; more = entries.next() {
-		if loaded == nil {
-			lines := int64(binary.BigEndian.Uint32(entries.key[1:]))
-			if f.filterBytes == 0 && !r.makeRoom(lines*lineBytes, in) {
-				f.filterBytes = lines * lineBytes
-				return nil, entries.close()
-			}
-			f.filterBytes, loaded = lines*lineBytes, make(filter, 0, lines)
-		}
-		for text := range slices.Chunk(entries.value, lineBytes) {
-			var line [lineWords]uint64
-			for i := range line {
-				line[i] = binary.LittleEndian.Uint64(text[8*i:])
-			}
-			loaded = append(loaded, line)
+	more := entries.seek([]byte{filterEntry}, false)
+	if more && f.filterBytes == 0 {
+		f.filterBytes = int64(binary.BigEndian.Uint32(entries.key[1:])) * lineBytes
+		more = r.reserve(f, in)
+	}
+	for ; more; more = entries.next() {
+		lines := f.filter[binary.BigEndian.Uint32(entries.key[5:]):]
+		for i := range len(entries.value) / 8 {
+			lines[i/lineWords][i%lineWords] = binary.LittleEndian.Uint64(entries.value[8*i:])
 		}
 	}
-	f.filter = loaded
-	return loaded, entries.close()
+	if err = entries.close(); err != nil {
+		f.dropFilter()
+	}
+	return f.filter, err
+}
+
+// reserve gives a file an empty filter, if there is room.
+func (r *reading) reserve(f *file, in *run) bool {
+	if r.makeRoom(f.filterBytes, in) {
+		f.filter = make(filter, f.filterBytes/lineBytes)
+	}
+	return f.filter != nil
 }
 
 // makeRoom reserves memory for a filter, if need be at the cost of those of much larger runs.

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/memory"
@@ -215,28 +216,19 @@ func (c *Cursor) probe(ctx context.Context, r *reading, ranges []entry) (matches
 	for i := range m {
 		m[i] = make([]uint64, len(ranges)/64+1)
 	}
-	atOrAfter := func(hash uint64) int {
-		at, _ := slices.BinarySearchFunc(ranges, hash, func(e entry, hash uint64) int { return cmp.Compare(e.word, hash) })
-		return at
-	}
 	for i := range r.runs {
 		set := m[i]
 		for _, f := range r.runs[i].files {
-			at, last := atOrAfter(hashOf(f.first)), hashOf(f.last)
-			if at == len(ranges) || ranges[at].word > last {
+			from := sort.Search(len(ranges), func(at int) bool { return ranges[at].word >= hashOf(f.first) })
+			count := sort.Search(len(ranges)-from, func(at int) bool { return ranges[from+at].word > hashOf(f.last) })
+			if count == 0 {
 				continue
 			}
 			known, err := r.filterOf(ctx, f, &r.runs[i])
 			if err != nil {
 				return nil, err
 			}
-			for ; at < len(ranges) && ranges[at].word <= last; at++ {
-				bit := uint64(1)
-				if known != nil {
-					bit = known.has(ranges[at].word)
-				}
-				set[at/64] |= bit << (at % 64)
-			}
+			known.mark(set, from, ranges[from:from+count])
 		}
 		for word, bits := range set {
 			m[len(r.runs)][word] |= bits
