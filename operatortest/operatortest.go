@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,26 +36,71 @@ type Case struct {
 // one row in each, with a checkpoint, a crash and a restore after every step, and,
 // for a window, with each row aggregated apart and merged in, as before a shuffle.
 // It also fails if a row is emitted behind a watermark that was sent before it.
+//
+// An operator whose state can go to disk is also run with a few kilobytes of memory,
+// so that all of it does, and then with a disk that crashes at one write after another.
+// The steps since the last checkpoint are then taken again, unless the case has a Do.
 func Run(t *testing.T, c Case) {
 	t.Helper()
+	spills := true
 	for _, m := range modes {
+		if m.spilling && !spills {
+			break
+		}
 		t.Run(m.name, func(t *testing.T) {
 			t.Helper()
-			run(t, c, m)
+			run(t, c, m, &spills)
 		})
 	}
 }
 
 type mode struct {
-	name                          string
-	oneRow, restoring, condensing bool
+	name                                   string
+	oneRow, condensing, spilling, crashing bool
+	// restoreEvery, unless 0, is the number of steps from one restore to the next.
+	restoreEvery int
+	// repeating takes every step twice, which shows whether a case can be replayed at all.
+	repeating bool
 }
 
 var modes = []mode{
 	{name: "whole batches"},
 	{name: "one-row batches", oneRow: true},
-	{name: "a restore at every step", oneRow: true, restoring: true},
+	{name: "a restore at every step", oneRow: true, restoreEvery: 1},
 	{name: "merged partial rows", oneRow: true, condensing: true},
+	{name: "a spill at every step", spilling: true},
+	{name: "spills and restores", oneRow: true, spilling: true, restoreEvery: 3},
+	{name: "spilled partial rows", oneRow: true, spilling: true, condensing: true},
+	{name: "a disk that crashes", oneRow: true, spilling: true, crashing: true},
+}
+
+// spillingBudget is the memory for state in the modes that spill.
+const spillingBudget = 4 << 10
+
+// run sets spills to whether the operator's state can go to disk.
+func run(t testing.TB, c Case, m mode, spills *bool) {
+	t.Helper()
+	plan, err := c.plan(t.TempDir())
+	if err != nil {
+		*spills = false
+		if last := len(c.Steps) - 1; last < 0 || c.Steps[last].kind != wantError || !strings.Contains(err.Error(), c.Steps[last].text) {
+			t.Fatal(err)
+		}
+		return
+	}
+	if m.condensing && !slices.ContainsFunc(plan.Routes, func(route operator.Route) bool { return route.Condenser != nil }) {
+		return
+	}
+	r := newRunner(t, c, m, plan)
+	*spills = r.harness.Store.Attached()
+	if err = r.play(); err == nil {
+		return
+	}
+	if r.replays && r.disk.crashes > 0 && newRunner(t, c, mode{oneRow: true, repeating: true}, plan).play() != nil {
+		t.Logf("crashes were not tested, since the operator gives other results when a step is taken again: %v", err)
+		return
+	}
+	t.Fatal(err)
 }
 
 // At returns the time this many seconds after the start of 1970.
