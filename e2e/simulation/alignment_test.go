@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/task"
 )
 
@@ -15,7 +16,9 @@ func (w *world) stateSize() (bytes uint64) {
 	w.t.Helper()
 	w.checkpoint()
 	for _, instance := range w.latest.Operator("counts").GetInstances() {
-		bytes += instance.GetFile().GetSize()
+		for _, file := range checkpoint.FilesOf(instance) {
+			bytes += file.GetSize()
+		}
 	}
 	return bytes
 }

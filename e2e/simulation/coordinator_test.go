@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/graph"
-	"github.com/tidemark/tidemark/runtime/state"
 	"github.com/tidemark/tidemark/runtime/task"
 )
 
@@ -51,6 +51,10 @@ type attempt struct {
 	stopped bool
 	// working counts the calls of Host.Go that have not returned.
 	working int
+	// accounts is by the name of the node.
+	accounts map[string]*memory.Account
+	// crashed is set once no more of its writes succeed.
+	crashed bool
 }
 
 func (a *attempt) host(instance graph.Instance) *host { return a.hosts[instance.Node][instance.Index] }
@@ -77,7 +81,8 @@ func (w *world) start() {
 	w.must(w.latest.Fits(w.job))
 	w.attempts++
 	w.unclosed++
-	a := &attempt{graph: w.job, hosts: make([][]*host, len(w.job.Nodes)), from: w.latest, control: task.Control{Drain: w.draining}}
+	a := &attempt{graph: w.job, hosts: make([][]*host, len(w.job.Nodes)), from: w.latest, control: task.Control{Drain: w.draining}, accounts: map[string]*memory.Account{}}
+	from := checkpoint.Snapshot{Store: w.checkpointStore(a).Sub(checkpoint.Folder(w.latest.Manifest.GetCheckpoint())), Manifest: w.latest.Manifest}
 	for _, instance := range w.job.Instances() {
 		h := &host{
 			world: w, attempt: a, self: instance, node: fmt.Sprint("node-", w.random.IntN(w.nodes)), slow: w.oneIn(6),
@@ -88,10 +93,10 @@ func (w *world) start() {
 	}
 	for _, h := range slices.Concat(a.hosts...) {
 		node := w.job.Nodes[h.self.Node]
+		h.disk = w.spillDisk(a)
 		h.task = task.New(task.Spec{
 			Graph: w.job, Self: h.self, Partitions: partitions[node.ID], CreditBytes: w.creditBytes, TimeoutTicks: patience,
-			Restore: w.latest.Restore(node, h.self.Index), Store: w.store,
-			Memory: memory.NewLedger(1<<30).Open(0, nil), Disk: state.MemoryDisk(),
+			Restore: from.Restore(node, h.self.Index), Store: w.checkpointStore(a), Memory: w.account(a, h.node), Disk: h.disk,
 			Instance: operator.Instance{
 				Job: "job", Attempt: w.attempts, Operator: node.ID, Index: h.self.Index, Parallelism: node.Parallelism,
 				BatchRows: w.batchRows, ExactWatermarks: w.job.ExactWatermarks(),
@@ -117,7 +122,10 @@ func (w *world) stop() {
 func (w *world) closeIfQuiet(a *attempt) {
 	if a.stopped && a.working == 0 {
 		for _, h := range slices.Concat(a.hosts...) {
-			w.must(h.task.Close())
+			h.close()
+		}
+		for _, account := range a.accounts {
+			account.Close()
 		}
 		w.unclosed--
 	}
@@ -126,6 +134,14 @@ func (w *world) closeIfQuiet(a *attempt) {
 func (w *world) crash() {
 	w.stop()
 	w.start()
+}
+
+// recover follows a fault in a file system, as a user would who resumes the job.
+func (w *world) recover() {
+	if w.seen.crashes++; w.oneIn(2) {
+		w.rescaleAtRandom()
+	}
+	w.crash()
 }
 
 func (w *world) drain() {
@@ -192,6 +208,8 @@ func (w *world) poll() {
 		err = w.completeCheckpoint(a)
 	}
 	switch {
+	case errors.Is(err, errDisk):
+		w.recover()
 	case operator.IsTransient(err):
 		w.setbacks = append(w.setbacks, err)
 		w.crash()
@@ -228,14 +246,17 @@ func (w *world) completeCheckpoint(a *attempt) error {
 		}
 		manifest.Operators = append(manifest.Operators, saved)
 	}
-	if err := (checkpoint.Snapshot{Store: w.store.Sub(checkpoint.Folder(number)), Manifest: manifest}).WriteManifest(w.t.Context()); err != nil {
+	store := w.checkpointStore(a)
+	if err := (checkpoint.Snapshot{Store: store.Sub(checkpoint.Folder(number)), Manifest: manifest}).WriteManifest(w.t.Context()); err != nil {
 		return err
 	}
-	sealed, err := checkpoint.OpenNumber(w.t.Context(), w.store, number)
+	sealed, err := checkpoint.OpenNumber(w.t.Context(), store, number)
 	if err != nil {
 		return err
 	}
+	sealed.Store = w.store.Sub(checkpoint.Folder(number))
 	w.latest, a.control.Commit = sealed, number
+	w.retain(a, number)
 	w.sendOrders()
 	return nil
 }

@@ -68,7 +68,7 @@ func (w *world) tamperWith(nth int, overtaken bool) (tampered *bool) {
 
 func TestEveryLostOrReorderedItemIsNoticed(t *testing.T) {
 	t.Parallel()
-	for _, seed := range seeds(1) {
+	for _, seed := range seeds(2) {
 		for _, overtaken := range []bool{false, true} {
 			for nth := 1; ; nth++ {
 				w := counting(t, seed, tenSeconds, []clocked{{files(ending(at(1, 12, 3)), ending(at(2, 25))), perRecord}})

@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
+	"github.com/tidemark/tidemark/runtime/state"
 	"github.com/tidemark/tidemark/runtime/task"
 )
 
@@ -19,6 +20,7 @@ type host struct {
 	node    string
 	slow    bool
 	task    *task.Task
+	disk    *state.Disk
 	control lane
 	lanes   map[*host]*lane
 	// channels is keyed by the reading end.

@@ -187,6 +187,7 @@ func TestWithIdlenessEveryRowCountsOnceOrIsLate(t *testing.T) {
 			"{id: passed, type: map, input: counts, keep: [k, n]}",
 			"{id: totals, type: window, input: passed, key: [n], tumbling: 10s, aggregate: {rows: count()}}",
 			"{id: discarded, type: discard-sink, input: totals}")
+		w.crashAtRandom()
 		w.start()
 		w.disturb(random.IntN(4))
 		w.finish()

@@ -36,7 +36,7 @@ func seeds(usual uint64) (list []uint64) {
 	case *seedCount != 0:
 		count = *seedCount
 	case testing.Short() || raceDetector:
-		count = max(usual/15, 1)
+		count = max(usual/15, 2)
 	}
 	for seed := range count {
 		list = append(list, usual*1_000_000+seed)
@@ -45,7 +45,7 @@ func seeds(usual uint64) (list []uint64) {
 }
 
 // forRandomJobs runs each seed's job to its end by way of run, and compares it with the model.
-func forRandomJobs(t *testing.T, usual uint64, run func(w *world, job *randomJob)) {
+func forRandomJobs(t *testing.T, usual uint64, run func(w *world, job *randomJob)) (seen sightings) {
 	t.Helper()
 	for _, seed := range seeds(usual) {
 		job := newRandomJob(seed)
@@ -53,7 +53,9 @@ func forRandomJobs(t *testing.T, usual uint64, run func(w *world, job *randomJob
 		w.rescaleAtRandom()
 		run(w, job)
 		w.compare(job.answer())
+		seen.add(w.seen)
 	}
+	return seen
 }
 
 func (w *world) compare(want *answer) {
@@ -190,16 +192,18 @@ func TestRandomJobsMatchTheModel(t *testing.T) {
 func TestRandomJobsSurviveFaults(t *testing.T) {
 	t.Parallel()
 	forRandomJobs(t, 1200, func(w *world, _ *randomJob) {
+		w.crashAtRandom()
 		w.mistreat(pick(w.random, 0, 1, 3), pick(w.random, 20, 100, 400))
 		w.start()
 		w.disturb(1 + w.random.IntN(5))
 		w.finish()
-	})
+	}).expectAll(t)
 }
 
 func TestRescalingFromTwoToFiveToOneChangesNothing(t *testing.T) {
 	t.Parallel()
 	forRandomJobs(t, 60, func(w *world, _ *randomJob) {
+		w.crashAtRandom()
 		w.batchRows = 2
 		for _, parallelism := range []int{2, 5} {
 			w.setParallelism(parallelism)
@@ -216,6 +220,7 @@ func TestRescalingFromTwoToFiveToOneChangesNothing(t *testing.T) {
 func TestDrainGivesTheAnswerForTheRowsRead(t *testing.T) {
 	t.Parallel()
 	forRandomJobs(t, 200, func(w *world, job *randomJob) {
+		w.crashAtRandom()
 		w.batchRows = 2
 		w.start()
 		if w.runAWhile(); w.current != nil {
@@ -237,23 +242,4 @@ func TestDrainGivesTheAnswerForTheRowsRead(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestEachStorageOperationMayFail(t *testing.T) {
-	t.Parallel()
-	for _, seed := range seeds(3) {
-		for failAt, failed := 1, true; failed; failAt++ {
-			job := newRandomJob(seed)
-			w := newWorld(t, seed, job.text(), job.scripts)
-			w.batchRows, w.store.failAt = 2, failAt
-			w.setParallelism(2)
-			w.start()
-			w.runAWhile()
-			w.suspend()
-			w.start()
-			w.finish()
-			w.compare(job.answer())
-			failed = w.store.operations >= failAt
-		}
-	}
 }

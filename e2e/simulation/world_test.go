@@ -21,6 +21,7 @@ const stuckAfter = 20 * time.Second
 type world struct {
 	scheduler
 	coordinator
+	storage
 	t    *testing.T
 	seed uint64
 	text string
@@ -39,7 +40,6 @@ type world struct {
 
 	scripts map[string]*script
 	ledger  ledger
-	store   memoryStore
 	// lastMoved is when a row was last sent.
 	lastMoved time.Duration
 	// broken is the first promise that a task broke.
@@ -53,7 +53,7 @@ func newWorld(t *testing.T, seed uint64, text string, scripts map[string]*script
 	w := &world{
 		scheduler: scheduler{random: random}, t: t, seed: seed, text: text, scripts: scripts,
 		batchRows: pick(random, 1, 3, 8, 4096), creditBytes: pick(random, 1, 4<<10, 24<<10, 1<<20), nodes: pick(random, 1, 1, 2, 3),
-		ledger: ledger{prepared: map[string][]string{}, published: map[string][]string{}}, store: newMemoryStore(),
+		ledger: ledger{prepared: map[string][]string{}, published: map[string][]string{}}, storage: newStorage(random, seed),
 	}
 	registry := builtin.Registry(append(extra, w.scriptSource(), w.ledgerSink())...)
 	var err error
@@ -88,7 +88,7 @@ func (w *world) fatalf(format string, args ...any) {
 
 func (w *world) describe() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "at %v, attempt %d, batches of %d, credit %d, %d nodes\n%s\n", w.elapsed, w.attempts, w.batchRows, w.creditBytes, w.nodes, w.text)
+	fmt.Fprintf(&text, "at %v, attempt %d, batches of %d, credit %d, %d nodes, budget %d\n%s\n", w.elapsed, w.attempts, w.batchRows, w.creditBytes, w.nodes, w.budget, w.text)
 	for id, s := range w.scripts {
 		for _, p := range s.partitions[:min(len(s.partitions), 8)] {
 			fmt.Fprintf(&text, "%s/%s: %v\n", id, p.name, p.rows[:min(len(p.rows), 50)])
@@ -130,7 +130,10 @@ func (w *world) runTo(elapsed time.Duration) {
 // finish runs until the job has ended or is suspended, and its tasks are closed.
 func (w *world) finish() {
 	w.t.Helper()
-	w.runUntil(func() bool { return w.current == nil && w.unclosed == 0 })
+	w.runUntil(func() bool { return w.current == nil && w.unclosed == 0 && w.pruning == 0 })
+	if w.checkKept(); w.finished {
+		w.checkNoStateIsLeft()
+	}
 }
 
 // expectFailure runs until the job fails for good, with an error that holds all of these.

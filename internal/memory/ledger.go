@@ -27,6 +27,9 @@ func DefaultBudget() int64 {
 // half of it. Operators' arrays get half of the rest, since they double as they grow, and
 // are sorted in buffers as they spill.
 type Ledger struct {
+	// Replayable has stores charged for the rows that they take in, in place of a Tally, which differs from run to run.
+	Replayable bool
+
 	budget  int64
 	filters atomic.Int64
 	sorting chan struct{}

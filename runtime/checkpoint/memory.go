@@ -16,7 +16,7 @@ import (
 type MemoryStore struct {
 	// Files is by Location.
 	Files map[string][]byte
-	// Fault, unless nil, is asked before each file is read or written, and may fail that.
+	// Fault, unless nil, is asked before each file is read, written or removed, and may fail that.
 	Fault  func(write bool) error
 	folder string
 }
@@ -65,6 +65,9 @@ func (s MemoryStore) List(context.Context) ([]string, error) {
 }
 
 func (s MemoryStore) Remove(_ context.Context, name string) error {
+	if err := s.fault(true); err != nil {
+		return err
+	}
 	maps.DeleteFunc(s.Files, func(location string, _ []byte) bool { return strings.HasPrefix(location+"/", s.Location(name)+"/") })
 	return nil
 }

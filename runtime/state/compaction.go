@@ -63,6 +63,7 @@ func (t *Table) compact() {
 		made, rest, err = t.mergeSome(ctx, inputs, output.merge, floor, min(max(allowance, leastStep), s.fileBytes()))
 		return err
 	}, func() {
+		s.Activity.Compactions++
 		t.compacted += sizeOf([]run{{files: made}})
 		output.files = slices.Concat(output.files, made)
 		t.install(slices.Concat(t.runs[:chosen.first], remainder(output, inputs, rest), t.runs[chosen.end:]))

@@ -27,6 +27,8 @@ type pressure struct {
 	buffered, backlog int64
 	// stale is set once so much has been deleted that a spill would free much of the disk.
 	stale bool
+	// grown is the most that the operator can have grown by since it last spilled.
+	grown int64
 }
 
 // Attach names the operator. Call it in Plan.New, before Grew.
@@ -40,7 +42,8 @@ func (s *Store) Attached() bool { return s.spiller != nil }
 // Grew says that the operator has taken in rows of about this size, or paged them in, and that
 // it can spill now. Call it after each batch, and in any loop that can add without bound.
 func (s *Store) Grew(bytes int) error {
-	if s.room -= growthPerByte * int64(bytes); s.room < 0 {
+	growth := growthPerByte * int64(bytes)
+	if s.grown, s.room = s.grown+growth, s.room-growth; s.room < 0 {
 		s.Measure()
 	}
 	if !s.Crowded() {
@@ -51,9 +54,17 @@ func (s *Store) Grew(bytes int) error {
 
 // Measure tells the ledger how much memory the state takes, and returns that.
 func (s *Store) Measure() int64 {
-	s.resident = s.spiller.StateBytes() + s.buffered
+	s.resident = s.size()
 	s.room = s.holder.Set(s.resident)
 	return s.resident
+}
+
+func (s *Store) size() int64 {
+	bytes := s.spiller.StateBytes()
+	if s.ledger.Replayable {
+		bytes = s.grown
+	}
+	return bytes + s.buffered
 }
 
 // Resident returns the last measure.
@@ -82,7 +93,9 @@ func (s *Store) Spill() error {
 	if err := s.expose(kept...); err != nil {
 		return err
 	}
-	s.stale, s.resident = false, s.spiller.StateBytes()+s.buffered
+	s.Activity.Spills++
+	s.stale, s.grown = false, 0
+	s.resident = s.size()
 	s.room = s.holder.Spilled(s.resident)
 	return nil
 }

@@ -48,9 +48,10 @@ type Config struct {
 type Store struct {
 	_ memory.Uncounted
 	Config
-	host   Host
-	ledger *memory.Ledger
-	tables []*Table
+	Activity Activity
+	host     Host
+	ledger   *memory.Ledger
+	tables   []*Table
 	pressure
 	// queue holds the steps that change tables' runs, which are taken one at a time. While a
 	// snapshot is open, those that must not be part of it wait in later.
@@ -65,6 +66,9 @@ type Store struct {
 	files fileSet
 	err   error
 }
+
+// Activity counts a store's spills, and the steps of its compactions.
+type Activity struct{ Spills, Compactions int64 }
 
 // Provider is an operator.Context that has a Store. All that the runtime and the test kit make are.
 type Provider interface{ State() *Store }

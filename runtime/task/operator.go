@@ -83,6 +83,7 @@ func (d *operatorDriver) run() {
 	d.resume()
 	if d.store.Attached() {
 		d.status.StateBytes, d.status.DiskBytes, d.status.Spills = d.store.Resident(), d.store.DiskBytes(), true
+		d.status.Activity = d.store.Activity
 	}
 }
 

@@ -15,9 +15,9 @@ const (
 	smallGrowth = 2 << 20
 )
 
-// sizing is when an operator's state is next estimated.
+// sizing is when an operator's state is next estimated. That steers spills, so it goes by the host's clock.
 type sizing struct {
-	last, due time.Duration
+	last, due time.Time
 	scheduled bool
 	// pinned is charged with state that is not in the store.
 	pinned *memory.Holder
@@ -29,7 +29,7 @@ func (d *operatorDriver) watchSize() {
 	if _, stateful := d.operator.(operator.Snapshotter); !stateful || d.node.Plan.Assigner != nil {
 		return
 	}
-	if wait := d.sizing.due - d.busy.at; wait <= 0 {
+	if wait := d.sizing.due.Sub(d.host.Now()); wait <= 0 {
 		d.estimateSize()
 	} else if !d.sizing.scheduled {
 		d.sizing.scheduled = true
@@ -45,18 +45,18 @@ func (d *operatorDriver) watchSize() {
 }
 
 func (d *operatorDriver) estimateSize() {
-	began, before := uptime(), d.status.StateBytes
+	began, before := d.host.Now(), d.status.StateBytes
 	if d.store.Attached() {
 		d.status.StateBytes = d.store.Measure()
 	} else if sizer, ok := d.operator.(operator.Sizer); ok {
 		d.setSize(sizer.StateBytes())
 	}
-	now := uptime()
-	pause := min(100*(now-began), longestSizing)
+	now := d.host.Now()
+	pause := min(100*now.Sub(began), longestSizing)
 	if growth := d.status.StateBytes - before; growth > 0 {
-		pause = time.Duration(min(float64(pause), float64(now-d.sizing.last)*float64(max(before/16, smallGrowth))/float64(growth)))
+		pause = time.Duration(min(float64(pause), float64(now.Sub(d.sizing.last))*float64(max(before/16, smallGrowth))/float64(growth)))
 	}
-	d.sizing.last, d.sizing.due = now, now+max(pause, shortestSizing)
+	d.sizing.last, d.sizing.due = now, now.Add(max(pause, shortestSizing))
 }
 
 // sizeBySnapshot stands in for the estimate of an operator that makes none.

@@ -7,6 +7,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // Status is what a Task has done in this attempt.
@@ -21,7 +22,8 @@ type Status struct {
 	// StateBytes is an estimate of its state in memory, and DiskBytes the size of its files.
 	StateBytes, DiskBytes int64
 	// Spills is set if its state goes to disk when memory is short.
-	Spills bool
+	Spills   bool
+	Activity state.Activity
 	// Saved is its part of the latest checkpoint, and Committed the latest it has acted on.
 	Saved     Saved
 	Committed uint64

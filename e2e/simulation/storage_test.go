@@ -1,0 +1,166 @@
+package simulation
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
+	"github.com/tidemark/tidemark/runtime/state"
+)
+
+const plenty = 1 << 30
+
+var errDisk = errors.New("the disk failed")
+
+// storage is where a job's state may be: its nodes' memory, their spill disks and its checkpoints.
+type storage struct {
+	// budget is each node's.
+	budget  int64
+	ledgers map[string]*memory.Ledger
+	// store never fails. Attempts reach it through checkpointStore.
+	store checkpoint.MemoryStore
+	// kept lists the checkpoints that must be whole, of which there are at most keep.
+	kept          []uint64
+	keep, pruning int
+
+	// fails says whether an operation fails. They are numbered from 1, over all the file systems.
+	fails      func(operation int) bool
+	operations int
+	seen       sightings
+}
+
+func newStorage(random *rand.Rand, seed uint64) storage {
+	s := storage{
+		budget: plenty, ledgers: map[string]*memory.Ledger{}, store: checkpoint.MemoryStore{Files: map[string][]byte{}},
+		keep: pick(random, 1, 2, 3), fails: func(int) bool { return false },
+	}
+	if seed%2 == 1 {
+		s.budget = pick[int64](random, 1<<10, 2<<10, 6<<10)
+	}
+	return s
+}
+
+// sightings counts the events that a test is there to bring about.
+type sightings struct{ spills, compactions, crashes, prunings int64 }
+
+func (s *sightings) add(more sightings) {
+	s.spills, s.compactions = s.spills+more.spills, s.compactions+more.compactions
+	s.crashes, s.prunings = s.crashes+more.crashes, s.prunings+more.prunings
+}
+
+func (s sightings) expectAll(t *testing.T) {
+	t.Helper()
+	if t.Logf("%+v", s); *onlySeed == 0 && min(s.crashes, s.prunings) == 0 {
+		t.Errorf("something never happened: %+v", s)
+	}
+}
+
+func (w *world) account(a *attempt, node string) *memory.Account {
+	if w.ledgers[node] == nil {
+		w.ledgers[node] = memory.NewLedger(w.budget)
+		w.ledgers[node].Replayable = true
+	}
+	if a.accounts[node] == nil {
+		a.accounts[node] = w.ledgers[node].Open(0, func() { w.failf("%s is out of memory", node) })
+	}
+	return a.accounts[node]
+}
+
+// crashAtRandom has up to two operations fail, anywhere from the first to about the thousandth.
+func (w *world) crashAtRandom() {
+	var doomed []int
+	for range w.random.IntN(3) {
+		doomed = append(doomed, 1+w.random.IntN(pick(w.random, 30, 200, 1000)))
+	}
+	w.fails = func(operation int) bool { return slices.Contains(doomed, operation) }
+}
+
+// operate fails one operation alone, or else that and all the attempt's later writes.
+func (w *world) operate(a *attempt, write bool) error {
+	if w.operations++; w.fails(w.operations) {
+		a.crashed = a.crashed || w.oneIn(2)
+		return errDisk
+	}
+	if a.crashed && write {
+		return errDisk
+	}
+	return nil
+}
+
+func (w *world) checkpointStore(a *attempt) checkpoint.Store {
+	return checkpoint.MemoryStore{Files: w.store.Files, Fault: func(write bool) error { return w.operate(a, write) }}
+}
+
+// spillDisk returns an empty one. Files can always be removed from it, so none has an excuse to stay.
+func (w *world) spillDisk(a *attempt) *state.Disk {
+	disk := state.MemoryDisk()
+	disk.FS = errorfs.Wrap(disk.FS, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpRemove || op.Kind == errorfs.OpList {
+			return nil
+		}
+		return w.operate(a, op.Kind.ReadOrWrite() == errorfs.OpIsWrite)
+	}))
+	return disk
+}
+
+// close ends a task, which must leave nothing on its disk.
+func (h *host) close() {
+	h.must(h.task.Close())
+	activity := h.task.Status().Activity
+	h.seen.add(sightings{spills: activity.Spills, compactions: activity.Compactions})
+	left, err := h.disk.FS.List("/")
+	if h.must(err); len(left) > 0 {
+		slices.Sort(left)
+		h.failf("%s left %v on its spill disk", h.id(), left)
+	}
+}
+
+// retain adds a checkpoint to those that are kept, and prunes the others while the job runs on.
+func (w *world) retain(a *attempt, number uint64) {
+	w.kept = append(w.kept[max(len(w.kept)+1-min(w.keep, 2), 0):], number)
+	kept := slices.Clone(w.kept)
+	w.pruning++
+	w.push(&lane{slow: true}, func() {
+		before := len(w.store.Files)
+		if err := checkpoint.Prune(w.t.Context(), w.checkpointStore(a), number, kept[0]); !errors.Is(err, errDisk) {
+			w.must(err)
+		}
+		if w.pruning--; len(w.store.Files) < before {
+			w.seen.prunings++
+			w.checkKept()
+		}
+	})
+}
+
+func (w *world) checkKept() {
+	for _, number := range w.kept {
+		snapshot, err := checkpoint.OpenNumber(w.t.Context(), w.store, number)
+		w.must(err)
+		w.must(snapshot.Verify(w.t.Context()))
+	}
+}
+
+// checkNoStateIsLeft is for a job that has finished. Only a lookup's table outlasts the end of time.
+func (w *world) checkNoStateIsLeft() {
+	w.t.Helper()
+	for _, saved := range w.latest.Manifest.GetOperators() {
+		for _, instance := range saved.GetInstances() {
+			for _, table := range instance.GetTables() {
+				if !table.GetShared() {
+					w.fatalf("%s has finished, and still has %d runs in its table %s", saved.GetId(), len(table.GetRuns()), table.GetName())
+				}
+			}
+		}
+	}
+	for node, ledger := range w.ledgers {
+		if !ledger.ReserveFilter(w.budget / 2) {
+			w.fatalf("%s is still charged for filters", node)
+		}
+		ledger.ReserveFilter(-w.budget / 2)
+	}
+}
