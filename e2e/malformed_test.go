@@ -76,8 +76,9 @@ func (n nonsense) value(field protoreflect.FieldDescriptor, empty func() protore
 		return protoreflect.ValueOf(uint32(number))
 	case protoreflect.Uint64Kind, protoreflect.Fixed64Kind:
 		return protoreflect.ValueOf(uint64(number))
+	default:
+		return protoreflect.ValueOf(number)
 	}
-	return protoreflect.ValueOf(number)
 }
 
 // sendPacket sends it both over TCP, as a node with no secret does, and as a datagram.

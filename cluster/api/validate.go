@@ -8,6 +8,6 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-func (s service) Validate(ctx context.Context, r *connect.Request[pb.JobDefinition]) (*connect.Response[pb.Validation], error) {
+func (s service) Validate(ctx context.Context, r *connect.Request[pb.ValidateRequest]) (*connect.Response[pb.Validation], error) {
 	return connect.NewResponse(s.coordinator.Validate(ctx, r.Msg)), nil
 }

@@ -60,6 +60,8 @@ type job struct {
 	record *pb.JobRecord
 	// latest is what the next attempt starts from.
 	latest checkpoint.Snapshot
+	// edits tells of the operators whose state did not carry over as it was.
+	edits []*pb.OperatorFate
 	// checkpoints is the number of the last one begun.
 	checkpoints uint64
 

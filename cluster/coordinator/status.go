@@ -29,6 +29,9 @@ func (j *job) status() *pb.Job {
 	}
 	status.Id, status.Name, status.State, status.Message = j.id(), j.name(), string(j.state), j.message
 	status.Attempt, status.Submitted, status.Restarts = uint32(j.record.GetAttempt()), timestamppb.New(j.submitted), slices.Clone(j.restarts)
+	if j.edits != nil {
+		status.Edits = j.edits
+	}
 	if j.state.Ended() {
 		status.Ended = timestamppb.New(j.ended)
 	}

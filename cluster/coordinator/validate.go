@@ -11,21 +11,21 @@ import (
 	"github.com/tidemark/tidemark/runtime/graph"
 )
 
-// Validate checks a job and finds its inputs. It claims no output, so Submit may still refuse the job.
-func (c *Coordinator) Validate(ctx context.Context, definition *pb.JobDefinition) *pb.Validation {
-	g, err := c.validate(ctx, definition)
-	if err != nil {
-		return &pb.Validation{Faults: strings.ToValidUTF8(err.Error(), "\uFFFD"), Located: LocatedFaults(err)}
-	}
-	return &pb.Validation{Name: g.Name, Operators: uint32(len(g.Nodes))}
-}
-
-func (c *Coordinator) validate(ctx context.Context, given *pb.JobDefinition) (*graph.Graph, error) {
-	_, g, err := c.check(ctx, given, operator.Console{})
+// Validate checks a job, finds its inputs, and tells what it would keep of a savepoint. It claims no output, so Submit may still refuse the job.
+func (c *Coordinator) Validate(ctx context.Context, r *pb.ValidateRequest) *pb.Validation {
+	definition := &pb.JobDefinition{Text: r.GetText(), File: r.GetFile(), Dir: r.GetDir(), Env: r.GetEnv(), Parallelism: r.GetParallelism(), Trace: r.GetTrace()}
+	_, g, err := c.check(ctx, definition, operator.Console{})
 	if err == nil {
 		_, err = jobs.ListPartitions(ctx, g)
 	}
-	return g, err
+	var fates []*pb.OperatorFate
+	if err == nil && r.GetFrom() != "" {
+		fates, err = Preview(ctx, c.openAllowed, g, r.GetFrom(), r.GetDiscardState())
+	}
+	if err != nil {
+		return &pb.Validation{Faults: strings.ToValidUTF8(err.Error(), "\uFFFD"), Located: LocatedFaults(err), Fates: fates}
+	}
+	return &pb.Validation{Name: g.Name, Operators: uint32(len(g.Nodes)), Fates: fates}
 }
 
 // check completes and compiles a job that would have this console.

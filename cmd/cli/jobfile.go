@@ -9,7 +9,6 @@ import (
 	"github.com/tidemark/tidemark/cluster/storage"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/proto/pb"
-	"github.com/tidemark/tidemark/runtime/catalog"
 	"github.com/tidemark/tidemark/runtime/keys"
 )
 
@@ -26,8 +25,13 @@ func (f *jobFlags) addTo(command *cobra.Command) {
 	flags.IntVarP(&f.parallelism, "parallelism", "p", 0, "instances of each operator, in place of the job's parallelism")
 	flags.BoolVar(&f.trace, "trace", false, "print each row, watermark and firing as the windows see them, on stderr")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "remove an earlier run's results from the sinks' folders and tables")
-	flags.StringVar(&f.from, "from", "", "start from this `savepoint`")
-	flags.StringSliceVar(&f.discard, "discard-state", nil, "start the operators with these `ids` afresh, if the saved state does not fit the job")
+	f.addSavepointTo(command, "start from this `savepoint`")
+}
+
+func (f *jobFlags) addSavepointTo(command *cobra.Command, meaning string) {
+	flags := command.Flags()
+	flags.StringVar(&f.from, "from", "", meaning)
+	flags.StringSliceVar(&f.discard, "discard-state", nil, "start the operators with these `ids` afresh, if the job has been edited since its state was saved")
 }
 
 func (f *jobFlags) request(command *cobra.Command, path string) (*pb.SubmitRequest, error) {
@@ -54,25 +58,4 @@ func checkRange(what string, value, most int) error {
 		return wrong(fmt.Errorf("%s is %d; choose from 1 to %d", what, value, most))
 	}
 	return nil
-}
-
-func validateCommand(registry *catalog.Registry) *cobra.Command {
-	return &cobra.Command{
-		Use: "validate JOB", Short: "Check a job file and find its inputs, without running it", Args: needs("a job file", 0),
-		RunE: func(command *cobra.Command, args []string) error {
-			definition, err := jobs.ReadFile(args[0], os.LookupEnv)
-			if err != nil {
-				return wrong(err)
-			}
-			g, err := jobs.Compile(definition, registry)
-			if err != nil {
-				return wrong(err)
-			}
-			if _, err := jobs.ListPartitions(command.Context(), g); err != nil {
-				return wrong(err)
-			}
-			fmt.Printf("%s is valid: %d operators\n", args[0], len(g.Nodes))
-			return nil
-		},
-	}
 }

@@ -167,6 +167,7 @@ func (r *running) follow(job *pb.Job) error {
 	case job.GetCheckpoint() != nil:
 		fmt.Fprintf(os.Stderr, "%s resumes from %s\n", job.GetName(), job.GetCheckpoint().GetLocation())
 	}
+	tellEdits(os.Stderr, job)
 	return r.followToEnd()
 }
 

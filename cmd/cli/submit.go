@@ -33,6 +33,7 @@ func submitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		tellEdits(os.Stderr, response.Msg)
 		return c.show(response.Msg, func() { fmt.Println(response.Msg.GetId()) })
 	})
 }
@@ -50,6 +51,7 @@ func (c client) submitAndWait(request *pb.SubmitRequest) error {
 		case *pb.JobEvent_Job:
 			if job == nil {
 				fmt.Fprintln(display.err(), "submitted", event.Job.GetId())
+				tellEdits(display.err(), event.Job)
 			}
 			job = event.Job
 			display.progress(job)

@@ -714,7 +714,9 @@ type Job struct {
 	// While a client follows the job, what has kept it stuck for a while.
 	Hints []*Finding `protobuf:"bytes,16,rep,name=hints,proto3" json:"hints,omitempty"`
 	// For each of the warnings, a key that stays the same while its numbers and its latest error change.
-	WarningKeys   []string `protobuf:"bytes,17,rep,name=warning_keys,json=warningKeys,proto3" json:"warning_keys,omitempty"`
+	WarningKeys []string `protobuf:"bytes,17,rep,name=warning_keys,json=warningKeys,proto3" json:"warning_keys,omitempty"`
+	// If it started from the state of a job that has since been edited, the operators that this affects.
+	Edits         []*OperatorFate `protobuf:"bytes,24,rep,name=edits,proto3" json:"edits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -868,6 +870,76 @@ func (x *Job) GetWarningKeys() []string {
 	return nil
 }
 
+func (x *Job) GetEdits() []*OperatorFate {
+	if x != nil {
+		return x.Edits
+	}
+	return nil
+}
+
+// What becomes of an operator's saved state when a job starts from it.
+type OperatorFate struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Operator string                 `protobuf:"bytes,1,opt,name=operator,proto3" json:"operator,omitempty"`
+	// kept, nothing to keep, started empty, dropped or refused.
+	Fate string `protobuf:"bytes,2,opt,name=fate,proto3" json:"fate,omitempty"`
+	// What follows for its results, or why it is refused. Empty if nothing has changed.
+	Outcome       string `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OperatorFate) Reset() {
+	*x = OperatorFate{}
+	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OperatorFate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OperatorFate) ProtoMessage() {}
+
+func (x *OperatorFate) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OperatorFate.ProtoReflect.Descriptor instead.
+func (*OperatorFate) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *OperatorFate) GetOperator() string {
+	if x != nil {
+		return x.Operator
+	}
+	return ""
+}
+
+func (x *OperatorFate) GetFate() string {
+	if x != nil {
+		return x.Fate
+	}
+	return ""
+}
+
+func (x *OperatorFate) GetOutcome() string {
+	if x != nil {
+		return x.Outcome
+	}
+	return ""
+}
+
 // A job at one moment. For one that is not running, only job, the graph,
 // checkpoints and explanation are sure to be there.
 type Observation struct {
@@ -891,7 +963,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	mi := &file_tidemark_v1_api_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -903,7 +975,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[12]
+	mi := &file_tidemark_v1_api_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -916,7 +988,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{12}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Observation) GetJob() *Job {
@@ -1001,7 +1073,7 @@ type OperatorStatus struct {
 
 func (x *OperatorStatus) Reset() {
 	*x = OperatorStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[13]
+	mi := &file_tidemark_v1_api_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1085,7 @@ func (x *OperatorStatus) String() string {
 func (*OperatorStatus) ProtoMessage() {}
 
 func (x *OperatorStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[13]
+	mi := &file_tidemark_v1_api_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1098,7 @@ func (x *OperatorStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OperatorStatus.ProtoReflect.Descriptor instead.
 func (*OperatorStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{13}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *OperatorStatus) GetId() string {
@@ -1143,7 +1215,7 @@ type InstanceStatus struct {
 
 func (x *InstanceStatus) Reset() {
 	*x = InstanceStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[14]
+	mi := &file_tidemark_v1_api_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1155,7 +1227,7 @@ func (x *InstanceStatus) String() string {
 func (*InstanceStatus) ProtoMessage() {}
 
 func (x *InstanceStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[14]
+	mi := &file_tidemark_v1_api_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1168,7 +1240,7 @@ func (x *InstanceStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceStatus.ProtoReflect.Descriptor instead.
 func (*InstanceStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{14}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *InstanceStatus) GetIndex() uint32 {
@@ -1225,7 +1297,7 @@ type CheckpointStatus struct {
 
 func (x *CheckpointStatus) Reset() {
 	*x = CheckpointStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[15]
+	mi := &file_tidemark_v1_api_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +1309,7 @@ func (x *CheckpointStatus) String() string {
 func (*CheckpointStatus) ProtoMessage() {}
 
 func (x *CheckpointStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[15]
+	mi := &file_tidemark_v1_api_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +1322,7 @@ func (x *CheckpointStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointStatus.ProtoReflect.Descriptor instead.
 func (*CheckpointStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{15}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CheckpointStatus) GetNumber() uint32 {
@@ -1291,7 +1363,7 @@ type Restart struct {
 
 func (x *Restart) Reset() {
 	*x = Restart{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[16]
+	mi := &file_tidemark_v1_api_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1303,7 +1375,7 @@ func (x *Restart) String() string {
 func (*Restart) ProtoMessage() {}
 
 func (x *Restart) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[16]
+	mi := &file_tidemark_v1_api_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1316,7 +1388,7 @@ func (x *Restart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restart.ProtoReflect.Descriptor instead.
 func (*Restart) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{16}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Restart) GetTime() *timestamppb.Timestamp {
@@ -1341,7 +1413,7 @@ type ListNodesRequest struct {
 
 func (x *ListNodesRequest) Reset() {
 	*x = ListNodesRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[17]
+	mi := &file_tidemark_v1_api_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1353,7 +1425,7 @@ func (x *ListNodesRequest) String() string {
 func (*ListNodesRequest) ProtoMessage() {}
 
 func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[17]
+	mi := &file_tidemark_v1_api_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1366,7 +1438,7 @@ func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesRequest.ProtoReflect.Descriptor instead.
 func (*ListNodesRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{17}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{18}
 }
 
 type NodeList struct {
@@ -1378,7 +1450,7 @@ type NodeList struct {
 
 func (x *NodeList) Reset() {
 	*x = NodeList{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[18]
+	mi := &file_tidemark_v1_api_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1390,7 +1462,7 @@ func (x *NodeList) String() string {
 func (*NodeList) ProtoMessage() {}
 
 func (x *NodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[18]
+	mi := &file_tidemark_v1_api_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1403,7 +1475,7 @@ func (x *NodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeList.ProtoReflect.Descriptor instead.
 func (*NodeList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{18}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *NodeList) GetNodes() []*Node {
@@ -1435,7 +1507,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[19]
+	mi := &file_tidemark_v1_api_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1447,7 +1519,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[19]
+	mi := &file_tidemark_v1_api_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1460,7 +1532,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{19}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Node) GetName() string {
@@ -1541,7 +1613,7 @@ type ListCoordinatorsRequest struct {
 
 func (x *ListCoordinatorsRequest) Reset() {
 	*x = ListCoordinatorsRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[20]
+	mi := &file_tidemark_v1_api_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1553,7 +1625,7 @@ func (x *ListCoordinatorsRequest) String() string {
 func (*ListCoordinatorsRequest) ProtoMessage() {}
 
 func (x *ListCoordinatorsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[20]
+	mi := &file_tidemark_v1_api_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1566,7 +1638,7 @@ func (x *ListCoordinatorsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCoordinatorsRequest.ProtoReflect.Descriptor instead.
 func (*ListCoordinatorsRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{20}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{21}
 }
 
 type CoordinatorRequest struct {
@@ -1579,7 +1651,7 @@ type CoordinatorRequest struct {
 
 func (x *CoordinatorRequest) Reset() {
 	*x = CoordinatorRequest{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[21]
+	mi := &file_tidemark_v1_api_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1591,7 +1663,7 @@ func (x *CoordinatorRequest) String() string {
 func (*CoordinatorRequest) ProtoMessage() {}
 
 func (x *CoordinatorRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[21]
+	mi := &file_tidemark_v1_api_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1604,7 +1676,7 @@ func (x *CoordinatorRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoordinatorRequest.ProtoReflect.Descriptor instead.
 func (*CoordinatorRequest) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{21}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CoordinatorRequest) GetCoordinator() string {
@@ -1625,7 +1697,7 @@ type CoordinatorList struct {
 
 func (x *CoordinatorList) Reset() {
 	*x = CoordinatorList{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[22]
+	mi := &file_tidemark_v1_api_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1637,7 +1709,7 @@ func (x *CoordinatorList) String() string {
 func (*CoordinatorList) ProtoMessage() {}
 
 func (x *CoordinatorList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[22]
+	mi := &file_tidemark_v1_api_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1650,7 +1722,7 @@ func (x *CoordinatorList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoordinatorList.ProtoReflect.Descriptor instead.
 func (*CoordinatorList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{22}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CoordinatorList) GetCoordinators() []*CoordinatorStatus {
@@ -1683,7 +1755,7 @@ type CoordinatorStatus struct {
 
 func (x *CoordinatorStatus) Reset() {
 	*x = CoordinatorStatus{}
-	mi := &file_tidemark_v1_api_proto_msgTypes[23]
+	mi := &file_tidemark_v1_api_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1695,7 +1767,7 @@ func (x *CoordinatorStatus) String() string {
 func (*CoordinatorStatus) ProtoMessage() {}
 
 func (x *CoordinatorStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_api_proto_msgTypes[23]
+	mi := &file_tidemark_v1_api_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1708,7 +1780,7 @@ func (x *CoordinatorStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoordinatorStatus.ProtoReflect.Descriptor instead.
 func (*CoordinatorStatus) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{23}
+	return file_tidemark_v1_api_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CoordinatorStatus) GetId() string {
@@ -1796,7 +1868,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderr\x12\x14\n" +
 	"\x05reign\x18\x04 \x01(\x04R\x05reign\x12\x18\n" +
 	"\aprinted\x18\x05 \x01(\x04R\aprintedB\a\n" +
-	"\x05event\"\xd2\x04\n" +
+	"\x05event\"\x83\x05\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1817,7 +1889,12 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\brestarts\x18\x0e \x03(\v2\x14.tidemark.v1.RestartR\brestarts\x12\x1a\n" +
 	"\bwarnings\x18\x0f \x03(\tR\bwarnings\x12*\n" +
 	"\x05hints\x18\x10 \x03(\v2\x14.tidemark.v1.FindingR\x05hints\x12!\n" +
-	"\fwarning_keys\x18\x11 \x03(\tR\vwarningKeys\"\xa9\x03\n" +
+	"\fwarning_keys\x18\x11 \x03(\tR\vwarningKeys\x12/\n" +
+	"\x05edits\x18\x18 \x03(\v2\x19.tidemark.v1.OperatorFateR\x05edits\"X\n" +
+	"\fOperatorFate\x12\x1a\n" +
+	"\boperator\x18\x01 \x01(\tR\boperator\x12\x12\n" +
+	"\x04fate\x18\x02 \x01(\tR\x04fate\x12\x18\n" +
+	"\aoutcome\x18\x03 \x01(\tR\aoutcome\"\xa9\x03\n" +
 	"\vObservation\x12\"\n" +
 	"\x03job\x18\x01 \x01(\v2\x10.tidemark.v1.JobR\x03job\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x127\n" +
@@ -1926,7 +2003,7 @@ func file_tidemark_v1_api_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_api_proto_rawDescData
 }
 
-var file_tidemark_v1_api_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_tidemark_v1_api_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_tidemark_v1_api_proto_goTypes = []any{
 	(*JobDefinition)(nil),           // 0: tidemark.v1.JobDefinition
 	(*SubmitRequest)(nil),           // 1: tidemark.v1.SubmitRequest
@@ -1940,93 +2017,95 @@ var file_tidemark_v1_api_proto_goTypes = []any{
 	(*JobList)(nil),                 // 9: tidemark.v1.JobList
 	(*JobEvent)(nil),                // 10: tidemark.v1.JobEvent
 	(*Job)(nil),                     // 11: tidemark.v1.Job
-	(*Observation)(nil),             // 12: tidemark.v1.Observation
-	(*OperatorStatus)(nil),          // 13: tidemark.v1.OperatorStatus
-	(*InstanceStatus)(nil),          // 14: tidemark.v1.InstanceStatus
-	(*CheckpointStatus)(nil),        // 15: tidemark.v1.CheckpointStatus
-	(*Restart)(nil),                 // 16: tidemark.v1.Restart
-	(*ListNodesRequest)(nil),        // 17: tidemark.v1.ListNodesRequest
-	(*NodeList)(nil),                // 18: tidemark.v1.NodeList
-	(*Node)(nil),                    // 19: tidemark.v1.Node
-	(*ListCoordinatorsRequest)(nil), // 20: tidemark.v1.ListCoordinatorsRequest
-	(*CoordinatorRequest)(nil),      // 21: tidemark.v1.CoordinatorRequest
-	(*CoordinatorList)(nil),         // 22: tidemark.v1.CoordinatorList
-	(*CoordinatorStatus)(nil),       // 23: tidemark.v1.CoordinatorStatus
-	nil,                             // 24: tidemark.v1.JobDefinition.EnvEntry
-	(*timestamppb.Timestamp)(nil),   // 25: google.protobuf.Timestamp
-	(*Finding)(nil),                 // 26: tidemark.v1.Finding
-	(*OperatorView)(nil),            // 27: tidemark.v1.OperatorView
-	(*EdgeView)(nil),                // 28: tidemark.v1.EdgeView
-	(*PartitionView)(nil),           // 29: tidemark.v1.PartitionView
-	(*CheckpointRecord)(nil),        // 30: tidemark.v1.CheckpointRecord
-	(*Explanation)(nil),             // 31: tidemark.v1.Explanation
+	(*OperatorFate)(nil),            // 12: tidemark.v1.OperatorFate
+	(*Observation)(nil),             // 13: tidemark.v1.Observation
+	(*OperatorStatus)(nil),          // 14: tidemark.v1.OperatorStatus
+	(*InstanceStatus)(nil),          // 15: tidemark.v1.InstanceStatus
+	(*CheckpointStatus)(nil),        // 16: tidemark.v1.CheckpointStatus
+	(*Restart)(nil),                 // 17: tidemark.v1.Restart
+	(*ListNodesRequest)(nil),        // 18: tidemark.v1.ListNodesRequest
+	(*NodeList)(nil),                // 19: tidemark.v1.NodeList
+	(*Node)(nil),                    // 20: tidemark.v1.Node
+	(*ListCoordinatorsRequest)(nil), // 21: tidemark.v1.ListCoordinatorsRequest
+	(*CoordinatorRequest)(nil),      // 22: tidemark.v1.CoordinatorRequest
+	(*CoordinatorList)(nil),         // 23: tidemark.v1.CoordinatorList
+	(*CoordinatorStatus)(nil),       // 24: tidemark.v1.CoordinatorStatus
+	nil,                             // 25: tidemark.v1.JobDefinition.EnvEntry
+	(*timestamppb.Timestamp)(nil),   // 26: google.protobuf.Timestamp
+	(*Finding)(nil),                 // 27: tidemark.v1.Finding
+	(*OperatorView)(nil),            // 28: tidemark.v1.OperatorView
+	(*EdgeView)(nil),                // 29: tidemark.v1.EdgeView
+	(*PartitionView)(nil),           // 30: tidemark.v1.PartitionView
+	(*CheckpointRecord)(nil),        // 31: tidemark.v1.CheckpointRecord
+	(*Explanation)(nil),             // 32: tidemark.v1.Explanation
 }
 var file_tidemark_v1_api_proto_depIdxs = []int32{
-	24, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
+	25, // 0: tidemark.v1.JobDefinition.env:type_name -> tidemark.v1.JobDefinition.EnvEntry
 	0,  // 1: tidemark.v1.SubmitRequest.definition:type_name -> tidemark.v1.JobDefinition
 	11, // 2: tidemark.v1.JobList.jobs:type_name -> tidemark.v1.Job
 	11, // 3: tidemark.v1.JobEvent.job:type_name -> tidemark.v1.Job
-	25, // 4: tidemark.v1.Job.submitted:type_name -> google.protobuf.Timestamp
-	25, // 5: tidemark.v1.Job.ended:type_name -> google.protobuf.Timestamp
-	13, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
-	15, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
-	16, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
-	26, // 9: tidemark.v1.Job.hints:type_name -> tidemark.v1.Finding
-	11, // 10: tidemark.v1.Observation.job:type_name -> tidemark.v1.Job
-	25, // 11: tidemark.v1.Observation.time:type_name -> google.protobuf.Timestamp
-	27, // 12: tidemark.v1.Observation.operators:type_name -> tidemark.v1.OperatorView
-	28, // 13: tidemark.v1.Observation.edges:type_name -> tidemark.v1.EdgeView
-	29, // 14: tidemark.v1.Observation.partitions:type_name -> tidemark.v1.PartitionView
-	30, // 15: tidemark.v1.Observation.checkpoints:type_name -> tidemark.v1.CheckpointRecord
-	31, // 16: tidemark.v1.Observation.explanation:type_name -> tidemark.v1.Explanation
-	25, // 17: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
-	14, // 18: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
-	25, // 19: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
-	25, // 20: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
-	25, // 21: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
-	19, // 22: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
-	23, // 23: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
-	1,  // 24: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
-	1,  // 25: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
-	2,  // 26: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
-	8,  // 27: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
-	4,  // 28: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
-	4,  // 29: tidemark.v1.Coordinator.Explain:input_type -> tidemark.v1.JobRequest
-	4,  // 30: tidemark.v1.Coordinator.Observe:input_type -> tidemark.v1.JobRequest
-	17, // 31: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
-	4,  // 32: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
-	4,  // 33: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
-	4,  // 34: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
-	4,  // 35: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
-	5,  // 36: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
-	6,  // 37: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
-	3,  // 38: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
-	20, // 39: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
-	21, // 40: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
-	21, // 41: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
-	11, // 42: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
-	10, // 43: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
-	10, // 44: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
-	9,  // 45: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
-	11, // 46: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
-	31, // 47: tidemark.v1.Coordinator.Explain:output_type -> tidemark.v1.Explanation
-	12, // 48: tidemark.v1.Coordinator.Observe:output_type -> tidemark.v1.Observation
-	18, // 49: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
-	11, // 50: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
-	11, // 51: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
-	11, // 52: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
-	11, // 53: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
-	11, // 54: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
-	7,  // 55: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
-	9,  // 56: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
-	22, // 57: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
-	22, // 58: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
-	22, // 59: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
-	42, // [42:60] is the sub-list for method output_type
-	24, // [24:42] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	26, // 4: tidemark.v1.Job.submitted:type_name -> google.protobuf.Timestamp
+	26, // 5: tidemark.v1.Job.ended:type_name -> google.protobuf.Timestamp
+	14, // 6: tidemark.v1.Job.operators:type_name -> tidemark.v1.OperatorStatus
+	16, // 7: tidemark.v1.Job.checkpoint:type_name -> tidemark.v1.CheckpointStatus
+	17, // 8: tidemark.v1.Job.restarts:type_name -> tidemark.v1.Restart
+	27, // 9: tidemark.v1.Job.hints:type_name -> tidemark.v1.Finding
+	12, // 10: tidemark.v1.Job.edits:type_name -> tidemark.v1.OperatorFate
+	11, // 11: tidemark.v1.Observation.job:type_name -> tidemark.v1.Job
+	26, // 12: tidemark.v1.Observation.time:type_name -> google.protobuf.Timestamp
+	28, // 13: tidemark.v1.Observation.operators:type_name -> tidemark.v1.OperatorView
+	29, // 14: tidemark.v1.Observation.edges:type_name -> tidemark.v1.EdgeView
+	30, // 15: tidemark.v1.Observation.partitions:type_name -> tidemark.v1.PartitionView
+	31, // 16: tidemark.v1.Observation.checkpoints:type_name -> tidemark.v1.CheckpointRecord
+	32, // 17: tidemark.v1.Observation.explanation:type_name -> tidemark.v1.Explanation
+	26, // 18: tidemark.v1.OperatorStatus.watermark:type_name -> google.protobuf.Timestamp
+	15, // 19: tidemark.v1.OperatorStatus.instances:type_name -> tidemark.v1.InstanceStatus
+	26, // 20: tidemark.v1.InstanceStatus.watermark:type_name -> google.protobuf.Timestamp
+	26, // 21: tidemark.v1.CheckpointStatus.taken:type_name -> google.protobuf.Timestamp
+	26, // 22: tidemark.v1.Restart.time:type_name -> google.protobuf.Timestamp
+	20, // 23: tidemark.v1.NodeList.nodes:type_name -> tidemark.v1.Node
+	24, // 24: tidemark.v1.CoordinatorList.coordinators:type_name -> tidemark.v1.CoordinatorStatus
+	1,  // 25: tidemark.v1.Coordinator.Submit:input_type -> tidemark.v1.SubmitRequest
+	1,  // 26: tidemark.v1.Coordinator.SubmitAndWatch:input_type -> tidemark.v1.SubmitRequest
+	2,  // 27: tidemark.v1.Coordinator.Watch:input_type -> tidemark.v1.WatchRequest
+	8,  // 28: tidemark.v1.Coordinator.ListJobs:input_type -> tidemark.v1.ListJobsRequest
+	4,  // 29: tidemark.v1.Coordinator.GetJob:input_type -> tidemark.v1.JobRequest
+	4,  // 30: tidemark.v1.Coordinator.Explain:input_type -> tidemark.v1.JobRequest
+	4,  // 31: tidemark.v1.Coordinator.Observe:input_type -> tidemark.v1.JobRequest
+	18, // 32: tidemark.v1.Coordinator.ListNodes:input_type -> tidemark.v1.ListNodesRequest
+	4,  // 33: tidemark.v1.Coordinator.Cancel:input_type -> tidemark.v1.JobRequest
+	4,  // 34: tidemark.v1.Coordinator.Suspend:input_type -> tidemark.v1.JobRequest
+	4,  // 35: tidemark.v1.Coordinator.Drain:input_type -> tidemark.v1.JobRequest
+	4,  // 36: tidemark.v1.Coordinator.Resume:input_type -> tidemark.v1.JobRequest
+	5,  // 37: tidemark.v1.Coordinator.Rescale:input_type -> tidemark.v1.RescaleRequest
+	6,  // 38: tidemark.v1.Coordinator.Savepoint:input_type -> tidemark.v1.SavepointRequest
+	3,  // 39: tidemark.v1.Coordinator.Rebalance:input_type -> tidemark.v1.RebalanceRequest
+	21, // 40: tidemark.v1.Coordinator.ListCoordinators:input_type -> tidemark.v1.ListCoordinatorsRequest
+	22, // 41: tidemark.v1.Coordinator.AddCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	22, // 42: tidemark.v1.Coordinator.RemoveCoordinator:input_type -> tidemark.v1.CoordinatorRequest
+	11, // 43: tidemark.v1.Coordinator.Submit:output_type -> tidemark.v1.Job
+	10, // 44: tidemark.v1.Coordinator.SubmitAndWatch:output_type -> tidemark.v1.JobEvent
+	10, // 45: tidemark.v1.Coordinator.Watch:output_type -> tidemark.v1.JobEvent
+	9,  // 46: tidemark.v1.Coordinator.ListJobs:output_type -> tidemark.v1.JobList
+	11, // 47: tidemark.v1.Coordinator.GetJob:output_type -> tidemark.v1.Job
+	32, // 48: tidemark.v1.Coordinator.Explain:output_type -> tidemark.v1.Explanation
+	13, // 49: tidemark.v1.Coordinator.Observe:output_type -> tidemark.v1.Observation
+	19, // 50: tidemark.v1.Coordinator.ListNodes:output_type -> tidemark.v1.NodeList
+	11, // 51: tidemark.v1.Coordinator.Cancel:output_type -> tidemark.v1.Job
+	11, // 52: tidemark.v1.Coordinator.Suspend:output_type -> tidemark.v1.Job
+	11, // 53: tidemark.v1.Coordinator.Drain:output_type -> tidemark.v1.Job
+	11, // 54: tidemark.v1.Coordinator.Resume:output_type -> tidemark.v1.Job
+	11, // 55: tidemark.v1.Coordinator.Rescale:output_type -> tidemark.v1.Job
+	7,  // 56: tidemark.v1.Coordinator.Savepoint:output_type -> tidemark.v1.SavepointResponse
+	9,  // 57: tidemark.v1.Coordinator.Rebalance:output_type -> tidemark.v1.JobList
+	23, // 58: tidemark.v1.Coordinator.ListCoordinators:output_type -> tidemark.v1.CoordinatorList
+	23, // 59: tidemark.v1.Coordinator.AddCoordinator:output_type -> tidemark.v1.CoordinatorList
+	23, // 60: tidemark.v1.Coordinator.RemoveCoordinator:output_type -> tidemark.v1.CoordinatorList
+	43, // [43:61] is the sub-list for method output_type
+	25, // [25:43] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_api_proto_init() }
@@ -2046,7 +2125,7 @@ func file_tidemark_v1_api_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_api_proto_rawDesc), len(file_tidemark_v1_api_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

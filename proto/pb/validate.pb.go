@@ -21,6 +21,108 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ValidateRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// These are as in a JobDefinition, so one may be sent as it is.
+	Text        string            `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	File        string            `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	Dir         string            `protobuf:"bytes,3,opt,name=dir,proto3" json:"dir,omitempty"`
+	Env         map[string]string `protobuf:"bytes,4,rep,name=env,proto3" json:"env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Parallelism uint32            `protobuf:"varint,5,opt,name=parallelism,proto3" json:"parallelism,omitempty"`
+	Trace       bool              `protobuf:"varint,6,opt,name=trace,proto3" json:"trace,omitempty"`
+	// These are as in a SubmitRequest.
+	From          string   `protobuf:"bytes,16,opt,name=from,proto3" json:"from,omitempty"`
+	DiscardState  []string `protobuf:"bytes,17,rep,name=discard_state,json=discardState,proto3" json:"discard_state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ValidateRequest) Reset() {
+	*x = ValidateRequest{}
+	mi := &file_tidemark_v1_validate_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ValidateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ValidateRequest) ProtoMessage() {}
+
+func (x *ValidateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_validate_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ValidateRequest.ProtoReflect.Descriptor instead.
+func (*ValidateRequest) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *ValidateRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *ValidateRequest) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *ValidateRequest) GetDir() string {
+	if x != nil {
+		return x.Dir
+	}
+	return ""
+}
+
+func (x *ValidateRequest) GetEnv() map[string]string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *ValidateRequest) GetParallelism() uint32 {
+	if x != nil {
+		return x.Parallelism
+	}
+	return 0
+}
+
+func (x *ValidateRequest) GetTrace() bool {
+	if x != nil {
+		return x.Trace
+	}
+	return false
+}
+
+func (x *ValidateRequest) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *ValidateRequest) GetDiscardState() []string {
+	if x != nil {
+		return x.DiscardState
+	}
+	return nil
+}
+
 type Validation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty if the job is valid. Each fault that has a place starts a line with FILE:LINE:COLUMN.
@@ -29,14 +131,16 @@ type Validation struct {
 	Name      string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Operators uint32 `protobuf:"varint,3,opt,name=operators,proto3" json:"operators,omitempty"`
 	// The same faults one by one, if any has a place.
-	Located       *FaultList `protobuf:"bytes,4,opt,name=located,proto3" json:"located,omitempty"`
+	Located *FaultList `protobuf:"bytes,4,opt,name=located,proto3" json:"located,omitempty"`
+	// With from, what would become of each operator's saved state. A refusal is among the faults too.
+	Fates         []*OperatorFate `protobuf:"bytes,5,rep,name=fates,proto3" json:"fates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Validation) Reset() {
 	*x = Validation{}
-	mi := &file_tidemark_v1_validate_proto_msgTypes[0]
+	mi := &file_tidemark_v1_validate_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -48,7 +152,7 @@ func (x *Validation) String() string {
 func (*Validation) ProtoMessage() {}
 
 func (x *Validation) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_validate_proto_msgTypes[0]
+	mi := &file_tidemark_v1_validate_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -61,7 +165,7 @@ func (x *Validation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Validation.ProtoReflect.Descriptor instead.
 func (*Validation) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{0}
+	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Validation) GetFaults() string {
@@ -92,6 +196,13 @@ func (x *Validation) GetLocated() *FaultList {
 	return nil
 }
 
+func (x *Validation) GetFates() []*OperatorFate {
+	if x != nil {
+		return x.Fates
+	}
+	return nil
+}
+
 // Also a detail of the error with which Submit refuses a job.
 type FaultList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -102,7 +213,7 @@ type FaultList struct {
 
 func (x *FaultList) Reset() {
 	*x = FaultList{}
-	mi := &file_tidemark_v1_validate_proto_msgTypes[1]
+	mi := &file_tidemark_v1_validate_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -114,7 +225,7 @@ func (x *FaultList) String() string {
 func (*FaultList) ProtoMessage() {}
 
 func (x *FaultList) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_validate_proto_msgTypes[1]
+	mi := &file_tidemark_v1_validate_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -127,7 +238,7 @@ func (x *FaultList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FaultList.ProtoReflect.Descriptor instead.
 func (*FaultList) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{1}
+	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *FaultList) GetFaults() []*Fault {
@@ -151,7 +262,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_tidemark_v1_validate_proto_msgTypes[2]
+	mi := &file_tidemark_v1_validate_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -163,7 +274,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_validate_proto_msgTypes[2]
+	mi := &file_tidemark_v1_validate_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -176,7 +287,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{2}
+	return file_tidemark_v1_validate_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Fault) GetLine() uint32 {
@@ -211,22 +322,35 @@ var File_tidemark_v1_validate_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_validate_proto_rawDesc = "" +
 	"\n" +
-	"\x1atidemark/v1/validate.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\"\x88\x01\n" +
+	"\x1atidemark/v1/validate.proto\x12\vtidemark.v1\x1a\x15tidemark/v1/api.proto\"\xad\x02\n" +
+	"\x0fValidateRequest\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\x12\x10\n" +
+	"\x03dir\x18\x03 \x01(\tR\x03dir\x127\n" +
+	"\x03env\x18\x04 \x03(\v2%.tidemark.v1.ValidateRequest.EnvEntryR\x03env\x12 \n" +
+	"\vparallelism\x18\x05 \x01(\rR\vparallelism\x12\x14\n" +
+	"\x05trace\x18\x06 \x01(\bR\x05trace\x12\x12\n" +
+	"\x04from\x18\x10 \x01(\tR\x04from\x12#\n" +
+	"\rdiscard_state\x18\x11 \x03(\tR\fdiscardState\x1a6\n" +
+	"\bEnvEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb9\x01\n" +
 	"\n" +
 	"Validation\x12\x16\n" +
 	"\x06faults\x18\x01 \x01(\tR\x06faults\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
 	"\toperators\x18\x03 \x01(\rR\toperators\x120\n" +
-	"\alocated\x18\x04 \x01(\v2\x16.tidemark.v1.FaultListR\alocated\"7\n" +
+	"\alocated\x18\x04 \x01(\v2\x16.tidemark.v1.FaultListR\alocated\x12/\n" +
+	"\x05fates\x18\x05 \x03(\v2\x19.tidemark.v1.OperatorFateR\x05fates\"7\n" +
 	"\tFaultList\x12*\n" +
 	"\x06faults\x18\x01 \x03(\v2\x12.tidemark.v1.FaultR\x06faults\"a\n" +
 	"\x05Fault\x12\x12\n" +
 	"\x04line\x18\x01 \x01(\rR\x04line\x12\x16\n" +
 	"\x06column\x18\x02 \x01(\rR\x06column\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x18\n" +
-	"\aexcerpt\x18\x04 \x01(\tR\aexcerpt2L\n" +
-	"\tValidator\x12?\n" +
-	"\bValidate\x12\x1a.tidemark.v1.JobDefinition\x1a\x17.tidemark.v1.ValidationB\x99\x01\n" +
+	"\aexcerpt\x18\x04 \x01(\tR\aexcerpt2N\n" +
+	"\tValidator\x12A\n" +
+	"\bValidate\x12\x1c.tidemark.v1.ValidateRequest\x1a\x17.tidemark.v1.ValidationB\x99\x01\n" +
 	"\x0fcom.tidemark.v1B\rValidateProtoP\x01Z*github.com/tidemark/tidemark/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
 var (
@@ -241,23 +365,27 @@ func file_tidemark_v1_validate_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_validate_proto_rawDescData
 }
 
-var file_tidemark_v1_validate_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_tidemark_v1_validate_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_tidemark_v1_validate_proto_goTypes = []any{
-	(*Validation)(nil),    // 0: tidemark.v1.Validation
-	(*FaultList)(nil),     // 1: tidemark.v1.FaultList
-	(*Fault)(nil),         // 2: tidemark.v1.Fault
-	(*JobDefinition)(nil), // 3: tidemark.v1.JobDefinition
+	(*ValidateRequest)(nil), // 0: tidemark.v1.ValidateRequest
+	(*Validation)(nil),      // 1: tidemark.v1.Validation
+	(*FaultList)(nil),       // 2: tidemark.v1.FaultList
+	(*Fault)(nil),           // 3: tidemark.v1.Fault
+	nil,                     // 4: tidemark.v1.ValidateRequest.EnvEntry
+	(*OperatorFate)(nil),    // 5: tidemark.v1.OperatorFate
 }
 var file_tidemark_v1_validate_proto_depIdxs = []int32{
-	1, // 0: tidemark.v1.Validation.located:type_name -> tidemark.v1.FaultList
-	2, // 1: tidemark.v1.FaultList.faults:type_name -> tidemark.v1.Fault
-	3, // 2: tidemark.v1.Validator.Validate:input_type -> tidemark.v1.JobDefinition
-	0, // 3: tidemark.v1.Validator.Validate:output_type -> tidemark.v1.Validation
-	3, // [3:4] is the sub-list for method output_type
-	2, // [2:3] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 0: tidemark.v1.ValidateRequest.env:type_name -> tidemark.v1.ValidateRequest.EnvEntry
+	2, // 1: tidemark.v1.Validation.located:type_name -> tidemark.v1.FaultList
+	5, // 2: tidemark.v1.Validation.fates:type_name -> tidemark.v1.OperatorFate
+	3, // 3: tidemark.v1.FaultList.faults:type_name -> tidemark.v1.Fault
+	0, // 4: tidemark.v1.Validator.Validate:input_type -> tidemark.v1.ValidateRequest
+	1, // 5: tidemark.v1.Validator.Validate:output_type -> tidemark.v1.Validation
+	5, // [5:6] is the sub-list for method output_type
+	4, // [4:5] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_validate_proto_init() }
@@ -272,7 +400,7 @@ func file_tidemark_v1_validate_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_validate_proto_rawDesc), len(file_tidemark_v1_validate_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

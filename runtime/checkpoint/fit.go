@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -12,6 +13,64 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
+
+// Fate is what becomes of an operator's saved state when a job starts from it.
+type Fate string
+
+// Every fate, as the API spells it.
+const (
+	Kept         Fate = "kept"
+	Stateless    Fate = "nothing to keep"
+	StartedEmpty Fate = "started empty"
+	Dropped      Fate = "dropped"
+	Refused      Fate = "refused"
+)
+
+// Verdict is one operator's fate.
+type Verdict struct {
+	Operator string
+	Fate     Fate
+	// Outcome says what follows for its results, or why it is refused. It is empty if nothing has changed.
+	Outcome string
+	refusal error
+}
+
+// Carryover is what a job takes from a snapshot.
+type Carryover struct {
+	// Snapshot lacks the state that is discarded, which Discarded names.
+	Snapshot  Snapshot
+	Discarded []string
+	// Verdicts has the job's operators in order, and then those that it no longer has.
+	Verdicts []Verdict
+}
+
+// Carry decides what a job makes of the saved state. It discards some only if the job has been edited,
+// so that repeating a command never discards it again. With an error, it may still give the verdicts.
+func (s Snapshot) Carry(g *graph.Graph, discard []string) (Carryover, error) {
+	c := Carryover{Snapshot: s, Verdicts: s.judge(g, nil)}
+	if len(discard) > 0 && slices.ContainsFunc(c.Verdicts, Verdict.misfits) {
+		without, err := s.Without(discard)
+		if err != nil {
+			return Carryover{}, err
+		}
+		c = Carryover{without, discard, without.judge(g, discard)}
+	}
+	var refusals []error
+	for i, verdict := range c.Verdicts {
+		if refusals = append(refusals, verdict.refusal); verdict.Fate == Kept && slices.Contains(discard, verdict.Operator) {
+			c.Verdicts[i].Outcome = "--discard-state does nothing while all the saved state fits the job"
+		}
+	}
+	return c, errors.Join(refusals...)
+}
+
+func (v Verdict) misfits() bool { return v.Fate == Refused || v.Fate == Kept && v.Outcome != "" }
+
+// Fits refuses a job that would lose or misread any of the saved state.
+func (s Snapshot) Fits(g *graph.Graph) error {
+	_, err := s.Carry(g, nil)
+	return err
+}
 
 // Without leaves out the state of these operators.
 func (s Snapshot) Without(ids []string) (Snapshot, error) {
@@ -34,42 +93,82 @@ func (s Snapshot) Without(ids []string) (Snapshot, error) {
 	return s, nil
 }
 
-// Fits refuses a job that would lose or misread any of the saved state.
-func (s Snapshot) Fits(g *graph.Graph) error {
-	var misfits []error
-	for _, saved := range s.Manifest.GetOperators() {
-		holdsState := slices.ContainsFunc(saved.GetInstances(), func(state *pb.InstanceState) bool {
-			return len(FilesOf(state)) > 0 || state.GetWatermark() != eventtime.None
-		})
-		if !holdsState {
-			continue
-		}
-		remedy := "or start that operator afresh with --discard-state " + saved.GetId()
-		position := slices.IndexFunc(g.Nodes, func(node *graph.Node) bool { return node.ID == saved.GetId() })
-		if position < 0 {
-			misfits = append(misfits, fmt.Errorf("%s holds state for operator %q, which the job no longer has; keep that id, or drop its state with --discard-state %[2]s",
-				s.Store.Location(""), saved.GetId()))
-		} else if _, change := changeSince(saved, g.Nodes[position]); change != "" {
-			misfits = append(misfits, g.Nodes[position].Locate(fmt.Errorf("its saved state does not fit, since %s; change it back, %s", change, remedy)))
+func (s Snapshot) judge(g *graph.Graph, discarded []string) (verdicts []Verdict) {
+	for _, node := range g.Nodes {
+		if saved := s.Operator(node.ID); saved != nil {
+			verdicts = append(verdicts, judgeSaved(saved, node))
+		} else {
+			verdicts = append(verdicts, s.judgeFresh(g, node, slices.Contains(discarded, node.ID)))
 		}
 	}
-	return errors.Join(append(misfits, s.spentTables(g)...)...)
+	isGone := func(id string) bool {
+		return !slices.ContainsFunc(verdicts, func(verdict Verdict) bool { return verdict.Operator == id })
+	}
+	for _, saved := range s.Manifest.GetOperators() {
+		switch id := saved.GetId(); {
+		case !isGone(id):
+		case holdsState(saved):
+			verdicts = append(verdicts, Verdict{id, Refused, "it has state, and the job no longer has it",
+				fmt.Errorf("%s holds state for operator %q, which the job no longer has; keep that id, or drop its state with --discard-state %[2]s", s.Store.Location(""), id)})
+		default:
+			verdicts = append(verdicts, Verdict{Operator: id, Fate: Dropped, Outcome: "the job no longer has it, and it had no state"})
+		}
+	}
+	for _, id := range discarded {
+		if isGone(id) {
+			verdicts = append(verdicts, Verdict{Operator: id, Fate: Dropped, Outcome: "the job no longer has it, and its state is discarded"})
+		}
+	}
+	return verdicts
 }
 
-// spentTables finds operators that start afresh with a table whose source does not, and so would stay empty.
-func (s Snapshot) spentTables(g *graph.Graph) (misfits []error) {
+func holdsState(saved *pb.OperatorState) bool {
+	return slices.ContainsFunc(saved.GetInstances(), func(state *pb.InstanceState) bool {
+		return len(FilesOf(state)) > 0 || state.GetWatermark() != eventtime.None
+	})
+}
+
+func judgeSaved(saved *pb.OperatorState, node *graph.Node) Verdict {
+	if !holdsState(saved) {
+		return Verdict{Operator: node.ID, Fate: Stateless}
+	}
+	outcomes, misfit := changeSince(saved, node)
+	if misfit != "" {
+		return Verdict{node.ID, Refused, misfit,
+			node.Locate(fmt.Errorf("its saved state does not fit, since %s; change it back, or start that operator afresh with --discard-state %s", misfit, node.ID))}
+	}
+	return Verdict{Operator: node.ID, Fate: Kept, Outcome: strings.Join(outcomes, "; ")}
+}
+
+func (s Snapshot) judgeFresh(g *graph.Graph, node *graph.Node, discarded bool) Verdict {
+	if spent := s.spentTables(g, node); len(spent) > 0 {
+		cause := fmt.Sprintf("it starts afresh, but %q has already been read, so its table would stay empty", spent[0])
+		return Verdict{node.ID, Refused, cause, node.Locate(fmt.Errorf("%s; read that again with --discard-state %s", cause, strings.Join(spent, ",")))}
+	}
+	cause, effect := "it is new, and", "sees only the rows that come from now on"
+	if discarded {
+		cause = "its state is discarded, so it"
+	}
+	if node.Plan.Source != nil {
+		effect = "reads from its start"
+	}
+	return Verdict{Operator: node.ID, Fate: StartedEmpty, Outcome: cause + " " + effect}
+}
+
+// spentTables lists the sources of an operator's tables that do not start afresh.
+func (s Snapshot) spentTables(g *graph.Graph, node *graph.Node) (spent []string) {
+	if !slices.ContainsFunc(node.Inputs, func(edge graph.Edge) bool { return node.Route(edge).Table }) {
+		return nil
+	}
 	for position, source := range g.Nodes {
 		read := slices.ContainsFunc(s.Operator(source.ID).GetInstances(), func(state *pb.InstanceState) bool { return state.GetFile() != nil })
 		if source.Plan.Source == nil || !read {
 			continue
 		}
 		fed := append(g.Downstream(position, func(reader *graph.Node, edge graph.Edge) bool { return !reader.Route(edge).Table }), position)
-		for _, node := range g.Nodes {
-			isTable := func(edge graph.Edge) bool { return node.Route(edge).Table && slices.Contains(fed, edge.From) }
-			if s.Operator(node.ID) == nil && slices.ContainsFunc(node.Inputs, isTable) {
-				misfits = append(misfits, node.Locate(fmt.Errorf("it starts afresh, but %q has already been read, so its table would stay empty; read that again with --discard-state %[1]s", source.ID)))
-			}
+		if slices.ContainsFunc(node.Inputs, func(edge graph.Edge) bool { return node.Route(edge).Table && slices.Contains(fed, edge.From) }) {
+			spent = append(spent, source.ID)
 		}
 	}
-	return misfits
+	return spent
 }

@@ -88,8 +88,9 @@ func (g *Graph) Connected(reader *Node, edge Edge, from, to int) bool {
 		return from == to%senders
 	case ByPartition:
 		return senders != readers || from == to
+	default:
+		return true
 	}
-	return true
 }
 
 // Lockstep reports whether all of a node's instances hear the same watermarks,

@@ -40,7 +40,7 @@ const (
 // ValidatorClient is a client for the tidemark.v1.Validator service.
 type ValidatorClient interface {
 	// Checks a job and finds its inputs, as Submit would, but starts and writes nothing.
-	Validate(context.Context, *connect.Request[pb.JobDefinition]) (*connect.Response[pb.Validation], error)
+	Validate(context.Context, *connect.Request[pb.ValidateRequest]) (*connect.Response[pb.Validation], error)
 }
 
 // NewValidatorClient constructs a client for the tidemark.v1.Validator service. By default, it uses
@@ -54,7 +54,7 @@ func NewValidatorClient(httpClient connect.HTTPClient, baseURL string, opts ...c
 	baseURL = strings.TrimRight(baseURL, "/")
 	validatorMethods := pb.File_tidemark_v1_validate_proto.Services().ByName("Validator").Methods()
 	return &validatorClient{
-		validate: connect.NewClient[pb.JobDefinition, pb.Validation](
+		validate: connect.NewClient[pb.ValidateRequest, pb.Validation](
 			httpClient,
 			baseURL+ValidatorValidateProcedure,
 			connect.WithSchema(validatorMethods.ByName("Validate")),
@@ -65,18 +65,18 @@ func NewValidatorClient(httpClient connect.HTTPClient, baseURL string, opts ...c
 
 // validatorClient implements ValidatorClient.
 type validatorClient struct {
-	validate *connect.Client[pb.JobDefinition, pb.Validation]
+	validate *connect.Client[pb.ValidateRequest, pb.Validation]
 }
 
 // Validate calls tidemark.v1.Validator.Validate.
-func (c *validatorClient) Validate(ctx context.Context, req *connect.Request[pb.JobDefinition]) (*connect.Response[pb.Validation], error) {
+func (c *validatorClient) Validate(ctx context.Context, req *connect.Request[pb.ValidateRequest]) (*connect.Response[pb.Validation], error) {
 	return c.validate.CallUnary(ctx, req)
 }
 
 // ValidatorHandler is an implementation of the tidemark.v1.Validator service.
 type ValidatorHandler interface {
 	// Checks a job and finds its inputs, as Submit would, but starts and writes nothing.
-	Validate(context.Context, *connect.Request[pb.JobDefinition]) (*connect.Response[pb.Validation], error)
+	Validate(context.Context, *connect.Request[pb.ValidateRequest]) (*connect.Response[pb.Validation], error)
 }
 
 // NewValidatorHandler builds an HTTP handler from the service implementation. It returns the path
@@ -105,6 +105,6 @@ func NewValidatorHandler(svc ValidatorHandler, opts ...connect.HandlerOption) (s
 // UnimplementedValidatorHandler returns CodeUnimplemented from all methods.
 type UnimplementedValidatorHandler struct{}
 
-func (UnimplementedValidatorHandler) Validate(context.Context, *connect.Request[pb.JobDefinition]) (*connect.Response[pb.Validation], error) {
+func (UnimplementedValidatorHandler) Validate(context.Context, *connect.Request[pb.ValidateRequest]) (*connect.Response[pb.Validation], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("tidemark.v1.Validator.Validate is not implemented"))
 }

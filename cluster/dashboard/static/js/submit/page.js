@@ -41,9 +41,10 @@ export class SubmitPage {
   }
 
   async #validate() {
-    const { faults, located, name, operators } = await validate(this.#definition());
+    const { faults, located, name, operators, fates } = await validate({ ...this.#definition(), from: this.#form.from.trim() });
     if (faults) return { title: "The job is not valid", faults: located?.faults ?? [{ text: faults }] };
-    return { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.` };
+    const outcomes = fates.filter(({ fate }) => fate !== "nothing to keep").map(({ operator, fate, outcome }) => ` ${operator}: ${fate}${outcome && `; ${outcome}`}.`);
+    return { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.${outcomes.join("")}` };
   }
 
   async #submit() {
