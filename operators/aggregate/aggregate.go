@@ -43,6 +43,8 @@ type Remover interface {
 type Input struct {
 	Rows *batch.Batch
 	Args []batch.Column
+	// Serial, plus a row's place in the batch, is a number that no other row of its key has had.
+	Serial int64
 }
 
 // CellError is a cell that has no result.
@@ -70,6 +72,8 @@ type Binding struct {
 	New    func() Accumulator
 	// BreaksTies is set if it needs rows' positions, and all the columns of those that have none.
 	BreaksTies bool
+	// stateNames names the saved columns, if an edit of the job can change their positions.
+	stateNames []string
 }
 
 // Added is a Function that a program has added.

@@ -58,7 +58,7 @@ func scattered(text string, rows *batch.Batch, seed uint64) (batch.Column, error
 	state.Combine([]int32{1}, state, []int32{0})
 	total.Combine([]int32{1, 1}, state, []int32{2, 1})
 	saved := must(codec.Decode(codec.Encode(&batch.Batch{Len: 2, Columns: state.Save([]int32{0, 3})})))
-	if err := (States{total}).Load([]int32{1}, saved.Columns, []int32{1}); err != nil {
+	if err := total.Load([]int32{1}, saved.Columns, []int32{1}); err != nil {
 		return batch.Column{}, err
 	}
 	return total.Finish([]int32{1})

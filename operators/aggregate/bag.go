@@ -9,41 +9,58 @@ import (
 )
 
 func bindDistinct(args []*expression.Program, _ batch.Schema) (Binding, error) {
-	item := batch.Schema{{Type: args[0].Type()}}
-	return Binding{Result: batch.Int, New: func() Accumulator {
-		return newBags(item, func(in *Input, rows []int32) []batch.Column {
-			return []batch.Column{in.Args[0].Take(rows)}
-		}, (*bags).countDistinct)
-	}}, nil
+	kind := &bagKind{item: batch.Schema{{Type: args[0].Type()}}, itemsOf: func(in *Input, rows []int32) []batch.Column {
+		return []batch.Column{in.Args[0].Take(rows)}
+	}}
+	return Binding{Result: batch.Int, New: func() Accumulator { return newBags(kind) }}, nil
 }
 
-// bags keeps a multiset of items for each cell, all in one hash table whose
-// entries are a cell and an item.
-type bags struct {
-	flat[bag]
-	table   *keys.Table
-	entries []entry
+// bagKind is an aggregate whose state is a set of items.
+type bagKind struct {
+	item batch.Schema
 	// itemsOf returns an item for each of rows, none of which has a null argument.
 	itemsOf func(in *Input, rows []int32) []batch.Column
-	finish  func(b *bags, cells []int32) batch.Column
+	// lists is set if the result is the items' values in order, and not their number.
+	lists bool
 }
 
-// The entries of a bag form a list. Links are entry numbers plus one.
-type bag struct{ first, distinct int32 }
+// bags keeps a set of items for each cell, all in one hash table whose entries are a cell
+// and an item. It counts how often each was added, so that a pane can be removed again.
+type bags struct {
+	flat[bag]
+	*bagKind
+	table   *keys.Table
+	entries []entry
+	// cold is the weight of each cell's items that are only in the store.
+	cold sparse[int64]
+	// lent is set once the store has been given the table's and the entries' memory to read.
+	lent bool
+}
+
+// The entries of a bag form a list, newest first. Links are entry numbers plus one.
+type bag struct {
+	// Those from stored on have been put into the store.
+	first, stored, distinct int32
+	// weight is about how much memory its items take.
+	weight int64
+}
 
 type entry struct {
 	count int64
 	next  int32
 }
 
-func newBags(item batch.Schema, itemsOf func(*Input, []int32) []batch.Column, finish func(*bags, []int32) batch.Column) *bags {
-	return &bags{table: keys.NewTable(slices.Concat(batch.Schema{{Type: batch.Int}}, item)), itemsOf: itemsOf, finish: finish}
+func newBags(kind *bagKind) *bags {
+	return &bags{bagKind: kind, table: keys.NewTable(slices.Concat(batch.Schema{{Type: batch.Int}}, kind.item))}
 }
 
 func (b *bags) Reset() {
+	if b.lent {
+		*b = *newBags(b.bagKind)
+	}
 	b.flat.Reset()
 	b.table.Reset()
-	b.entries = b.entries[:0]
+	b.entries, b.cold = b.entries[:0], nil
 }
 
 func (b *bags) items() *batch.Batch { return &batch.Batch{Columns: b.table.Keys()[1:]} }
@@ -55,18 +72,25 @@ func (b *bags) Add(cells []int32, in *Input, rows []int32) error {
 			owners, present = append(owners, int64(cells[i])), append(present, row)
 		}
 	}
-	b.change(owners, b.itemsOf(in, present), func(int) int64 { return 1 })
+	b.change(owners, b.itemsOf(in, present), once)
 	return nil
+}
+
+func once(int) int64 { return 1 }
+
+func entryKey(owners []int64, items []batch.Column) ([]batch.Column, []keys.Code) {
+	key := slices.Concat([]batch.Column{{Type: batch.Int, Ints: owners}}, items)
+	return key, keys.Encode(nil, key, len(owners))
 }
 
 // change adds to the number of times that each owner's bag holds an item.
 func (b *bags) change(owners []int64, items []batch.Column, by func(item int) int64) {
-	key := slices.Concat([]batch.Column{{Type: batch.Int, Ints: owners}}, items)
-	for i, id := range b.table.Insert(nil, key, keys.Encode(nil, key, len(owners))) {
+	key, codes := entryKey(owners, items)
+	for i, id := range b.table.Insert(nil, key, codes) {
 		owner := &b.cells[owners[i]]
 		if int(id) == len(b.entries) {
 			b.entries = append(b.entries, entry{next: owner.first})
-			owner.first = id + 1
+			owner.first, owner.weight = id+1, owner.weight+weigh(items, i)
 		}
 		count := &b.entries[id].count
 		if *count == 0 {
@@ -78,8 +102,29 @@ func (b *bags) change(owners []int64, items []batch.Column, by func(item int) in
 	}
 }
 
-func (b *bags) appendEntries(ids []int32, cell int32) []int32 {
-	for link := b.cells[cell].first; link != 0; link = b.entries[link-1].next {
+func weigh(items []batch.Column, row int) int64 {
+	const entryBytes = 56
+	bytes := entryBytes + 8*len(items)
+	for i := range items {
+		if column := &items[i]; column.Type.Layout() == batch.InBytes {
+			bytes += len(column.Text(row))
+		} else if column.Type.IsNested() {
+			value := column.Slice(row, row+1)
+			bytes += value.Size()
+		}
+	}
+	return int64(bytes)
+}
+
+// links is the entries of a bag from one link up to another.
+type links struct{ from, until int32 }
+
+func allOf(b *bag) links      { return links{b.first, 0} }
+func storedOf(b *bag) links   { return links{b.stored, 0} }
+func unstoredOf(b *bag) links { return links{b.first, b.stored} }
+
+func (b *bags) appendEntries(ids []int32, some links) []int32 {
+	for link := some.from; link != some.until; link = b.entries[link-1].next {
 		if b.entries[link-1].count > 0 {
 			ids = append(ids, link-1)
 		}
@@ -88,65 +133,81 @@ func (b *bags) appendEntries(ids []int32, cell int32) []int32 {
 }
 
 func (b *bags) Combine(cells []int32, from Accumulator, fromCells []int32) {
-	b.transfer(cells, from.(*bags), fromCells, 1)
+	b.transfer(cells, from.(*bags), fromCells, allOf, 1)
+	b.addCold(cells, from.(*bags).cold, fromCells, 1)
 }
 
 func (b *bags) Remove(cells []int32, from Accumulator, fromCells []int32) {
-	b.transfer(cells, from.(*bags), fromCells, -1)
+	b.transfer(cells, from.(*bags), fromCells, allOf, -1)
+	b.addCold(cells, from.(*bags).cold, fromCells, -1)
 }
 
-func (b *bags) transfer(cells []int32, from *bags, fromCells []int32, sign int64) {
+// move is Combine into empty cells, whose items then count as stored if they did before.
+func (b *bags) move(cells []int32, from *bags, fromCells []int32) {
+	b.transfer(cells, from, fromCells, storedOf, 1)
+	for _, cell := range cells {
+		b.cells[cell].stored = b.cells[cell].first
+	}
+	b.transfer(cells, from, fromCells, unstoredOf, 1)
+	b.addCold(cells, from.cold, fromCells, 1)
+}
+
+func (b *bags) addCold(cells []int32, weights sparse[int64], rows []int32, sign int64) {
+	for i := 0; len(weights) > 0 && i < len(rows); i++ {
+		if weight := weights.get(rows[i]); weight != 0 {
+			*b.cold.at(cells[i]) += sign * weight
+		}
+	}
+}
+
+func (b *bags) transfer(cells []int32, from *bags, fromCells []int32, which func(*bag) links, sign int64) {
 	var owners []int64
 	var ids []int32
 	for i, cell := range fromCells {
-		for ids = from.appendEntries(ids, cell); len(owners) < len(ids); {
+		for ids = from.appendEntries(ids, which(&from.cells[cell])); len(owners) < len(ids); {
 			owners = append(owners, int64(cells[i]))
 		}
 	}
 	b.change(owners, from.items().Take(ids).Columns, func(i int) int64 { return sign * from.entries[ids[i]].count })
 }
 
-func (b *bags) Finish(cells []int32) (batch.Column, error) { return b.finish(b, cells), nil }
-
-func (b *bags) countDistinct(cells []int32) batch.Column {
-	return field(b.cells, cells, func(owner *bag) int64 { return int64(owner.distinct) })
+// Finish leaves out the items that are only in the store.
+func (b *bags) Finish(cells []int32) (batch.Column, error) {
+	if b.lists {
+		return b.listInOrder(cells), nil
+	}
+	return field(b.cells, cells, func(owner *bag) int64 { return int64(owner.distinct) }), nil
 }
 
-// Save gives a list for each of the items' columns, and then a list of their counts.
-func (b *bags) Save(cells []int32) []batch.Column {
+// Save gives each cell's items as sortable bytes, one after another.
+func (b *bags) Save(cells []int32) []batch.Column { return []batch.Column{b.encode(cells, allOf)} }
+
+func (b *bags) encode(cells []int32, which func(*bag) links) batch.Column {
+	saved, items := batch.Column{Type: batch.Bytes}, b.items().Columns
 	var ids []int32
-	offsets := make([]uint32, len(cells)+1)
-	for i, cell := range cells {
-		ids = b.appendEntries(ids, cell)
-		offsets[i+1] = uint32(len(ids))
+	var text []byte
+	for _, cell := range cells {
+		ids, text = b.appendEntries(ids[:0], which(&b.cells[cell])), text[:0]
+		for _, id := range ids {
+			for i := range items {
+				text = items[i].AppendSortable(text, int(id))
+			}
+		}
+		saved.AppendText(text)
 	}
-	columns := b.items().Take(ids).Columns
-	columns = append(columns, field(b.entries, ids, func(e *entry) int64 { return e.count }))
-	for i, items := range columns {
-		columns[i] = batch.Column{Type: batch.ListOf(items.Type), Offsets: offsets, Items: &items}
-	}
-	return columns
+	return saved
 }
 
 func (b *bags) Load(cells []int32, saved []batch.Column, rows []int32) error {
 	var owners []int64
-	items := make([]batch.Column, len(saved))
+	items := batch.New(b.item).Columns
 	for i, row := range rows {
-		for column := range saved {
-			list := saved[column].List(int(row))
-			items[column].Type = list.Type
-			for item := range list.Len() {
-				items[column].AppendFrom(&list, item)
+		for text := saved[0].Text(int(row)); len(text) > 0; owners = append(owners, int64(cells[i])) {
+			for column := range items {
+				text = items[column].ReadSortable(text)
 			}
 		}
-		for len(owners) < items[0].Len() {
-			owners = append(owners, int64(cells[i]))
-		}
 	}
-	if slices.ContainsFunc(items, func(column batch.Column) bool { return column.Len() != len(owners) }) {
-		return errSavedState
-	}
-	counts := items[len(items)-1].Ints
-	b.change(owners, items[:len(items)-1], func(i int) int64 { return counts[i] })
+	b.change(owners, items, once)
 	return nil
 }

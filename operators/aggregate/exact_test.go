@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/operator"
 )
 
 // exactly works out the sum, the mean and the deviation with fractions.
@@ -80,40 +78,6 @@ func TestSumsThatPassTheLargestFloatOnTheWay(t *testing.T) {
 	expectInAnyOrder(t, floats(1e308, 1e308, math.Inf(-1)), map[string]string{"sum(x)": `"-Inf"`})
 	expectInAnyOrder(t, floats(math.Inf(1), 1, math.Inf(-1)), map[string]string{"sum(x)": `"NaN"`, "avg(x)": `"NaN"`})
 	expectInAnyOrder(t, floats(math.Copysign(0, -1), math.Copysign(0, -1)), map[string]string{"sum(x)": "0", "avg(x)": "0", "stddev(x)": "0"})
-}
-
-func TestStateOfFormat1TakesMoreRows(t *testing.T) {
-	var calls []*Call
-	for _, text := range []operator.Expression{"sum(x)", "count()", "stddev(x)", "last(x)", "avg(x)"} {
-		calls = append(calls, must(Compile(nil, text, schemaOf(floats()))))
-	}
-	count, at := ints(2).Columns[0], batch.Column{Type: batch.Timestamp, Ints: []int64{5}}
-	float := func(value float64) batch.Column { return floats(value).Columns[0] }
-	// The rows were 2 and 4, but for the sum's 1e16 and 1.
-	saved := []batch.Column{
-		count, float(1e16), float(1),
-		count,
-		count, float(2), float(1), float(2),
-		at, float(4), float(4),
-		count, float(math.Inf(1)), float(math.NaN()),
-	}
-	states, cell := NewStates(calls), []int32{0}
-	states.Grow(1)
-	if err := states.Load(cell, Migrate(calls, saved), cell); err != nil {
-		t.Fatal(err)
-	}
-	more := floats(3)
-	more.Times, more.Origin.Positions = at.Ints, []batch.Position{{Partition: "a", Row: 1}}
-	for i, want := range []string{"10000000000000004", "3", "1", "3", `"+Inf"`} {
-		var in Input
-		calls[i].Evaluate(&in, more)
-		if err := states[i].Add(cell, &in, cell); err != nil {
-			t.Fatal(err)
-		}
-		if result := must(states[i].Finish(cell)); string(result.AppendJSON(nil, 0)) != want {
-			t.Errorf("%s = %s, want %s", calls[i], result.AppendJSON(nil, 0), want)
-		}
-	}
 }
 
 func BenchmarkFloats(b *testing.B) {

@@ -9,16 +9,16 @@ import (
 
 var errSavedState = errors.New("the saved state does not fit the aggregates; start the job without it")
 
-// States holds an accumulator for each of several aggregates, with the same cells in all.
+// States holds an accumulator for each of several aggregates, with the same cells in all, and then one of its own.
 type States []Accumulator
 
 // NewStates returns accumulators with no cells.
 func NewStates(calls []*Call) States {
-	states := make(States, len(calls))
+	states := make(States, len(calls), len(calls)+1)
 	for i, call := range calls {
 		states[i] = call.New()
 	}
-	return states
+	return append(states, &ages{})
 }
 
 // Grow adds empty cells until there are this many.
@@ -42,7 +42,18 @@ func (s States) Combine(cells []int32, from States, fromCells []int32) {
 	}
 }
 
-// Save returns the saved columns of each aggregate in turn.
+// Move is Combine into empty cells that take the others' place, and so know which of their items have been stored.
+func (s States) Move(cells []int32, from States, fromCells []int32) {
+	for i, state := range s {
+		if b, isBag := state.(*bags); isBag {
+			b.move(cells, from[i].(*bags), fromCells)
+		} else {
+			state.Combine(cells, from[i], fromCells)
+		}
+	}
+}
+
+// Save returns the saved columns of each aggregate in turn, for cells that have never been in the store.
 func (s States) Save(cells []int32) []batch.Column {
 	var saved []batch.Column
 	for _, state := range s {

@@ -33,7 +33,12 @@ func bindRanked(value, rankType batch.Type, input batch.Schema, wanted, onTie di
 		columns := slices.Concat([]batch.Column{rank(in)}, in.Rows.Columns, in.Args[:1])
 		return &batch.Batch{Columns: columns, Times: in.Rows.Times, Origin: batch.Origin{Positions: in.Rows.Origin.Positions}}
 	}}
-	return Binding{Result: value, BreaksTies: true, New: func() Accumulator { return newWinners(schema, rules) }}
+	names := []string{"rank"}
+	for _, field := range input {
+		names = append(names, "of "+field.Name)
+	}
+	names = append(names, "value", "time", "partition", "row")
+	return Binding{Result: value, BreaksTies: true, stateNames: names, New: func() Accumulator { return newWinners(schema, rules) }}
 }
 
 // contest says which of two candidates is better. A candidate's first column is
@@ -115,11 +120,7 @@ func (w *winners) Load(cells []int32, saved []batch.Column, rows []int32) error 
 			loaded.Origin.AppendPosition(row, position)
 		}
 	}
-	all := make([]int32, len(rows))
-	for i := range all {
-		all[i] = int32(i)
-	}
-	w.offer(cells, loaded, all)
+	w.offer(cells, loaded, upTo(len(rows)))
 	return nil
 }
 

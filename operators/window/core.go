@@ -8,14 +8,20 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/format1"
 	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/keys"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // core is what fixed windows and sessions share.
 type core struct {
 	*spec
-	ctx       operator.Context
+	ctx    operator.Context
+	store  *state.Store
+	stored *aggregate.Stored
+	// old is what the window saved in storage format 1, if it did.
+	old       format1.Window
 	watermark int64
 	results   results
 	late      lateness.Gate
@@ -33,10 +39,13 @@ type core struct {
 
 func (s *spec) newCore(ctx operator.Context) *core {
 	c := &core{spec: s, ctx: ctx, watermark: eventtime.None, late: lateness.NewGate(ctx, lateOutput, lateName, 0), arguments: make([]aggregate.Input, len(s.calls))}
+	c.store, c.old = state.Of(ctx), format1.WindowOf(ctx, s.input, s.listed)
+	c.stored = aggregate.NewStored(s.calls, c.old.Editions())
 	if s.traced {
 		c.trace = newTracer(s, ctx)
 	}
 	c.results = newResults(s, ctx, c.trace)
+	c.results.items = c.stored.OpenItems(c.store, state.Spec{Name: "unused"})
 	return c
 }
 
@@ -48,7 +57,12 @@ func (s *spec) LateRule() lateness.Rule {
 func (c *core) begin(rows *batch.Batch) error {
 	c.rows, c.rowKeys = rows, rows.Pick(c.key)
 	c.codes = keys.Encode(c.codes, c.rowKeys, rows.Len)
+	var serial int64
+	if c.breaksTies() {
+		serial = c.store.Serials(rows.Len)
+	}
 	for i, call := range c.calls {
+		c.arguments[i].Serial = serial
 		if failed := call.Evaluate(&c.arguments[i], rows); failed != nil {
 			row := batch.NewJSONWriter(c.input.Pick(c.reads)).AppendRow(nil, &batch.Batch{Columns: rows.Pick(c.reads)}, failed.Row)
 			return fmt.Errorf("aggregate %s, in a row with %.300s: %w", c.names[i], row, failed.Err)
@@ -65,8 +79,8 @@ func (c *core) Borrows() bool {
 
 // add folds rows of the current batch into cells.
 func (c *core) add(states aggregate.States, cells, rows []int32) error {
-	for i, state := range states {
-		if err := state.Add(cells, &c.arguments[i], rows); err != nil {
+	for i := range c.calls {
+		if err := states[i].Add(cells, &c.arguments[i], rows); err != nil {
 			return fmt.Errorf("aggregate %s: %w", c.names[i], err)
 		}
 	}

@@ -31,9 +31,7 @@ type formulaScope struct {
 	column string
 }
 
-// planAggregates adds to the result, which holds the key and the bounds. The state has an
-// accumulator for each entry that is a plain call, in order, and then for each other call
-// that is new. So a formula over calls that are there already leaves the state as it is.
+// planAggregates adds to the result, which holds the key and the bounds. Equal calls share an accumulator.
 func (s *spec) planAggregates(p *operator.Planner, entries operator.Named[operator.Expression], reserved batch.Schema) error {
 	scope := &formulaScope{spec: s, planner: p, visible: slices.Clone(s.result)}
 	plain := make([]*tree.Node, len(entries))
@@ -41,7 +39,7 @@ func (s *spec) planAggregates(p *operator.Planner, entries operator.Named[operat
 		// Any fault shows below, where the entry is read as a formula.
 		if call, err := aggregate.Compile(p, entry.Value, s.input); err == nil {
 			scope.column = entry.Name
-			plain[i] = scope.add(call)
+			plain[i], s.listed = scope.add(call), append(s.listed, call.String())
 		}
 	}
 	for i, entry := range entries {
@@ -87,13 +85,16 @@ func (f *formulaScope) Compile(text operator.Expression) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if known := slices.IndexFunc(f.calls, func(other *aggregate.Call) bool { return other.String() == call.String() }); known >= 0 {
-		return f.columnOf(known), nil
+	if !slices.Contains(f.listed, call.String()) {
+		f.listed = append(f.listed, call.String())
 	}
 	return f.add(call), nil
 }
 
 func (f *formulaScope) add(call *aggregate.Call) *tree.Node {
+	if known := slices.IndexFunc(f.calls, func(other *aggregate.Call) bool { return other.String() == call.String() }); known >= 0 {
+		return f.columnOf(known)
+	}
 	f.names, f.calls = append(f.names, f.column), append(f.calls, call)
 	return f.columnOf(len(f.calls) - 1)
 }

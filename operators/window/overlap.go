@@ -58,14 +58,14 @@ type straggler struct {
 
 func newOverlap(groups *groups) *overlap {
 	o := &overlap{groups: groups, total: groups.take()}
+	front, back, loose := aggregate.NewStates(groups.calls), aggregate.NewStates(groups.calls), aggregate.NewStates(groups.calls)
 	for i, state := range o.total.states {
 		if _, ok := state.(aggregate.Remover); ok {
 			o.removable = append(o.removable, i)
 			continue
 		}
-		call := groups.calls[i]
 		o.stacked = append(o.stacked, i)
-		o.front, o.back, o.loose = append(o.front, call.New()), append(o.back, call.New()), append(o.loose, call.New())
+		o.front, o.back, o.loose = append(o.front, front[i]), append(o.back, back[i]), append(o.loose, loose[i])
 	}
 	return o
 }

@@ -34,6 +34,7 @@ type due struct {
 	// Retractions have no states, and so null aggregates.
 	states aggregate.States
 	cells  []int32
+	locate aggregate.Locate
 	// These three go into the output as they are.
 	starts, ends, revisions []int64
 }
@@ -43,13 +44,38 @@ type results struct {
 	*spec
 	gatherer
 	trace *tracer
+	// items is for the operator to open.
+	items *aggregate.Items
 }
 
 func newResults(s *spec, ctx operator.Context, trace *tracer) results {
-	return results{s, gatherer{limit: ctx.Instance().BatchRows, send: func(rows *batch.Batch) { ctx.Emit(mainOutput, rows) }}, trace}
+	return results{spec: s, trace: trace, gatherer: gatherer{limit: ctx.Instance().BatchRows, send: func(rows *batch.Batch) { ctx.Emit(mainOutput, rows) }}}
 }
 
+// emit takes as many results at a time as their bags leave room for.
 func (r *results) emit(d due) error {
+	for d.states != nil {
+		fitting := r.items.Fitting(d.states, d.cells)
+		if fitting == len(d.cells) {
+			break
+		}
+		if err := r.emitAll(d.slice(0, fitting)); err != nil {
+			return err
+		}
+		d = d.slice(fitting, len(d.cells))
+	}
+	return r.emitAll(d)
+}
+
+func (d due) slice(from, to int) due {
+	d.keyRows, d.cells, d.starts, d.ends = d.keyRows[from:to], d.cells[from:to], d.starts[from:to:to], d.ends[from:to:to]
+	if d.revisions != nil {
+		d.revisions = d.revisions[from:to:to]
+	}
+	return d
+}
+
+func (r *results) emitAll(d due) error {
 	rows := &batch.Batch{Len: len(d.keyRows), Columns: make([]batch.Column, 0, len(r.result)), Times: make([]int64, len(d.ends))}
 	for i, end := range d.ends {
 		rows.Times[i] = end - 1
@@ -90,8 +116,8 @@ func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
 		return values, nil
 	}
 	operands := &batch.Batch{Len: rows.Len, Times: rows.Times, Columns: slices.Grow(slices.Clip(rows.Columns), len(r.calls))}
-	for i, state := range d.states {
-		finished, err := state.Finish(d.cells)
+	for i := range r.calls {
+		finished, err := r.items.Finish(d.states, i, d.cells, d.locate)
 		if failed, ok := errors.AsType[*aggregate.CellError](err); ok {
 			err = r.blame(r.names[i], d, failed.Index, err)
 		}
@@ -102,50 +128,37 @@ func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
 	}
 	for i, f := range r.formulas {
 		var failed []expression.RowError
-		if values[i], failed = f.Eval(operands); len(failed) > 0 {
+		if values[i], failed = f.Eval(operands); d.states.MayLack() {
+			values[i], failed = r.withoutLacking(f, d, values[i], failed)
+		}
+		if len(failed) > 0 {
 			return nil, r.blame(f.name, d, failed[0].Row, failed[0].Err)
 		}
 	}
 	return values, nil
 }
 
+// withoutLacking makes a formula null, whatever it gave, for the cells that lack one of its calls.
+func (r *results) withoutLacking(f formula, d due, values batch.Column, failed []expression.RowError) (batch.Column, []expression.RowError) {
+	const bounds = 2
+	firstCall, reads, known := len(r.key)+bounds, f.Reads(), batch.Column{Type: values.Type}
+	lacks := func(row int) bool {
+		return slices.ContainsFunc(reads, func(read int) bool { return read >= firstCall && r.items.Lacks(d.states, read-firstCall, d.cells[row]) })
+	}
+	for row := range d.cells {
+		if lacks(row) {
+			known.AppendNull()
+		} else {
+			known.AppendFrom(&values, row)
+		}
+	}
+	return known, slices.DeleteFunc(failed, func(e expression.RowError) bool { return lacks(e.Row) })
+}
+
 func (r *results) blame(column string, d due, result int, err error) error {
 	key := batch.NewJSONWriter(r.keySchema()).AppendRow(nil, &batch.Batch{Columns: d.keys}, int(d.keyRows[result]))
 	return fmt.Errorf("aggregate %s, for the key %s in the window [%s, %s): %w",
 		column, key, eventtime.Format(d.starts[result]), eventtime.Format(d.ends[result]), err)
-}
-
-// gatherer passes large batches on as they are, and joins small ones up to a limit.
-type gatherer struct {
-	limit   int
-	send    func(*batch.Batch)
-	pending *batch.Batch
-}
-
-func (g *gatherer) add(rows *batch.Batch) {
-	const worthSending = 256
-	if rows.Len >= worthSending {
-		g.flush()
-		g.send(rows)
-		return
-	}
-	if g.pending != nil && g.pending.Len+rows.Len > g.limit {
-		g.flush()
-	}
-	if g.pending == nil {
-		g.pending = rows.Take(nil)
-	}
-	for row := range rows.Len {
-		g.pending.AppendRow(rows, row)
-	}
-	g.pending.Times = append(g.pending.Times, rows.Times...)
-}
-
-func (g *gatherer) flush() {
-	if g.pending != nil {
-		g.send(g.pending)
-		g.pending = nil
-	}
 }
 
 func intColumn(values []int64) batch.Column { return batch.Column{Type: batch.Int, Ints: values} }

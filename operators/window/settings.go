@@ -58,6 +58,8 @@ type spec struct {
 	names    []string
 	calls    []*aggregate.Call
 	formulas []formula
+	// listed has the text of each entry that is a plain call, and then of each other call that is new.
+	listed   []string
 	lateness int64
 	early    time.Duration
 
@@ -191,13 +193,10 @@ func (s *spec) stateShape() map[string]string {
 	if s.shape != nil {
 		described["window"] = s.shape.String()
 	}
-	calls := make([]string, len(s.calls))
-	for i, call := range s.calls {
-		if calls[i] = call.String(); call.BreaksTies {
-			described["input"] = s.input.String()
-		}
+	if s.breaksTies() {
+		described["input"] = s.input.String()
 	}
-	described["aggregate"] = strings.Join(calls, ", ")
+	described["aggregate"] = strings.Join(s.listed, ", ")
 	return described
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/runtime/keys"
 )
 
@@ -26,7 +25,6 @@ func (k keyedTable) restore(c *core, load func(savedRows) error) error {
 	for _, rows := range c.ctx.Restored(k.name) {
 		saved, err := k.split(c.spec, rows)
 		if err == nil {
-			saved.states = aggregate.Migrate(c.calls, saved.states)
 			err = load(saved)
 		}
 		if err != nil {

@@ -72,8 +72,14 @@ type Restore struct {
 	first, last int
 }
 
-// Shape returns the operator's as it was saved.
-func (r Restore) Shape() map[string]string { return r.shape }
+// Shape returns the operator's as it was saved, with types as they are now written.
+func (r Restore) Shape() map[string]string {
+	shape := map[string]string{}
+	for setting, text := range r.shape {
+		shape[setting] = upgradeTypes(text)
+	}
+	return shape
+}
 
 // IsFresh reports whether no checkpoint has covered the operator.
 func (r Restore) IsFresh() bool { return len(r.saved) == 0 }

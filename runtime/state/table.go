@@ -102,6 +102,11 @@ func (t *Table) PutAll(parts iter.Seq[*batch.Batch]) {
 // Backfill is Put for a snapshot that is under way: the rows are as they were at its barrier. It never waits.
 func (t *Table) Backfill(rows *batch.Batch) { t.backfill(rows, false) }
 
+// BackfillAll is PutAll on the same terms.
+func (t *Table) BackfillAll(parts iter.Seq[*batch.Batch]) {
+	t.backfilled.list = append(t.backfilled.list, change{parts: parts})
+}
+
 // BackfillDelete is Delete on the same terms.
 func (t *Table) BackfillDelete(rows *batch.Batch) { t.backfill(rows, true) }
 

@@ -1,0 +1,96 @@
+package aggregate
+
+import (
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// EditionsTable has the number of the job's edition under an empty name, and under each call's
+// text the edition since which the job has had it. An edit that adds a call starts a new edition.
+const EditionsTable = "editions"
+
+var editionsSchema = batch.Schema{{Name: "call", Type: batch.String}, {Name: "since", Type: batch.Int}}
+
+// FirstEdition returns the rows of EditionsTable for a job that has always had these calls.
+func FirstEdition(calls []string) *batch.Batch {
+	return editionRows(0, calls, make([]int64, len(calls)))
+}
+
+func editionRows(edition int64, calls []string, since []int64) *batch.Batch {
+	rows := batch.New(editionsSchema)
+	rows.Columns[0].AppendString("")
+	for _, call := range calls {
+		rows.Columns[0].AppendString(call)
+	}
+	rows.Len, rows.Columns[1].Ints = len(calls)+1, append([]int64{edition}, since...)
+	return rows
+}
+
+// editions tells which aggregates have seen all of a cell's rows.
+type editions struct {
+	current int64
+	texts   []string
+	since   []int64
+}
+
+func newEditions(calls []*Call, saved []*batch.Batch) editions {
+	known := map[string]int64{}
+	for _, rows := range saved {
+		for row := range rows.Len {
+			known[string(rows.Columns[0].Text(row))] = rows.Columns[1].Ints[row]
+		}
+	}
+	e := editions{current: known[""]}
+	for _, call := range calls {
+		since, had := known[call.String()]
+		if !had && len(known) > 0 {
+			since, e.current = known[""]+1, known[""]+1
+		}
+		e.texts, e.since = append(e.texts, call.String()), append(e.since, since)
+	}
+	return e
+}
+
+// Editions returns the table that every snapshot must have.
+func (e *editions) Editions() operator.Table {
+	return operator.Table{Name: EditionsTable, Rows: editionRows(e.current, e.texts, e.since)}
+}
+
+// Lacks reports whether a cell has rows from before a call was added.
+func (e *editions) Lacks(states States, call int, cell int32) bool {
+	return e.current-states.ages().of.get(cell) < e.since[call]
+}
+
+// MayLack is false if no cell lacks any call.
+func (s States) MayLack() bool { return len(s.ages().of) > 0 }
+
+// Backdate says that cells have rows of the first edition.
+func (e *editions) Backdate(states States, cells []int32) {
+	for _, cell := range cells {
+		states.ages().raise(cell, e.current)
+	}
+}
+
+// ages is the last of any States. It holds how many editions ago each cell got its first row.
+type ages struct{ of sparse[int64] }
+
+func (s States) ages() *ages { return s[len(s)-1].(*ages) }
+
+func (a *ages) raise(cell int32, age int64) {
+	if age > a.of.get(cell) {
+		*a.of.at(cell) = age
+	}
+}
+
+func (a *ages) Combine(cells []int32, from Accumulator, fromCells []int32) {
+	for i, others := 0, from.(*ages).of; len(others) > 0 && i < len(cells); i++ {
+		a.raise(cells[i], others.get(fromCells[i]))
+	}
+}
+
+func (a *ages) Reset()                                    { a.of = nil }
+func (*ages) Grow(int)                                    {}
+func (*ages) Add([]int32, *Input, []int32) error          { return nil }
+func (*ages) Finish([]int32) (batch.Column, error)        { return batch.Column{}, nil }
+func (*ages) Save([]int32) []batch.Column                 { return nil }
+func (*ages) Load([]int32, []batch.Column, []int32) error { return nil }
