@@ -1,16 +1,17 @@
 package ordered
 
 import (
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/format1"
 	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/operators/timeorder"
 	"github.com/tidemark/tidemark/operators/window/shape"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 type dedupeSettings struct {
@@ -34,138 +35,105 @@ func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	plan.Span, plan.Shape["within"] = s.Within, eventtime.FormatDuration(s.Within)
 	plan.NeedsPositions = true
+	plan.Adapt["within"] = s.adaptWithin
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		d := &dedupe{
-			ctx: ctx, schema: schema, key: key, within: s.Within.Microseconds(), grace: grace, batchRows: ctx.Instance().BatchRows,
+			ctx: ctx, store: state.Of(ctx), key: key, grace: grace,
 			gate: lateness.NewGate(ctx, lateOutput, lateName, grace), watermark: eventtime.None,
 		}
-		d.load(ctx.Restored(keptTable), ctx.Restored(waitingTable))
-		return d, nil
+		return d, d.open(schema, s.Within.Microseconds())
 	}
 	return plan, nil
 }
 
-// keptTable has a key's columns and then the time of its last kept row.
-const keptTable = "kept"
+func (s *dedupeSettings) adaptWithin(saved string) (outcome string, allowed bool) {
+	before, err := eventtime.ParseDuration(saved)
+	if err != nil {
+		return "", false
+	}
+	outcome = "the keys that are remembered get the new length, counted from their last kept rows"
+	if s.Within > before {
+		outcome += fmt.Sprintf("; those last kept %s or more before the watermark are already forgotten, so the next row of each is kept", saved)
+	}
+	return outcome, true
+}
 
 type dedupe struct {
-	ctx       operator.Context
-	schema    batch.Schema
-	key       []int
-	within    int64
-	grace     int64
-	batchRows int
-	gate      lateness.Gate
+	ctx   operator.Context
+	store *state.Store
+	key   []int
+	grace int64
+	gate  lateness.Gate
 	// watermark is behind the input's by the grace.
 	watermark int64
 
 	waiting *timeorder.Buffer
-	keys    held.Keys
-	// lastKept has a time for each key, or eventtime.None.
-	lastKept []int64
-	// recent has, in order, the times of the kept rows that can still have duplicates.
-	recent []int64
-
-	passed []int32
+	kept    *keptKeys
 }
 
-func (d *dedupe) load(kept, waits []*batch.Batch) {
-	d.waiting, d.keys = timeorder.New(d.schema), held.NewKeys(d.schema.Pick(d.key))
-	d.lastKept, d.recent = nil, nil
-	for _, part := range kept {
-		times := part.Columns[len(d.key)].Ints
-		for row, id := range d.idsOf(part.Columns[:len(d.key)], part.Len, held.All(part)) {
-			d.lastKept[id] = times[row]
-		}
-		d.recent = append(d.recent, times...)
+func (d *dedupe) open(schema batch.Schema, within int64) (err error) {
+	if d.kept, err = openKept(d.store, schema.Pick(d.key), within); err != nil {
+		return err
 	}
-	slices.Sort(d.recent)
-	for _, part := range waits {
-		all := held.All(part)
-		d.waiting.Add(part, all, d.idsOf(part.Pick(d.key), part.Len, all))
+	if d.waiting, err = timeorder.Open(d.store, timeorder.Spec{Name: waitingTable, Schema: schema, Key: d.key}); err != nil {
+		return err
 	}
+	d.store.Attach(d)
+	if err := format1.Kept(d.ctx, d.kept.restore); err != nil {
+		return err
+	}
+	return format1.Waiting(d.ctx, d.waiting, inputSetting)
 }
-
-func (d *dedupe) idsOf(key []batch.Column, total int, rows []int32) []int32 {
-	ids := d.keys.Add(key, total, rows)
-	d.lastKept = held.Extend(d.lastKept, d.keys.Len(), eventtime.None)
-	return ids
-}
-
-// covers reports whether a row kept at one time makes a duplicate of one at a later time.
-func (d *dedupe) covers(kept, later int64) bool { return later < eventtime.Add(kept, d.within) }
 
 func (d *dedupe) LateRule() lateness.Rule { return d.gate.Rule() }
 
 func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 	onTime := d.gate.Admit(rows, rows.Times, d.watermark)
-	ids := d.idsOf(rows.Pick(d.key), rows.Len, onTime)
 	// Nothing can displace a kept row, so its duplicates need not wait.
-	undecided := 0
-	for i, row := range onTime {
-		if !d.covers(d.lastKept[ids[i]], rows.Times[row]) {
-			onTime[undecided], ids[undecided] = row, ids[i]
-			undecided++
-		}
-	}
-	d.ctx.Count(operator.Duplicate, len(onTime)-undecided)
-	d.waiting.Add(rows, onTime[:undecided], ids[:undecided])
-	return nil
+	undecided := d.kept.withoutKnownDuplicates(rows.Pick(d.key), rows.Times, onTime)
+	d.ctx.Count(operator.Duplicate, len(onTime)-len(undecided))
+	d.waiting.Add(rows, undecided)
+	return d.store.Grew(rows.Size())
 }
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
-	watermark = eventtime.Add(watermark, -d.grace)
-	d.watermark = watermark
-	for d.waiting.Due(watermark) {
-		for _, row := range d.waiting.Next() {
-			d.decide(row)
+	d.watermark = eventtime.Add(watermark, -d.grace)
+	for d.waiting.Earliest() < d.watermark {
+		chunk, err := d.waiting.Next(d.watermark)
+		if err == nil {
+			err = d.decide(chunk.Batch)
+		}
+		if err != nil {
+			return 0, err
 		}
 	}
-	d.flush()
-	for len(d.recent) > 0 && !d.covers(d.recent[0], watermark) {
-		d.recent = d.recent[1:]
-	}
-	// A waiting row keeps itself alive, and at most one key.
-	if held.Sparse(d.waiting.Rows.Len+d.keys.Len(), 2*d.waiting.Len()+len(d.recent), d.batchRows) {
-		d.load([]*batch.Batch{d.kept().Rows}, []*batch.Batch{d.waiting.Table(waitingTable, d.key).Rows})
-	}
-	return watermark, nil
+	d.kept.expire(d.watermark)
+	return d.watermark, nil
 }
 
-func (d *dedupe) decide(row int32) {
-	at, last := d.waiting.Rows.Times[row], &d.lastKept[d.waiting.Keys[row]]
-	if d.covers(*last, at) {
-		d.ctx.Count(operator.Duplicate, 1)
-		return
+func (d *dedupe) decide(rows *batch.Batch) error {
+	d.kept.expire(rows.Times[0])
+	passed, err := d.kept.admit(rows.Pick(d.key), rows.Times)
+	if err != nil {
+		return err
 	}
-	*last, d.recent = at, append(d.recent, at)
-	if d.passed = append(d.passed, row); len(d.passed) == d.batchRows {
-		d.flush()
+	size := rows.Size()
+	if duplicates := rows.Len - len(passed); duplicates > 0 {
+		d.ctx.Count(operator.Duplicate, duplicates)
+		rows = rows.Take(passed)
 	}
-}
-
-func (d *dedupe) flush() {
-	if len(d.passed) > 0 {
-		d.ctx.Emit(mainOutput, d.waiting.Rows.Take(d.passed))
-		d.passed = d.passed[:0]
-	}
-}
-
-func (d *dedupe) kept() operator.Table {
-	var live []int32
-	for id, at := range d.lastKept {
-		if d.covers(at, d.watermark) {
-			live = append(live, int32(id))
-		}
-	}
-	all := batch.Batch{Columns: append(slices.Clip(d.keys.Keys()), batch.Column{Type: batch.Timestamp, Ints: d.lastKept})}
-	table := operator.Table{Name: keptTable, Rows: all.Take(live)}
-	for position := range d.key {
-		table.Key = append(table.Key, position)
-	}
-	return table
+	d.ctx.Emit(mainOutput, rows)
+	return d.store.Grew(size)
 }
 
 func (d *dedupe) Snapshot() ([]operator.Table, error) {
-	return []operator.Table{d.kept(), d.waiting.Table(waitingTable, d.key), d.gate.Table()}, nil
+	d.kept.save()
+	d.waiting.Save()
+	return []operator.Table{d.gate.Table()}, nil
+}
+
+func (d *dedupe) Spill() error {
+	d.kept.spill()
+	d.waiting.Spill()
+	return nil
 }

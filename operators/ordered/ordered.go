@@ -9,6 +9,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 const (
@@ -16,7 +17,12 @@ const (
 	lateOutput
 )
 
-const lateName = "late"
+const (
+	lateName     = "late"
+	waitingTable = "waiting"
+	// inputSetting is where a plan's Shape has the input's columns.
+	inputSetting = "input"
+)
 
 // Definitions returns top-n and dedupe.
 func Definitions() []operator.Definition {
@@ -53,8 +59,7 @@ func keyedPlan(input operator.Stream, names []string, output batch.Schema) (*ope
 		Routes:    []operator.Route{{Key: key}},
 		Single:    len(key) == 0,
 		NeedsTime: true,
-		Shape:     map[string]string{"input": input.Schema.String(), "key": input.Schema.Pick(key).String()},
+		Shape:     map[string]string{inputSetting: input.Schema.String(), "key": input.Schema.Pick(key).String()},
+		Adapt:     map[string]func(string) (string, bool){inputSetting: state.AdaptColumns(input.Schema)},
 	}, key, nil
 }
-
-const waitingTable = "waiting"
