@@ -12,7 +12,6 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/lateness"
-	"github.com/tidemark/tidemark/operators/timeorder"
 )
 
 // instance runs what one call of Build declared.
@@ -35,7 +34,7 @@ type instance struct {
 	entries                 map[string]*entry
 	eventAlarms, wallAlarms alarms
 	// waiting and gates serve InEventTimeOrder, and have an entry for each input.
-	waiting []*timeorder.Buffer
+	waiting []*waitingRows
 	gates   []lateness.Gate
 	calls   []*call
 	// heaviest lists the keys with the most state, of those that StateBytes has come across.

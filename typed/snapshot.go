@@ -9,7 +9,6 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/lateness"
-	"github.com/tidemark/tidemark/operators/timeorder"
 	"github.com/tidemark/tidemark/runtime/structs"
 )
 
@@ -106,7 +105,7 @@ func (in *instance) restore() error {
 	}
 	for input := 0; in.ordered && input < len(in.inputs); input++ {
 		in.gates = append(in.gates, lateness.NewGate(in.ctx, in.lateOutput(input), in.lateName(input), 0))
-		in.waiting = append(in.waiting, timeorder.NewWithPlaces(in.streams[input].Schema))
+		in.waiting = append(in.waiting, newWaitingRows(in.streams[input].Schema))
 		for _, rows := range in.ctx.Restored(waitingPrefix + in.inputNames[input]) {
 			in.waiting[input].Add(rows, held.All(rows), nil)
 		}
