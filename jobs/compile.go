@@ -20,12 +20,13 @@ type jobSettings struct {
 	Name        string             `setting:"name" doc:"The job's name; by default its file's, without the extension."`
 	Parallelism int                `setting:"parallelism" doc:"How many instances each operator has, unless it sets its own."`
 	Checkpoint  checkpointSettings `setting:"checkpoint" doc:"How often, and where, the job saves its state."`
-	MemoryLimit *byteSize          `setting:"memory_limit" doc:"The most memory that the job's state may take on all nodes together, such as 2GB. Past it, the job fails."`
+	MemoryLimit *byteSize          `setting:"memory_limit" doc:"The most memory that the job's state may take on all nodes together, such as 2GB. Past it, state goes to disk."`
 }
 
 type checkpointSettings struct {
 	Interval time.Duration `setting:"interval,shorthand" doc:"The time between checkpoints."`
 	Path     string        `setting:"path" doc:"The folder or s3:// URL that holds them."`
+	Keep     int           `setting:"keep" doc:"How many complete checkpoints stay."`
 }
 
 // TopLevel returns a struct of a job file's settings, but for its operators.
@@ -89,7 +90,7 @@ func (c *compiler) readTopLevel() *document.Node {
 	c.job = jobSettings{
 		Name:        strings.TrimSuffix(base, filepath.Ext(base)),
 		Parallelism: 1,
-		Checkpoint:  checkpointSettings{Interval: 10 * time.Second},
+		Checkpoint:  checkpointSettings{Interval: 10 * time.Second, Keep: 2},
 	}
 	// Keys that start with x- are a home for anchors.
 	own := *root
@@ -135,6 +136,9 @@ func (c *compiler) checkJobSettings() {
 	}
 	if job.Checkpoint.Interval <= 0 {
 		c.fail(root.Nearest("checkpoint", "interval"), "the checkpoint interval must be above zero; use a duration such as 10s")
+	}
+	if job.Checkpoint.Keep < 1 {
+		c.fail(root.Nearest("checkpoint", "keep"), "a job needs its latest checkpoint, so keep must be 1 or more; the default is 2")
 	}
 	switch scheme, rest, isURL := strings.Cut(job.Checkpoint.Path, "://"); {
 	case isURL && (scheme != "s3" || rest == "" || rest[0] == '/'):

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/runtime/objects"
 )
 
@@ -35,6 +36,8 @@ func (r Rules) Check(path string) error {
 	switch {
 	case sameFile(r.SecretFile, target):
 		return fmt.Errorf("%s is the cluster's secret, which no job may use; keep it outside the folders that jobs read", shown)
+	case !objects.IsURL(target) && slices.ContainsFunc(strings.Split(target, "/"), spill.IsFolder):
+		return fmt.Errorf("%s is among a node's spilled state, which no job may use; use a path outside that folder", shown)
 	case len(r.Allowed) > 0 && allowed == "":
 		return fmt.Errorf("%s is outside the paths that this node allows, %s; use one of those, or add another to every node with --allow-path", shown, strings.Join(r.Allowed, ", "))
 	case len(private) > len(allowed):

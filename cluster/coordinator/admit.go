@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -64,7 +65,7 @@ func (c *Coordinator) admit(ctx context.Context, e *epoch, submission Submission
 	if err := j.findStart(ctx); err != nil {
 		return nil, err
 	}
-	if err := j.latest.Verify(ctx); err != nil {
+	if err := j.latest.Verify(ctx, j.bytesToVerify()); err != nil {
 		return nil, err
 	}
 	if err := j.claim(ctx, true); err != nil {
@@ -87,6 +88,14 @@ func (c *Coordinator) admit(ctx context.Context, e *epoch, submission Submission
 		j.locks.holdJobDir(j.jobDir.Location(""))
 	}
 	return j, j.claim(ctx, false)
+}
+
+// bytesToVerify lets a large job start soon, unless it is to remove output, which damage that showed later could not bring back.
+func (j *job) bytesToVerify() uint64 {
+	if j.submission.Request.GetOverwrite() && j.record.GetAttempt() == 0 {
+		return math.MaxUint64
+	}
+	return 256e6
 }
 
 func encodePartitions(bySource map[string][]string) map[string]*pb.PartitionNames {

@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -43,7 +42,7 @@ func (a *attempt) checkpointIfWanted() {
 		return
 	case leaving != nil || j.graph != a.graph || a.moving || j.coordinator.paused:
 		a.afterLast = jobstate.Restarting
-	case !a.checkpointDue && len(j.savepoints) == 0:
+	case !a.checkpointDue && !j.wantsSavepoint():
 		return
 	}
 	j.checkpoints++
@@ -59,7 +58,7 @@ func (a *attempt) checkpointIfWanted() {
 // completeCheckpoint writes the manifest, then the record, and only then lets
 // sinks publish. A crash between any two of these loses and repeats nothing.
 func (a *attempt) completeCheckpoint() {
-	j, number, previous := a.job, a.barrier.GetCheckpoint(), a.job.record.GetCheckpoint()
+	j, number := a.job, a.barrier.GetCheckpoint()
 	snapshot := checkpoint.Snapshot{Manifest: a.manifest()}
 	if j.store != nil {
 		snapshot.Store = j.store.Sub(checkpoint.Folder(number))
@@ -78,7 +77,7 @@ func (a *attempt) completeCheckpoint() {
 		a.scheduleCheckpoint(max(interval-time.Since(a.triggered), interval/2))
 		if j.store != nil {
 			j.latest = snapshot
-			j.prune(number, previous)
+			j.prune()
 		}
 		a.logCheckpoint()
 	})
@@ -86,7 +85,7 @@ func (a *attempt) completeCheckpoint() {
 
 func (a *attempt) manifest() *pb.Manifest {
 	manifest := &pb.Manifest{
-		Job: a.job.id(), Name: a.graph.Name, Checkpoint: a.barrier.GetCheckpoint(),
+		Job: a.job.id(), Name: a.graph.Name, Checkpoint: a.barrier.GetCheckpoint(), Previous: a.job.record.GetCheckpoint(),
 		TakenUnixMicros: a.triggered.UnixMicro(), Ancestors: a.base.History(),
 	}
 	delete(manifest.Ancestors, a.job.id())
@@ -135,51 +134,4 @@ func mergeWarnings(base *pb.OperatorState, reports []*pb.InstanceReport) checkpo
 		raised[i] = report.GetWarnings()
 	}
 	return checkpoint.Warnings(base.GetWarnings()).Merge(raised)
-}
-
-// prune is safe on a deposed leader too: it removes only what the log has gone past.
-func (j *job) prune(latest, previous uint64) {
-	j.inBackground(func(ctx context.Context) error { return checkpoint.Prune(ctx, j.store, latest, previous) }, func(err error) {
-		if err != nil {
-			j.coordinator.Log.Warn("cannot remove old checkpoints yet", "job", j.id(), "error", err)
-		}
-	})
-}
-
-type savepointRequest struct {
-	// target is nil for a folder beside the job's checkpoints.
-	target checkpoint.Store
-	// after is the last checkpoint that began before the request.
-	after uint64
-	reply func(location string, err error)
-}
-
-// serveSavepoints copies the latest checkpoint for the oldest request, once it
-// is new enough or the job will take no more.
-func (j *job) serveSavepoints() {
-	if len(j.savepoints) == 0 {
-		return
-	}
-	request, snapshot, number := j.savepoints[0], j.latest, j.record.GetCheckpoint()
-	if !j.state.Ended() && j.state != jobstate.Waiting && number <= request.after {
-		return
-	}
-	j.savepoints = j.savepoints[1:]
-	if snapshot.Manifest == nil && number == 0 {
-		request.reply("", refuse("the job %s is %s, and has no checkpoint to save", j.id(), j.state))
-		return
-	}
-	store, target := j.store, request.target
-	if target == nil {
-		target = store.Sub(fmt.Sprintf("savepoint-%s", time.Now().UTC().Format("20060102-150405.000")))
-	}
-	j.inBackground(func(ctx context.Context) (err error) {
-		// A job that had ended before this leader took over has not been opened.
-		if snapshot.Manifest == nil {
-			if snapshot, err = checkpoint.OpenNumber(ctx, store, number); err != nil {
-				return err
-			}
-		}
-		return snapshot.CopyTo(ctx, target)
-	}, func(err error) { request.reply(target.Location(""), err) })
 }

@@ -57,7 +57,9 @@ type Coordinator struct {
 	// epoch is nil on a follower. Only the actor changes it.
 	epoch  atomic.Pointer[epoch]
 	checks map[string]*pathCheck
-	ticks  int
+	// copying holds, by job id, the checkpoint that a savepoint is being made of. It outlasts a job that is resumed meanwhile.
+	copying map[string]uint64
+	ticks   int
 	// paused is set once the node is shutting down.
 	paused     bool
 	whenPaused []func(struct{}, error)
@@ -71,7 +73,10 @@ type Coordinator struct {
 
 // Start spawns the coordinator's actor.
 func Start(config Config) (*Coordinator, error) {
-	c := &Coordinator{Config: config, service: config.Transport.NewService(transport.CoordinatorName), nodes: map[string]*node{}, checks: map[string]*pathCheck{}}
+	c := &Coordinator{
+		Config: config, service: config.Transport.NewService(transport.CoordinatorName),
+		nodes: map[string]*node{}, checks: map[string]*pathCheck{}, copying: map[string]uint64{},
+	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	if config.Replica == nil {
 		c.epoch.Store(&epoch{ctx: c.ctx})
@@ -152,7 +157,7 @@ func (c *Coordinator) jobWithID(id string) *job {
 func (c *Coordinator) add(j *job) {
 	if earlier := c.jobWithID(j.id()); earlier != nil {
 		j.submitted, j.restarts, j.requestID, j.requestHash = earlier.submitted, earlier.restarts, earlier.requestID, earlier.requestHash
-		j.checkpointLog = earlier.checkpointLog
+		j.checkpointLog, j.savepoints = earlier.checkpointLog, earlier.savepoints
 		c.jobs[slices.Index(c.jobs, earlier)] = j
 	} else {
 		c.jobs = append(c.jobs, j)

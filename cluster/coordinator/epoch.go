@@ -131,7 +131,7 @@ func (c *Coordinator) Pause(ctx context.Context) error {
 }
 
 func (c *Coordinator) answerIfPaused() {
-	if len(c.whenPaused) == 0 || slices.ContainsFunc(c.jobs, func(j *job) bool { return j.attempt != nil || j.busy }) {
+	if len(c.whenPaused) == 0 || len(c.copying) > 0 || slices.ContainsFunc(c.jobs, func(j *job) bool { return j.attempt != nil || j.busy }) {
 		return
 	}
 	for _, reply := range c.whenPaused {

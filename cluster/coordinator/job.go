@@ -64,6 +64,9 @@ type job struct {
 	edits []*pb.OperatorFate
 	// checkpoints is the number of the last one begun.
 	checkpoints uint64
+	pruner      *checkpoint.Pruner
+	// spared holds the checkpoints that were in use when it last pruned.
+	spared []uint64
 
 	// ending is the state that it takes once the log has that.
 	state, ending jobstate.State
@@ -104,6 +107,9 @@ func (j *job) step() {
 	}
 	if !j.busy {
 		j.serveSavepoints()
+	}
+	if !j.busy {
+		j.pruneIfFreed()
 	}
 	if !j.busy && j.attempt != nil {
 		j.attempt.step()
@@ -165,6 +171,7 @@ func (j *job) begin(err error) {
 		}
 		j.attempt = newAttempt(j, placement)
 		j.shown = j.attempt
+		j.removeLeftovers()
 	}
 }
 

@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-// watchMemory fails a job that a node has found too large, or that is so on all of them together.
+// watchMemory fails a job whose state that cannot spill is too large for a node, or for its own limit on all of them together.
 func (a *attempt) watchMemory(p *peer, excess string) {
 	if a.overLimit || a.outcome != "" {
 		return
@@ -19,8 +18,8 @@ func (a *attempt) watchMemory(p *peer, excess string) {
 	if excess != "" && len(a.peers) > 1 {
 		excess = fmt.Sprintf("on node %s, %s", p.name(), excess)
 	}
-	if limit := a.graph.MemoryLimit; excess == "" && limit > 0 && stateBytes(a.reports) > limit {
-		excess = memory.OverLimit(stateBytes(a.reports), limit)
+	if limit := a.graph.MemoryLimit; excess == "" && limit > 0 && pinnedBytes(a.reports) > limit {
+		excess = memory.OverLimit(pinnedBytes(a.reports), limit)
 	}
 	if a.overLimit = excess != ""; a.overLimit {
 		a.inspect(func() { a.fail(a.outOfMemory(excess)) })
@@ -39,22 +38,34 @@ func (a *attempt) hasFullSink() bool {
 	return false
 }
 
-func stateBytes(reports []*pb.InstanceReport) (total int64) {
+// pinnedBytes is the size of the state that cannot spill.
+func pinnedBytes(reports []*pb.InstanceReport) (total int64) {
 	for _, report := range reports {
-		total += report.GetStateBytes()
+		if !report.GetSpills() {
+			total += report.GetStateBytes()
+		}
 	}
 	return total
 }
 
 func (a *attempt) outOfMemory(excess string) error {
-	j, facts := a.job, a.job.facts()
-	operators := facts.Status.GetOperators()
-	largest := slices.MaxFunc(operators, func(a, b *pb.OperatorStatus) int { return cmp.Compare(a.GetStateBytes(), b.GetStateBytes()) })
-	parts := []string{fmt.Sprintf("%s is out of memory: %s. Operator %q holds %s.", j.name(), excess, largest.GetId(), memory.Format(int64(largest.GetStateBytes())))}
-	remedy := "Have it keep less, or give it more with memory_limit or more nodes"
-	if f := facts.Holding(slices.Index(operators, largest)); f != nil && j.shown == a {
-		if parts = append(parts, f.GetSummary()); f.GetStuck() {
-			parts, remedy = append(parts, f.GetRemedy()), "Otherwise, give it more with memory_limit or more nodes"
+	j, largest := a.job, 0
+	for position := range a.graph.Nodes {
+		if pinnedBytes(a.reportsOf(position)) > pinnedBytes(a.reportsOf(largest)) {
+			largest = position
+		}
+	}
+	parts := []string{fmt.Sprintf("%s is out of memory: %s. Operator %q holds %s.", j.name(), excess, a.graph.Nodes[largest].ID, memory.Format(pinnedBytes(a.reportsOf(largest))))}
+	more := "give it more with --memory or more nodes"
+	if a.graph.MemoryLimit > 0 {
+		more = "give it more with memory_limit, --memory or more nodes"
+	}
+	remedy := "Have it keep less, or " + more
+	if j.shown == a {
+		if f := j.facts().Holding(largest); f != nil {
+			if parts = append(parts, f.GetSummary()); f.GetStuck() {
+				parts, remedy = append(parts, f.GetRemedy()), "Otherwise, "+more
+			}
 		}
 	}
 	if j.latest.Manifest != nil {

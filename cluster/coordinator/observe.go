@@ -152,7 +152,8 @@ func (a *attempt) logCheckpoint() {
 	j := a.job
 	record := &pb.CheckpointRecord{Number: uint32(a.commit), Taken: explain.Timestamp(a.triggered.UnixMicro()), Seconds: time.Since(a.triggered).Seconds()}
 	if j.store != nil {
-		record.Bytes = j.checkpointStatus().GetBytes()
+		status := j.checkpointStatus()
+		record.Bytes, record.NewBytes = status.GetBytes(), status.GetNewBytes()
 	}
 	j.checkpointLog = append(j.checkpointLog[max(0, len(j.checkpointLog)-checkpointsKept+1):], record)
 }

@@ -21,7 +21,9 @@ func openSavepoint(ctx context.Context, open storage.Opener, location string) (c
 		return checkpoint.Snapshot{}, Refusal{err}
 	}
 	snapshot, err := checkpoint.Open(ctx, store)
-	if !errors.Is(err, fs.ErrNotExist) {
+	if err == nil {
+		return withPool(ctx, open, snapshot)
+	} else if !errors.Is(err, fs.ErrNotExist) {
 		return snapshot, err
 	}
 	record, err := checkpoint.ReadRecord(ctx, store)

@@ -115,14 +115,11 @@ func (j *job) checkpointStatus() *pb.CheckpointStatus {
 	if j.latest.Manifest == nil {
 		return nil
 	}
-	status := &pb.CheckpointStatus{
+	total, added := j.latest.Sizes()
+	return &pb.CheckpointStatus{
 		Number: uint32(j.latest.Manifest.GetCheckpoint()), Location: j.latest.Store.Location(""),
-		Taken: timestamppb.New(time.UnixMicro(j.latest.Manifest.GetTakenUnixMicros())),
+		Taken: timestamppb.New(time.UnixMicro(j.latest.Manifest.GetTakenUnixMicros())), Bytes: float64(total), NewBytes: float64(added),
 	}
-	for _, file := range j.latest.Files() {
-		status.Bytes += float64(file.GetSize())
-	}
-	return status
 }
 
 func (a *attempt) operatorStatus(position int) *pb.OperatorStatus {
@@ -134,9 +131,11 @@ func (a *attempt) operatorStatus(position int) *pb.OperatorStatus {
 		Late: float64(counts[operator.Late]), Skipped: float64(counts[operator.Skipped]), Filtered: float64(counts[operator.Filtered]),
 		Unassigned: float64(counts[operator.Unassigned]), Duplicate: float64(counts[operator.Duplicate]), PassedOver: float64(counts[operator.PassedOver]),
 	}
-	status.Counted, status.StateBytes = counted(status), float64(stateBytes(reports))
+	status.Counted = counted(status)
 	var all []eventtime.Progress
 	for index, report := range reports {
+		status.StateBytes += float64(report.GetStateBytes())
+		status.DiskBytes += float64(report.GetDiskBytes())
 		progress := task.DecodeProgress(report.GetProgress())
 		own := totalCounts(nil, reports[index:index+1], (*pb.InstanceReport).GetCounts)
 		instance := &pb.InstanceStatus{

@@ -54,7 +54,8 @@ func (q *analysis) instancesOf(operator int) []*Instance {
 
 func (q *analysis) operatorView(operator int) *pb.OperatorView {
 	node, instances := q.Graph.Nodes[operator], q.instancesOf(operator)
-	view := &pb.OperatorView{Id: node.ID, Type: node.Type, Role: "operator", StateBytes: q.Status.GetOperators()[operator].GetStateBytes()}
+	status := q.Status.GetOperators()[operator]
+	view := &pb.OperatorView{Id: node.ID, Type: node.Type, Role: "operator", StateBytes: status.GetStateBytes(), DiskBytes: status.GetDiskBytes()}
 	if node.Plan.Source != nil {
 		view.Role = "source"
 	} else if len(node.Plan.Outputs) == 0 {

@@ -19,6 +19,7 @@ var (
 	rowsSkipped     = counter("job_rows_skipped", "Bad rows that were set aside.", byJob...)
 	checkpoints     = counter("job_checkpoints", "The number of the latest complete checkpoint.", byJob...)
 	checkpointBytes = gauge("job_checkpoint_bytes", "Its size.", byJob...)
+	checkpointNew   = gauge("job_checkpoint_new_bytes", "How much of that it wrote, and does not share with the one before.", byJob...)
 	checkpointTime  = gauge("job_checkpoint_timestamp_seconds", "When it was begun, since 1970.", byJob...)
 )
 
@@ -40,6 +41,7 @@ func (s scrape) addJobs(jobs []*pb.Job) {
 		s.add(checkpoints, float64(job.GetCheckpoint().GetNumber()), id, name)
 		if latest := job.GetCheckpoint(); latest.GetTaken() != nil {
 			s.add(checkpointBytes, latest.GetBytes(), id, name)
+			s.add(checkpointNew, latest.GetNewBytes(), id, name)
 			s.add(checkpointTime, unixSeconds(latest.GetTaken().AsTime()), id, name)
 		}
 	}

@@ -27,6 +27,8 @@ var (
 	instances    = gauge("operator_instances", "Instances on this node.", byOperator...)
 	blocked      = gauge("operator_blocked_instances", "Instances that are waiting for a slower reader: backpressure.", byOperator...)
 	idle         = gauge("operator_idle_instances", "Instances whose inputs are all idle.", byOperator...)
+	inMemory     = gauge("operator_state_memory_bytes", "An estimate of the state in this node's memory.", byOperator...)
+	onDisk       = gauge("operator_state_disk_bytes", "The state in this node's spill folder.", byOperator...)
 	watermark    = gauge("operator_watermark_seconds", "The watermark of the output on this node, since 1970.", byOperator...)
 	watermarkLag = gauge("operator_watermark_lag_seconds", "How far that watermark is behind the clock.", byOperator...)
 )
@@ -34,8 +36,10 @@ var (
 func (s scrape) addOperator(o worker.Operator, statuses []task.Status) {
 	var progress []eventtime.Progress
 	var waiting, silent float64
+	var memoryBytes, diskBytes int64
 	for _, status := range statuses {
 		progress = append(progress, status.Progress)
+		memoryBytes, diskBytes = memoryBytes+status.StateBytes, diskBytes+status.DiskBytes
 		waiting, silent = waiting+oneIf(status.Blocked), silent+oneIf(status.Progress.State == eventtime.Idle)
 	}
 	for which, m := range rowCounters {
@@ -48,6 +52,8 @@ func (s scrape) addOperator(o worker.Operator, statuses []task.Status) {
 	s.add(instances, float64(len(statuses)), o.Job, o.ID)
 	s.add(blocked, waiting, o.Job, o.ID)
 	s.add(idle, silent, o.Job, o.ID)
+	s.add(inMemory, float64(memoryBytes), o.Job, o.ID)
+	s.add(onDisk, float64(diskBytes), o.Job, o.ID)
 	if micros := eventtime.Combine(progress).Watermark; micros >= eventtime.Earliest && micros <= eventtime.Latest {
 		seconds := unixSeconds(time.UnixMicro(micros))
 		s.add(watermark, seconds, o.Job, o.ID)

@@ -12,8 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
-
 	"github.com/tidemark/tidemark/cluster/consensus"
 	"github.com/tidemark/tidemark/cluster/coordinator"
 	"github.com/tidemark/tidemark/cluster/membership"
@@ -26,7 +24,6 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/catalog"
-	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // closeTimeout is how long operators get to close when a node stops.
@@ -158,7 +155,7 @@ func (n *Node) startServices(id string, config Config) (err error) {
 	}
 	n.worker, err = worker.Start(worker.Config{
 		ID: id, Registry: config.Registry, Transport: n.transport, OpenStore: config.OpenStore,
-		Memory: config.Memory, Disk: &state.Disk{FS: vfs.Default, Folder: n.spilled.Path},
+		Memory: config.Memory, Disk: n.spilled.Disk(),
 		Console: console, FailureTimeout: config.FailureTimeout, Log: config.Log,
 	})
 	return err

@@ -95,6 +95,15 @@ func (s sabotaged) Remove(ctx context.Context, name string) error {
 	return s.do("remove", s.Location(name), func() error { return s.Store.Remove(ctx, name) })
 }
 
+func (s sabotaged) Delete(ctx context.Context, names []string) error {
+	return s.do("remove", s.Location(""), func() error { return s.Store.Delete(ctx, names) })
+}
+
+func (s sabotaged) Open(ctx context.Context, name string) (file checkpoint.File, err error) {
+	err = s.do("get", s.Location(name), func() (err error) { file, err = s.Store.Open(ctx, name); return err })
+	return file, err
+}
+
 func (s sabotaged) Get(ctx context.Context, name string) (data []byte, err error) {
 	err = s.do("get", s.Location(name), func() (err error) { data, err = s.Store.Get(ctx, name); return err })
 	return data, err

@@ -16,7 +16,7 @@ import (
 
 const (
 	prefix    = "tidemark-spill-"
-	mostTries = 5
+	mostTries = 20
 )
 
 var ownName = regexp.MustCompile(`^` + prefix + `\d+$`)

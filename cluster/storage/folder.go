@@ -1,8 +1,8 @@
 package storage
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +31,7 @@ func replaceFile(path string, content io.Reader) error {
 	if err := disk.MakePrivateFolder(dir); err != nil {
 		return err
 	}
-	draft, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()+".draft"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	draft, err := os.OpenFile(filepath.Join(dir, checkpoint.DraftName(filepath.Base(path))), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -58,6 +58,10 @@ func (f folder) Get(_ context.Context, name string) ([]byte, error) {
 }
 
 func (f folder) Link(name, path string) error {
+	// Both names would have one mode.
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o077 != 0 {
+		return cmp.Or(err, fs.ErrPermission)
+	}
 	if err := disk.MakePrivateFolder(string(f)); err != nil {
 		return err
 	}
@@ -113,6 +117,15 @@ func (f folder) List(context.Context) ([]string, error) {
 
 func (f folder) Remove(_ context.Context, name string) error {
 	return disk.WriteError(f.Location(name), os.RemoveAll(f.Location(name)))
+}
+
+func (f folder) Delete(_ context.Context, names []string) error {
+	for _, name := range names {
+		if err := os.Remove(f.Location(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return disk.WriteError(f.Location(name), err)
+		}
+	}
+	return nil
 }
 
 func readError(path string, err error) error {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/objects"
 )
@@ -61,12 +63,24 @@ func (b bucket) List(ctx context.Context) (names []string, _ error) {
 
 func (b bucket) Remove(ctx context.Context, folder string) error {
 	found, err := b.under(ctx, folder, true)
-	for _, object := range found {
-		if err == nil {
-			err = b.objects.Remove(ctx, object.Key)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	var names []string
+	for _, object := range found {
+		names = append(names, strings.TrimPrefix(object.Key, b.prefix+"/"))
+	}
+	return b.Delete(ctx, names)
+}
+
+func (b bucket) Delete(ctx context.Context, names []string) error {
+	const atOnce = 8
+	removals, ctx := errgroup.WithContext(ctx)
+	removals.SetLimit(atOnce)
+	for _, name := range names {
+		removals.Go(func() error { return b.objects.Remove(ctx, strings.TrimPrefix(b.prefix+"/"+name, "/")) })
+	}
+	return removals.Wait()
 }
 
 func (b bucket) Reserve(ctx context.Context, owner string) error {

@@ -39,13 +39,22 @@ func newPrefix(t *testing.T) string {
 
 func TestAStoreNeedsOnlyItsOwnPrefix(t *testing.T) {
 	store := open(t, newPrefix(t))
-	for number := range uint64(3) {
-		must(t, store.Sub(checkpoint.Folder(number)).Put(t.Context(), "manifest", strings.NewReader("text")))
+	var latest checkpoint.Snapshot
+	for number := uint64(1); number <= 3; number++ {
+		tables := []operator.Table{{Name: "numbers", Rows: &batch.Batch{Len: 1, Columns: []batch.Column{{Type: batch.Int, Ints: []int64{1}}}}}}
+		file, err := checkpoint.WriteTables(t.Context(), store, number, operator.Instance{Operator: "small"}, tables, nil)
+		must(t, err)
+		saved := []*pb.OperatorState{{Instances: []*pb.InstanceState{{File: file}}}}
+		latest = checkpoint.Snapshot{Store: store.Sub(checkpoint.Folder(number)), Manifest: &pb.Manifest{Checkpoint: number, Previous: number - 1, Operators: saved}}
+		must(t, latest.WriteManifest(t.Context()))
 	}
-	must(t, checkpoint.Prune(t.Context(), store, 2, 1))
-	for number, want := range []error{fs.ErrNotExist, nil, nil} {
-		if _, err := store.Sub(checkpoint.Folder(uint64(number))).Get(t.Context(), "manifest"); !errors.Is(err, want) {
-			t.Errorf("checkpoint %d: got %v, want %v", number, err, want)
+	must(t, (&checkpoint.Pruner{Job: store}).Prune(t.Context(), latest, checkpoint.Retention{Keep: 2}))
+	for i, want := range []error{fs.ErrNotExist, nil, nil} {
+		number := uint64(i + 1)
+		_, manifestErr := store.Sub(checkpoint.Folder(number)).Get(t.Context(), "manifest")
+		_, fileErr := checkpoint.Pool(store).Get(t.Context(), checkpoint.PoolName(number, operator.Instance{Operator: "small"}, "state"))
+		if !errors.Is(manifestErr, want) || !errors.Is(fileErr, want) {
+			t.Errorf("checkpoint %d: got %v and %v, want %v", number, manifestErr, fileErr, want)
 		}
 	}
 }
@@ -81,7 +90,7 @@ func TestALargeStateIsTheSameInS3AsInAFolder(t *testing.T) {
 		store := open(t, location)
 		file, err := checkpoint.WriteTables(t.Context(), store, 1, operator.Instance{Operator: "large"}, tables, nil)
 		must(t, err)
-		data, err := store.Sub(checkpoint.Folder(1)).Get(t.Context(), file.GetName())
+		data, err := checkpoint.Pool(store).Get(t.Context(), file.GetName())
 		must(t, err)
 		if len(data) < 8*len(numbers) || uint64(len(data)) != file.GetSize() {
 			t.Errorf("%s holds %d bytes, and the manifest would say %d", location, len(data), file.GetSize())

@@ -99,7 +99,6 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 		return err
 	}
 	a.stride = strideFor(g, a.worker.timeoutTicks)
-	a.memory = a.worker.Memory.Open(g.MemoryLimit, a.reportSoon)
 	a.places, a.spread = make(map[graph.Instance]place, len(instances)), len(d.GetPeers()) > 1
 	for position, instance := range instances {
 		peer := d.GetPeers()[d.GetPlacement()[position]]
@@ -109,6 +108,8 @@ func (a *attempt) deploy(d *pb.Deployment) error {
 		}
 		a.places[instance] = p
 	}
+	a.memory = a.worker.Memory.Open(g.MemoryLimit, a.reportSoon)
+	a.memory.SpillAt(a.shareOfLimit(g))
 	for position, instance := range instances {
 		if a.places[instance].node != "" {
 			continue

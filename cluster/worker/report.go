@@ -50,7 +50,8 @@ func (a *attempt) instanceReport(position int, status task.Status) *pb.InstanceR
 	report := &pb.InstanceReport{
 		Instance: uint32(position), Counts: status.Counts[:], Progress: task.EncodeProgress(status.Progress), Blocked: status.Blocked,
 		Saved: status.Saved.Checkpoint, SavedState: status.Saved.State, SavedCounts: status.Saved.Counts[:],
-		Committed: status.Committed, StateBytes: status.StateBytes, Warnings: make(map[string]*pb.Warning, len(status.Warnings)),
+		Committed: status.Committed, StateBytes: status.StateBytes, DiskBytes: status.DiskBytes, Spills: status.Spills,
+		Warnings: make(map[string]*pb.Warning, len(status.Warnings)),
 	}
 	for topic, warning := range status.Warnings {
 		report.Warnings[marshallable(topic)] = &pb.Warning{Message: marshallable(a.conceal(warning.Message)), Outage: warning.Outage, Shortfall: warning.Shortfall}

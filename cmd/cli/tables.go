@@ -45,6 +45,8 @@ func moment(t *timestamppb.Timestamp) string {
 	return t.AsTime().Truncate(time.Millisecond).Format(time.RFC3339Nano)
 }
 
+func size(bytes float64) string { return humanize.Bytes(uint64(bytes)) }
+
 func printJobs(jobs []*pb.Job) {
 	rows := [][]string{{"ID", "NAME", "STATE", "READ", "LATE", "SKIPPED", "WRITTEN", "SUBMITTED"}}
 	for _, job := range jobs {
@@ -80,17 +82,17 @@ func printStatus(job *pb.Job) {
 		fmt.Println(job.GetMessage())
 	}
 	if c := job.GetCheckpoint(); c != nil {
-		fmt.Printf("checkpoint %d, %s, taken at %s: %s\n", c.GetNumber(), humanize.Bytes(uint64(c.GetBytes())), moment(c.GetTaken()), c.GetLocation())
+		fmt.Printf("checkpoint %d, %s (%s new), taken at %s: %s\n", c.GetNumber(), size(c.GetBytes()), size(c.GetNewBytes()), moment(c.GetTaken()), c.GetLocation())
 	}
 	for _, restart := range job.GetRestarts() {
 		fmt.Printf("restarted at %s: %s\n", moment(restart.GetTime()), restart.GetCause())
 	}
 	printWarnings(os.Stdout, job)
-	rows := [][]string{{"OPERATOR", "TYPE", "INSTANCES", "WATERMARK", "MEMORY", "STATE", "NODES"}}
+	rows := [][]string{{"OPERATOR", "TYPE", "INSTANCES", "WATERMARK", "MEMORY", "DISK", "STATE", "NODES"}}
 	accounts := [][]string{{"OPERATOR", "IN", "PASSED OVER", "FILTERED", "SKIPPED", "LATE", "UNASSIGNED", "DUPLICATE", "COUNTED", "OUT"}}
 	for _, op := range job.GetOperators() {
 		rows = append(rows, []string{
-			op.GetId(), op.GetType(), fmt.Sprint(len(op.GetInstances())), moment(op.GetWatermark()), humanize.Bytes(uint64(op.GetStateBytes())),
+			op.GetId(), op.GetType(), fmt.Sprint(len(op.GetInstances())), moment(op.GetWatermark()), size(op.GetStateBytes()), size(op.GetDiskBytes()),
 			distinct(op, (*pb.InstanceStatus).GetState), distinct(op, (*pb.InstanceStatus).GetNode),
 		})
 		accounts = append(accounts, []string{

@@ -52,8 +52,8 @@ func (h *Holder) Set(bytes int64) (room int64) {
 		l.checkPinned(a)
 	}
 	room = h.relieve(l.accounts, (l.budget-l.filters.Load())/2, grown)
-	if a.limit > 0 {
-		room = min(room, h.relieve([]*Account{a}, a.limit, grown))
+	if a.share > 0 {
+		room = min(room, h.relieve([]*Account{a}, a.share, grown))
 	}
 	return room
 }

@@ -65,11 +65,12 @@ func (l *Ledger) ReserveFilter(bytes int64) bool {
 
 // Account is the state that one attempt at a job has in the process.
 type Account struct {
-	ledger  *Ledger
-	limit   int64
-	holders []*Holder
-	notify  func()
-	excess  atomic.Pointer[string]
+	ledger *Ledger
+	// limit is the job's on all nodes together, and share this node's part of it.
+	limit, share int64
+	holders      []*Holder
+	notify       func()
+	excess       atomic.Pointer[string]
 }
 
 // Open adds an account. Its limit may be 0. If state that cannot spill is ever over a
@@ -77,10 +78,13 @@ type Account struct {
 func (l *Ledger) Open(limit int64, notify func()) *Account {
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	a := &Account{ledger: l, limit: limit, notify: notify}
+	a := &Account{ledger: l, limit: limit, share: limit, notify: notify}
 	l.accounts = append(l.accounts, a)
 	return a
 }
+
+// SpillAt has the account spill at its share of a limit that covers several nodes. Call it before Hold.
+func (a *Account) SpillAt(share int64) { a.share = share }
 
 // Ledger returns the ledger that has the account.
 func (a *Account) Ledger() *Ledger { return a.ledger }

@@ -1066,7 +1066,9 @@ type OperatorStatus struct {
 	// An estimate of the memory that its state takes.
 	StateBytes float64 `protobuf:"fixed64,13,opt,name=state_bytes,json=stateBytes,proto3" json:"state_bytes,omitempty"`
 	// Lines or records in which a source found no row, such as titles and totals.
-	PassedOver    float64 `protobuf:"fixed64,14,opt,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
+	PassedOver float64 `protobuf:"fixed64,14,opt,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
+	// The size of its state's files, which hold what has spilled and what checkpoints have saved.
+	DiskBytes     float64 `protobuf:"fixed64,15,opt,name=disk_bytes,json=diskBytes,proto3" json:"disk_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1199,6 +1201,13 @@ func (x *OperatorStatus) GetPassedOver() float64 {
 	return 0
 }
 
+func (x *OperatorStatus) GetDiskBytes() float64 {
+	if x != nil {
+		return x.DiskBytes
+	}
+	return 0
+}
+
 type InstanceStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Index uint32                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
@@ -1286,11 +1295,13 @@ func (x *InstanceStatus) GetWatermark() *timestamppb.Timestamp {
 }
 
 type CheckpointStatus struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Number        uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	Taken         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=taken,proto3" json:"taken,omitempty"`
-	Location      string                 `protobuf:"bytes,3,opt,name=location,proto3" json:"location,omitempty"`
-	Bytes         float64                `protobuf:"fixed64,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Number   uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Taken    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=taken,proto3" json:"taken,omitempty"`
+	Location string                 `protobuf:"bytes,3,opt,name=location,proto3" json:"location,omitempty"`
+	// The size of all its files, and of those that it did not share with the one before.
+	Bytes         float64 `protobuf:"fixed64,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	NewBytes      float64 `protobuf:"fixed64,5,opt,name=new_bytes,json=newBytes,proto3" json:"new_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1349,6 +1360,13 @@ func (x *CheckpointStatus) GetLocation() string {
 func (x *CheckpointStatus) GetBytes() float64 {
 	if x != nil {
 		return x.Bytes
+	}
+	return 0
+}
+
+func (x *CheckpointStatus) GetNewBytes() float64 {
+	if x != nil {
+		return x.NewBytes
 	}
 	return 0
 }
@@ -1905,7 +1923,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"partitions\x12'\n" +
 	"\x0fpartition_count\x18\x06 \x01(\x01R\x0epartitionCount\x12?\n" +
 	"\vcheckpoints\x18\a \x03(\v2\x1d.tidemark.v1.CheckpointRecordR\vcheckpoints\x12:\n" +
-	"\vexplanation\x18\b \x01(\v2\x18.tidemark.v1.ExplanationR\vexplanation\"\xc1\x03\n" +
+	"\vexplanation\x18\b \x01(\v2\x18.tidemark.v1.ExplanationR\vexplanation\"\xe0\x03\n" +
 	"\x0eOperatorStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x17\n" +
@@ -1925,19 +1943,22 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\vstate_bytes\x18\r \x01(\x01R\n" +
 	"stateBytes\x12\x1f\n" +
 	"\vpassed_over\x18\x0e \x01(\x01R\n" +
-	"passedOver\"\xbe\x01\n" +
+	"passedOver\x12\x1d\n" +
+	"\n" +
+	"disk_bytes\x18\x0f \x01(\x01R\tdiskBytes\"\xbe\x01\n" +
 	"\x0eInstanceStatus\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x14\n" +
 	"\x05state\x18\x03 \x01(\tR\x05state\x12\x17\n" +
 	"\arows_in\x18\x04 \x01(\x01R\x06rowsIn\x12\x19\n" +
 	"\brows_out\x18\x05 \x01(\x01R\arowsOut\x128\n" +
-	"\twatermark\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\twatermark\"\x8e\x01\n" +
+	"\twatermark\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\twatermark\"\xab\x01\n" +
 	"\x10CheckpointStatus\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x120\n" +
 	"\x05taken\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05taken\x12\x1a\n" +
 	"\blocation\x18\x03 \x01(\tR\blocation\x12\x14\n" +
-	"\x05bytes\x18\x04 \x01(\x01R\x05bytes\"O\n" +
+	"\x05bytes\x18\x04 \x01(\x01R\x05bytes\x12\x1b\n" +
+	"\tnew_bytes\x18\x05 \x01(\x01R\bnewBytes\"O\n" +
 	"\aRestart\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\"\x12\n" +

@@ -148,7 +148,9 @@ type Manifest struct {
 	TakenUnixMicros int64                  `protobuf:"varint,4,opt,name=taken_unix_micros,json=takenUnixMicros,proto3" json:"taken_unix_micros,omitempty"`
 	Operators       []*OperatorState       `protobuf:"bytes,5,rep,name=operators,proto3" json:"operators,omitempty"`
 	// By job id, the last checkpoint of each earlier job that this one carries on from.
-	Ancestors     map[string]uint64 `protobuf:"bytes,6,rep,name=ancestors,proto3" json:"ancestors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Ancestors map[string]uint64 `protobuf:"bytes,6,rep,name=ancestors,proto3" json:"ancestors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The job's complete checkpoint before this one, or 0.
+	Previous      uint64 `protobuf:"varint,7,opt,name=previous,proto3" json:"previous,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -223,6 +225,13 @@ func (x *Manifest) GetAncestors() map[string]uint64 {
 		return x.Ancestors
 	}
 	return nil
+}
+
+func (x *Manifest) GetPrevious() uint64 {
+	if x != nil {
+		return x.Previous
+	}
+	return 0
 }
 
 type OperatorState struct {
@@ -962,7 +971,7 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\x04from\x18\x06 \x01(\tR\x04from\x12\x18\n" +
 	"\adiscard\x18\a \x03(\tR\adiscard\x12\x1a\n" +
 	"\bfinished\x18\b \x01(\bR\bfinished\x12\x1c\n" +
-	"\tclustered\x18\t \x01(\bR\tclustered\"\xb8\x02\n" +
+	"\tclustered\x18\t \x01(\bR\tclustered\"\xd4\x02\n" +
 	"\bManifest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1e\n" +
@@ -971,7 +980,8 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"checkpoint\x12*\n" +
 	"\x11taken_unix_micros\x18\x04 \x01(\x03R\x0ftakenUnixMicros\x128\n" +
 	"\toperators\x18\x05 \x03(\v2\x1a.tidemark.v1.OperatorStateR\toperators\x12B\n" +
-	"\tancestors\x18\x06 \x03(\v2$.tidemark.v1.Manifest.AncestorsEntryR\tancestors\x1a<\n" +
+	"\tancestors\x18\x06 \x03(\v2$.tidemark.v1.Manifest.AncestorsEntryR\tancestors\x12\x1a\n" +
+	"\bprevious\x18\a \x01(\x04R\bprevious\x1a<\n" +
 	"\x0eAncestorsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xb5\x04\n" +

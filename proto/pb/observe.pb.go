@@ -272,7 +272,9 @@ type OperatorView struct {
 	Results  []string `protobuf:"bytes,11,rep,name=results,proto3" json:"results,omitempty"`
 	LateRows []string `protobuf:"bytes,12,rep,name=late_rows,json=lateRows,proto3" json:"late_rows,omitempty"`
 	// Those of its main output, or for a sink those of its input.
-	Columns       []*ColumnView `protobuf:"bytes,13,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnView `protobuf:"bytes,13,rep,name=columns,proto3" json:"columns,omitempty"`
+	// As in OperatorStatus.
+	DiskBytes     float64 `protobuf:"fixed64,14,opt,name=disk_bytes,json=diskBytes,proto3" json:"disk_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,6 +398,13 @@ func (x *OperatorView) GetColumns() []*ColumnView {
 		return x.Columns
 	}
 	return nil
+}
+
+func (x *OperatorView) GetDiskBytes() float64 {
+	if x != nil {
+		return x.DiskBytes
+	}
+	return 0
 }
 
 type ColumnView struct {
@@ -760,8 +769,10 @@ type CheckpointRecord struct {
 	Number uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	Taken  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=taken,proto3" json:"taken,omitempty"`
 	// From the barrier's start until it was recorded.
-	Seconds       float64 `protobuf:"fixed64,3,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	Seconds float64 `protobuf:"fixed64,3,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// As in CheckpointStatus.
 	Bytes         float64 `protobuf:"fixed64,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	NewBytes      float64 `protobuf:"fixed64,5,opt,name=new_bytes,json=newBytes,proto3" json:"new_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -824,6 +835,13 @@ func (x *CheckpointRecord) GetBytes() float64 {
 	return 0
 }
 
+func (x *CheckpointRecord) GetNewBytes() float64 {
+	if x != nil {
+		return x.NewBytes
+	}
+	return 0
+}
+
 var File_tidemark_v1_observe_proto protoreflect.FileDescriptor
 
 const file_tidemark_v1_observe_proto_rawDesc = "" +
@@ -846,7 +864,7 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	"\asummary\x18\t \x01(\tR\asummary\x12\x16\n" +
 	"\x06remedy\x18\n" +
 	" \x01(\tR\x06remedy\x12\x14\n" +
-	"\x05stuck\x18\v \x01(\bR\x05stuck\"\xd9\x03\n" +
+	"\x05stuck\x18\v \x01(\bR\x05stuck\"\xf8\x03\n" +
 	"\fOperatorView\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +
@@ -862,7 +880,9 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	" \x01(\x01R\vopenBuckets\x12\x18\n" +
 	"\aresults\x18\v \x03(\tR\aresults\x12\x1b\n" +
 	"\tlate_rows\x18\f \x03(\tR\blateRows\x121\n" +
-	"\acolumns\x18\r \x03(\v2\x17.tidemark.v1.ColumnViewR\acolumns\"4\n" +
+	"\acolumns\x18\r \x03(\v2\x17.tidemark.v1.ColumnViewR\acolumns\x12\x1d\n" +
+	"\n" +
+	"disk_bytes\x18\x0e \x01(\x01R\tdiskBytes\"4\n" +
 	"\n" +
 	"ColumnView\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -892,12 +912,13 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	"\ahighest\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\ahighest\x12\x12\n" +
 	"\x04rows\x18\t \x01(\x01R\x04rows\x12\x1a\n" +
 	"\blimiting\x18\n" +
-	" \x01(\bR\blimiting\"\x8c\x01\n" +
+	" \x01(\bR\blimiting\"\xa9\x01\n" +
 	"\x10CheckpointRecord\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x120\n" +
 	"\x05taken\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05taken\x12\x18\n" +
 	"\aseconds\x18\x03 \x01(\x01R\aseconds\x12\x14\n" +
-	"\x05bytes\x18\x04 \x01(\x01R\x05bytesB\x98\x01\n" +
+	"\x05bytes\x18\x04 \x01(\x01R\x05bytes\x12\x1b\n" +
+	"\tnew_bytes\x18\x05 \x01(\x01R\bnewBytesB\x98\x01\n" +
 	"\x0fcom.tidemark.v1B\fObserveProtoP\x01Z*github.com/tidemark/tidemark/proto/pb\xa2\x02\x03TXX\xaa\x02\vTidemark.V1\xca\x02\vTidemark\\V1\xe2\x02\x17Tidemark\\V1\\GPBMetadata\xea\x02\fTidemark::V1b\x06proto3"
 
 var (

@@ -992,7 +992,10 @@ type InstanceReport struct {
 	// How long it has been at one piece of work.
 	WorkingNanos int64 `protobuf:"varint,11,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
 	// It failed to close after the last checkpoint, and a restart would not mend that.
-	CloseFailure  string `protobuf:"bytes,12,opt,name=close_failure,json=closeFailure,proto3" json:"close_failure,omitempty"`
+	CloseFailure string `protobuf:"bytes,12,opt,name=close_failure,json=closeFailure,proto3" json:"close_failure,omitempty"`
+	DiskBytes    int64  `protobuf:"varint,13,opt,name=disk_bytes,json=diskBytes,proto3" json:"disk_bytes,omitempty"`
+	// Its state goes to disk when memory is short.
+	Spills        bool `protobuf:"varint,14,opt,name=spills,proto3" json:"spills,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1109,6 +1112,20 @@ func (x *InstanceReport) GetCloseFailure() string {
 		return x.CloseFailure
 	}
 	return ""
+}
+
+func (x *InstanceReport) GetDiskBytes() int64 {
+	if x != nil {
+		return x.DiskBytes
+	}
+	return 0
+}
+
+func (x *InstanceReport) GetSpills() bool {
+	if x != nil {
+		return x.Spills
+	}
+	return false
 }
 
 // Asks whether a node is there.
@@ -1675,7 +1692,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\astopped\x18\b \x01(\bR\astopped\x129\n" +
 	"\vinspections\x18\t \x03(\v2\x17.tidemark.v1.InspectionR\vinspections\x12\x16\n" +
 	"\x06excess\x18\n" +
-	" \x01(\tR\x06excess\"\xaa\x04\n" +
+	" \x01(\tR\x06excess\"\xe1\x04\n" +
 	"\x0eInstanceReport\x12\x1a\n" +
 	"\binstance\x18\x01 \x01(\rR\binstance\x12\x16\n" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x121\n" +
@@ -1691,7 +1708,10 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	" \x01(\x03R\n" +
 	"stateBytes\x12#\n" +
 	"\rworking_nanos\x18\v \x01(\x03R\fworkingNanos\x12#\n" +
-	"\rclose_failure\x18\f \x01(\tR\fcloseFailure\x1aQ\n" +
+	"\rclose_failure\x18\f \x01(\tR\fcloseFailure\x12\x1d\n" +
+	"\n" +
+	"disk_bytes\x18\r \x01(\x03R\tdiskBytes\x12\x16\n" +
+	"\x06spills\x18\x0e \x01(\bR\x06spills\x1aQ\n" +
 	"\rWarningsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
 	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"R\n" +

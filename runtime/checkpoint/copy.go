@@ -37,10 +37,6 @@ func Copy(ctx context.Context, to io.Writer, folder Store, listed *pb.StateFile)
 	})
 }
 
-func copyFile(ctx context.Context, to, from Store, listed *pb.StateFile) error {
-	return readChecked(ctx, from, listed, func(content Content) error { return to.Put(ctx, listed.GetName(), content) })
-}
-
 func readChecked(ctx context.Context, folder Store, listed *pb.StateFile, use func(Content) error) error {
 	file, err := OpenListed(ctx, folder, listed)
 	if err != nil {

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/zeebo/xxh3"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 )
 
@@ -44,30 +42,6 @@ func (e *DamageError) Error() string {
 
 func checksumOf(data []byte) uint64 { return binary.LittleEndian.Uint64(data[len(data)-checksumSize:]) }
 
-// decodeFile checks a file and returns its messages, still encoded.
-func decodeFile(location string, k kind, data []byte) ([][]byte, error) {
-	switch {
-	case len(data) < headerSize+checksumSize:
-		return nil, &DamageError{location, "it is cut short"}
-	case !bytes.HasPrefix(data, append([]byte(magic), byte(k))):
-		return nil, &DamageError{location, "it does not start as such a file does"}
-	case xxh3.Hash(data[:len(data)-checksumSize]) != checksumOf(data):
-		return nil, &DamageError{location, "its checksum does not match"}
-	}
-	if version := binary.LittleEndian.Uint32(data[headerSize-4:]); version > Version {
-		return nil, fmt.Errorf("%s has storage format %d, and this tidemark reads up to %d; use the release that wrote it, or a later one", location, version, Version)
-	}
-	var messages [][]byte
-	for rest := data[headerSize : len(data)-checksumSize]; len(rest) > 0; {
-		message, size := protowire.ConsumeBytes(rest)
-		if size < 0 {
-			return nil, &DamageError{location, "a message in it is cut short"}
-		}
-		messages, rest = append(messages, message), rest[size:]
-	}
-	return messages, nil
-}
-
 func putMessage(ctx context.Context, store Store, name string, k kind, message proto.Message) error {
 	return store.Put(ctx, name, newFileEncoder(k, message))
 }
@@ -81,14 +55,15 @@ func getMessage(ctx context.Context, store Store, name string, k kind, message p
 }
 
 func decodeOne(location string, k kind, data []byte, message proto.Message) error {
-	messages, err := decodeFile(location, k, data)
-	if err != nil {
-		return err
-	}
-	if len(messages) != 1 || proto.Unmarshal(messages[0], message) != nil {
+	messages := 0
+	_, err := fileDecoder{location: location, kind: k, content: bytes.NewReader(data)}.decode(func(encoded []byte) bool {
+		messages++
+		return messages == 1 && proto.Unmarshal(encoded, message) == nil
+	})
+	if err == nil && messages == 0 {
 		return &DamageError{location, "its contents make no sense"}
 	}
-	return nil
+	return err
 }
 
 // mustExist turns the absence of a file that another one names into damage.

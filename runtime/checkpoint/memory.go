@@ -72,6 +72,13 @@ func (s MemoryStore) Remove(_ context.Context, name string) error {
 	return nil
 }
 
+func (s MemoryStore) Delete(_ context.Context, names []string) error {
+	for _, name := range names {
+		delete(s.Files, s.Location(name))
+	}
+	return nil
+}
+
 func (s MemoryStore) Sub(folder string) Store {
 	s.folder = s.Location(folder)
 	return s

@@ -2,13 +2,10 @@ package checkpoint
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
-
-	"google.golang.org/protobuf/proto"
+	"slices"
 
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
@@ -88,40 +85,31 @@ func (s Snapshot) FolderOf(file *pb.StateFile) Store {
 	return s.Store
 }
 
-// Verify checks every state file.
-func (s Snapshot) Verify(ctx context.Context) error {
-	for _, file := range s.Files() {
-		if err := Copy(ctx, io.Discard, s.FolderOf(file), file); err != nil {
-			return err
-		}
-	}
-	return nil
+// distinctFiles lists once a file that several instances name.
+func (s Snapshot) distinctFiles() []*pb.StateFile {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(s.Files(), func(file *pb.StateFile) bool {
+		again := seen[file.GetName()]
+		seen[file.GetName()] = true
+		return again
+	})
 }
 
-// CopyTo makes a savepoint in an empty folder.
-func (s Snapshot) CopyTo(ctx context.Context, folder Store) error {
-	names, err := folder.List(ctx)
-	if err != nil {
-		return err
-	}
-	if len(names) > 0 {
-		return fmt.Errorf("%s is not empty; name a new folder for the savepoint", folder.Location(""))
-	}
-	if reserver, ok := folder.(Reserver); ok {
-		if err := reserver.Reserve(ctx, fmt.Sprintf("checkpoint %d of %s", s.Manifest.GetCheckpoint(), s.Manifest.GetJob())); err != nil {
-			return fmt.Errorf("cannot make the savepoint: %w", err)
+// Sizes returns the bytes of the manifest and all its files, and how many of those were written for it.
+func (s Snapshot) Sizes() (total, added uint64) {
+	total = uint64(newFileEncoder(manifestKind, s.Manifest).Size())
+	added = total
+	for _, file := range s.distinctFiles() {
+		if total += file.GetSize(); !file.GetPooled() {
+			added += file.GetSize()
 		}
 	}
-	copied, done := Snapshot{folder, proto.CloneOf(s.Manifest)}, map[string]bool{}
-	for _, file := range copied.Files() {
-		if !done[file.GetName()] {
-			if err := copyFile(ctx, folder, s.FolderOf(file), file); err != nil {
-				return err
-			}
+	for _, saved := range s.Manifest.GetOperators() {
+		for _, instance := range saved.GetInstances() {
+			added += instance.GetNewBytes()
 		}
-		file.Pooled, done[file.GetName()] = false, true
 	}
-	return copied.WriteManifest(ctx)
+	return total, min(added, total)
 }
 
 // Operator returns what was saved of an operator, or nil.

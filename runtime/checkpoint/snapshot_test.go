@@ -96,12 +96,11 @@ func TestARestoreHandsEachKeyToItsNewOwner(t *testing.T) {
 func TestDamageToAnyByteOrFileIsNamed(t *testing.T) {
 	store := newMemory()
 	save(t, store, 10)
-	if len(store.files) != 4 {
-		t.Fatalf("there are %d files", len(store.files))
+	if len(store.Files) != 4 {
+		t.Fatalf("there are %d files", len(store.Files))
 	}
-	intact := maps.Clone(store.files)
-	for name, file := range intact {
-		whole := file.Data
+	intact := maps.Clone(store.Files)
+	for name, whole := range intact {
 		spoilt := [][]byte{append(slices.Clone(whole), 0)}
 		for position := range whole {
 			flipped := slices.Clone(whole)
@@ -110,16 +109,16 @@ func TestDamageToAnyByteOrFileIsNamed(t *testing.T) {
 		}
 		for otherName, other := range intact {
 			if otherName != name {
-				spoilt = append(spoilt, other.Data)
+				spoilt = append(spoilt, other)
 			}
 		}
 		for _, data := range spoilt {
 			must(t, store.Put(t.Context(), name, bytes.NewReader(data)))
 			wantError(t, load(t, store), name+" is damaged")
 		}
-		delete(store.files, name)
+		delete(store.Files, name)
 		wantError(t, load(t, store), name+" is damaged: it is missing")
-		store.files[name] = file
+		store.Files[name] = whole
 		must(t, load(t, store))
 	}
 }
@@ -127,13 +126,12 @@ func TestDamageToAnyByteOrFileIsNamed(t *testing.T) {
 func TestALaterFormatIsRefusedByItsNumber(t *testing.T) {
 	store := newMemory()
 	save(t, store, 10)
-	for name, file := range store.files {
-		whole := file.Data
+	for name, whole := range maps.Clone(store.Files) {
 		later := slices.Clone(whole[:len(whole)-checksumSize])
 		later[headerSize-4]++
-		file.Data = binary.LittleEndian.AppendUint64(later, xxh3.Hash(later))
+		store.Files[name] = binary.LittleEndian.AppendUint64(later, xxh3.Hash(later))
 		wantError(t, load(t, store), name+" has storage format 3", "reads up to 2")
-		file.Data = whole
+		store.Files[name] = whole
 	}
 }
 
@@ -151,10 +149,11 @@ func TestASavepointOutlivesItsCheckpoint(t *testing.T) {
 	must(t, snapshot.CopyTo(t.Context(), target))
 	wantError(t, snapshot.CopyTo(t.Context(), target), "savepoint is not empty")
 	must(t, store.Remove(t.Context(), Folder(1)))
-	wantError(t, snapshot.Verify(t.Context()), "it is missing")
+	must(t, store.Remove(t.Context(), poolFolder))
+	wantError(t, snapshot.Verify(t.Context(), 1<<20), "it is missing")
 	copied, err := Open(t.Context(), target)
 	must(t, err)
-	must(t, copied.Verify(t.Context()))
+	must(t, copied.Verify(t.Context(), 1<<20))
 	if len(copied.Files()) != 2 || copied.History()["job"] != 1 {
 		t.Errorf("the savepoint is %v", copied.Manifest)
 	}
@@ -178,4 +177,40 @@ func TestStateThatDoesNotFitIsRefusedUnlessDiscarded(t *testing.T) {
 	}
 	_, err = snapshot.Without([]string{"stat"})
 	wantError(t, err, `did you mean "stats"?`)
+}
+
+func TestAFailedSavepointLeavesNothing(t *testing.T) {
+	store := newMemory()
+	snapshot := save(t, store, 10)
+	last := snapshot.Files()[1].GetName()
+	store.Files[Pool(store).Location(last)][20] ^= 1
+	wantError(t, snapshot.CopyTo(t.Context(), store.Sub("savepoint")), last+" is damaged")
+	if names, err := store.Sub("savepoint").List(t.Context()); len(names) > 0 || err != nil {
+		t.Errorf("it left %v, %v", names, err)
+	}
+}
+
+func TestVerifyReadsOnlySoMuchButFindsEveryWrongSize(t *testing.T) {
+	store := newMemory()
+	snapshot := save(t, store, 1000)
+	largest := slices.MaxFunc(snapshot.Files(), func(a, b *pb.StateFile) int { return int(a.GetSize()) - int(b.GetSize()) })
+	name := Pool(store).Location(largest.GetName())
+	store.Files[name][20] ^= 1
+	must(t, snapshot.Verify(t.Context(), largest.GetSize()))
+	wantError(t, snapshot.Verify(t.Context(), 2*largest.GetSize()), name+" is damaged: its checksum")
+	store.Files[name] = store.Files[name][1:]
+	wantError(t, snapshot.Verify(t.Context(), 0), name+" is damaged: it is cut short")
+}
+
+func TestSizesCountTheManifestAndASharedFileOnce(t *testing.T) {
+	store := newMemory()
+	snapshot := save(t, store, 10)
+	saved := snapshot.Operator("stats")
+	saved.Instances = append(saved.Instances, &pb.InstanceState{File: saved.GetInstances()[0].GetFile(), NewBytes: 7})
+	must(t, snapshot.WriteManifest(t.Context()))
+	delete(store.Files, recordName)
+	want := len(bytes.Join(slices.Collect(maps.Values(store.Files)), nil))
+	if total, added := snapshot.Sizes(); int(total) != want || int(added) != 7+len(store.Files[snapshot.Store.Location(manifestName)]) {
+		t.Errorf("it has %d bytes of %d, and %d are new", total, want, added)
+	}
 }

@@ -8,8 +8,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-
-	"github.com/tidemark/tidemark/operator"
 )
 
 // Store is a folder, or something like one. Names are relative and use slashes.
@@ -25,6 +23,8 @@ type Store interface {
 	List(ctx context.Context) ([]string, error)
 	// Remove deletes a folder and all that is in it.
 	Remove(ctx context.Context, folder string) error
+	// Delete deletes files, if they are there.
+	Delete(ctx context.Context, names []string) error
 	// Sub returns the store of a folder inside this one.
 	Sub(folder string) Store
 	// Location returns the absolute path or URL of a name, or of the store if it is empty.
@@ -41,7 +41,7 @@ type File interface {
 
 // Linker is a Store on this machine's disks, whose Locations are paths.
 type Linker interface {
-	// Link is Put for a file that never changes. It fails if that is on another file system.
+	// Link is Put for a file that never changes. It fails if that is on another file system, or is not private.
 	Link(name, path string) error
 }
 
@@ -62,24 +62,6 @@ const folderPrefix = "checkpoint-"
 // Folder names the folder of one of a job's checkpoints.
 func Folder(number uint64) string { return fmt.Sprintf("%s%08d", folderPrefix, number) }
 
-const poolFolder = "shared"
-
-// Pool returns the folder of a job's state files, which its checkpoints have in common.
-func Pool(job Store) Store { return job.Sub(poolFolder) }
-
-// PoolName names one of the files that an instance adds to the pool for a checkpoint.
-// With the attempt in it, a node that was cut off cannot replace its successor's file.
-func PoolName(number uint64, instance operator.Instance, suffix string) string {
-	return fmt.Sprintf("%08d-%s.%d.attempt-%d.%s", number, instance.Operator, instance.Index, instance.Attempt, suffix)
-}
-
-// PoolNumber returns the checkpoint that a file was added to the pool for.
-func PoolNumber(name string) (number uint64, ok bool) {
-	digits, _, _ := strings.Cut(name, "-")
-	number, err := strconv.ParseUint(digits, 10, 64)
-	return number, err == nil
-}
-
 // Numbers lists the checkpoints that a job's store has folders for, complete or not.
 func Numbers(ctx context.Context, store Store) ([]uint64, error) {
 	names, err := store.List(ctx)
@@ -91,15 +73,4 @@ func Numbers(ctx context.Context, store Store) ([]uint64, error) {
 		}
 	}
 	return numbers, err
-}
-
-// Prune removes a job's checkpoints below latest, apart from previous.
-func Prune(ctx context.Context, store Store, latest, previous uint64) error {
-	numbers, err := Numbers(ctx, store)
-	for _, number := range numbers {
-		if err == nil && number < latest && number != previous {
-			err = store.Remove(ctx, Folder(number))
-		}
-	}
-	return err
 }

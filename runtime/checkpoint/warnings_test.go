@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"testing"
-	"testing/fstest"
 )
 
 func wantMessages(t *testing.T, warnings Warnings, want map[string]string) {
@@ -43,7 +42,7 @@ func TestFormat1KeepsItsWarningsButNotItsOutages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot, err := Open(t.Context(), memory{fstest.MapFS{manifestName: {Data: manifest}}, "."})
+	snapshot, err := Open(t.Context(), MemoryStore{Files: map[string][]byte{manifestName: manifest}})
 	if err != nil {
 		t.Fatal(err)
 	}

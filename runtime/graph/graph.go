@@ -17,7 +17,7 @@ type Graph struct {
 	// Nodes come after all of their inputs, in an order that depends on the job's text alone.
 	Nodes      []*Node
 	Checkpoint Checkpointing
-	// MemoryLimit bounds the bytes of state on all nodes together, unless it is 0.
+	// MemoryLimit bounds the bytes of state in memory on all nodes together, unless it is 0.
 	MemoryLimit int64
 	// Needs holds the catalog.Capability of all that the job names. Every node that runs part of it needs them all.
 	Needs []string
@@ -29,6 +29,8 @@ type Checkpointing struct {
 	Interval time.Duration
 	// Path is an absolute folder or an s3:// URL, or empty to leave it to the coordinator.
 	Path string
+	// Keep is how many complete checkpoints stay, and at least 1.
+	Keep int
 }
 
 // Node is one operator of a job.

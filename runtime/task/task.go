@@ -112,6 +112,7 @@ func New(spec Spec, host Host) *Task {
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.status.Progress = eventtime.Start
 	t.published = t.status
+	t.tablesFile = spec.Restore.TablesFile(spec.Store, spec.Self.Index)
 	t.measures = t.node.Plan.Assigner != nil && spec.Graph.NeedsExtent()
 	t.outputs = newOutputs(t)
 	if t.node.Plan.Source != nil {

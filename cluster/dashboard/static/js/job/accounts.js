@@ -4,6 +4,7 @@ import { badge, card, clip, jobLink, meter, table, tally } from "../parts.js";
 import { pressing } from "./graph.js";
 
 const counter = (name, field, tone) => ({ name, number: true, cell: (item) => tally(item[field] ?? 0, tone) });
+const size = (name, field) => ({ name, number: true, cell: (item) => (item[field] ? bytes(item[field]) : h("span.muted", none)) });
 
 export function accounts({ job, operators }) {
   return operators.length > 0 && card({ title: "Accounts", note: "in = passed over + filtered + skipped + late + unassigned + duplicate + counted" }, table("Accounts", [
@@ -18,7 +19,8 @@ export function accounts({ job, operators }) {
     counter("Counted", "counted"),
     counter("Out", "rows_out"),
     ...job.ended ? [] : [
-      { name: "Memory", number: true, cell: (operator) => (operator.state_bytes ? bytes(operator.state_bytes) : h("span.muted", none)) },
+      size("Memory", "state_bytes"),
+      size("Disk", "disk_bytes"),
       { name: "Busy", cell: (operator) => meter(operator.busy, "accent") },
       { name: "Backpressure", cell: (operator) => meter(operator.backpressure, operator.backpressure >= pressing ? "bad" : "plain") },
     ],

@@ -9,7 +9,8 @@ export function checkpoints({ job, checkpoints }) {
     { name: "Number", cell: (checkpoint) => `#${checkpoint.number}` },
     { name: "Taken (UTC)", cell: (checkpoint) => moment(checkpoint.taken) },
     { name: "Took", number: true, cell: (checkpoint) => (checkpoint.seconds == null ? none : duration(checkpoint.seconds)) },
-    { name: "Size", number: true, cell: (checkpoint) => bytes(checkpoint.bytes) },
+    { name: "New", number: true, cell: (checkpoint) => bytes(checkpoint.new_bytes) },
+    { name: "Total", number: true, cell: (checkpoint) => bytes(checkpoint.bytes) },
   ], known, { short: true }) : empty(null, "No checkpoint has been taken."));
 }
 

@@ -1,0 +1,29 @@
+package spill
+
+import (
+	"errors"
+	"os"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/tidemark/tidemark/runtime/state"
+)
+
+// Disk returns the folder as state stores use it.
+func (f *Folder) Disk() *state.Disk {
+	return &state.Disk{FS: privateFiles{vfs.Default}, Folder: f.Path}
+}
+
+// privateFiles are for their owner alone, since checkpoints link to them.
+type privateFiles struct{ vfs.FS }
+
+func (p privateFiles) Create(path string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	file, err := p.FS.Create(path, category)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, 0o600); err != nil {
+		return nil, errors.Join(err, file.Close(), os.Remove(path))
+	}
+	return file, nil
+}
