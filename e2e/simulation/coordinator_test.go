@@ -230,7 +230,7 @@ func (w *world) poll() {
 
 func (w *world) completeCheckpoint(a *attempt) error {
 	number := a.control.Barrier.Checkpoint
-	manifest := &pb.Manifest{Job: "job", Checkpoint: number}
+	manifest := &pb.Manifest{Job: "job", Checkpoint: number, Previous: w.latest.Manifest.GetCheckpoint()}
 	for position, node := range a.graph.Nodes {
 		saved := &pb.OperatorState{Id: node.ID, Type: node.Type, Shape: node.Plan.Shape, Counts: make([]int64, operator.Counters), Warnings: map[string]*pb.Warning{}}
 		copy(saved.Counts, a.from.Operator(node.ID).GetCounts())

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -122,12 +123,13 @@ func (h *host) close() {
 
 // retain adds a checkpoint to those that are kept, and prunes the others while the job runs on.
 func (w *world) retain(a *attempt, number uint64) {
-	w.kept = append(w.kept[max(len(w.kept)+1-min(w.keep, 2), 0):], number)
-	kept := slices.Clone(w.kept)
+	w.kept = append(w.kept[max(len(w.kept)+1-w.keep, 0):], number)
+	latest := w.latest
 	w.pruning++
 	w.push(&lane{slow: true}, func() {
 		before := len(w.store.Files)
-		if err := checkpoint.Prune(w.t.Context(), w.checkpointStore(a), number, kept[0]); !errors.Is(err, errDisk) {
+		pruner := checkpoint.Pruner{Job: w.checkpointStore(a)}
+		if err := pruner.Prune(w.t.Context(), latest, checkpoint.Retention{Keep: w.keep}); !errors.Is(err, errDisk) {
 			w.must(err)
 		}
 		if w.pruning--; len(w.store.Files) < before {
@@ -141,7 +143,7 @@ func (w *world) checkKept() {
 	for _, number := range w.kept {
 		snapshot, err := checkpoint.OpenNumber(w.t.Context(), w.store, number)
 		w.must(err)
-		w.must(snapshot.Verify(w.t.Context()))
+		w.must(snapshot.Verify(w.t.Context(), math.MaxUint64))
 	}
 }
 

@@ -74,6 +74,9 @@ func (s MemoryStore) Remove(_ context.Context, name string) error {
 
 func (s MemoryStore) Delete(_ context.Context, names []string) error {
 	for _, name := range names {
+		if err := s.fault(true); err != nil {
+			return err
+		}
 		delete(s.Files, s.Location(name))
 	}
 	return nil

@@ -91,13 +91,18 @@ func TestPruningLeavesJustWhatTheKeptCheckpointsName(t *testing.T) {
 func TestPruningSparesWhatIsInUseAndReadsNoManifestTwice(t *testing.T) {
 	h := &history{T: t, store: newMemory(), random: rand.New(rand.NewPCG(1, 0))}
 	blind := h.store
-	blind.Fault = func(bool) error { return errors.New("a manifest was read") }
+	blind.Fault = func(write bool) error {
+		if !write {
+			t.Error("a manifest was read")
+		}
+		return nil
+	}
 	pruner := &Pruner{Job: blind}
 	for range 20 {
 		next := h.begin()
 		must(t, next.WriteManifest(t.Context()))
 		h.complete = append(h.complete, next)
-		must(t, pruner.Prune(t.Context(), next, Retention{Keep: 1, InUse: []uint64{min(5, h.number)}}))
+		must(t, pruner.Prune(t.Context(), next, Retention{Keep: 1, InUse: []uint64{5}}))
 	}
 	must(t, h.complete[4].Verify(t.Context(), 0))
 	must(t, pruner.Prune(t.Context(), h.latest(), Retention{Keep: 1}))
