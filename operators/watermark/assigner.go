@@ -55,7 +55,7 @@ func newAssigner(ctx operator.Context, r *rules) (*assigner, error) {
 	a := &assigner{
 		rules: r, ctx: ctx, now: ctx.Now, exact: ctx.Instance().ExactWatermarks,
 		bad: r.onError.BadRows(), writer: batch.NewJSONWriter(r.schema),
-		byName: map[partitionName]*clock{}, saved: restoreClocks(ctx), sent: eventtime.Start,
+		byName: map[partitionName]*clock{}, saved: restoreClocks(ctx, r.schema), sent: eventtime.Start,
 	}
 	return a, errors.Join(a.restoreGenerators(), a.restoreDoubts())
 }

@@ -117,7 +117,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	if r.maxJump > 0 {
 		// A held row is saved whole.
-		shape["the input that max_jump holds rows of"] = input.Schema.String()
+		shape[heldSetting] = input.Schema.String()
 	}
 	return &operator.Plan{
 		Outputs: []operator.Output{
@@ -126,6 +126,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		},
 		Assigner: &operator.AssignerPlan{IdleAfter: r.idleAfter, MaxDrift: orZero(s.MaxDrift)},
 		Shape:    shape,
+		Adapt:    map[string]func(string) (string, bool){heldSetting: r.adaptHeld},
 		New:      func(ctx operator.Context) (operator.Operator, error) { return newAssigner(ctx, r) },
 	}, nil
 }

@@ -5,10 +5,14 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // The saved state. Every instance gets all of it, and uses the partitions that it is given.
 const clocksTable, heldTable = "clocks", "held"
+
+// heldSetting is where the Plan.Shape has the columns of held rows.
+const heldSetting = "the input that max_jump holds rows of"
 
 var (
 	clocksSchema = batch.Schema{
@@ -58,7 +62,17 @@ func nameAt(table *batch.Batch, row int) partitionName {
 	return partitionName{string(table.Columns[0].Text(row)), string(table.Columns[1].Text(row))}
 }
 
-func restoreClocks(ctx operator.Context) map[partitionName]*clock {
+func (r *rules) adaptHeld(saved string) (outcome string, allowed bool) {
+	switch {
+	case saved == "":
+		return "max_jump applies from now on", true
+	case r.maxJump == 0:
+		return "without max_jump, nothing would decide on the rows that it holds", false
+	}
+	return state.AdaptColumns(r.schema)(saved)
+}
+
+func restoreClocks(ctx operator.Context, schema batch.Schema) map[partitionName]*clock {
 	clocks := map[partitionName]*clock{}
 	for _, table := range ctx.Restored(clocksTable) {
 		for row := range table.Len {
@@ -66,9 +80,11 @@ func restoreClocks(ctx operator.Context) map[partitionName]*clock {
 		}
 	}
 	for _, table := range ctx.Restored(heldTable) {
+		saved := state.Of(ctx).SavedColumns(heldSetting, schema)
 		for row := range table.Len {
 			name, held := nameAt(table, row), table.Slice(row, row+1)
 			held.Columns = held.Columns[len(heldPrefix):]
+			held.Columns = state.ColumnsByName(held, saved, schema)
 			held.Origin.Partition, held.Origin.FirstLine = batch.Partition{Source: name.source, Name: name.name}, table.Columns[2].Ints[row]
 			clocks[name].held = &timedRows{rows: held, punctuates: []bool{table.Columns[3].Ints[row] != 0}}
 		}

@@ -42,6 +42,29 @@ func AdaptColumns(schema batch.Schema) func(saved string) (outcome string, allow
 	}
 }
 
+// ColumnsByName returns the wanted columns of some rows, with nulls for those that they were saved without.
+func ColumnsByName(rows *batch.Batch, saved, wanted batch.Schema) []batch.Column {
+	columns := batch.New(wanted).Columns
+	for i, field := range wanted {
+		if position := slices.Index(saved, field); position >= 0 {
+			columns[i] = rows.Columns[position]
+			continue
+		}
+		for range rows.Len {
+			columns[i].AppendNull()
+		}
+	}
+	return columns
+}
+
+// SavedColumns returns the schema that a setting in Plan.Shape had when the state was saved, or else the present one.
+func (s *Store) SavedColumns(setting string, present batch.Schema) batch.Schema {
+	if saved, known := checkpoint.SavedColumns(s.Restore.Shape()[setting]); known {
+		return saved
+	}
+	return present
+}
+
 // lacking returns the fields of others that a schema does not have.
 func lacking(schema, others batch.Schema) batch.Schema {
 	return slices.DeleteFunc(slices.Clone(others), func(field batch.Field) bool { return slices.Contains(schema, field) })
