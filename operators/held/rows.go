@@ -19,9 +19,9 @@ func Append(to, from *batch.Batch, rows []int32) {
 		column, source := &to.Columns[i], &from.Columns[i]
 		switch layout := column.Type.Layout(); {
 		case source.Nulls == nil && layout == batch.InInts:
-			column.Ints = appendPicked(column.Ints, source.Ints, rows)
+			column.Ints = AppendPicked(column.Ints, source.Ints, rows)
 		case source.Nulls == nil && layout == batch.InFloats:
-			column.Floats = appendPicked(column.Floats, source.Floats, rows)
+			column.Floats = AppendPicked(column.Floats, source.Floats, rows)
 		default:
 			for _, row := range rows {
 				column.AppendFrom(source, int(row))
@@ -32,12 +32,13 @@ func Append(to, from *batch.Batch, rows []int32) {
 		}
 	}
 	if from.Times != nil {
-		to.Times = appendPicked(to.Times, from.Times, rows)
+		to.Times = AppendPicked(to.Times, from.Times, rows)
 	}
 	to.Len += len(rows)
 }
 
-func appendPicked[T any](to, from []T, rows []int32) []T {
+// AppendPicked adds some of the values of from.
+func AppendPicked[T any](to, from []T, rows []int32) []T {
 	to = slices.Grow(to, len(rows))
 	for _, row := range rows {
 		to = append(to, from[row])

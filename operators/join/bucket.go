@@ -1,8 +1,12 @@
 package join
 
 import (
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operators/format1"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/runtime/keys"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // bucket is the times [start, end).
@@ -14,14 +18,16 @@ func (b bucket) last() int64 { return b.end - 1 }
 // bucketPairer pairs all of a key's rows in one window.
 type bucketPairer struct {
 	pairer
-	firing bucket
-	// marks, unless it is nil, has each row's mark. The row misses the buckets that end by then.
-	marks    [2][]int64
-	partners []int32
+	// coldVisits says when to look at the keys of cold rows.
+	coldVisits timeline
 
-	// With a condition, matchedAt has the time of the last bucket in which each row has matched.
-	matchedAt [2][]int64
+	firing bucket
+	// guests has the cold rows of the key that is firing.
+	guests    [2]span
+	partners  []int32
 	undecided []undecided
+	// pairsGiven is set while pairs are tested a second time, only to learn which rows they match.
+	pairsGiven bool
 }
 
 // undecided is a row that is unmatched in a bucket, unless one of the candidates before it holds.
@@ -33,16 +39,31 @@ type undecided struct {
 	after int
 }
 
-func (p *bucketPairer) clear() {
-	p.pairer.clear()
-	p.partners, p.matchedAt = nil, [2][]int64{}
+// start opens the visits, attaches the join to the store, and has it hold what format 1 saved.
+func (p *bucketPairer) start(join state.Spiller, hold func(side int, rows *batch.Batch) error) error {
+	p.coldVisits = newTimeline(p.store.Open(p.inputs[left].visitsByTime()))
+	p.store.Attach(join)
+	for side, in := range p.inputs {
+		for rows := range format1.WindowJoinRows(p.ctx, in.name, in.schema) {
+			if !p.ok(hold(side, rows)) || p.grew(rows) != nil {
+				return p.err
+			}
+		}
+	}
+	return p.coldVisits.fill()
 }
 
 // members visits a key's rows in the bucket that is firing, and reports whether it got to the end.
+// The key is keys.Absent if memory does not have it.
 func (p *bucketPairer) members(side int, key int32, visit func(row int32) bool) bool {
-	return p.sides[side].Walk(key, p.firing.start, p.firing.last(), func(row int32) bool {
-		return p.marks[side] != nil && p.marks[side][row] >= p.firing.end || visit(row)
-	})
+	s, last := &p.sides[side], p.firing.last()
+	ifInTime := func(row int32) bool { return s.byBucket && s.firstVisits[row] > last || visit(row) }
+	for guest := p.guests[side].first; guest < p.guests[side].end; guest++ {
+		if !ifInTime(guest) {
+			return false
+		}
+	}
+	return key == keys.Absent || s.Walk(key, p.firing.start, last, ifInTime)
 }
 
 func (p *bucketPairer) hasMembers(side int, key int32) bool {
@@ -50,8 +71,8 @@ func (p *bucketPairer) hasMembers(side int, key int32) bool {
 }
 
 // fire gives a key's results for the bucket. Some wait for flush.
-func (p *bucketPairer) fire(key int32) {
-	switch matches := p.canMatch(key) && p.hasMembers(left, key) && p.hasMembers(right, key); {
+func (p *bucketPairer) fire(key int32, canMatch bool) {
+	switch matches := canMatch && p.hasMembers(left, key) && p.hasMembers(right, key); {
 	case !matches:
 		p.partners = append(p.partners[:0], absent)
 		for side, in := range p.inputs {
@@ -91,20 +112,27 @@ func (p *bucketPairer) emitIn(b bucket, side int, row, partner int32) {
 	p.emit(side, row, partner, b.last())
 }
 
+func (p *bucketPairer) expectMatches() {
+	for side := range p.sides {
+		p.sides[side].matchedAt = held.Extend(p.sides[side].matchedAt, p.sides[side].rows.Len, eventtime.None)
+	}
+}
+
+func (p *bucketPairer) addCandidate(side int, row, partner int32) {
+	p.candidates.add(side, row, partner, p.firing.last())
+	p.candidates.starts = append(p.candidates.starts, p.firing.start)
+}
+
 // listCandidates queues a key's pairs, and behind them its rows that may be left
 // unmatched, so that the condition is tested on many keys at once.
 func (p *bucketPairer) listCandidates(key int32) {
-	for side := range p.sides {
-		p.matchedAt[side] = held.Extend(p.matchedAt[side], p.sides[side].rows.Len, eventtime.None)
-	}
+	p.expectMatches()
 	p.members(left, key, func(row int32) bool {
 		for i, partner := range p.partners {
-			if p.anti && p.matchedAt[left][row] == p.firing.last() {
+			if p.anti && p.sides[left].matchedAt[row] == p.firing.last() {
 				break
 			}
-			p.candidates.add(left, row, partner, p.firing.last())
-			p.candidates.starts = append(p.candidates.starts, p.firing.start)
-			if p.candidates.len() >= p.mostPairs || p.anti && worthTesting(i+1) {
+			if p.addCandidate(left, row, partner); p.candidates.len() >= p.mostPairs || p.anti && worthTesting(i+1) {
 				p.testCandidates()
 			}
 		}
@@ -133,13 +161,13 @@ func (p *bucketPairer) testCandidates() {
 				continue
 			}
 			l, r, at := c.rows[left][next], c.rows[right][next], c.times[next]
-			if p.matchedAt[left][l], p.matchedAt[right][r] = at, at; !p.anti {
+			if p.sides[left].matchedAt[l], p.sides[right].matchedAt[r] = at, at; !p.anti && !p.pairsGiven {
 				p.emitIn(bucket{c.starts[next], at + 1}, left, l, r)
 			}
 		}
 	}
 	for _, u := range p.undecided {
-		if acceptUpTo(u.after); p.matchedAt[u.side][u.row] != u.last() {
+		if acceptUpTo(u.after); p.sides[u.side].matchedAt[u.row] != u.last() {
 			p.emitIn(u.bucket, u.side, u.row, absent)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operators/window/shape"
@@ -14,18 +15,20 @@ import (
 func (j *intervalJoin) Awaits() int64 {
 	awaited := eventtime.End
 	for side, in := range j.inputs {
-		if in.outer {
-			awaited = min(awaited, j.sides[side].live.Awaits())
+		if waiting := &j.unmatched[side]; in.outer {
+			awaited = min(awaited, eventtime.Add(min(waiting.held.Awaits(), waiting.cold.awaits()), j.reach[side].to))
 		}
 	}
 	return eventtime.Add(awaited, j.grace)
 }
 
-func (j *intervalJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides, j.matched) }
+func (j *intervalJoin) StateBytes() int64 {
+	return memory.Of(j.keys, j.sides, j.unmatched, j.newlySettled)
+}
 
-func (j *windowJoin) Awaits() int64 { return j.visits.Awaits() }
+func (j *windowJoin) Awaits() int64 { return min(j.visits.Awaits(), j.coldVisits.awaits()) }
 
-// OpenBuckets gives each bucket that is the next for some key.
+// OpenBuckets gives each bucket that is the next for some key in memory, and those known to have cold rows.
 func (j *windowJoin) OpenBuckets() (earliest []inspect.Bucket, total int) {
 	const mostScanned = 1 << 17
 	type bucketOf struct {
@@ -33,11 +36,20 @@ func (j *windowJoin) OpenBuckets() (earliest []inspect.Bucket, total int) {
 		end   int64
 	}
 	next := map[bucketOf]bool{}
-	for key, end := range j.nextEnd[:min(len(j.nextEnd), mostScanned)] {
-		if own, err := j.assigner.OfKey(j.keys.Keys(), key); end != never && err == nil {
+	add := func(key []batch.Column, row int, end int64) {
+		if own, err := j.assigner.OfKey(key, row); end != never && err == nil {
 			next[bucketOf{own, end}] = true
 		}
 	}
+	for key, end := range j.nextEnd[:min(len(j.nextEnd), mostScanned)] {
+		add(j.keys.Keys(), key, end)
+	}
+	if ahead := j.coldVisits.ahead; ahead != nil {
+		for row, last := range j.coldVisits.times() {
+			add(ahead.Columns, row, last+1)
+		}
+	}
+	earliest = slices.DeleteFunc(slices.Clone(j.spilledBuckets), func(b inspect.Bucket) bool { return b.End <= j.coldVisits.from })
 	for b := range next {
 		earliest = append(earliest, inspect.Bucket{Start: b.shape.Start(b.end), End: b.end})
 	}
@@ -47,11 +59,15 @@ func (j *windowJoin) OpenBuckets() (earliest []inspect.Bucket, total int) {
 }
 
 func (j *windowJoin) StateBytes() int64 {
-	return memory.Of(j.keys, j.sides, j.marks, j.matchedAt, j.nextEnd, j.visits)
+	return memory.Of(j.keys, j.sides, j.partners, j.coldVisits, j.nextEnd, j.visits, j.carried)
 }
 
-func (j *sessionJoin) Awaits() int64 { return j.ends.Awaits() }
+func (j *sessionJoin) Awaits() int64 { return min(j.ends.Awaits(), j.coldVisits.awaits()) }
 
-func (j *sessionJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides, j.matchedAt, j.ends) }
+func (j *sessionJoin) StateBytes() int64 {
+	return memory.Of(j.keys, j.sides, j.partners, j.coldVisits, j.ends, j.pasts)
+}
 
-func (l *lookup) StateBytes() int64 { return memory.Of(l.keys, l.table, l.places) }
+func (l *lookup) StateBytes() int64 {
+	return memory.Of(l.table.keys, l.table.rows, l.table.partitions, l.table.numbers)
+}

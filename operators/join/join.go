@@ -7,6 +7,7 @@ import (
 	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // The positions of the inputs. A lookup's table is on the right.
@@ -79,11 +80,12 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 		Single:    len(s.Key) == 0,
 		NeedsTime: true,
 		Shape:     map[string]string{"key": keyText(inputs), "kind": s.Kind},
+		Adapt:     map[string]func(string) (string, bool){},
 	}
 	for side, in := range inputs {
 		plan.Outputs = append(plan.Outputs, lateness.Output(in.lateName(), p.Inputs[side], bounded))
 		plan.Routes = append(plan.Routes, operator.Route{Key: in.key})
-		plan.Shape[in.name] = in.schema.String()
+		plan.Shape[in.name], plan.Adapt[in.name] = in.schema.String(), state.AdaptColumns(in.schema)
 	}
 	return plan, r, nil
 }
@@ -98,4 +100,15 @@ func newStore(schema batch.Schema) *batch.Batch {
 	}
 	store.Len, store.Times = 1, []int64{0}
 	return store
+}
+
+// grew tells the state store of added rows, so that it may spill. A large budget may not be reached before a column is full.
+func grew(store *state.Store, added *batch.Batch, holders ...*batch.Batch) error {
+	const indexBytes, fullBytes = 64, 3 << 30
+	for _, rows := range holders {
+		if int64(rows.Size()) > fullBytes {
+			return store.Spill()
+		}
+	}
+	return store.Grew(added.Size() + indexBytes*added.Len)
 }

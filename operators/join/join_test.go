@@ -99,10 +99,8 @@ func TestResultsComeAsSoonAsTheyAreCertain(t *testing.T) {
 			if f.Advance(c.due); len(f.Lines(mainOutput)) != 1 || f.First().Sent.Watermark < c.due-1 {
 				t.Errorf("got %v and the watermark %d at %d", f.Lines(mainOutput), f.First().Sent.Watermark, c.due)
 			}
-			for _, table := range f.First().Snapshot() {
-				if table.Rows.Len > 0 {
-					t.Errorf("the table %s still has rows", table.Name)
-				}
+			if f.First().Snapshot(); len(f.First().Saved.GetTables()) > 0 {
+				t.Errorf("the store still has %v", f.First().Saved.GetTables())
 			}
 		})
 	}

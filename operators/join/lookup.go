@@ -1,14 +1,16 @@
 package join
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/format1"
 	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/keys"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 type lookupSettings struct {
@@ -45,42 +47,46 @@ func (s *lookupSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Outputs: []operator.Output{{Stream: output}},
 		Routes:  []operator.Route{left: {}, right: {Table: true}},
 		Shape:   map[string]string{"key": keySchema.String(), "table": table.schema.String()},
+		Adapt:   map[string]func(string) (string, bool){"table": adaptTable(table.schema)},
 		New: func(ctx operator.Context) (operator.Operator, error) {
-			l := &lookup{ctx: ctx, inputs: inputs, selection: selected, where: where, keys: held.NewKeys(keySchema), table: newStore(table.schema)}
-			return l, l.restore()
+			l := &lookup{ctx: ctx, inputs: inputs, selection: selected, where: where, table: openTable(ctx, table)}
+			l.table.store.Attach(l)
+			return l, l.table.migrate(format1.LookupRows(ctx, table.schema))
 		},
 	}, nil
 }
 
-// lookup keeps the row with the key id at id+1 in its table, so that keys.Absent leads to absent.
+// adaptTable lets a table lose or reorder columns. It is never read again, so one that it gained would be null for ever.
+func adaptTable(schema batch.Schema) func(saved string) (string, bool) {
+	return func(saved string) (string, bool) {
+		before, _ := checkpoint.SavedColumns(saved)
+		for _, field := range schema {
+			if !slices.Contains(before, field) {
+				return fmt.Sprintf("the saved table has no %s of type %v and is not read again; to read it anew, discard the state of both the lookup and the table's source", field.Name, field.Type), false
+			}
+		}
+		return state.AdaptColumns(schema)(saved)
+	}
+}
+
 type lookup struct {
 	ctx       operator.Context
 	inputs    [2]input
 	selection *selection
 	where     *condition
-
-	keys  held.Keys
-	table *batch.Batch
-	// width is that of the table's widest row.
-	width int
-	// places has where each key was read.
-	places []held.Place
-	// restored is how many of the keys came from saved state.
-	restored int
+	table     *table
 
 	found, partners []int32
 }
 
-func showPlace(p held.Place) string { return cmp.Or(p.String(), "a computed row") }
-
 func (l *lookup) Process(side int, rows *batch.Batch) error {
 	if side == right {
-		return l.learn(rows, func(row int) held.Place { return held.PlaceOf(rows, row) })
+		return l.table.learn(rows, func(row int) held.Place { return held.PlaceOf(rows, row) })
 	}
-	if len(l.places) == 0 {
+	if l.table.empty() {
 		l.ctx.Warn("table", "the table has no row with a key, so nothing matches; check its source")
 	}
-	most := pairsThatFit(l.width, rows.Len)
+	most := pairsThatFit(l.table.width, rows.Len)
 	for from := 0; from < rows.Len; from += most {
 		if err := l.enrich(rows.Slice(from, min(from+most, rows.Len))); err != nil {
 			return err
@@ -89,8 +95,18 @@ func (l *lookup) Process(side int, rows *batch.Batch) error {
 	return nil
 }
 
+func (l *lookup) Snapshot() ([]operator.Table, error) { return l.table.snapshot(), nil }
+
+func (l *lookup) Spill() error {
+	l.table.spill()
+	return nil
+}
+
 func (l *lookup) enrich(rows *batch.Batch) error {
-	ids := l.keys.Find(rows.Pick(l.inputs[left].key), rows.Len)
+	ids, err := l.table.find(rows.Pick(l.inputs[left].key), rows.Len)
+	if err != nil {
+		return err
+	}
 	if l.where != nil {
 		if err := l.applyCondition(rows, ids); err != nil {
 			return err
@@ -105,12 +121,11 @@ func (l *lookup) enrich(rows *batch.Batch) error {
 		return nil
 	}
 	results := *rows
-	var err error
 	results.Columns, err = l.selection.eval(rows.Len, func(from source) batch.Column {
 		if from.part == left {
 			return rows.Columns[from.column]
 		}
-		return l.table.Columns[from.column].Take(l.partners)
+		return l.table.rows.Columns[from.column].Take(l.partners)
 	})
 	if err == nil {
 		l.ctx.Emit(mainOutput, &results)
@@ -135,7 +150,7 @@ func (l *lookup) applyCondition(rows *batch.Batch, ids []int32) error {
 		if from.part == left {
 			return rows.Columns[from.column].Take(l.found)
 		}
-		return l.table.Columns[from.column].Take(l.partners)
+		return l.table.rows.Columns[from.column].Take(l.partners)
 	})
 	if err != nil {
 		return err
@@ -145,62 +160,5 @@ func (l *lookup) applyCondition(rows *batch.Batch, ids []int32) error {
 			ids[row] = keys.Absent
 		}
 	}
-	return nil
-}
-
-// learn adds rows to the table, but for those with a null key, which nothing can match.
-func (l *lookup) learn(rows *batch.Batch, placeOf func(row int) held.Place) error {
-	in := l.inputs[right]
-	key := rows.Pick(in.key)
-	usable := slices.DeleteFunc(held.All(rows), func(row int32) bool { return hasNull(key, row) })
-	for i, id := range l.keys.Add(key, rows.Len, usable) {
-		row := int(usable[i])
-		if int(id) < len(l.places) {
-			remedy := "remove one of the rows, or add a column to key that tells them apart"
-			if int(id) < l.restored {
-				remedy = "the first comes from saved state, so to read the table anew discard the lookup's state too"
-			}
-			return fmt.Errorf("the table has the key %s twice, at %s and at %s; %s",
-				batch.NewJSONWriter(in.keySchema()).AppendRow(nil, &batch.Batch{Columns: key}, row), showPlace(l.places[id]), showPlace(placeOf(row)), remedy)
-		}
-		l.places = append(l.places, placeOf(row))
-	}
-	l.width = max(l.width, widthOf(rows))
-	held.Append(l.table, &batch.Batch{Columns: rows.Columns}, usable)
-	return nil
-}
-
-// Snapshot saves the table's columns and then each row's partition and line.
-// Every instance has the same table, so only the first saves it.
-func (l *lookup) Snapshot() ([]operator.Table, error) {
-	if l.ctx.Instance().Index != 0 {
-		return nil, nil
-	}
-	partitions, lines := batch.Column{Type: batch.String}, batch.Column{Type: batch.Int}
-	for _, p := range l.places {
-		partitions.AppendString(p.Partition)
-		lines.AppendInt(p.Line)
-	}
-	rows := (&batch.Batch{Columns: l.table.Columns}).Take(held.All(l.table)[absent+1:])
-	rows.Columns = append(rows.Columns, partitions, lines)
-	return []operator.Table{{Name: l.inputs[right].name, Rows: rows}}, nil
-}
-
-func (l *lookup) restore() error {
-	for _, part := range l.ctx.Restored(l.inputs[right].name) {
-		partitions, lines := &part.Columns[len(part.Columns)-2], &part.Columns[len(part.Columns)-1]
-		var last held.Place
-		err := l.learn(part, func(row int) held.Place {
-			if name := partitions.Text(row); string(name) != last.Partition {
-				last.Partition = string(name)
-			}
-			last.Line = lines.Ints[row]
-			return last
-		})
-		if err != nil {
-			return err
-		}
-	}
-	l.restored = len(l.places)
 	return nil
 }

@@ -5,79 +5,72 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/runtime/keys"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
-// pairer is what both joins of two streams are built on: the rows of each side
-// by key and time, and the results that are about to be emitted.
+// pairer is what the joins of two streams are built on: the rows of each side
+// by key and time, in memory and in the store, and the results that are about to be emitted.
 type pairer struct {
 	rules
 	ctx       operator.Context
+	store     *state.Store
 	batchRows int
 	watermark int64
 	gates     [2]lateness.Gate
 
 	keys  held.Keys
 	sides [2]side
+	// keysLent is as side.lent, and rowless counts the keys that the last compaction kept without rows.
+	keysLent bool
+	rowless  int
+	// tables has each side's rows. Those that reads see are cold, and not in memory.
+	tables [2]*state.Table
 
 	// candidates have equal keys and fitting times, and wait for the condition to be tested.
 	results, candidates pairs
 	// mostPairs is how many of either make a batch.
 	mostPairs int
-	// err is the first failure to compute results.
+	// err is the first failure to compute results or to reach the store.
 	err error
 }
 
-// side holds one input's rows. Those that have expired stay until the next
-// rebuild, at times that no search reaches.
-type side struct {
-	rows *batch.Batch
-	// width is that of the widest of them.
-	width int
-	// The forest has a node for each of rows, under the same number.
-	treap.Forest[treap.Point]
-	// live has the rows that have not expired, by the last time at which they
-	// matter. A session's rows have no such time, and are not in it.
-	live held.Queue[int32]
-}
-
-func newPairer(ctx operator.Context, r rules, grace int64) pairer {
-	p := pairer{rules: r, ctx: ctx, batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
-	p.keys = held.NewKeys(r.inputs[left].keySchema())
+// newPairer opens tables with these of the storedColumns, of which one may be their expiry.
+func newPairer(ctx operator.Context, r rules, grace int64, columns batch.Schema, expiry string) pairer {
+	p := pairer{rules: r, ctx: ctx, store: state.Of(ctx), batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
 	for side, in := range r.inputs {
 		p.gates[side] = lateness.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
+		p.tables[side] = p.store.Open(in.byKey(columns, expiry))
+		p.sides[side].life = life{floor: eventtime.None, byBucket: len(columns) > lastVisitColumn}
 	}
+	p.forget()
 	return p
 }
 
 func (p *pairer) LateRule() lateness.Rule { return p.gates[left].Rule() }
 
-func (p *pairer) restored() [2][]*batch.Batch {
-	return [2][]*batch.Batch{p.ctx.Restored(p.inputs[left].name), p.ctx.Restored(p.inputs[right].name)}
+// ok keeps the first error, and reports whether there has been none.
+func (p *pairer) ok(err error) bool {
+	if p.err == nil {
+		p.err = err
+	}
+	return p.err == nil
 }
 
-func (p *pairer) clear() {
-	p.keys.Reset()
-	for i, in := range p.inputs {
-		p.sides[i].clear(in.schema)
+// forget lets go of all rows and keys.
+func (p *pairer) forget() {
+	p.keys, p.keysLent, p.rowless = held.NewKeys(p.inputs[left].keySchema()), false, 0
+	for side, in := range p.inputs {
+		p.sides[side] = newSide(in.schema, p.sides[side].life)
 	}
+	p.fitPairs()
 }
 
-// clear keeps the side's memory, unless little of that was in use.
-func (s *side) clear(schema batch.Schema) {
-	if 4*len(s.Nodes) <= cap(s.Nodes) {
-		*s = side{rows: newStore(schema), Forest: treap.New[treap.Point]()}
-		return
-	}
-	for i := range s.rows.Columns {
-		s.rows.Columns[i].Truncate(1)
-	}
-	s.rows.Len, s.rows.Times, s.width = 1, s.rows.Times[:1], 0
-	s.Clear()
-	s.live.Clear()
+func (p *pairer) fitPairs() {
+	p.mostPairs = pairsThatFit(p.sides[left].width+p.sides[right].width, p.batchRows)
 }
 
 // admit returns the rows that are on time and could be part of a result.
@@ -95,38 +88,87 @@ func (p *pairer) admit(side int, rows *batch.Batch, deadlines []int64) []int32 {
 	return matchable
 }
 
-// store copies rows to a side. It returns where the first now is, and each one's key.
+// add copies rows to a side. It returns where the first now is, and each one's key.
 // The caller then gives each its node, in order.
-func (p *pairer) store(side int, from *batch.Batch, rows []int32) (first int32, keys []int32) {
-	first = int32(p.sides[side].rows.Len)
-	held.Append(p.sides[side].rows, from, rows)
-	p.sides[side].width = max(p.sides[side].width, widthOf(from))
-	p.mostPairs = pairsThatFit(p.sides[left].width+p.sides[right].width, p.batchRows)
-	keys = p.keys.Add(from.Pick(p.inputs[side].key), from.Len, rows)
-	for i := range p.sides {
-		p.sides[i].Grow(p.keys.Len())
+func (p *pairer) add(side int, from *batch.Batch, rows []int32) (first int32, ids []int32) {
+	first = p.sides[side].add(from, rows, p.store.Serials(len(rows)))
+	p.fitPairs()
+	return first, p.addKeys(from.Pick(p.inputs[side].key), from.Len, rows)
+}
+
+func (p *pairer) addKeys(key []batch.Column, total int, rows []int32) []int32 {
+	ids := p.keys.Add(key, total, rows)
+	for side := range p.sides {
+		p.sides[side].Grow(p.keys.Len())
 	}
-	return first, keys
+	return ids
+}
+
+// host adds stored rows to a side as guests. Results that have them must be flushed before they are dismissed.
+func (p *pairer) host(side int, stored *batch.Batch) span {
+	guests := p.sides[side].host(stored)
+	p.fitPairs()
+	return guests
+}
+
+// grew may spill. No result may be waiting.
+func (p *pairer) grew(rows *batch.Batch) error {
+	if p.err == nil {
+		p.err = grew(p.store, rows, p.sides[left].rows, p.sides[right].rows)
+	}
+	return p.err
+}
+
+// crowded reports whether the next call of grew will spill. Until then, what is put in the store need not be remembered.
+func (p *pairer) crowded() bool {
+	p.store.Measure()
+	return p.store.Crowded()
 }
 
 // canMatch is false for a key with a null in it.
 func (p *pairer) canMatch(key int32) bool { return !hasNull(p.keys.Keys(), key) }
 
-func (p *pairer) liveRows() int { return p.sides[left].live.Len() + p.sides[right].live.Len() }
-
-func (p *pairer) sparse(live int) bool {
-	return held.Sparse(p.sides[left].rows.Len-1+p.sides[right].rows.Len-1, live, p.batchRows)
+func (p *pairer) sparse() bool {
+	l, r := &p.sides[left], &p.sides[right]
+	stored, slack := l.rows.Len-1+r.rows.Len-1, p.batchRows+p.rowless
+	return stored > slack && held.Sparse(stored, l.aboutAlive()+r.aboutAlive(), slack)
 }
 
-func (p *pairer) tables(saved [2][]*batch.Batch) []operator.Table {
-	var tables []operator.Table
+// compact drops dead rows, and the keys that have no others and are not wanted. It returns
+// the old numbers of the keys that stay, in their new order, and each old key's new number.
+func (p *pairer) compact(wanted func(key int32) bool) (kept, renumbered []int32) {
+	renumbered = held.Extend(nil, p.keys.Len(), keys.Absent)
+	var keysOfRows [2][]int32
 	for side, in := range p.inputs {
-		tables = append(tables, p.gates[side].Table())
-		for _, rows := range saved[side] {
-			tables = append(tables, operator.Table{Name: in.name, Rows: rows, Key: in.key})
+		keysOfRows[side] = p.sides[side].compact(in.schema)
+		for _, key := range keysOfRows[side] {
+			if renumbered[key] == keys.Absent {
+				renumbered[key], kept = int32(len(kept)), append(kept, key)
+			}
 		}
 	}
-	return tables
+	withRows := len(kept)
+	for key := int32(0); wanted != nil && int(key) < len(renumbered); key++ {
+		if renumbered[key] == keys.Absent && wanted(key) {
+			renumbered[key], kept = int32(len(kept)), append(kept, key)
+		}
+	}
+	values := (&batch.Batch{Columns: p.keys.Keys()}).Take(kept)
+	if p.keysLent {
+		p.keys = held.NewKeys(p.inputs[left].keySchema())
+	}
+	p.keys.Reset()
+	p.keys.Add(values.Columns, values.Len, held.All(values))
+	for side := range p.sides {
+		p.sides[side].replant(keysOfRows[side], renumbered, len(kept))
+	}
+	p.keysLent, p.rowless = false, len(kept)-withRows
+	p.fitPairs()
+	return kept, renumbered
+}
+
+func (p *pairer) gateTables() []operator.Table {
+	return []operator.Table{p.gates[left].Table(), p.gates[right].Table()}
 }
 
 // emit adds a result made of a row of one side and its partner, which may be absent.

@@ -49,7 +49,7 @@ func worthTesting(listed int) bool {
 }
 
 // mostPairBytes bounds the values in a batch of pairs, in which one large row may be repeated throughout.
-const mostPairBytes = 16 << 20
+const mostPairBytes = 4 << 20
 
 // pairsThatFit returns how many pairs of up to this many bytes make a batch.
 func pairsThatFit(width, batchRows int) int {

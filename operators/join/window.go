@@ -11,6 +11,7 @@ import (
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/operators/window/shape"
+	"github.com/tidemark/tidemark/runtime/inspect"
 )
 
 type windowSettings struct {
@@ -37,9 +38,15 @@ func (s *windowSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	plan.Span, plan.Shape["window"] = buckets.Size(), buckets.String()
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		j := &windowJoin{shape: buckets, assigner: shape.NewAssigner(buckets)}
-		j.pairer = newPairer(ctx, r, 0)
-		return j, j.load(j.restored())
+		j := &windowJoin{shape: buckets, assigner: shape.NewAssigner(buckets), overlapping: buckets.Size() > buckets.Step()}
+		j.pairer = newPairer(ctx, r, 0, storedColumns, storedColumns[lastVisitColumn].Name)
+		return j, j.start(j, func(side int, rows *batch.Batch) error {
+			err := j.assigner.Assign(rows, rows.Pick(r.inputs[side].key))
+			if err == nil {
+				j.hold(side, rows, held.All(rows))
+			}
+			return err
+		})
 	}
 	return plan, nil
 }
@@ -51,12 +58,20 @@ const never = eventtime.End
 // only for the buckets in which it may have results.
 type windowJoin struct {
 	bucketPairer
-	shape    shape.Shape
-	assigner *shape.Assigner
+	shape       shape.Shape
+	assigner    *shape.Assigner
+	overlapping bool
 	// nextEnd has the next bucket to visit for each key. The entries in visits
 	// are at a bucket's last microsecond, and are stale unless they agree with it.
 	nextEnd []int64
 	visits  held.Queue[int32]
+
+	// The store gets a visit for each row's first bucket. To save the others, carried has the
+	// keys whose rows go on from the last bucket that fired into the next, which ends at carriedTo.
+	carried   []int32
+	carriedTo int64
+	// spilledBuckets were open at the last spill.
+	spilledBuckets []inspect.Bucket
 
 	// firingShape is that of the key that is firing, and following its next bucket.
 	firingShape *shape.Cached
@@ -86,26 +101,25 @@ func (j *windowJoin) Process(side int, rows *batch.Batch) error {
 	j.ctx.Count(operator.Unassigned, unassigned)
 	admitted := j.admit(side, rows, j.deadlines)
 	j.hold(side, rows, slices.DeleteFunc(admitted, func(row int32) bool { return j.deadlines[row] == never }))
-	return nil
+	return j.grew(rows)
 }
 
 // hold takes rows of the batch that was last assigned.
 func (j *windowJoin) hold(side int, from *batch.Batch, rows []int32) {
-	first, keys := j.store(side, from, rows)
+	_, keys := j.add(side, from, rows)
 	j.nextEnd = held.Extend(j.nextEnd, j.keys.Len(), never)
 	own := &j.sides[side]
 	for i, row := range rows {
 		at, mark := from.Times[row], max(from.Mark(int(row)), j.watermark)
 		buckets := j.assigner.OfRow(int(row))
 		slice := buckets.SliceAt(at)
-		j.marks[side] = append(j.marks[side], mark)
-		own.Insert(keys[i], at, treap.Point{})
-		own.live.Push(slice.LastEnd-1, first+int32(i))
-		if mark < slice.FirstEnd {
-			j.schedule(keys[i], slice.FirstEnd)
-		} else {
-			j.schedule(keys[i], buckets.EndAfter(mark))
+		end := slice.FirstEnd
+		if mark >= end {
+			end = buckets.EndAfter(mark)
 		}
+		own.firstVisits, own.lastVisits = append(own.firstVisits, end-1), append(own.lastVisits, slice.LastEnd-1)
+		own.Insert(keys[i], at, treap.Point{})
+		j.schedule(keys[i], end)
 	}
 }
 
@@ -118,37 +132,49 @@ func (j *windowJoin) schedule(key int32, end int64) {
 
 func (j *windowJoin) Advance(watermark int64) (int64, error) {
 	j.watermark = watermark
+	if j.earliestVisit(&j.visits); j.coldVisits.next != never || j.tables[left].Spilled() || j.tables[right].Spilled() {
+		for j.earliestVisit(&j.visits) < watermark {
+			// With overlap, a visit can lead to another at the very next time.
+			j.fireRound(j, &j.visits, j.overlapping)
+		}
+	}
 	for j.visits.Due(watermark) && j.err == nil {
 		visit := j.visits.Pop()
-		key, end := visit.Item, visit.Time+1
-		if j.nextEnd[key] != end {
-			continue
+		if key, end := visit.Item, visit.Time+1; j.nextEnd[key] == end && j.turnTo(j.keys.Keys(), key, end) {
+			j.fire(key, j.canMatch(key))
+			j.nextEnd[key] = never
+			next := j.nextVisit(j.nextEnds(key))
+			if j.schedule(key, next); j.overlapping && next == j.following.end {
+				j.carry(key)
+			}
 		}
-		own, err := j.assigner.OfKey(j.keys.Keys(), int(key))
-		if err != nil {
-			return 0, err
-		}
-		if j.firing.end != end || j.firingShape != own {
-			next := own.EndAfter(end)
-			j.firingShape, j.firing, j.following = own, bucket{own.Start(end), end}, bucket{own.Start(next), next}
-		}
-		j.fire(key)
-		j.nextEnd[key] = never
-		j.schedule(key, j.nextVisit(key))
 	}
+	j.coldVisits.pass(watermark)
 	for side := range j.sides {
-		for live := &j.sides[side].live; live.Due(watermark); {
-			live.Pop()
-		}
+		j.sides[side].floor = watermark
+		j.tables[side].DropBefore(watermark)
 	}
-	if j.flush(); j.err == nil && j.sparse(j.liveRows()) {
-		j.err = j.load(j.save())
+	if j.flush(); j.err == nil && j.sparse() {
+		j.compact()
 	}
 	return watermark, j.err
 }
 
-// nextVisit returns the first bucket after the one firing in which a key may have results.
-func (j *windowJoin) nextVisit(key int32) int64 {
+// turnTo makes a bucket of one key the one that is firing, and reports whether it could.
+func (j *windowJoin) turnTo(key []batch.Column, row int32, end int64) bool {
+	own, err := j.assigner.OfKey(key, int(row))
+	if err != nil {
+		return j.ok(err)
+	}
+	if j.firing.end != end || j.firingShape != own {
+		next := own.EndAfter(end)
+		j.firingShape, j.firing, j.following = own, bucket{own.Start(end), end}, bucket{own.Start(next), next}
+	}
+	return true
+}
+
+// nextEnds returns for each side the first bucket, after the one firing, in which a key has rows in memory.
+func (j *windowJoin) nextEnds(key int32) [2]int64 {
 	ends := [2]int64{never, never}
 	for side := range j.sides {
 		own := &j.sides[side]
@@ -160,6 +186,11 @@ func (j *windowJoin) nextVisit(key int32) int64 {
 			ends[side] = j.firingShape.SliceAt(own.rows.Times[row]).FirstEnd
 		}
 	}
+	return ends
+}
+
+// nextVisit returns the first bucket in which rows that start in these may have results.
+func (j *windowJoin) nextVisit(ends [2]int64) int64 {
 	next := max(ends[left], ends[right])
 	for side, in := range j.inputs {
 		if in.outer {
@@ -169,32 +200,29 @@ func (j *windowJoin) nextVisit(key int32) int64 {
 	return next
 }
 
-// save gives each side's live rows, marked so that they miss the buckets that have fired.
-func (j *windowJoin) save() (saved [2][]*batch.Batch) {
-	for side := range j.sides {
-		live := j.sides[side].live.Items()
-		rows := j.sides[side].rows.Take(live)
-		for _, row := range live {
-			rows.Marks = append(rows.Marks, max(j.marks[side][row], j.watermark))
-		}
-		saved[side] = []*batch.Batch{rows}
+// carry notes that a key is to be visited in the following bucket.
+func (j *windowJoin) carry(key int32) {
+	if j.carriedTo != j.following.end {
+		j.carried, j.carriedTo = j.carried[:0], j.following.end
 	}
-	return saved
+	j.carried = append(j.carried, key)
 }
 
-func (j *windowJoin) load(saved [2][]*batch.Batch) error {
-	j.clear()
-	j.nextEnd, j.visits = nil, held.Queue[int32]{}
-	for side, parts := range saved {
-		j.marks[side] = []int64{absent: eventtime.None}
-		for _, part := range parts {
-			if err := j.assigner.Assign(part, part.Pick(j.inputs[side].key)); err != nil {
-				return err
-			}
-			j.hold(side, part, held.All(part))
-		}
+func (j *windowJoin) compact() {
+	kept, renumbered := j.pairer.compact(func(key int32) bool { return j.nextEnd[key] != never })
+	ends := held.AppendPicked(nil, j.nextEnd, kept)
+	j.nextEnd = held.Extend(j.nextEnd[:0], len(ends), never)
+	j.visits.Clear()
+	if cap(j.nextEnd) > 8*len(renumbered) {
+		j.nextEnd, j.visits = slices.Clone(j.nextEnd), held.Queue[int32]{}
 	}
-	return nil
+	for key, end := range ends {
+		j.schedule(int32(key), end)
+	}
+	if j.carriedTo <= j.watermark {
+		j.carried = nil
+	}
+	for i, key := range j.carried {
+		j.carried[i] = renumbered[key]
+	}
 }
-
-func (j *windowJoin) Snapshot() ([]operator.Table, error) { return j.tables(j.save()), nil }

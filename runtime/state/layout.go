@@ -158,8 +158,9 @@ func (d *decoder) add(key, value []byte) {
 }
 
 func (d *decoder) readKey(text []byte, columns []int) []byte {
-	for _, column := range columns {
-		if d.inKey[column] {
+	for i, column := range columns {
+		// A key may name a column twice.
+		if d.inKey[column] && !slices.Contains(columns[:i], column) {
 			text = d.rows.Columns[column].ReadSortable(text)
 		} else {
 			text = d.unwanted[column].ReadSortable(text)

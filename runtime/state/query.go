@@ -88,6 +88,15 @@ func (c *Cursor) Next() (*Found, error) {
 	return found, nil
 }
 
+// Skip leaves out the remaining rows of the range that the last row was of.
+func (c *Cursor) Skip(position int32) {
+	if len(c.left) > 0 && c.left[0].at == uint32(position) {
+		c.endRange()
+	}
+}
+
+func (c *Cursor) endRange() { c.left, c.resume, c.taken = c.left[1:], c.resume[:0], 0 }
+
 func (c *Cursor) hasKey() bool {
 	return c.Hashes == nil && len(c.Equal) >= len(c.table.Before)+len(c.table.Key)
 }
@@ -133,7 +142,7 @@ func (c *Cursor) read(ctx context.Context, r *reading) (*Found, error) {
 					return &Found{out.rows, out.ranges}, r.err
 				}
 			}
-			c.left, c.resume, c.taken = c.left[1:], c.resume[:0], 0
+			c.endRange()
 		}
 	}
 	return &Found{out.rows, out.ranges}, nil
