@@ -98,8 +98,7 @@ func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
 	d.watermark = eventtime.Add(watermark, -d.grace)
-	for d.waiting.Earliest() < d.watermark {
-		chunk, err := d.waiting.Next(d.watermark)
+	for chunk, err := range timeorder.Due(d.watermark, d.waiting) {
 		if err == nil {
 			err = d.decide(chunk.Batch)
 		}

@@ -76,8 +76,8 @@ func (t *top) pruneIfDoubled() error {
 
 func (t *top) Advance(watermark int64) (int64, error) {
 	t.watermark = watermark
-	for ranks := (ranker{ranking: &t.ranking}); t.waiting.Earliest() < watermark; {
-		chunk, err := t.waiting.Next(watermark)
+	ranks := ranker{ranking: &t.ranking}
+	for chunk, err := range timeorder.Due(watermark, t.waiting) {
 		if err != nil {
 			return 0, err
 		}

@@ -70,7 +70,7 @@ func (b *Buffer) Awaits() int64 { return eventtime.Add(b.Earliest(), 1) }
 
 // Next gives out the next rows that are before a watermark, or nil if there are none. They are
 // at most a batch, and about held.ChunkBytes. The buffer may spill between two calls, but
-// nothing else may be done with it until it has given out all that are due.
+// nothing else may be done with it until it has returned nil.
 func (b *Buffer) Next(watermark int64) (chunk *Chunk, err error) {
 	switch {
 	case b.spilled.earliest < watermark:
@@ -82,16 +82,25 @@ func (b *Buffer) Next(watermark int64) (chunk *Chunk, err error) {
 		chunk = b.recent.take(rows)
 		b.recent.pass(len(rows))
 	default:
+		b.settle(watermark)
 		return nil, nil
 	}
-	if b.floor = chunk.Times[chunk.Len-1]; b.Earliest() > b.floor {
-		b.floor, b.recent.given, b.spilled.given = b.floor+1, noRow, nil
-	}
-	b.table.DropBefore(b.floor)
-	if b.Earliest() >= watermark && held.Sparse(b.recent.Len, b.InMemory(), b.batchRows) {
+	b.dropBefore(chunk.Times[chunk.Len-1])
+	return chunk, nil
+}
+
+// settle frees what has been given out, once that is all that a watermark has passed.
+func (b *Buffer) settle(watermark int64) {
+	b.dropBefore(watermark)
+	b.recent.given, b.spilled.given = noRow, nil
+	if held.Sparse(b.recent.Len, b.InMemory(), b.batchRows) {
 		b.recent.keep(b.recent.from(0, b.floor))
 	}
-	return chunk, nil
+}
+
+func (b *Buffer) dropBefore(time int64) {
+	b.floor = max(b.floor, time)
+	b.table.DropBefore(b.floor)
 }
 
 // nextRecent lists the next chunk of the rows in memory, and leaves them there.

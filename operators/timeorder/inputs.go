@@ -15,7 +15,8 @@ type Run struct {
 }
 
 // Due gives out all rows of some buffers that are before a watermark, by time, and at one time each
-// buffer's in turn. The buffers may spill meanwhile. An error ends it, and so may only a failure of the job.
+// buffer's in turn. The buffers may spill meanwhile. Leave the loop early only with an error.
+// The runs of one buffer alone are whole chunks.
 func Due(watermark int64, buffers ...*Buffer) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
 		runs := make([]Run, len(buffers))
@@ -36,6 +37,9 @@ func Due(watermark int64, buffers ...*Buffer) iter.Seq2[Run, error] {
 				}
 			}
 			if at >= watermark {
+				for _, b := range buffers {
+					b.settle(watermark)
+				}
 				return
 			}
 			run := &runs[first]

@@ -22,7 +22,7 @@ type recent struct {
 	// due has rows that have left those, in their final order. The first few have passed.
 	due    []int32
 	passed int
-	// given is the last row that was given out, if it was one of these and others of its time wait.
+	// given is the last row that was given out, if it was one of these and more may be due.
 	given int32
 }
 

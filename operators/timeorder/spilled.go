@@ -13,7 +13,7 @@ import (
 type spilled struct {
 	// earliest is the time of the next of them, or eventtime.End.
 	earliest int64
-	// given is the last row that was given out, as the table has it, while others of its time wait.
+	// given is the last row that was given out, as the table has it, while more may be due.
 	// The table may hold it and those before it. recent.given comes first, if that is set.
 	given *batch.Batch
 
