@@ -20,7 +20,10 @@ func (t *Table) tidySoon() {
 	t.tidying++
 	t.store.enqueue(t, func() {
 		t.tidying--
-		t.tidy(floor)
+		// A floor that has risen meanwhile may not rise again.
+		if t.tidy(floor); t.floor > floor {
+			t.store.next(func() { t.DropBefore(t.floor) })
+		}
 	})
 }
 
