@@ -76,8 +76,9 @@ func (j *intervalJoin) Process(side int, rows *batch.Batch) error {
 		j.expireHeld(side, j.sides[side].floor)
 	}
 	j.tidy()
-	if j.err == nil && j.unmatched[left].reread > j.sides[left].rows.Len+j.sides[right].rows.Len+j.batchRows {
-		// Only a spill takes settled rows out of the reads' way.
+	// Only a spill takes settled rows out of the reads' way.
+	const readsPerSpilledRow = 16
+	if j.err == nil && j.unmatched[left].reread > readsPerSpilledRow*(j.sides[left].rows.Len+j.sides[right].rows.Len+j.batchRows) {
 		return j.store.Spill()
 	}
 	return j.grew(rows)
@@ -191,7 +192,7 @@ func (j *intervalJoin) Advance(watermark int64) (int64, error) {
 		}
 		j.sides[side].floor = floor
 		if j.tables[side].DropBefore(floor); !j.tables[side].Spilled() && in.outer && j.unmatched[side].cold.next == never {
-			j.unmatched[side].matchedCold = nil
+			j.unmatched[side].matchedCold, j.unmatched[side].reread = nil, 0
 		}
 	}
 	j.tidy()

@@ -132,6 +132,7 @@ func (p *bucketPairer) fireInBlocks(r *round, v *visit) {
 // meetBlocks pairs some rows with all of the other side's, and returns those that the condition leaves unmatched.
 func (p *bucketPairer) meetBlocks(side int, rows []int32, r *round, v *visit) []int32 {
 	matched := func(row int32) bool { return p.where == nil || p.sides[side].matchedAt[row] == p.firing.last() }
+	p.expectMatches()
 	for partners := range p.blocks(1-side, r, v) {
 		p.expectMatches()
 		for i := 0; i < len(partners) && len(rows) > 0 && p.err == nil; i++ {

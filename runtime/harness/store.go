@@ -27,7 +27,9 @@ type Limits struct {
 type storage struct {
 	Limits
 	// Saved is what the last snapshot would put in a manifest.
-	Saved       *pb.InstanceState
+	Saved *pb.InstanceState
+	// SavedShape is the Plan.Shape that a restore takes its tables to have been saved with.
+	SavedShape  map[string]string
 	account     *memory.Account
 	folder      checkpoint.MemoryStore
 	checkpoints uint64
@@ -69,7 +71,7 @@ func (h *Harness) openStore(tables []operator.Table) {
 		h.folder.Fault = func(write bool) error { return h.faultIf(write) }
 		disk.FS = errorfs.Wrap(disk.FS, errorfs.InjectorFunc(func(op errorfs.Op) error { return h.faultIf(op.Kind.ReadOrWrite() == errorfs.OpIsWrite) }))
 	}
-	saved := &pb.OperatorState{Id: h.instance.Operator}
+	saved := &pb.OperatorState{Id: h.instance.Operator, Shape: h.SavedShape}
 	for _, rows := range checkpoint.RowsOf(tables, storeTable) {
 		for len(saved.Instances) < int(rows.Columns[1].Ints[0]) {
 			saved.Instances = append(saved.Instances, &pb.InstanceState{})

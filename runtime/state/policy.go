@@ -44,10 +44,11 @@ func (t *Table) review() {
 			t.nextExpiry = min(t.nextExpiry, f.expiries[min(max(at, len(f.expiries)/2), len(f.expiries)-1)])
 		}
 	}
-	// Deletions free cold rows only once they are cold themselves.
+	// Deletions free cold rows only once they are cold themselves. A spill that made more rows cold
+	// than it freed would call for the next, and so keep a job that fits in memory on disk.
 	cold := t.cold()
 	rows, _ := rowsIn(cold)
-	if _, deletions := rowsIn(t.runs[len(cold):]); !t.Scratch && 2*deletions > rows && sizeOf(cold) > t.store.fileBytes()/4 && t.Combine == nil {
+	if _, deletions := rowsIn(t.runs[len(cold):]); !t.Scratch && 2*deletions > rows && sizeOf(cold) > max(t.store.fileBytes()/4, t.store.resident) && t.Combine == nil {
 		t.store.stale = true
 		t.store.host.Nudge()
 	}
