@@ -11,7 +11,7 @@ import (
 
 // Moment is a checkpoint, and all that the harness had recorded by then.
 type Moment struct {
-	tables    []operator.Table
+	Tables    []operator.Table
 	outputs   [][]*batch.Batch
 	sent      eventtime.Progress
 	counts    [operator.Counters]int
@@ -31,5 +31,11 @@ func (h *Harness) Rewind(to Moment) error {
 		<-result
 	}
 	h.Outputs, h.Sent, h.Counts, h.watermark, h.now = slices.Clone(to.outputs), to.sent, to.counts, to.watermark, to.now
-	return h.TryRestore(to.tables)
+	return h.TryRestore(to.Tables)
+}
+
+// WakeAt sets the wall clock, and wakes the operator once.
+func (h *Harness) WakeAt(now time.Time) error {
+	h.now, h.wake = now, time.Time{}
+	return h.Operator.(operator.Waker).Wake(now)
 }

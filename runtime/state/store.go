@@ -155,6 +155,9 @@ func (s *Store) waitUntil(condition func() bool) error {
 	return s.err
 }
 
+// Fail stops the task, for an operator that has no way to return an error. No checkpoint is saved after it.
+func (s *Store) Fail(err error) { _ = s.fail(err) }
+
 func (s *Store) fail(err error) error {
 	if err != nil && s.err == nil {
 		s.err = err
