@@ -31,7 +31,7 @@ func TestAlarmsFireInOrderWhileOthersAreSetAndTakenBack(t *testing.T) {
 			if last := len(pending) - 1; last >= 0 && pending[last].at <= now {
 				want, pending = pending[last], pending[:last]
 			}
-			if got := q.next(now); got != want {
+			if got := q.first(now); got != want {
 				t.Fatalf("at %d, got %+v, want %+v", now, got, want)
 			} else if got == nil {
 				break

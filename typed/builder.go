@@ -17,8 +17,7 @@ type Builder struct {
 	inputNames []string
 	inputs     []*Input
 	outputs    []*output
-	states     []*state
-	timers     []*Timer
+	states     []*keyedState
 	key        batch.Schema
 	keyReaders []func(key batch.Schema) error
 	ordered    bool

@@ -23,8 +23,14 @@ type Context struct {
 	hasKey  bool
 	keyText []byte
 	current *entry
+	// emptied is set if that may have a cell with nothing in it.
+	emptied bool
+	// The handler is for an alarm, or else for a row of an input.
+	alarm      *alarm
+	rows       *batch.Batch
+	input, row int
 	// chain counts the timers that led to this one after the input ended.
-	chain int
+	chain int32
 	err   error
 }
 
@@ -62,23 +68,44 @@ func (c *Context) fail(err error) {
 	}
 }
 
+// must ends the handler and the job, so that it does not go on from state that could not be read.
+func (c *Context) must(err error) {
+	if err != nil {
+		c.instance.fail(err)
+		panic(err)
+	}
+}
+
 func (c *Context) entry() *entry {
-	switch {
-	case c.current != nil:
-	case c.hasKey:
-		c.current = c.instance.entryFor(c.keyText)
-	default:
-		c.fail(bug("OnWatermark has no key, so it cannot use state or timers"))
-		return &entry{cells: make([]cell, len(c.instance.states))}
+	if c.current == nil {
+		c.findEntry()
 	}
 	return c.current
 }
 
-// run calls a handler, and frees the key if that leaves it nothing.
-func (c *Context) run(handler func(*Context) error) error {
-	c.fail(handler(c))
-	if c.current != nil && c.current.empty() {
-		delete(c.instance.entries, c.current.key)
+func (c *Context) findEntry() {
+	if !c.hasKey {
+		c.must(bug("OnWatermark has no key, so it cannot use state or timers"))
 	}
+	if c.current = c.instance.entries[string(c.keyText)]; c.current == nil {
+		c.current, c.emptied = c.instance.addEntry(string(c.keyText)), true
+	}
+}
+
+// run calls a handler, and frees what that leaves empty.
+func (c *Context) run(handler func(*Context) error) (err error) {
+	in := c.instance
+	defer func() {
+		if in.failure != nil {
+			_ = recover()
+			err = in.failure
+		}
+	}()
+	c.fail(handler(c))
+	if c.current != nil && c.emptied {
+		in.tidy(c.current, true)
+	}
+	in.turn++
+	in.last, c.current, c.alarm = c.current, nil, nil
 	return c.err
 }

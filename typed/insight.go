@@ -9,20 +9,35 @@ import (
 )
 
 func (in *instance) Awaits() int64 {
-	// A heap's earliest items are near its front.
-	const mostScanned = 4096
-	awaited, scanned := eventtime.End, 0
+	awaited := eventtime.End
 	for _, waiting := range in.waiting {
 		awaited = min(awaited, waiting.Awaits())
 	}
-	for entry := range in.eventAlarms.queue.All() {
-		if a := entry.Item; a.off {
+	return min(awaited, in.eventAlarms.awaits())
+}
+
+// awaits is earliest for a caller that must change nothing.
+func (q *alarms) awaits() int64 {
+	// A heap's earliest items are near its front.
+	const mostScanned = 4096
+	awaited, scanned := eventtime.End, 0
+	for entry := range q.queue.All() {
+		if entry.Item.off {
 			continue
-		} else if !a.timer.sweeps {
-			awaited = min(awaited, a.at)
 		}
-		if scanned++; scanned == mostScanned {
+		if awaited, scanned = min(awaited, entry.Time), scanned+1; scanned == mostScanned {
 			break
+		}
+	}
+	for _, a := range slices.Backward(q.ringing) {
+		if !a.off {
+			awaited = min(awaited, a.at)
+			break
+		}
+	}
+	for _, t := range q.timers {
+		if t.unread {
+			awaited = min(awaited, t.from.at)
 		}
 	}
 	return awaited
@@ -30,22 +45,32 @@ func (in *instance) Awaits() int64 {
 
 func (in keyedInstance) StateBytes() int64 {
 	var tally memory.Tally
-	for _, timer := range in.timers {
-		tally.Skip(timer)
-	}
 	in.tallyHeaviest(&tally)
 	tally.Add(in.entries, in.waiting)
-	// The alarms themselves are counted with their entries.
-	const queuedBytes = 16
-	return tally.Bytes + int64(queuedBytes*(in.eventAlarms.queue.Len()+in.wallAlarms.queue.Len()))
+	// The alarms and cells themselves are counted with their entries.
+	const queuedBytes, sweepBytes = 16, 32
+	bytes := queuedBytes * (in.eventAlarms.queue.Len() + in.wallAlarms.queue.Len() + len(in.absent))
+	for _, s := range in.states {
+		bytes += sweepBytes * s.sweeps.Len()
+		tally.Add(s.changed, s.deleted)
+	}
+	return tally.Bytes + int64(bytes)
+}
+
+const mostHeavy = 16
+
+// noteHeavy names a key that may hold much of the state.
+func (in *instance) noteHeavy(key string) {
+	if len(in.heaviest) < 2*mostHeavy && !slices.Contains(in.heaviest, key) {
+		in.heaviest = append(in.heaviest, key)
+	}
 }
 
 // tallyHeaviest counts a few keys one by one, since a sample would miss a hot key
 // that holds most of the state. Such a key is often the last to be handled.
 func (in *instance) tallyHeaviest(tally *memory.Tally) {
-	const mostHeavy = 16
-	if last := in.current.current; last != nil && !slices.Contains(in.heaviest, last.key) {
-		in.heaviest = append(in.heaviest, last.key)
+	if in.last != nil {
+		in.noteHeavy(in.last.key)
 	}
 	sizes := make(map[string]int64, len(in.heaviest))
 	for _, key := range in.heaviest {

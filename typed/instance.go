@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/operators/timeorder"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // instance runs what one call of Build declared.
@@ -34,11 +36,17 @@ type instance struct {
 	entries                 map[string]*entry
 	eventAlarms, wallAlarms alarms
 	// waiting and gates serve InEventTimeOrder, and have an entry for each input.
-	waiting []*waitingRows
+	waiting []*timeorder.Buffer
 	gates   []lateness.Gate
 	calls   []*call
-	// heaviest lists the keys with the most state, of those that StateBytes has come across.
-	heaviest []string
+
+	store *state.Store
+	turns
+	pressure
+	// id is scratch space for the name of an item.
+	id []byte
+	// failure is the first error of the state, which ends the job.
+	failure error
 }
 
 // event is one row of an input.
@@ -57,12 +65,13 @@ func start(ctx operator.Context, b *Builder, onError operator.OnError) (operator
 		Builder: b, ctx: ctx, bad: onError.BadRows(), hasKeys: b.stateful(), batchRows: ctx.Instance().BatchRows,
 		timed:     !slices.ContainsFunc(b.streams, func(s operator.Stream) bool { return !s.Timed }),
 		watermark: eventtime.None, passed: eventtime.None, lastTime: eventtime.None, restored: eventtime.None,
-		entries: map[string]*entry{},
+		entries: map[string]*entry{}, eventAlarms: alarms{floor: eventtime.None}, wallAlarms: alarms{floor: eventtime.None},
+		turns: turns{turn: 1}, pressure: pressure{stepBytes: math.MaxInt},
 	}
 	var made operator.Operator = in
 	if in.hasKeys {
 		made = keyedInstance{in}
-		if err := in.restore(); err != nil {
+		if err := in.open(); err != nil {
 			return nil, err
 		}
 	}
@@ -75,7 +84,16 @@ func start(ctx operator.Context, b *Builder, onError operator.OnError) (operator
 	return made, nil
 }
 
+func (in *instance) fail(err error) {
+	if in.failure == nil {
+		in.failure = err
+	}
+}
+
 func (in *instance) Close() error {
+	if in.stop != nil {
+		in.stop()
+	}
 	if in.onClose == nil {
 		return nil
 	}
@@ -84,16 +102,18 @@ func (in *instance) Close() error {
 
 func (in *instance) Process(input int, rows *batch.Batch) error {
 	if in.ordered {
-		in.waiting[input].Add(rows, in.gates[input].Admit(rows, rows.Times, in.watermark), nil)
-		return nil
+		in.waiting[input].Add(rows, in.gates[input].Admit(rows, rows.Times, in.watermark))
+		return in.store.Grew(rows.Size())
 	}
+	rowBytes := rows.Size() / max(rows.Len, 1)
 	for row := range rows.Len {
+		in.grown += rowBytes
 		if err := in.take(event{input, rows, row, held.PlaceOf(rows, row)}); err != nil {
 			return err
 		}
 	}
 	in.send()
-	return nil
+	return in.reportGrowth()
 }
 
 func (in *instance) take(e event) error {
@@ -140,7 +160,7 @@ func (in *instance) context(at, mark int64) *Context {
 
 func (in *instance) handle(e event, handler func(*Context) error) error {
 	c := in.context(eventtime.None, eventtime.None)
-	c.position = e.rows.Position(e.row)
+	c.position, c.rows, c.input, c.row = e.rows.Position(e.row), e.rows, e.input, e.row
 	if in.streams[e.input].Timed {
 		c.time, c.mark = e.time(), e.rows.Mark(e.row)
 		if c.time < in.passed && c.time >= c.mark {
@@ -157,66 +177,9 @@ func (in *instance) handle(e event, handler func(*Context) error) error {
 			return err
 		}
 	}
-	if in.ordered {
-		return nil
+	if err := in.makeRoom(); err != nil || in.ordered {
+		return err
 	}
 	// A row that is behind may have set a timer that is already due.
 	return in.runDue()
-}
-
-func (in *instance) Advance(watermark int64) (int64, error) {
-	if last := len(in.calls) - 1; last >= 0 {
-		in.calls[last].watermark = watermark
-		return in.passed, nil
-	}
-	err := in.advance(watermark)
-	return in.passed, err
-}
-
-func (in *instance) advance(watermark int64) error {
-	in.watermark = watermark
-	if err := in.runDue(); err != nil {
-		return err
-	}
-	at := watermark
-	if watermark == eventtime.End {
-		at = max(in.passed, eventtime.Add(in.lastTime, 1))
-		if err := in.fireWallTimers(eventtime.End, at); err != nil {
-			return err
-		}
-		if err := in.runDue(); err != nil {
-			return err
-		}
-	}
-	if in.onWatermark != nil && watermark > in.restored {
-		if err := in.context(at, eventtime.None).run(in.onWatermark); err != nil {
-			return err
-		}
-	}
-	in.send()
-	in.passed = watermark
-	return nil
-}
-
-func (in *instance) Wake(now time.Time) error {
-	if err := in.finishCalls(len(in.calls)); err != nil {
-		return err
-	}
-	if err := in.fireWallTimers(now.UnixMicro(), in.watermark); err != nil {
-		return err
-	}
-	err := in.runDue()
-	in.send()
-	return err
-}
-
-// send emits all that handlers have left, and asks to be woken for the next wall-clock timer.
-func (in *instance) send() {
-	for _, o := range in.outputs {
-		o.send(in.ctx)
-	}
-	in.ctx.Emit(in.errorsOutput(), in.bad.Take())
-	if at, ok := in.wallAlarms.earliest(); ok && in.watermark != eventtime.End {
-		in.ctx.WakeAt(time.UnixMicro(at))
-	}
 }

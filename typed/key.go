@@ -6,26 +6,66 @@ import (
 	"github.com/tidemark/tidemark/batch"
 )
 
-// entry is all that one key has.
+// entry is all that memory has of one key.
 type entry struct {
 	key string
-	// cells has an item for each declared state, which is nil while that is empty.
+	// cells has an item for each declared state and timer. A nil one says no more than the store does.
 	cells []cell
-	// alarms are in order of timer and then time.
-	alarms []*alarm
 }
 
 func (e *entry) empty() bool {
-	return len(e.alarms) == 0 && !slices.ContainsFunc(e.cells, func(c cell) bool { return c != nil })
+	return !slices.ContainsFunc(e.cells, func(c cell) bool { return c != nil })
 }
 
 func (in *instance) entryFor(key []byte) *entry {
-	e := in.entries[string(key)]
-	if e == nil {
-		e = &entry{key: string(key), cells: make([]cell, len(in.states))}
-		in.entries[e.key] = e
+	if e := in.entries[string(key)]; e != nil {
+		return e
 	}
+	return in.addEntry(string(key))
+}
+
+func (in *instance) addEntry(key string) *entry {
+	e := &entry{key: key, cells: make([]cell, len(in.states))}
+	in.entries[key] = e
+	in.grown += entryBytes + len(key) + cellBytes*len(e.cells)
 	return e
+}
+
+// tidy frees the cells that hold nothing, and then the entry if they all do. One that knows a key
+// to be absent from the store spares the next rows a read, so it stays a little longer if kept is set.
+func (in *instance) tidy(e *entry, kept bool) {
+	absent := false
+	for i, c := range e.cells {
+		switch {
+		case c == nil || !c.empty():
+		case !in.states[i].cold():
+			e.cells[i] = nil
+		case kept:
+			absent = true
+		case !c.paging().shadows:
+			e.cells[i] = nil
+		}
+	}
+	if absent {
+		in.absent = append(in.absent, e)
+	} else if e.empty() {
+		delete(in.entries, e.key)
+	}
+}
+
+// forgetAbsent ends that stay.
+func (in *instance) forgetAbsent() {
+	const mostAbsent = 1 << 14
+	if len(in.absent) < mostAbsent {
+		return
+	}
+	for _, e := range in.absent {
+		// One that is empty has gone already, and its key may have another.
+		if !e.empty() {
+			in.tidy(e, false)
+		}
+	}
+	in.absent = nil
 }
 
 // encodeKey gives equal text just for keys that batch.Compare finds equal.

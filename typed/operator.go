@@ -22,6 +22,9 @@
 // Whatever is checkpointed is stored as CBOR, by field name. Fields must be
 // exported and hold no interface, unless the type is an encoding.BinaryMarshaler
 // and BinaryUnmarshaler. A later version of a type may add fields, but not drop or rename any.
+//
+// State that does not fit in memory goes to disk, where each value, list item and map
+// entry is stored by itself. A handler may change what it has got in place, until it returns.
 package typed
 
 import (
@@ -33,6 +36,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // OperatorSettings is the settings struct of an operator.
@@ -95,7 +99,7 @@ func (s *operatorSettings[S]) Plan(p *operator.Planner) (*operator.Plan, error) 
 
 // stateful is whether instances own keys. With no KeyBy, there is one key and one instance.
 func (b *Builder) stateful() bool {
-	return len(b.key) > 0 || len(b.states) > 0 || len(b.timers) > 0 || b.ordered || b.onWatermark != nil
+	return len(b.key) > 0 || len(b.states) > 0 || b.ordered || b.onWatermark != nil
 }
 
 // The outputs that come after the declared ones.
@@ -127,21 +131,26 @@ func (b *Builder) plan() *operator.Plan {
 		return plan
 	}
 	plan.NeedsExtent = stream.Timed
-	plan.Shape = map[string]string{}
+	plan.Shape, plan.Adapt = map[string]string{}, map[string]func(string) (string, bool){}
 	for i, input := range b.inputs {
 		schema := b.streams[i].Schema
 		plan.Routes = append(plan.Routes, operator.Route{Key: input.key})
 		plan.Shape["the key of "+b.inputNames[i]] = schema.Pick(input.key).String()
 		if b.ordered {
 			plan.Outputs = append(plan.Outputs, lateness.Output(b.lateName(i), b.streams[i], stream.Bounded))
-			plan.Shape["the rows that wait on "+b.inputNames[i]] = schema.String()
+			setting := waitingSetting(b.inputNames[i])
+			plan.Shape[setting], plan.Adapt[setting] = schema.String(), state.AdaptColumns(schema)
 		}
 	}
 	return plan
 }
 
+func waitingSetting(input string) string { return "the rows that wait on " + input }
+
 func (b *Builder) needsTime() bool {
-	return b.ordered || b.onWatermark != nil || slices.ContainsFunc(b.timers, func(t *Timer) bool { return !t.wall })
+	return b.ordered || b.onWatermark != nil || slices.ContainsFunc(b.states, func(s *keyedState) bool {
+		return s.expires() && !s.wall || s.timer != nil && !s.timer.wall
+	})
 }
 
 // finish checks what can only be checked once all is declared.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 type plannerKey struct{}
@@ -41,3 +42,5 @@ func (c plannedContext) Await(work func(context.Context) error) error {
 func (c plannedContext) Go(work func(context.Context) error) {
 	c.Context.Go(func(ctx context.Context) error { return work(withPlanner(ctx, c.planner)) })
 }
+
+func (c plannedContext) State() *state.Store { return state.Of(c.Context) }

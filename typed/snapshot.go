@@ -1,138 +1,94 @@
 package typed
 
 import (
-	"fmt"
-	"slices"
+	"iter"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
-	"github.com/tidemark/tidemark/operators/lateness"
-	"github.com/tidemark/tidemark/runtime/structs"
 )
 
-// The saved tables, beside one for each gate. A row of stateTable is a key and
-// then stateColumns; a timer's content is its time.
-const (
-	stateTable    = "state"
-	progressTable = "progress"
-	waitingPrefix = "waiting-"
-)
-
-var stateColumns = batch.Schema{{Name: "name", Type: batch.String}, {Name: "kind", Type: batch.String}, {Name: "content", Type: batch.String}}
+// progressTable is saved whole, as is a table for each gate.
+const progressTable = "progress"
 
 // keyedInstance is an instance with state.
 type keyedInstance struct{ *instance }
 
-func (t *Timer) kind() string { return "timer by " + t.clock() }
+// turns tell what has changed since it was saved. Each call of a handler has one, and marks the items that it may change with it.
+type turns struct {
+	// turn is that of the handler that is running, or else of the next.
+	turn int64
+	// All changes up to saved have been put. Those up to barrier are owed to the snapshot or spill that is under way.
+	saved, barrier int64
+	// step takes the snapshot further, and effort is how much it has done in this one.
+	step   func() (_ struct{}, more bool)
+	stop   func()
+	effort int
+}
+
+func (t *turns) owes(turn int64) bool { return turn <= t.barrier && turn > t.saved }
+
+// worked counts the writing of an item, in looks at one that has not changed.
+func (t *turns) worked(bytes int) { t.effort += 16 + bytes/8 }
 
 func (in keyedInstance) Reach(extent eventtime.Extent) error {
 	in.lastTime = max(in.lastTime, extent.Last)
 	return nil
 }
 
-func (in *instance) keyPositions() []int {
-	var positions []int
-	for i := range in.key {
-		positions = append(positions, i)
-	}
-	return positions
-}
-
 func (in keyedInstance) Snapshot() ([]operator.Table, error) {
-	rows := batch.New(slices.Concat(in.key, stateColumns))
-	for _, e := range in.entries {
-		if err := in.saveEntry(rows, e); err != nil {
-			return nil, err
-		}
-	}
 	progress := &batch.Batch{Len: 1, Columns: []batch.Column{{Type: batch.Int, Ints: []int64{in.lastTime}}, {Type: batch.Int, Ints: []int64{in.watermark}}}}
-	tables := []operator.Table{{Name: stateTable, Rows: rows, Key: in.keyPositions()}, {Name: progressTable, Rows: progress}}
+	tables := []operator.Table{{Name: progressTable, Rows: progress}}
 	for input := range in.gates {
-		tables = append(tables, in.gates[input].Table(), in.waiting[input].Table(waitingPrefix+in.inputNames[input], in.inputs[input].key))
+		in.waiting[input].Save()
+		tables = append(tables, in.gates[input].Table())
 	}
-	return tables, nil
+	for _, s := range in.states {
+		s.sendDeleted()
+	}
+	if in.barrier = in.turn - 1; in.barrier > in.saved {
+		in.step, in.stop = iter.Pull(in.saveInSteps)
+	}
+	return tables, in.failure
 }
 
-func (in *instance) saveEntry(rows *batch.Batch, e *entry) error {
-	key, own := rows.Columns[:len(in.key)], rows.Columns[len(in.key):]
-	add := func(name, kind string, content []byte) {
-		appendKey(key, e.key)
-		own[0].AppendString(name)
-		own[1].AppendString(kind)
-		own[2].AppendText(content)
-		rows.Len++
-	}
-	for i, c := range e.cells {
-		if c == nil {
-			continue
+// saveInSteps goes on while handlers run. They save an item that is owed before they change it.
+func (in *instance) saveInSteps(pause func(struct{}) bool) {
+	const mostEffort = 1 << 14
+	going, most := true, min(mostEffort, in.stepBytes)
+	in.saveOwed(func() bool {
+		if in.effort++; in.effort >= most && going {
+			going = pause(struct{}{})
+			in.effort = 0
 		}
-		content, err := c.save()
-		if err != nil {
-			return fmt.Errorf("cannot save the state %q: %w", in.states[i].name, err)
-		}
-		add(in.states[i].name, in.states[i].kind, content)
-	}
-	for _, a := range e.alarms {
-		if a.timer.sweeps {
-			continue
-		}
-		content, err := structs.Save(a.at)
-		if err != nil {
-			return err
-		}
-		add(a.timer.name, a.timer.kind(), content)
-	}
-	return nil
+		return going && in.failure == nil
+	})
 }
 
-func (in *instance) restore() error {
-	positions := in.keyPositions()
-	var key []byte
-	for _, rows := range in.ctx.Restored(stateTable) {
-		own := rows.Columns[len(in.key):]
-		for row := range rows.Len {
-			key = encodeKey(key[:0], rows.Columns, positions, row)
-			if err := in.load(in.entryFor(key), string(own[0].Text(row)), string(own[1].Text(row)), own[2].Text(row)); err != nil {
-				return err
+func (in *instance) saveOwed(proceed func() bool) {
+	for _, e := range in.entries {
+		for i, s := range in.states {
+			if c := e.cells[i]; c != nil {
+				c.save(s, e, proceed)
 			}
 		}
-	}
-	for _, rows := range in.ctx.Restored(progressTable) {
-		in.lastTime = max(in.lastTime, slices.Max(rows.Columns[0].Ints))
-		in.restored = max(in.restored, slices.Max(rows.Columns[1].Ints))
-	}
-	for input := 0; in.ordered && input < len(in.inputs); input++ {
-		in.gates = append(in.gates, lateness.NewGate(in.ctx, in.lateOutput(input), in.lateName(input), 0))
-		in.waiting = append(in.waiting, newWaitingRows(in.streams[input].Schema))
-		for _, rows := range in.ctx.Restored(waitingPrefix + in.inputNames[input]) {
-			in.waiting[input].Add(rows, held.All(rows), nil)
+		if !proceed() {
+			return
 		}
 	}
-	return nil
+	for _, s := range in.states {
+		s.sendChanged()
+	}
 }
 
-func (in *instance) load(e *entry, name, kind string, content []byte) (err error) {
-	for _, s := range in.states {
-		if s.name != name || s.kind != kind {
-			continue
-		}
-		if e.cells[s.position], err = s.load(content); err != nil {
-			return fmt.Errorf("state %q: %w", name, err)
-		}
-		if s.sweeper != nil {
-			next, _ := e.cells[s.position].sweep(eventtime.None)
-			s.sweepBy(in, e, next)
-		}
-		return nil
-	}
-	for _, t := range in.timers {
-		if !t.sweeps && t.name == name && t.kind() == kind {
-			at, err := structs.Load[int64](content)
-			in.arm(e, t, at, 0)
-			return err
+func (in keyedInstance) ContinueSnapshot() (_ []operator.Table, done bool) {
+	if in.step != nil {
+		if _, more := in.step(); more {
+			return nil, false
 		}
 	}
-	return fmt.Errorf("the saved state holds %q, a %s, which the operator no longer declares; declare it again, or start afresh with --discard-state %s", name, kind, in.ctx.Instance().Operator)
+	if in.step, in.stop, in.saved = nil, nil, in.barrier; in.failure != nil {
+		in.store.Fail(in.failure)
+	}
+	return nil, true
 }

@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -45,9 +44,6 @@ func TestExpiredKeysAreFreedAfterARestore(t *testing.T) {
 		if err := h.Advance(harness.Seconds(3.5 * float64(i))); err != nil || len(in.entries) != want {
 			t.Errorf("step %d: %d keys are left, not %d (%v)", i, len(in.entries), want, err)
 		}
-	}
-	if err := in.load(in.entryFor(nil), "value", "list", nil); err == nil || !strings.Contains(err.Error(), "no longer declares") {
-		t.Errorf("state of another kind gave %v", err)
 	}
 }
 

@@ -2,171 +2,108 @@ package typed
 
 import (
 	"slices"
-	"time"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/runtime/structs"
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/operators/format1"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
-// state is one declared Value, List or Map.
-type state struct {
+// The kinds of state. With the clock that they go by, they are a stored format.
+const (
+	valueKind = "value"
+	listKind  = "list"
+	mapKind   = "map"
+	timerKind = "timer"
+)
+
+// keyedState is one declared Value, List, Map or Timer. It has a table in the store, with a
+// row for each item of each key, and in memory a cell for each key that is in use.
+type keyedState struct {
+	_          memory.Uncounted
 	name, kind string
 	position   int
-	load       func(saved []byte) (cell, error)
-	// sweeper is set if items expire, lifetime after they are written.
-	sweeper  *Timer
-	lifetime int64
+	newCell    func() cell
+	// migrate takes a key's state from format 1.
+	migrate func(e *entry, saved format1.KeyedState) error
+	// timer is set for a Timer's.
+	timer *Timer
+	// mutable is set if a handler can change an item in place, through a pointer, slice or map in it.
+	mutable bool
+	expiry
+
+	in    *instance
+	table *state.Table
+	// whole is set while memory has all that the table has.
+	whole bool
+	// changed and deleted are rows on their way to the table.
+	changed, deleted *batch.Batch
+	// ahead is how many keys are paged in at a time.
+	ahead int
+	scale
 }
 
-// cell is a state's content for one key.
+// cell is what memory has of one state for one key: all that has changed since the last spill, and perhaps more.
 type cell interface {
-	save() ([]byte, error)
-	// sweep drops what has expired by now. It returns the next expiry, and whether anything is left.
-	sweep(now int64) (next int64, left bool)
+	paging() *paged
+	// adopt takes a row of the table, unless the cell knows better.
+	adopt(s *keyedState, e *entry, row storedRow) error
+	// adopted follows the last of the key's rows.
+	adopted(s *keyedState)
+	// save writes the items that are owed. It stops if proceed, which may let handlers run, says so.
+	save(s *keyedState, e *entry, proceed func() bool)
+	// shed lets go of all that a spill can, and reports whether anything is left.
+	shed(s *keyedState, e *entry) (left bool)
+	empty() bool
 }
 
-// item is a stored format.
-type item[T any] struct {
-	_       struct{} `cbor:",toarray"`
-	Value   T
-	Expires int64
+// paged is how a cell stands to the rows of its key that have spilled.
+type paged struct {
+	// complete is set if it has all of them, and large if they were too many to come in with other keys'.
+	complete, large bool
+	// shadows is set if there may be some, which would come back if the cell were dropped.
+	shadows bool
+	// swept is set while it is in its state's queue of sweeps.
+	swept bool
+	// misses counts the reads of a large one.
+	misses int32
 }
 
-// StateOption is an optional argument of NewValue, NewList and NewMap.
-type StateOption struct {
-	lifetime time.Duration
-	wall     bool
-}
+func (p *paged) paging() *paged { return p }
 
-// ExpireAfter drops each value, list item or map entry once this much event time
-// has passed since it was written. Whether a handler still sees it goes by
-// Context.Time, and so does not depend on timing.
-func ExpireAfter(lifetime time.Duration) StateOption { return StateOption{lifetime: lifetime} }
-
-// ExpireAfterWallTime is ExpireAfter by the wall clock.
-func ExpireAfterWallTime(lifetime time.Duration) StateOption {
-	return StateOption{lifetime: lifetime, wall: true}
-}
-
-func declare[Cell any, P interface {
-	*Cell
-	cell
-}](b *Builder, name, kind string, options []StateOption) *state {
-	if slices.ContainsFunc(b.states, func(other *state) bool { return other.name == name }) {
-		b.fail(bug("%q is declared twice", name))
+func (b *Builder) addState(s *keyedState) *keyedState {
+	if slices.ContainsFunc(b.states, func(other *keyedState) bool { return other.name == s.name && (other.timer == nil) == (s.timer == nil) }) {
+		b.fail(bug("%q is declared twice", s.name))
 	}
-	s := &state{name: name, kind: kind, position: len(b.states), load: func(saved []byte) (cell, error) {
-		loaded, err := structs.Load[Cell](saved)
-		return P(&loaded), err
-	}}
-	b.states = append(b.states, s)
-	for _, option := range options {
-		if s.lifetime = option.lifetime.Microseconds(); s.lifetime <= 0 {
-			b.fail(operator.At().Errorf("the state %q would expire after %v; give it a time above zero", name, option.lifetime))
-		}
-		s.sweeper = b.addTimer(&Timer{name: name, wall: option.wall, sweeps: true, fire: s.sweep})
-		s.kind = kind + " that expires by " + s.sweeper.clock()
-	}
+	s.position, s.clock, b.states = len(b.states), eventtime.None, append(b.states, s)
 	return s
 }
 
-func (t *Timer) clock() string {
-	if t.wall {
-		return "the wall clock"
-	}
-	return "event time"
-}
+// cold reports whether the table may have rows that memory does not know of.
+func (s *keyedState) cold() bool { return !s.whole && s.table.Spilled() }
 
-// now is the time against which items expire.
-func (s *state) now(c *Context) int64 {
-	switch {
-	case s.sweeper == nil:
-		return eventtime.None
-	case s.sweeper.wall:
-		return c.Now().UnixMicro()
-	}
-	return max(c.time, eventtime.Earliest)
-}
-
-// expiry returns that of an item written now, and sees to it that the item will be freed.
-func (s *state) expiry(c *Context) int64 {
-	if s.sweeper == nil {
-		return 0
-	}
-	expires := s.now(c) + s.lifetime
-	s.sweepBy(c.instance, c.entry(), expires)
-	return expires
-}
-
-func (s *state) sweepBy(in *instance, e *entry, at int64) {
-	if i, _ := e.find(s.sweeper, eventtime.None); i == len(e.alarms) || e.alarms[i].timer != s.sweeper {
-		in.arm(e, s.sweeper, at, 0)
-	}
-}
-
-// live reports whether an item is still to be seen.
-func (s *state) live(now, expires int64) bool { return s.sweeper == nil || now < expires }
-
-func (s *state) sweep(c *Context) error {
-	e, now := c.entry(), s.now(c)
+// cellOf returns a key's cell, which it may have to make. It reads nothing.
+func (s *keyedState) cellOf(e *entry) cell {
 	if e.cells[s.position] == nil {
-		return nil
+		made, cold := s.newCell(), s.cold()
+		*made.paging() = paged{complete: !cold, shadows: cold}
+		e.cells[s.position] = made
+		s.in.grown += itemBytes
 	}
-	if next, left := e.cells[s.position].sweep(now); left {
-		// A sweep reads every item, so it must not come for each one.
-		s.sweepBy(c.instance, e, max(next, now+s.lifetime/4))
-	} else {
-		e.cells[s.position] = nil
+	return e.cells[s.position]
+}
+
+// read returns the current key's cell, which is complete unless it is large, or nil if the key has no items.
+func (s *keyedState) read(c *Context) cell {
+	e := c.entry()
+	if s.cold() && s.unread(e) {
+		c.must(s.pageIn(c))
 	}
-	return nil
+	return e.cells[s.position]
 }
 
-func (s *state) clear(c *Context) {
-	c.entry().cells[s.position] = nil
-	if s.sweeper != nil {
-		s.sweeper.Clear(c)
-	}
+func (s *keyedState) unread(e *entry) bool {
+	found := e.cells[s.position]
+	return found == nil || !found.paging().complete && !found.paging().large
 }
-
-// cellOf returns the current key's cell, or nil.
-func cellOf[P cell](s *state, c *Context) P {
-	found, _ := c.entry().cells[s.position].(P)
-	return found
-}
-
-// Value is one T for each key.
-type Value[T any] struct{ state *state }
-
-type valueCell[T any] item[T]
-
-func (v *valueCell[T]) save() ([]byte, error)         { return structs.Save(v) }
-func (v *valueCell[T]) sweep(now int64) (int64, bool) { return v.Expires, now < v.Expires }
-
-// NewValue declares a value that is checkpointed under this name.
-func NewValue[T any](b *Builder, name string, options ...StateOption) *Value[T] {
-	b.fail(structs.CheckStorable[T]())
-	return &Value[T]{declare[valueCell[T]](b, name, "value", options)}
-}
-
-// Get returns the current key's value, or T's zero value and false.
-func (v *Value[T]) Get(c *Context) (value T, ok bool) {
-	if found := cellOf[*valueCell[T]](v.state, c); found != nil && v.state.live(v.state.now(c), found.Expires) {
-		return found.Value, true
-	}
-	return value, false
-}
-
-// Set replaces the current key's value.
-func (v *Value[T]) Set(c *Context, value T) {
-	expires := v.state.expiry(c)
-	if found := cellOf[*valueCell[T]](v.state, c); found != nil {
-		// A row that is out of order must not shorten its life.
-		found.Value, found.Expires = value, max(found.Expires, expires)
-	} else {
-		c.entry().cells[v.state.position] = &valueCell[T]{Value: value, Expires: expires}
-	}
-}
-
-// Clear removes the current key's value.
-func (v *Value[T]) Clear(c *Context) { v.state.clear(c) }

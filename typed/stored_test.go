@@ -33,7 +33,7 @@ func (recalling) Build(b *Builder) error {
 // These rows are as format 1 stores them, and must never change.
 func TestStateOfFormat1Opens(t *testing.T) {
 	key := batch.Schema{{Name: "key", Type: batch.String}}
-	rows := batch.New(slices.Concat(key, stateColumns))
+	rows := batch.New(slices.Concat(key, batch.Schema{{Name: "name", Type: batch.String}, {Name: "kind", Type: batch.String}, {Name: "content", Type: batch.String}}))
 	for _, saved := range [][3]string{
 		{"value", "value that expires by event time", "82a162417474" + hex.EncodeToString([]byte("1970-01-01T00:00:09Z")) + "1864"},
 		{"list", "list", "82820100820200"},

@@ -1,46 +1,50 @@
 package typed
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"time"
 
+	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/operators/format1"
 )
-
-// longestChain bounds the timers that set one another once the input has ended.
-const longestChain = 10_000
 
 // Timer calls a function for a key at times that handlers choose. Pending times
 // are checkpointed under the timer's name. All of them fire when the input ends; see Context.Ended.
 type Timer struct {
-	name     string
+	_     memory.Uncounted
+	state *keyedState
+	// position is its state's, which orders the timers of one key and time.
 	position int
 	wall     bool
 	fire     func(*Context) error
-	// sweeps is set for the timer that frees a state's expired items.
-	sweeps bool
+	timerIndex
 }
 
 // NewTimer declares a timer that fires when the watermark reaches its time.
 func NewTimer(b *Builder, name string, fire func(*Context) error) *Timer {
-	return b.addTimer(&Timer{name: name, fire: fire})
+	return b.addTimer(name, &Timer{fire: fire})
 }
 
 // NewWallTimer declares a timer that fires when the wall clock reaches its time,
 // or at once if the job was down then. What it does depends on timing.
 func NewWallTimer(b *Builder, name string, fire func(*Context) error) *Timer {
-	return b.addTimer(&Timer{name: name, fire: fire, wall: true})
+	return b.addTimer(name, &Timer{fire: fire, wall: true})
 }
 
-func (b *Builder) addTimer(t *Timer) *Timer {
-	if slices.ContainsFunc(b.timers, func(other *Timer) bool { return other.name == t.name && other.sweeps == t.sweeps }) {
-		b.fail(bug("%q is declared twice", t.name))
+func (b *Builder) addTimer(name string, t *Timer) *Timer {
+	s := &keyedState{name: name, kind: timerKind + " by " + clockName(t.wall), timer: t, newCell: func() cell { return &timerCell{} }}
+	s.migrate = func(e *entry, saved format1.KeyedState) error {
+		at, err := format1.Timer(saved)
+		t.cellOf(e).arm(&alarm{timer: t, entry: e, at: at})
+		return err
 	}
-	t.position, b.timers = len(b.timers), append(b.timers, t)
+	t.state = b.addState(s)
+	t.position = s.position
 	return t
 }
+
+func (t *Timer) cellOf(e *entry) *timerCell { return t.state.cellOf(e).(*timerCell) }
 
 // Set makes at the only time at which the timer fires for the current key.
 func (t *Timer) Set(c *Context, at time.Time) {
@@ -51,27 +55,60 @@ func (t *Timer) Set(c *Context, at time.Time) {
 // Add makes the timer fire at one more time for the current key. Adding a time
 // twice changes nothing. An event time before c.Time() counts as c.Time().
 func (t *Timer) Add(c *Context, at time.Time) {
-	c.instance.arm(c.entry(), t, t.clamp(c, at), c.chain)
+	a := &alarm{timer: t, entry: c.entry(), at: t.clamp(c, at), chain: c.chain}
+	if q := c.instance.queueOf(t); q.round != 0 && a.at <= q.roundUntil {
+		// It waits for the next round, unless it is in this one already.
+		if a.round = q.round; t.pending(c, a.at) {
+			return
+		}
+	}
+	t.cellOf(a.entry).arm(a)
+	t.state.makeRoom(c)
 }
 
 // Remove takes back a time that was added. As in Add, a past one that the timer does not have counts as c.Time().
 func (t *Timer) Remove(c *Context, at time.Time) {
-	e := c.entry()
-	i, found := e.find(t, toMicros(at))
-	if !found {
-		i, found = e.find(t, t.clamp(c, at))
+	micros := t.clamp(c, at)
+	if past := toMicros(at); past != micros && t.pending(c, past) {
+		micros = past
 	}
-	if found {
-		c.instance.disarm(e, i)
+	if found, _ := t.state.read(c).(*timerCell); found != nil {
+		found.cancel(t, c.current, micros)
+		c.emptied = true
+		t.state.makeRoom(c)
 	}
 }
 
 // Clear takes back all of the current key's times.
 func (t *Timer) Clear(c *Context) {
-	e := c.entry()
-	for i, _ := e.find(t, eventtime.None); i < len(e.alarms) && e.alarms[i].timer == t; {
-		c.instance.disarm(e, i)
+	s, e := t.state, c.entry()
+	found, _ := s.read(c).(*timerCell)
+	if found == nil {
+		return
 	}
+	found.disarmAll()
+	if c.emptied = true; found.complete {
+		return
+	}
+	spills := s.in.spills
+	c.must(s.scan(e, func(row storedRow) error {
+		t.cellOf(e).cancel(t, e, row.own[timeColumn].Ints[row.row])
+		return nil
+	}, s.in.makeRoom))
+	if s.in.spills == spills {
+		s.complete(e, true)
+	}
+}
+
+func (t *Timer) pending(c *Context, at int64) bool {
+	found, _ := t.state.read(c).(*timerCell)
+	if found == nil {
+		return false
+	}
+	if found.find(at) == nil && !found.complete {
+		c.must(t.state.lookUp(c.current, batch.Column{Type: batch.Int, Ints: []int64{at}}))
+	}
+	return found.pending(at)
 }
 
 func (t *Timer) clamp(c *Context, at time.Time) int64 {
@@ -79,69 +116,4 @@ func (t *Timer) clamp(c *Context, at time.Time) int64 {
 		return max(toMicros(at), eventtime.Earliest)
 	}
 	return max(toMicros(at), eventtime.Earliest, c.time)
-}
-
-func (e *entry) find(t *Timer, at int64) (int, bool) {
-	return slices.BinarySearchFunc(e.alarms, at, func(a *alarm, at int64) int {
-		return cmp.Or(cmp.Compare(a.timer.position, t.position), cmp.Compare(a.at, at))
-	})
-}
-
-func (in *instance) queueOf(t *Timer) *alarms {
-	if t.wall {
-		return &in.wallAlarms
-	}
-	return &in.eventAlarms
-}
-
-func (in *instance) arm(e *entry, t *Timer, at int64, chain int) {
-	if i, found := e.find(t, at); !found {
-		a := &alarm{timer: t, entry: e, at: at, chain: chain}
-		e.alarms = slices.Insert(e.alarms, i, a)
-		in.queueOf(t).add(a)
-	}
-}
-
-func (in *instance) disarm(e *entry, i int) {
-	a := e.alarms[i]
-	e.alarms = slices.Delete(e.alarms, i, i+1)
-	in.queueOf(a.timer).turnOff(a)
-}
-
-// fire runs an alarm that is still pending, at this event time.
-func (in *instance) fire(a *alarm, at int64) error {
-	i, found := a.entry.find(a.timer, a.at)
-	if !found || a.entry.alarms[i] != a {
-		return nil
-	}
-	in.disarm(a.entry, i)
-	c := in.context(at, eventtime.None)
-	if at < in.passed {
-		c.mark = in.passed
-	}
-	c.current = a.entry
-	if c.Ended() && !a.timer.sweeps {
-		c.chain = a.chain + 1
-	}
-	if c.chain > longestChain {
-		return bug("the timer %q is still being set long after the input has ended, when it should stop at Context.Ended", a.timer.name)
-	}
-	err := c.run(a.timer.fire)
-	if _, again := a.entry.find(a.timer, a.at); err == nil && again && !a.timer.wall {
-		err = bug("it set itself for its own time or an earlier one, and so would fire for ever")
-	}
-	if err != nil {
-		return fmt.Errorf("timer %q at %s: %w", a.timer.name, eventtime.Format(a.at), err)
-	}
-	return nil
-}
-
-// fireWallTimers leaves those that it causes for the next time.
-func (in *instance) fireWallTimers(until, at int64) error {
-	for _, a := range slices.Backward(in.wallAlarms.takeUpTo(nil, until)) {
-		if err := in.fire(a, at); err != nil {
-			return err
-		}
-	}
-	return nil
 }
