@@ -60,15 +60,16 @@ func (it *Items) each(yield func(int, *state.Table) bool) {
 
 // Put stores the cells' items that are new since it last did. It takes no time for each item.
 func (it *Items) Put(states States, cells []int32, owners Owners) {
-	it.put(states, cells, owners, (*state.Table).PutAll)
+	it.PutWith(states, cells, owners, (*state.Table).PutAll)
 }
 
 // Backfill is Put for a snapshot that is under way.
 func (it *Items) Backfill(states States, cells []int32, owners Owners) {
-	it.put(states, cells, owners, (*state.Table).BackfillAll)
+	it.PutWith(states, cells, owners, (*state.Table).BackfillAll)
 }
 
-func (it *Items) put(states States, cells []int32, owners Owners, into func(*state.Table, iter.Seq[*batch.Batch])) {
+// PutWith is Put for a caller that hands the rows to their tables itself.
+func (it *Items) PutWith(states States, cells []int32, owners Owners, into func(*state.Table, iter.Seq[*batch.Batch])) {
 	for i, table := range it.each {
 		b := states[i].(*bags)
 		if rows, chosen := b.lend(cells, unstoredOf, owners); len(chosen) > 0 {

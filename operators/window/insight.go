@@ -122,37 +122,3 @@ func (f *fixed) StateBytes() int64 {
 
 // mostScanned bounds the keys or sessions that an inspection looks at. The oldest come first, so it seldom misses a bucket.
 const mostScanned = 1 << 17
-
-// unfired visits the oldest sessions that have yet to fire.
-func (s *sessions) unfired(visit func(*session)) {
-	for number, left := 0, mostScanned; number < len(s.Nodes) && left > 0; number++ {
-		if one := &s.Nodes[number]; one.Alive() && one.End >= s.watermark {
-			visit(one)
-			left--
-		}
-	}
-}
-
-func (s *sessions) Awaits() int64 {
-	awaited := eventtime.End
-	s.unfired(func(one *session) { awaited = min(awaited, one.End+1) })
-	return awaited
-}
-
-func (s *sessions) OpenBuckets() (earliest []inspect.Bucket, total int) {
-	s.unfired(func(one *session) {
-		if total++; len(earliest) == inspect.MostBuckets && one.End >= earliest[len(earliest)-1].End {
-			return
-		}
-		at, _ := slices.BinarySearchFunc(earliest, one.End, func(b inspect.Bucket, end int64) int { return cmp.Compare(b.End, end) })
-		earliest = slices.Insert(earliest[:min(len(earliest), inspect.MostBuckets-1)], at, inspect.Bucket{Start: one.Start, End: one.End, Keys: 1})
-	})
-	if total == mostScanned {
-		total = s.Len()
-	}
-	return earliest, total
-}
-
-func (s *sessions) StateBytes() int64 {
-	return memory.Of(s.forest, s.keys, s.states, s.timers, s.histories, s.counting, s.firing)
-}

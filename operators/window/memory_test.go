@@ -33,6 +33,13 @@ func TestSavedStateLevelsOffOnEverNewKeys(t *testing.T) {
 				for _, table := range h.Snapshot() {
 					rows += table.Rows.Len
 				}
+				for _, table := range h.Saved.GetTables() {
+					for _, run := range table.GetRuns() {
+						for _, file := range run.GetFiles() {
+							rows += int(file.GetRows())
+						}
+					}
+				}
 				return rows
 			}
 			if soon, later := savedAt(100), savedAt(1000); soon < 10 || later != soon {

@@ -2,27 +2,32 @@ package window
 
 import (
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/treap"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/operators/held"
-	"github.com/tidemark/tidemark/runtime/keys"
+	"github.com/tidemark/tidemark/runtime/inspect"
 )
 
-// sessions runs session windows. A session's number is also its cell in states.
-// Numbers are not reused: compact renumbers the living once enough have died.
+// sessions runs session windows. Once it has spilled, a session may be in several pieces, one
+// resident and the others in the store. They are brought together before it gives a result.
 type sessions struct {
 	*core
-	forest
-	keys   *keys.Table
-	states aggregate.States
-	timers timers
-	// histories has an entry for each session if there are revisions.
-	histories []history
-	saving    *savingSessions
+	resident
+	sessionTables
+	paging
+	// keepsItems is set if an aggregate's state can be too large for a piece's row.
+	keepsItems bool
+	saving     *savingSessions
+	// retired pieces are about to be deleted, and so are the items that merged and dropped sessions have put.
+	retired         []retiredPiece
+	merged, dropped []int32
+	// outlook has the earliest sessions of the last spill, until some are paged in again.
+	outlook []inspect.Bucket
 
-	keyIDs, cells, joining, firing []int32
+	keyIDs, cells, joining []int32
 }
+
+// sessionBytes is about what a resident session takes beside its key and its aggregates.
+const sessionBytes = 64
 
 // history is what has been said about a session.
 type history struct {
@@ -37,16 +42,42 @@ type shown struct{ start, end, revision int64 }
 
 func (s *spec) newSessions(ctx operator.Context) (operator.Operator, error) {
 	c := s.newCore(ctx)
-	w := &sessions{core: c, forest: forest{Forest: treap.New[int64]()}, keys: keys.NewTable(s.keySchema()), states: aggregate.NewStates(s.calls), timers: newTimers(s.gap)}
-	return w, sessionsTable(s).restore(c, w.restore)
+	w := &sessions{core: c, resident: s.newResident(), sessionTables: c.openSessionTables(), paging: newPaging(c.store)}
+	w.keepsItems = c.results.items.Any()
+	c.store.Attach(w)
+	return w, w.restore()
 }
 
 func (s *sessions) Process(_ int, rows *batch.Batch) error {
-	if err := s.begin(rows); err != nil {
+	if err := s.takeIn(rows); err != nil {
 		return err
 	}
-	s.insertKeys(s.rowKeys, s.codes)
-	s.saveKeys(s.keyIDs)
+	return s.consolidate()
+}
+
+// takeIn goes by halves if the sessions that the rows need do not fit in memory together.
+func (s *sessions) takeIn(rows *batch.Batch) error {
+	for {
+		if err := s.begin(rows); err != nil {
+			return err
+		}
+		s.keyIDs = s.insertKeys(s.keyIDs, s.rowKeys, s.codes)
+		switch fitted, err := s.pageInNeighbours(); {
+		case err != nil:
+			return err
+		case fitted:
+			return s.joinAll(rows)
+		case rows.Len > 1:
+			if err := s.takeIn(rows.Slice(0, rows.Len/2)); err != nil {
+				return err
+			}
+			rows = rows.Slice(rows.Len/2, rows.Len)
+		}
+	}
+}
+
+func (s *sessions) joinAll(rows *batch.Batch) error {
+	s.saveTouching(s.keyIDs, rows.Times, nil)
 	s.fetchTops(s.keyIDs)
 	s.cells, s.joining = s.cells[:0], s.joining[:0]
 	marks, revised := s.marks(), s.revised()
@@ -75,14 +106,21 @@ func (s *sessions) Process(_ int, rows *batch.Batch) error {
 	if err := s.add(s.states, s.cells, s.joining); err != nil {
 		return err
 	}
-	s.compact()
-	s.flush()
-	return nil
+	s.clean.remove(s.cells...)
+	return s.rest(rows.Size() + sessionBytes*rows.Len)
 }
 
-func (s *sessions) insertKeys(key []batch.Column, codes []keys.Code) {
-	s.keyIDs = s.keys.Insert(s.keyIDs, key, codes)
-	s.Grow(s.keys.Len())
+// rest ends a piece of work that has added so much, and is where the operator may spill.
+func (s *sessions) rest(bytes int) error {
+	if err := s.deleteRetired(); err != nil {
+		return err
+	}
+	if s.saving == nil && s.mostlyDead() {
+		s.compact(s.spec)
+	}
+	s.flush()
+	bytes, s.pagedBytes, s.overflowed = bytes+s.pagedBytes, 0, false
+	return s.store.Grew(bytes)
 }
 
 // refuse sets aside a row that is behind its mark, and reports whether it did.
@@ -103,7 +141,6 @@ func (s *sessions) refuse(row int, key int32, mark int64) bool {
 }
 
 // join returns the session that holds a row at t, once that has grown to fit it.
-// No session is shorter than the gap, so a row can bridge at most two.
 func (s *sessions) join(key int32, t int64) int32 {
 	start, end := t, t+s.gap
 	// Mostly the row joins its key's only session. One branch for that is seldom guessed wrong.
@@ -118,25 +155,35 @@ func (s *sessions) join(key int32, t int64) int32 {
 		s.schedule(found)
 		return found
 	}
-	other := none
-	if has := &s.Nodes[found]; end > has.End {
-		other = s.touching(key, has.End+1, end)
-	} else if start < has.Start {
-		other = s.touching(key, start, has.Start-1)
-	}
-	if other != none {
-		start, end = min(start, s.Nodes[other].Start, s.Nodes[found].Start), max(end, s.Nodes[other].End, s.Nodes[found].End)
+	return s.cover(found, start, end)
+}
+
+// cover grows a session over a span that it touches, and merges it with the others that do.
+func (s *sessions) cover(found int32, start, end int64) int32 {
+	for {
+		has, other := &s.Nodes[found], none
+		if end > has.End {
+			other = s.touching(has.Key, has.End+1, end)
+		}
+		if other == none && start < has.Start {
+			other = s.touching(has.Key, start, has.Start-1)
+		}
+		if other == none {
+			has.Start, has.End = min(has.Start, start), max(has.End, end)
+			return found
+		}
+		start, end = min(start, has.Start, s.Nodes[other].Start), max(end, has.End, s.Nodes[other].End)
 		found = s.merge(found, other)
 	}
-	grown := &s.Nodes[found]
-	grown.Start, grown.End = min(grown.Start, start), max(grown.End, end)
-	return found
 }
 
 func (s *sessions) open(key int32, start, end int64) int32 {
 	opened := s.Insert(key, start, end)
 	if s.revised() {
 		s.histories = held.Extend(s.histories, len(s.Nodes), history{})
+	}
+	if s.keepsItems {
+		s.shelves = held.Extend(s.shelves, len(s.Nodes), shelf{s.slotOf(start), noSlot})
 	}
 	return opened
 }
@@ -148,7 +195,11 @@ func (s *sessions) merge(kept, gone int32) int32 {
 	}
 	s.states.Grow(len(s.Nodes))
 	s.states.Combine([]int32{kept}, s.states, []int32{gone})
+	s.retire(gone)
 	s.remove(gone, kept)
+	if s.keepsItems {
+		s.merged, s.shelves[kept].firstCold = append(s.merged, gone), min(s.shelves[kept].firstCold, s.shelves[gone].firstCold)
+	}
 	if s.revised() {
 		s.histories[kept].shown = append(s.histories[kept].shown, s.histories[gone].shown...)
 	}
@@ -162,6 +213,7 @@ func (s *sessions) revise(joined int32, row int) (bool, error) {
 	over := s.Nodes[joined].End < s.watermark
 	reopened := story.fired && !over
 	story.fired, story.changed = over, true
+	s.clean.remove(joined)
 	if over {
 		s.states.Grow(len(s.Nodes))
 		if err := s.add(s.states, cells, []int32{int32(row)}); err != nil {
@@ -177,27 +229,4 @@ func (s *sessions) revise(joined int32, row int) (bool, error) {
 		return false, s.retract(cells)
 	}
 	return false, nil
-}
-
-// compact frees dead sessions and keys. Waiting until they outnumber the living
-// keeps its cost for each session constant.
-func (s *sessions) compact() {
-	const slack = 64
-	if max(len(s.Nodes), s.keys.Len()) <= 2*s.Len()+slack || s.saving != nil {
-		return
-	}
-	keptSessions, keptKeys, renumbered := s.Compact()
-	s.keys.Compact(keptKeys)
-	s.timers.renumber(renumbered)
-	states := aggregate.NewStates(s.calls)
-	states.Grow(len(s.Nodes))
-	states.Combine(s.counting.upTo(len(s.Nodes))[1:], s.states, keptSessions)
-	s.states = states
-	if s.revised() {
-		histories := make([]history, len(s.Nodes))
-		for i, old := range keptSessions {
-			histories[i+1] = s.histories[old]
-		}
-		s.histories = histories
-	}
 }

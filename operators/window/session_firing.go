@@ -1,11 +1,8 @@
 package window
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
-	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/internal/prefetch"
 )
@@ -27,6 +24,11 @@ func (s *sessions) schedule(number int32) {
 		s.histories[number].timer = at
 	}
 	s.timers.add(timer{Time: at, Item: number})
+	// Its entry in the index must not expire before the timer can renew it, nor come too late.
+	if int(number) < len(s.saved) && s.saved[number].due != at {
+		s.saved[number].due = unindexed
+		s.clean.remove(number)
+	}
 }
 
 // current reports whether a timer is still its session's deadline, and sets a later one if need be.
@@ -54,101 +56,105 @@ func (s *sessions) fetchOwners(timers []timer) {
 // watermark is still open, and its result's time is just before that end.
 func (s *sessions) Advance(watermark int64) (int64, error) {
 	s.raiseWatermark(watermark)
-	s.firing = s.firing[:0]
-	for number := range s.timers.before(watermark, s.fetchOwners, s.current) {
-		s.saveBeforeFiring(number)
-		if !s.revised() || !s.histories[number].fired {
-			s.firing = append(s.firing, number)
+	if s.sweepPays() {
+		if err := s.sweep(); err != nil {
+			return 0, err
 		}
-		if s.Nodes[number].End+s.lateness < watermark {
-			s.remove(number, none)
-			continue
+	}
+	for done := false; !done; {
+		var err error
+		if done, err = s.stepOn(); err != nil {
+			return 0, err
 		}
-		s.histories[number].fired = true
-		s.schedule(number)
 	}
-	if err := s.emit(s.firing, onTime); err != nil {
-		return 0, err
-	}
-	s.compact()
-	s.flush()
 	return eventtime.Add(watermark, -1), nil
 }
 
-// Wake gives early results.
-func (s *sessions) Wake(time.Time) error {
-	s.waking, s.firing = false, s.firing[:0]
-	for number := range s.histories {
-		if s.histories[number].changed && s.Nodes[number].Alive() {
-			s.saveBeforeFiring(int32(number))
-			s.firing = append(s.firing, int32(number))
+// stepOn goes towards the watermark as far as one page of the index reaches, and reports whether it got there.
+func (s *sessions) stepOn() (done bool, err error) {
+	if s.horizon < s.watermark {
+		if fitted, err := s.pageInDue(); !fitted {
+			return false, err
 		}
 	}
-	err := s.emit(s.firing, early)
-	s.flush()
-	return err
+	reached := min(s.horizon, s.watermark)
+	until := reached
+	// More sessions may end at one time than a page holds.
+	if reached == s.reached && reached < s.watermark {
+		until++
+	}
+	if fitted, err := s.fire(until, reached); !fitted {
+		return false, err
+	}
+	if until > reached {
+		s.handled = s.paged
+	}
+	s.reached = reached
+	s.pieces.DropBefore(eventtime.Add(reached, -s.lateness))
+	s.index.DropBefore(reached)
+	return reached == s.watermark, s.rest(0)
 }
 
-func (s *sessions) emit(numbers []int32, why firing) error {
-	key := s.keys.Keys()
-	if len(numbers) <= mostSorted {
-		slices.SortFunc(numbers, func(i, j int32) int {
-			a, b := &s.Nodes[i], &s.Nodes[j]
-			if a.End != b.End {
-				return cmp.Compare(a.End, b.End)
-			}
-			return batch.CompareRows(key, int(a.Key), key, int(b.Key))
-		})
+// fire deals with the resident sessions that are due before a time. The store is about to drop those that are
+// over before expired. It does nothing, and says so, if their other pieces did not fit in memory.
+func (s *sessions) fire(until, expired int64) (fitted bool, err error) {
+	s.due = s.due[:0]
+	s.gatherDue(until)
+	if fitted, err := s.completeDue(until); !fitted {
+		return false, err
 	}
-	for cells := range slices.Chunk(numbers, s.results.limit) {
-		d := due{firing: why, keys: key, keyRows: make([]int32, len(cells)), states: s.states, cells: cells,
-			starts: make([]int64, len(cells)), ends: make([]int64, len(cells))}
-		for i, cell := range cells {
-			d.keyRows[i], d.starts[i], d.ends[i] = s.Nodes[cell].Key, s.Nodes[cell].Start, s.Nodes[cell].End
+	s.saveSessions(s.due)
+	firing := s.due[:0]
+	for _, number := range s.due {
+		if !s.revised() || !s.histories[number].fired {
+			firing = append(firing, number)
 		}
-		if s.revised() {
-			if err := s.retract(cells); err != nil {
-				return err
-			}
-			for _, cell := range cells {
-				d.revisions = append(d.revisions, s.nextRevision(cell))
-			}
-		}
-		if err := s.results.emit(d); err != nil {
-			return err
+		switch kept := s.Nodes[number].End + s.lateness; {
+		case kept >= until:
+			s.histories[number].fired = true
+			s.clean.remove(number)
+			s.schedule(number)
+		case kept >= expired:
+			s.retire(number)
+			fallthrough
+		default:
+			s.drop(number)
 		}
 	}
-	return nil
+	err = s.emit(firing, onTime)
+	return err == nil, err
 }
 
-// nextRevision records a result of a session that has nothing left to retract.
-func (s *sessions) nextRevision(number int32) int64 {
-	story := &s.histories[number]
-	story.changed = false
-	if len(story.shown) == 0 {
-		story.shown = append(story.shown, shown{s.Nodes[number].Start, s.Nodes[number].End, 0})
-	} else {
-		story.shown[0].revision++
+func (s *sessions) gatherDue(until int64) {
+	for number := range s.timers.before(until, s.fetchOwners, s.current) {
+		// It may have been scheduled twice for one time.
+		if s.due = append(s.due, number); s.revised() {
+			s.histories[number].timer = eventtime.None
+		}
 	}
-	return story.shown[0].revision
 }
 
-// retract withdraws the results that these sessions have outgrown.
-func (s *sessions) retract(numbers []int32) error {
-	for _, number := range numbers {
-		now, story := &s.Nodes[number], &s.histories[number]
-		if len(story.shown) == 1 && story.shown[0].start == now.Start && story.shown[0].end == now.End {
-			continue
-		}
-		slices.SortFunc(story.shown, func(a, b shown) int { return cmp.Compare(a.end, b.end) })
-		for _, old := range story.shown {
-			d := due{firing: retracted, keys: s.keys.Keys(), keyRows: []int32{now.Key},
-				starts: []int64{old.start}, ends: []int64{old.end}, revisions: []int64{old.revision + 1}}
-			if err := s.results.emit(d); err != nil {
-				return err
-			}
-		}
-		story.shown = story.shown[:0]
+// completeDue pages in the other pieces of the due sessions, some of which then turn out to go on.
+func (s *sessions) completeDue(until int64) (fitted bool, err error) {
+	if s.revised() || !s.hasCold() {
+		return true, nil
 	}
-	return nil
+	var keys []int32
+	for _, number := range s.due {
+		if one := &s.Nodes[number]; int(one.Key) >= len(s.reach) || s.reach[one.Key] < one.End {
+			keys = append(keys, one.Key)
+		}
+	}
+	if fitted, err := s.pageInThrough(keys, until); !fitted {
+		return false, err
+	}
+	s.due = slices.DeleteFunc(s.due, func(number int32) bool {
+		one := &s.Nodes[number]
+		if one.Alive() && one.End >= until {
+			s.schedule(number)
+		}
+		return !one.Alive() || one.End >= until
+	})
+	s.gatherDue(until)
+	return true, nil
 }

@@ -64,3 +64,18 @@ func (f *forest) survivor(number int32) int32 {
 	}
 	return number
 }
+
+// appendTouching adds all the sessions in a tree that overlap or touch [from, to].
+func (f *forest) appendTouching(numbers []int32, tree int32, from, to int64) []int32 {
+	for tree != none {
+		switch s := &f.Nodes[tree]; {
+		case s.End < from:
+			tree = s.Right
+		case s.Start > to:
+			tree = s.Left
+		default:
+			numbers, tree = append(f.appendTouching(numbers, s.Left, from, to), tree), s.Right
+		}
+	}
+	return numbers
+}

@@ -59,12 +59,21 @@ func TestASnapshotInStepsEqualsOneTakenAtOnce(t *testing.T) {
 				carryOn()
 			}
 			atOnce, watermark, steps := h.Snapshot(), harness.Seconds(now-3), 0
-			inSteps, _ := h.Operator.(operator.Snapshotter).Snapshot()
+			// A snapshot copies only what has changed, so the same input is given again.
+			h, random, now = harness.Start(t, plan, operator.Instance{BatchRows: 1}), rand.New(rand.NewPCG(seed, 0)), 0
+			for range 20 {
+				carryOn()
+			}
+			if err := h.BeginSnapshot(); err != nil {
+				t.Fatal(err)
+			}
 			for done := false; !done; steps++ {
 				carryOn()
-				var more []operator.Table
-				more, done = h.Operator.(operator.GradualSnapshotter).ContinueSnapshot()
-				inSteps = append(inSteps, more...)
+				done = h.ContinueSnapshot()
+			}
+			inSteps, err := h.EndSnapshot()
+			if err != nil {
+				t.Fatal(err)
 			}
 			outcome := func(tables []operator.Table) []string {
 				restored := harness.Start(t, plan, operator.Instance{})

@@ -16,6 +16,7 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/window/shape"
 	"github.com/tidemark/tidemark/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/keys"
 )
 
 const second = int64(1e6)
@@ -278,14 +279,19 @@ func TestRestoreFromInstancesAtDifferentWatermarks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.Key, c.AllowedLateness = []string{"key"}, time.Minute
-			ahead, behind := start(t, c.settings), start(t, c.settings)
-			ahead.key, behind.key = "a", "b"
-			ahead.feed(6, 11)
-			behind.feed(6)
-			ahead.Outputs[mainOutput] = nil
-			ahead.Restore(append(behind.Snapshot(), ahead.Snapshot()...))
-			ahead.feed(6)
-			ahead.expect(c.want...)
+			saved := func(key string, times ...int64) []operator.Table {
+				group := keys.Group(keys.Hash(nil, batchOf([]event{{key: key}}).Columns[:1], 1)[0])
+				owner := operator.Instance{Index: group, Parallelism: keys.Groups}
+				old := &script{Harness: harness.Start(t, plan(t, c.settings, true), owner), t: t, key: key, own: eventtime.None}
+				old.feed(times...)
+				return old.Snapshot()
+			}
+			both := start(t, c.settings)
+			both.key, both.own = "a", 11*second
+			both.must(both.Advance(both.own))
+			both.Restore(append(saved("a", 6, 11), saved("b", 6)...))
+			both.feed(6)
+			both.expect(c.want...)
 		})
 	}
 }

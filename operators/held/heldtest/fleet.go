@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -99,6 +100,15 @@ func (f *Fleet) Advance(watermark int64) {
 		if err := h.Advance(f.watermark); err != nil {
 			f.t.Fatal(err)
 		}
+	}
+}
+
+// Sleep moves every instance's wall clock on.
+func (f *Fleet) Sleep(d time.Duration) {
+	f.t.Helper()
+	f.remember(func() { f.Sleep(d) })
+	for _, h := range f.running {
+		f.must(h.Sleep(d))
 	}
 }
 
