@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tidemark/tidemark/operator"
 )
 
 // exactly works out the sum, the mean and the deviation with fractions.
