@@ -94,3 +94,28 @@ func (*ages) Add([]int32, *Input, []int32) error          { return nil }
 func (*ages) Finish([]int32) (batch.Column, error)        { return batch.Column{}, nil }
 func (*ages) Save([]int32) []batch.Column                 { return nil }
 func (*ages) Load([]int32, []batch.Column, []int32) error { return nil }
+
+// SplitCalls takes apart the texts of calls that have been joined with commas.
+func SplitCalls(list string) (calls []string) {
+	depth, start := 0, 0
+	var quote byte
+	for i := 0; i < len(list); i++ {
+		switch c := list[i]; {
+		case quote != 0 && c == '\\' && quote != '`':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '"' || c == '\'' || c == '`':
+			quote = c
+		case c == '(':
+			depth++
+		case c == ')':
+			if depth--; depth == 0 {
+				calls, start = append(calls, list[start:i+1]), i+len("), ")
+			}
+		}
+	}
+	return calls
+}

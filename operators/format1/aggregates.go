@@ -9,31 +9,6 @@ import (
 	"github.com/tidemark/tidemark/batch"
 )
 
-// splitCalls takes apart a window's list of aggregates, at the commas that are outside brackets and quotes.
-func splitCalls(list string) (calls []string) {
-	depth, start := 0, 0
-	var quote byte
-	for i := 0; i < len(list); i++ {
-		switch c := list[i]; {
-		case quote != 0 && c == '\\' && quote != '`':
-			i++
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '"' || c == '\'' || c == '`':
-			quote = c
-		case c == '(':
-			depth++
-		case c == ')':
-			if depth--; depth == 0 {
-				calls, start = append(calls, list[start:i+1]), i+len("), ")
-			}
-		}
-	}
-	return calls
-}
-
 func functionOf(call string) string {
 	name, _, _ := strings.Cut(call, "(")
 	return name

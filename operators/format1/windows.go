@@ -24,8 +24,8 @@ type Window struct {
 func WindowOf(ctx operator.Context, input batch.Schema, calls []string) Window {
 	w, shape := Window{ctx, calls, input, input}, state.Of(ctx).Restore.Shape()
 	// A shape that is only a digest cannot have changed.
-	if list, known := shape["aggregate"]; known && (list == "" || len(splitCalls(list)) > 0) {
-		w.calls = splitCalls(list)
+	if list, known := shape["aggregate"]; known && (list == "" || len(aggregate.SplitCalls(list)) > 0) {
+		w.calls = aggregate.SplitCalls(list)
 	}
 	if before, known := checkpoint.SavedColumns(shape["input"]); known {
 		w.before = before
@@ -96,4 +96,27 @@ func typesOf(columns []batch.Column) []batch.Type {
 		types[i] = columns[i].Type
 	}
 	return types
+}
+
+// Fixed gives the rows of a window other than a session's. A pane's start with its first and last
+// end, and a bucket's with its end, its next revision and whether it has fired. The key follows.
+func (w Window) Fixed(key batch.Schema, stored *aggregate.Stored, usePanes, useBuckets func(Cells) error) error {
+	leading := append(typesOf(batch.New(key).Columns), batch.Int, batch.Int)
+	read := func(table string, use func(Cells) error, fired ...int64) error {
+		return w.Read(table, leading, stored, func(cells Cells) error {
+			columns := slices.Clone(cells.Columns[len(key):])
+			for _, flag := range fired {
+				columns = append(columns, batch.Column{Type: batch.Bool, Ints: slices.Repeat([]int64{flag}, cells.Len)})
+			}
+			cells.Columns = append(columns, cells.Columns[:len(key)]...)
+			return use(cells)
+		})
+	}
+	if err := read("panes", usePanes); err != nil {
+		return err
+	}
+	if err := read("previewed", useBuckets, 0); err != nil {
+		return err
+	}
+	return read("fired", useBuckets, 1)
 }

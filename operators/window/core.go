@@ -45,7 +45,6 @@ func (s *spec) newCore(ctx operator.Context) *core {
 		c.trace = newTracer(s, ctx)
 	}
 	c.results = newResults(s, ctx, c.trace)
-	c.results.items = c.stored.OpenItems(c.store, state.Spec{Name: "unused"})
 	return c
 }
 

@@ -40,10 +40,8 @@ func (f *fixed) reach(t, first int64) error {
 	// Had the row come sooner, the windows between it and the old first would have fired.
 	end := first
 	for ; end < e.first && end <= f.watermark; end = f.shape.EndAfter(end) {
-		if whole := f.bucketIn(f.fired, end); whole.keys.Len() == 0 {
-			if err := f.emitRevision(whole, f.merge(whole.group, f.emptyWindow()), late); err != nil {
-				return err
-			}
+		if err := f.fireEmptyLate(end); err != nil {
+			return err
 		}
 	}
 	if end < e.first {
@@ -51,6 +49,14 @@ func (f *fixed) reach(t, first int64) error {
 	}
 	e.first = first
 	return nil
+}
+
+func (f *fixed) fireEmptyLate(end int64) error {
+	empty := f.emptyWindow()
+	if _, err := f.pageInCells(nil, empty.keys.Codes(), empty.cells, func(int) int64 { return end }); err != nil || f.bucketAt(end).keys.Len() > 0 {
+		return err
+	}
+	return f.fold(empty, end, late)
 }
 
 // emptiesUntil returns the last end at which a window fires even if it is empty.

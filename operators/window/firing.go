@@ -4,41 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/btree"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/operators/held"
+	"github.com/tidemark/tidemark/operators/aggregate"
 )
-
-// bucket is one window that has given results and may give more.
-type bucket struct {
-	*group
-	end int64
-	// revisions holds the next revision of each cell.
-	revisions []int64
-}
-
-func newBuckets() *btree.BTreeG[*bucket] {
-	return btree.NewG(treeDegree, func(a, b *bucket) bool { return a.end < b.end })
-}
-
-func (f *fixed) bucketIn(buckets *btree.BTreeG[*bucket], end int64) *bucket {
-	wanted := &bucket{end: end}
-	if found, ok := buckets.Get(wanted); ok {
-		return found
-	}
-	wanted.group = f.take()
-	buckets.ReplaceOrInsert(wanted)
-	return wanted
-}
-
-func firstEnd(buckets *btree.BTreeG[*bucket]) int64 {
-	if first, ok := buckets.Min(); ok {
-		return first.end
-	}
-	return eventtime.End
-}
 
 // Advance passes the watermark on as it is: an open window's last microsecond is never below it.
 func (f *fixed) Advance(watermark int64) (int64, error) {
@@ -48,11 +17,14 @@ func (f *fixed) Advance(watermark int64) (int64, error) {
 		return 0, err
 	}
 	for {
-		end := min(f.panes.nextEnd(), firstEnd(f.previewed))
+		end := f.firstPreviewed()
 		if f.empties.next <= emptiesUntil {
 			end = min(end, f.empties.next)
 		}
-		if end == eventtime.End || end > watermark {
+		if err := f.preparePanes(min(end, watermark)); err != nil {
+			return 0, err
+		}
+		if end = min(end, f.nextPaneEnd()); end == eventtime.End || end > watermark {
 			break
 		}
 		if err := f.fire(end); err != nil {
@@ -61,94 +33,104 @@ func (f *fixed) Advance(watermark int64) (int64, error) {
 		if end == f.empties.next {
 			f.empties.next = f.shape.EndAfter(end)
 		}
-		f.dropExpired()
+		if f.pass(end); f.coldPreviewed <= end {
+			if err := f.findColdPreviewed(1); err != nil {
+				return 0, err
+			}
+		}
 	}
-	f.dropExpired()
+	f.pass(watermark)
 	f.flush()
-	return watermark, nil
+	return watermark, f.grew()
 }
 
-func (f *fixed) dropExpired() {
-	for f.fired.Len() > 0 && firstEnd(f.fired)+f.lateness <= f.watermark {
-		expired, _ := f.fired.DeleteMin()
-		f.recycle(expired.group)
+// pass notes that all buckets up to a time have fired, and frees what has expired.
+func (f *fixed) pass(t int64) {
+	f.firedUntil = max(f.firedUntil, t)
+	f.cold.through = f.firedUntil
+	expired := min(t, eventtime.Add(f.watermark, -f.lateness))
+	for first, ok := f.buckets.Min(); ok && first.end <= expired; first, ok = f.buckets.Min() {
+		f.buckets.DeleteMin()
+		f.recycle(first.group)
 	}
+	f.paneTable.DropBefore(eventtime.Add(t, 1))
+	f.bucketTable.DropBefore(eventtime.Add(expired, 1))
+	f.results.items.DropBefore(eventtime.Add(expired, 1))
 }
 
-func (f *fixed) fire(end int64) error {
-	var rows view
-	if f.panes.nextEnd() == end {
-		rows = f.panes.open(end)
-		defer f.panes.close(end)
+func (f *fixed) fire(end int64) (err error) {
+	use := func(rows view) error { return f.fold(rows, end, onTime) }
+	if f.early == 0 && end+f.lateness <= f.watermark {
+		use = func(rows view) error { return f.emit(view{rows.group, inOrder(rows)}, end, onTime) }
+	}
+	if f.nextPaneEnd() == end {
+		err = f.fromPanes(use)
 	} else if f.emitEmpty {
-		rows = f.emptyWindow()
+		err = use(f.emptyWindow())
 	}
-	if !f.revised() {
-		return f.emit(rows, end, nil, onTime)
-	}
-	whole := f.bucketIn(f.previewed, end)
-	f.previewed.Delete(whole)
-	if rows.group != nil {
-		f.merge(whole.group, rows)
-	}
-	if err := f.emitRevision(whole, f.whole(whole.group).cells, onTime); err != nil {
+	if err != nil || f.early == 0 {
 		return err
 	}
-	// After a rescale, other keys of this bucket may have fired on another instance.
-	if others, ok := f.fired.ReplaceOrInsert(whole); ok {
-		f.merge(whole.group, f.whole(others.group))
-		whole.revisions = append(whole.revisions, others.revisions...)
-	}
-	return nil
+	return f.firePreviewed(end)
 }
 
 // Wake gives early results. It moves all rows from the panes into whole buckets,
 // so what the panes hold next time is just what has changed.
 func (f *fixed) Wake(time.Time) error {
 	f.waking = false
-	for end := f.panes.nextEnd(); end != eventtime.End; end = f.panes.nextEnd() {
-		whole := f.bucketIn(f.previewed, end)
-		if err := f.emitRevision(whole, f.merge(whole.group, f.panes.open(end)), early); err != nil {
+	for {
+		if err := f.preparePanes(eventtime.End); err != nil {
 			return err
 		}
-		f.panes.close(end)
+		end := f.nextPaneEnd()
+		if end == eventtime.End {
+			break
+		}
+		if err := f.fromPanes(func(rows view) error { return f.fold(rows, end, early) }); err != nil {
+			return err
+		}
 	}
+	f.paneTable.Clear()
+	f.cold.through, f.cold.cursor = f.firedUntil, nil
 	f.flush()
 	return nil
 }
 
-// revise adds a row of the current batch to a bucket that has fired.
-func (f *fixed) revise(row int, end int64) error {
-	whole, rows := f.bucketIn(f.fired, end), []int32{int32(row)}
-	cells := f.cellsFor(whole.group, f.rowKeys, f.codes, rows)
-	if err := f.add(whole.states, cells, rows); err != nil {
-		return err
-	}
-	return f.emitRevision(whole, cells, late)
-}
-
-func (f *fixed) emitRevision(whole *bucket, cells []int32, why firing) error {
-	whole.revisions = held.Extend(whole.revisions, whole.keys.Len(), 0)
-	return f.emit(view{whole.group, cells}, whole.end, whole.revisions, why)
-}
-
-// emit gives the results of one window, and counts them in revisions unless that is nil.
-func (f *fixed) emit(rows view, end int64, revisions []int64, why firing) error {
+// inOrder puts a view's cells in the order of their keys, unless they are many.
+func inOrder(rows view) []int32 {
 	key, ordered := rows.keys.Keys(), rows.cells
 	if 1 < len(ordered) && len(ordered) <= mostSorted {
 		ordered = slices.Clone(ordered)
 		slices.SortFunc(ordered, func(a, b int32) int { return batch.CompareRows(key, int(a), key, int(b)) })
 	}
-	for cells := range slices.Chunk(ordered, f.results.limit) {
+	return ordered
+}
+
+func (f *fixed) emitRevisions(whole *bucket, cells []int32, why firing) error {
+	f.list(whole.group)
+	f.willChange(whole.group, cells)
+	err := f.emit(view{whole.group, cells}, whole.end, why)
+	for _, cell := range cells {
+		whole.revisions[cell]++
+		whole.fired[cell] = why != early
+	}
+	return err
+}
+
+// emit gives some results of one window. Cells that are not a bucket's give their first revision.
+func (f *fixed) emit(rows view, end int64, why firing) error {
+	key := rows.keys.Keys()
+	locate := func(cells []int32) aggregate.Source { return f.itemsOf(key, cells, end) }
+	for cells := range slices.Chunk(rows.cells, f.cellsAtOnce()) {
 		starts, err := f.starts(key, cells, end)
 		if err != nil {
 			return err
 		}
-		d := due{firing: why, keys: key, keyRows: cells, states: rows.states, cells: cells, starts: starts, ends: repeat(end, len(cells))}
-		if revisions != nil {
-			for _, cell := range cells {
-				d.revisions = append(d.revisions, revisions[cell])
-				revisions[cell]++
+		d := due{firing: why, keys: key, keyRows: cells, states: rows.states, cells: cells, locate: locate, starts: starts, ends: repeat(end, len(cells))}
+		if f.revised() {
+			d.revisions = make([]int64, len(cells))
+			for i := 0; i < len(cells) && len(rows.revisions) > 0; i++ {
+				d.revisions[i] = rows.revisions[cells[i]]
 			}
 		}
 		if err := f.results.emit(d); err != nil {

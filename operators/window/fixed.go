@@ -4,26 +4,39 @@ import (
 	"github.com/google/btree"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 )
 
 // fixed runs every shape but sessions. This file takes rows in; firing.go gives results.
 type fixed struct {
 	*groups
-	panes *panes
-	// Only with revisions is a bucket kept whole: previewed ones have given an early
-	// result, and fired ones wait out the allowed lateness.
-	previewed, fired *btree.BTreeG[*bucket]
-	empties          emptyWindows
-	empty            *group
+	paneTable, bucketTable *cellTable
+	panes                  *panes
+	cold                   coldPanes
+	// Only with revisions is a bucket kept whole. Those that end after firedUntil are previewed, and
+	// the others wait out the allowed lateness. coldPreviewed is the first that has spilled.
+	buckets                   *btree.BTreeG[*bucket]
+	firedUntil, coldPreviewed int64
+	revising                  []revision
+	empties                   emptyWindows
+	empty                     *group
+	// cellBytes is the mean size of a cell when last measured, and rowBytes what a row of the current batch may add to one.
+	cellBytes, rowBytes int
+	// overlapping counts cells that an overlap is about to copy, so that they are charged for beforehand.
+	overlapping int
 
 	sorter
 }
 
 func (s *spec) newFixed(ctx operator.Context) (operator.Operator, error) {
-	f := &fixed{groups: &groups{core: s.newCore(ctx)}, previewed: newBuckets(), fired: newBuckets(), empties: noEmptyWindows}
-	f.panes = newPanes(f.groups)
-	f.sorter = newSorter(s.shape)
+	f := &fixed{
+		groups: newGroups(s.newCore(ctx)), cold: coldPanes{next: eventtime.End}, buckets: newBuckets(), coldPreviewed: eventtime.End,
+		empties: noEmptyWindows, cellBytes: usualCellBytes, sorter: newSorter(s.shape),
+	}
+	f.openTables()
+	f.panes = newPanes(f.groups, f.paneTable)
+	f.store.Attach(f)
 	return f, f.restore()
 }
 
@@ -34,7 +47,9 @@ func (f *fixed) Process(_ int, rows *batch.Batch) error {
 	if err := f.assigner.Assign(rows, f.rowKeys); err != nil {
 		return err
 	}
+	const callBytes = 16
 	marks := f.marks()
+	f.rowBytes = rows.Size()/max(rows.Len, 1) + callBytes*len(f.calls)
 	for row, t := range rows.Times {
 		target := *f.recentAt(t)
 		if t < target.from || t >= target.to || f.markOf(marks, row) >= target.first {
@@ -50,8 +65,12 @@ func (f *fixed) Process(_ int, rows *batch.Batch) error {
 	if _, err := f.fill(f.groups); err != nil {
 		return err
 	}
+	if err := f.reviseAll(); err != nil {
+		return err
+	}
 	f.flush()
-	return nil
+	f.grown += rows.Len * f.rowBytes
+	return f.grew()
 }
 
 // place judges a row against its mark and revises the fired buckets that it

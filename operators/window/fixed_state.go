@@ -1,155 +1,106 @@
 package window
 
 import (
-	"slices"
-
-	"github.com/google/btree"
-
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/held"
-)
-
-// Each row says for itself which results it still owes, so keys from instances
-// with different watermarks can be restored side by side.
-var (
-	// The ends of the first and the last window that have yet to take in the row.
-	panesTable = keyedTable{"panes", []batch.Type{batch.Int, batch.Int}}
-	// The window's end and the key's next revision.
-	previewedTable = keyedTable{"previewed", []batch.Type{batch.Int, batch.Int}}
-	firedTable     = keyedTable{"fired", []batch.Type{batch.Int, batch.Int}}
+	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/format1"
 )
 
 // emptiesTable holds the fields of emptyWindows.
 const emptiesTable = "quiet"
 
 func (f *fixed) Snapshot() ([]operator.Table, error) {
-	tables := []operator.Table{f.late.Table()}
+	tables := []operator.Table{f.late.Table(), f.stored.Editions()}
 	if f.emitEmpty {
 		tables = append(tables, numbersTable(emptiesTable, f.empties.first, f.empties.next, f.empties.latest))
 	}
-	f.snapshot = snapshot{}
-	panes := f.writer(panesTable, f.spec)
-	savePanesFrom := func(earliest func(*pane) int64) btree.ItemIteratorG[*pane] {
-		return func(p *pane) bool {
-			last := p.last
-			f.startSaving(p.group, panes, earliest(p), func(cells []int32) batch.Column { return intColumn(repeat(last, len(cells))) })
-			return true
-		}
-	}
-	f.panes.entered.Ascend(savePanesFrom(func(*pane) int64 { return f.panes.upcoming }))
-	f.panes.waiting.Ascend(savePanesFrom(func(p *pane) int64 { return p.first }))
-	f.saveBuckets(f.previewed, f.writer(previewedTable, f.spec))
-	f.saveBuckets(f.fired, f.writer(firedTable, f.spec))
+	f.barrier()
 	return tables, nil
 }
 
-func (f *fixed) saveBuckets(buckets *btree.BTreeG[*bucket], out *gatherer) {
-	buckets.Ascend(func(b *bucket) bool {
-		revisions := intColumn(slices.Clone(b.revisions))
-		f.startSaving(b.group, out, b.end, revisions.Take)
-		return true
-	})
-}
-
-// savingGroup is a group as it was when a snapshot began.
-type savingGroup struct {
-	unsavedSet
-	out *gatherer
-	// first and second are the two columns between the key and the aggregates.
-	first  int64
-	second func(cells []int32) batch.Column
-}
-
-func (g *groups) startSaving(of *group, out *gatherer, first int64, second func([]int32) batch.Column) {
-	of.saving = &savingGroup{newUnsavedSet(of.keys.Len()), out, first, second}
-	g.unsaved = append(g.unsaved, of)
-}
-
-// saveCells gives a snapshot that is under way these cells, before they change.
-func (g *groups) saveCells(of *group, cells []int32) {
-	if s := of.saving; s != nil {
-		if cells = s.take(cells); len(cells) > 0 {
-			s.out.add(of.rows(cells, s.first, s.second(cells)))
-		}
-	}
-}
-
-// saveNext saves one step's worth of a group, and returns how many cells that was.
-func (g *groups) saveNext(of *group) int {
-	cells := of.saving.next(g.snapshotStep())
-	g.saveCells(of, cells)
-	if of.saving.done() {
-		of.saving = nil
-	}
-	return len(cells)
-}
-
 func (f *fixed) ContinueSnapshot() ([]operator.Table, bool) {
-	for room := f.snapshotStep(); room > 0 && len(f.unsaved) > 0; {
-		if f.unsaved[0].saving == nil {
-			f.unsaved = f.unsaved[1:]
-		} else {
-			room -= f.saveNext(f.unsaved[0])
-		}
-	}
-	if len(f.unsaved) == 0 {
-		f.unsaved = nil
-	}
-	return f.takeTables(), f.unsaved == nil
+	done := f.saveSome(f.cellsAtOnce(), (*group).backfill)
+	f.paneTable.backfills.flush()
+	f.bucketTable.backfills.flush()
+	return nil, done
 }
 
-// rows returns cells in the form of the three keyed tables.
-func (g *group) rows(cells []int32, first int64, second batch.Column) *batch.Batch {
-	own := []batch.Column{intColumn(repeat(first, len(cells))), second}
-	return &batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(g.keys.Keys(), cells), own, g.states.Save(cells))}
+// cellsAtOnce is how many cells take a millisecond or less to copy, and little memory.
+func (f *fixed) cellsAtOnce() int {
+	const mostBytes = 1 << 20
+	return min(max(mostBytes/f.cellBytes, 1), f.results.limit)
 }
 
+// Spill may come in the middle of a batch or of a bucket's results.
+func (f *fixed) Spill() error {
+	if _, err := f.fill(f.groups); err != nil {
+		return err
+	}
+	f.cold.next, f.cold.cursor, f.coldPreviewed = f.nextPaneEnd(), nil, f.firstPreviewed()
+	for f.barrier(); !f.saveSome(f.cellsAtOnce(), (*group).put); {
+		continue
+	}
+	f.paneTable.puts.flush()
+	f.bucketTable.puts.flush()
+	f.forgetPanes()
+	f.panes = newPanes(f.groups, f.paneTable)
+	f.overlapping = 0
+	f.buckets, f.spare, f.ids, f.counting, f.changeLog = newBuckets(), nil, nil, nil, newChangeLog()
+	return nil
+}
+
+// restore reads ahead a little, so that small state is as it was, and large state says what it waits for.
 func (f *fixed) restore() error {
 	if err := restoreNumbers(f.ctx, emptiesTable, 3, func(saved []int64) { f.empties = emptyWindows{saved[0], saved[1], saved[2]} }); err != nil {
 		return err
 	}
-	if err := panesTable.restore(f.core, f.restorePanes); err != nil {
+	f.firedUntil = f.store.LowestRestoredWatermark()
+	if f.cold.through = f.firedUntil; f.paneTable.Spilled() {
+		f.cold.next = eventtime.None
+	}
+	if err := f.old.Fixed(f.keySchema(), f.stored, f.adoptPanes, f.adoptBuckets); err != nil {
 		return err
 	}
-	if err := previewedTable.restore(f.core, f.restoreBuckets(f.previewed)); err != nil {
-		return err
-	}
-	return firedTable.restore(f.core, f.restoreBuckets(f.fired))
-}
-
-func (f *fixed) restorePanes(saved savedRows) error {
-	f.wakeSoon()
-	for target, rows := range rowsBy(saved, func(row int) *pane { return f.panes.between(saved.own[0].Ints[row], saved.own[1].Ints[row]) }) {
-		if err := target.states.Load(f.cellsFor(target.group, saved.key, saved.codes, rows), saved.states, rows); err != nil {
+	for f.cold.next != eventtime.End && (f.cold.cursor == nil || f.grown < f.mostBytes()) {
+		if err := f.pageInPanes(); err != nil {
 			return err
 		}
 	}
-	return nil
+	if f.nextPaneEnd() != eventtime.End {
+		f.wakeSoon()
+	}
+	return f.findColdPreviewed(f.results.limit)
 }
 
-func (f *fixed) restoreBuckets(buckets *btree.BTreeG[*bucket]) func(savedRows) error {
-	return func(saved savedRows) error {
-		for end, rows := range rowsBy(saved, func(row int) int64 { return saved.own[0].Ints[row] }) {
-			whole := f.bucketIn(buckets, end)
-			cells := f.cellsFor(whole.group, saved.key, saved.codes, rows)
-			whole.revisions = held.Extend(whole.revisions, whole.keys.Len(), 0)
-			for i, row := range rows {
-				whole.revisions[cells[i]] = saved.own[1].Ints[row]
-			}
-			if err := whole.states.Load(cells, saved.states, rows); err != nil {
-				return err
-			}
-		}
+func (f *fixed) adopted(old format1.Cells, own batch.Schema) cellRows {
+	return f.takeIn(old.Columns[:len(own)], old.Columns[len(own):], old.Len, old.Bytes, func(into aggregate.States, cells, rows []int32) error {
+		into.Combine(cells, old.States, rows)
 		return nil
-	}
+	})
 }
 
-func rowsBy[K comparable](saved savedRows, classify func(row int) K) map[K][]int32 {
-	classes := map[K][]int32{}
-	for row := range saved.codes {
-		class := classify(row)
-		classes[class] = append(classes[class], int32(row))
+func (f *fixed) adoptPanes(old format1.Cells) error { return f.addToPanes(f.adopted(old, paneColumns)) }
+
+// addToPanes takes partial rows that the store does not have.
+func (f *fixed) addToPanes(from cellRows) error {
+	for ends, rows := range stretches(f.groups, len(from.codes), func(row int) span { return span{from.own[0].Ints[row], from.own[1].Ints[row]} }) {
+		if err := f.load(f.panes.between(ends.first, ends.last).group, from, rows); err != nil {
+			return err
+		}
 	}
-	return classes
+	return f.grew()
+}
+
+func (f *fixed) adoptBuckets(old format1.Cells) error {
+	from := f.adopted(old, bucketColumns)
+	for end, rows := range stretches(f.groups, old.Len, func(row int) int64 { return from.own[0].Ints[row] }) {
+		whole := f.bucketAt(end)
+		f.list(whole.group)
+		if err := f.loadMissing(whole, from, rows); err != nil {
+			return err
+		}
+	}
+	return f.grew()
 }

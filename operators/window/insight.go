@@ -10,19 +10,35 @@ import (
 )
 
 func (f *fixed) Awaits() int64 {
-	return min(f.panes.nextEnd(), firstEnd(f.previewed), f.empties.next)
+	return min(f.nextPaneEnd(), f.firstPreviewed(), f.empties.next)
 }
 
+// OpenBuckets knows only the first of those that have nothing in memory.
 func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {
+	firstCold := min(f.cold.next, f.coldPreviewed)
 	if f.assigner.ByKey() {
-		return f.openBucketsByKey()
+		earliest, total = f.openBucketsByKey()
+	} else {
+		earliest, total = f.openBucketsInCommon(firstCold)
 	}
+	for i := range earliest {
+		if earliest[i].End >= firstCold {
+			earliest[i].Keys = 0
+		}
+	}
+	return earliest, total
+}
+
+func (f *fixed) openBucketsInCommon(firstCold int64) (earliest []inspect.Bucket, total int) {
 	// A run is the buckets with ends from first to last.
 	type run struct {
 		first, last int64
 		keys        int
 	}
 	var runs []run
+	if firstCold != eventtime.End {
+		runs = append(runs, run{firstCold, firstCold, 0})
+	}
 	f.panes.entered.Ascend(func(p *pane) bool {
 		runs = append(runs, run{f.panes.upcoming, p.last, p.keys.Len()})
 		return true
@@ -31,7 +47,7 @@ func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {
 		runs = append(runs, run{p.first, p.last, p.keys.Len()})
 		return true
 	})
-	f.previewed.Ascend(func(b *bucket) bool {
+	f.eachPreviewed(func(b *bucket) bool {
 		runs = append(runs, run{b.end, b.end, b.keys.Len()})
 		return true
 	})
@@ -60,7 +76,7 @@ func (f *fixed) OpenBuckets() (earliest []inspect.Bucket, total int) {
 // with too many keys to look at, it goes by the first ones, and leaves the counts unknown.
 func (f *fixed) openBucketsByKey() (earliest []inspect.Bucket, total int) {
 	var open []inspect.Bucket
-	groupCount := f.panes.waiting.Len() + f.previewed.Len()
+	groupCount := f.panes.waiting.Len() + f.buckets.Len()
 	note := func(g *group, end int64) bool {
 		cells := f.counting.upTo(min(g.keys.Len(), max(mostScanned/groupCount, 1)))
 		// A zone that is not known fails the job when its bucket fires.
@@ -78,7 +94,7 @@ func (f *fixed) openBucketsByKey() (earliest []inspect.Bucket, total int) {
 		return true
 	}
 	f.panes.waiting.Ascend(func(p *pane) bool { return note(p.group, p.first) })
-	f.previewed.Ascend(func(b *bucket) bool { return note(b.group, b.end) })
+	f.eachPreviewed(func(b *bucket) bool { return note(b.group, b.end) })
 	slices.SortFunc(open, func(a, b inspect.Bucket) int { return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start)) })
 	for _, b := range open {
 		if last := len(earliest) - 1; last >= 0 && earliest[last].Start == b.Start && earliest[last].End == b.End {
@@ -99,8 +115,7 @@ func (f *fixed) StateBytes() int64 {
 	}
 	f.panes.entered.Ascend(func(p *pane) bool { return note(p.group) })
 	f.panes.waiting.Ascend(func(p *pane) bool { return note(p.group) })
-	f.previewed.Ascend(func(b *bucket) bool { return note(b.group) })
-	f.fired.Ascend(func(b *bucket) bool { return note(b.group) })
+	f.buckets.Ascend(func(b *bucket) bool { return note(b.group) })
 	// A sample of many small groups would miss the few large ones.
 	var large, usual []*group
 	for _, g := range all {
@@ -112,12 +127,12 @@ func (f *fixed) StateBytes() int64 {
 	}
 	const paneBytes = 80
 	tally := memory.Tally{Bytes: int64(paneBytes * len(all))}
-	if f.revised() {
-		tally.Bytes += 8 * int64(keys)
-	}
 	tally.Skip(f.groups)
-	tally.Add(large, usual, f.spare, f.panes.overlap, f.panes.spareOverlap, f.ids, f.counting)
-	return tally.Bytes
+	if tally.Add(large, usual); keys > 0 {
+		f.cellBytes = int(tally.Bytes)/keys + 1
+	}
+	tally.Add(f.spare, f.retired, f.panes.overlap, f.panes.spareOverlap, f.ids, f.counting)
+	return tally.Bytes + int64(f.overlapBytes())
 }
 
 // mostScanned bounds the keys or sessions that an inspection looks at. The oldest come first, so it seldom misses a bucket.

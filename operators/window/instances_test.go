@@ -16,6 +16,7 @@ type instances struct {
 	t                *testing.T
 	plan             *operator.Plan
 	batchRows        int
+	limits           harness.Limits
 	watermark        int64
 	running, stopped []*harness.Harness
 }
@@ -48,7 +49,7 @@ func (in *instances) rescale(parallelism int) {
 			}
 			share = append(share, table)
 		}
-		h := harness.Start(in.t, in.plan, operator.Instance{Index: i, Parallelism: parallelism, BatchRows: in.batchRows})
+		h := harness.StartWith(in.t, in.plan, operator.Instance{Index: i, Parallelism: parallelism, BatchRows: in.batchRows}, in.limits)
 		h.Restore(share)
 		in.running = append(in.running, h)
 	}

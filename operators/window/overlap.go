@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/btree"
 
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/operators/held"
 )
@@ -79,7 +80,7 @@ func (o *overlap) build(entered *btree.BTreeG[*pane], end int64) {
 	o.stragglers, o.looseCells, o.wasted = nil, 0, 0
 	o.horizon = end + o.groups.shape.Size().Microseconds()/2
 	cells := 1
-	entered.AscendLessThan(&pane{last: o.horizon}, func(p *pane) bool {
+	entered.AscendLessThan(&pane{span: span{last: o.horizon}, source: eventtime.None}, func(p *pane) bool {
 		cells += p.keys.Len()
 		return true
 	})

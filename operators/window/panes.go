@@ -1,6 +1,9 @@
 package window
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/google/btree"
 
 	"github.com/tidemark/tidemark/eventtime"
@@ -14,20 +17,29 @@ const treeDegree = 8
 // Keys in different zones share a pane if their buckets end together.
 type pane struct {
 	*group
-	first, last int64
+	span
+	// source tells apart the panes that must not be merged.
+	source int64
 	// [from, to) is the slice with just these buckets, once a row has shown it.
 	from, to int64
 	// rows lists the current batch's rows that are bound for the pane.
 	rows []int32
 }
 
+// fromStore is the source of a pane that has been paged in. Saving it would count its rows twice.
+const fromStore = eventtime.End
+
 // panes holds the rows of all buckets that have yet to fire, and gives those
 // buckets in order: for each, call open and then close.
 type panes struct {
 	groups *groups
+	// table is nil if the panes are not stored.
+	table *cellTable
+	// keepsApart is set if buckets that have fired find their items by their panes' firsts.
+	keepsApart bool
 	// waiting panes have yet to reach their first bucket. Only they take rows.
 	waiting *btree.BTreeG[*pane]
-	// entered panes are part of the bucket that ends at upcoming. There is one for each last.
+	// entered panes are part of the bucket that ends at upcoming. There is one for each last and source.
 	entered  *btree.BTreeG[*pane]
 	upcoming int64
 	// overlap is nil unless it is up to date with entered, from which it derives.
@@ -35,20 +47,33 @@ type panes struct {
 	probe                 pane
 }
 
-func newPanes(groups *groups) *panes {
+func newPanes(groups *groups, table *cellTable) *panes {
+	byLast := func(a, b *pane) bool { return a.last < b.last || a.last == b.last && a.source < b.source }
 	return &panes{
-		groups:  groups,
-		waiting: btree.NewG(treeDegree, func(a, b *pane) bool { return a.first < b.first || a.first == b.first && a.last < b.last }),
-		entered: btree.NewG(treeDegree, func(a, b *pane) bool { return a.last < b.last }),
+		groups: groups, table: table, keepsApart: table != nil && groups.overlaps() && groups.revised() && table.items.Any(),
+		waiting: btree.NewG(treeDegree, func(a, b *pane) bool { return a.first < b.first || a.first == b.first && byLast(a, b) }),
+		entered: btree.NewG(treeDegree, byLast),
 	}
 }
 
 // between returns the waiting pane for these buckets.
 func (p *panes) between(first, last int64) *pane {
-	p.probe.first, p.probe.last = first, last
+	var source int64
+	if p.keepsApart {
+		source = first
+	}
+	return p.find(span{first, last}, source, p.table)
+}
+
+// paged returns the waiting pane for stored rows that owe these buckets.
+func (p *panes) paged(ends span) *pane { return p.find(ends, fromStore, nil) }
+
+func (p *panes) find(ends span, source int64, table *cellTable) *pane {
+	p.probe.span, p.probe.source = ends, source
 	found, ok := p.waiting.Get(&p.probe)
 	if !ok {
-		found = &pane{group: p.groups.take(), first: first, last: last}
+		found = &pane{group: p.groups.take(), span: ends, source: source}
+		found.home = home{table, ends}
 		p.waiting.ReplaceOrInsert(found)
 	}
 	return found
@@ -65,12 +90,40 @@ func (p *panes) nextEnd() int64 {
 	return eventtime.End
 }
 
+// cellsToOverlap returns how many cells open will add to an overlap, other than in memory that it has.
+func (p *panes) cellsToOverlap(end int64) (cells int) {
+	sample, _ := p.entered.Min()
+	several := p.entered.Len() > 1
+	count := func(one *pane) bool {
+		sample = cmp.Or(sample, one)
+		cells, several = cells+one.keys.Len(), several || one.last != sample.last || one.source != sample.source
+		return true
+	}
+	if p.overlap == nil && p.spareOverlap == nil {
+		p.entered.Ascend(count)
+	}
+	p.waiting.Ascend(func(one *pane) bool { return one.first <= end && count(one) })
+	if !several {
+		return 0
+	}
+	return cells
+}
+
 // open returns the bucket that ends at nextEnd.
 func (p *panes) open(end int64) view {
 	p.upcoming = end
 	for next, ok := p.waiting.Min(); ok && next.first <= end; next, ok = p.waiting.Min() {
 		p.waiting.DeleteMin()
 		p.enter(next)
+	}
+	if newest, _ := p.entered.Max(); p.entered.Len() == 2 && newest.last == end && !p.keepsApart {
+		// No row outlives this bucket, so it does not matter whose pane it is in.
+		oldest, _ := p.entered.Min()
+		pair := []*pane{oldest, newest}
+		slices.SortFunc(pair, func(a, b *pane) int { return cmp.Compare(a.keys.Len(), b.keys.Len()) })
+		p.entered.Delete(pair[0])
+		p.groups.merge(pair[1].group, p.groups.whole(pair[0].group))
+		p.retire(pair[0])
 	}
 	if p.entered.Len() == 1 {
 		p.overlap, p.spareOverlap = nil, nil
@@ -91,20 +144,28 @@ func (p *panes) enter(arriving *pane) {
 	if p.overlap != nil {
 		p.overlap.enter(arriving)
 	}
-	if peer, ok := p.entered.Get(arriving); ok {
-		p.groups.merge(peer.group, p.groups.whole(arriving.group))
-		p.retire(arriving)
-	} else {
+	peer, ok := p.entered.Get(arriving)
+	if !ok {
 		p.entered.ReplaceOrInsert(arriving)
+		return
 	}
+	p.groups.merge(peer.group, p.groups.whole(arriving.group))
+	// The peer's rows now stand for any that a checkpoint has of this pane.
+	if p.groups.settle(arriving.group); arriving.last > p.upcoming {
+		for cells := range slices.Chunk(p.groups.counting.upTo(int(arriving.saved)), p.groups.results.limit) {
+			_ = p.table.Delete(arriving.paneRows(cells, nil))
+		}
+	}
+	p.retire(arriving)
 }
 
 // close frees what no bucket after this one needs.
 func (p *panes) close(end int64) {
-	if p.overlap != nil && p.overlap.spent(end) {
+	// With no pane left, the next bucket may be an earlier one, which must not inherit this one's keys.
+	if newest, _ := p.entered.Max(); p.overlap != nil && (p.overlap.spent(end) || newest.last <= end) {
 		p.overlap, p.spareOverlap = nil, p.overlap
 	}
-	if oldest, _ := p.entered.Min(); oldest.last <= end {
+	for oldest, ok := p.entered.Min(); ok && oldest.last <= end; oldest, ok = p.entered.Min() {
 		p.entered.DeleteMin()
 		if p.overlap != nil {
 			p.overlap.leave(oldest)

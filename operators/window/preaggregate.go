@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
 )
@@ -21,6 +22,8 @@ const (
 	leastGain = 3
 	// usualCellBytes weighs large cells, such as sketches, against ordinary ones.
 	usualCellBytes = 128
+	// mostPartialBytes is shared by an operator's senders. It bounds cells that grow, such as sets.
+	mostPartialBytes = 64 << 20
 )
 
 // preAggregator aggregates before the shuffle. It takes only rows that are on time for
@@ -32,6 +35,8 @@ type preAggregator struct {
 	batchRows int
 	cells     int
 	passing   []int32
+	// unmeasured is the size of the rows absorbed since the panes were last found to be within mostBytes.
+	mostBytes, unmeasured int64
 
 	// absorbed and released measure the gain. resting counts rows still to pass untouched.
 	absorbed, released, resting, nextRest int
@@ -43,8 +48,11 @@ func (s *spec) preAggregates() bool {
 }
 
 func (s *spec) newPreAggregator(sender operator.Instance) operator.Condenser {
-	g := &groups{core: &core{spec: s, arguments: make([]aggregate.Input, len(s.calls))}}
-	return &preAggregator{groups: g, sorter: newSorter(s.shape), panes: newPanes(g), batchRows: sender.BatchRows, nextRest: shortestRest}
+	g := newGroups(&core{spec: s, arguments: make([]aggregate.Input, len(s.calls))})
+	return &preAggregator{
+		groups: g, sorter: newSorter(s.shape), panes: newPanes(g, nil), batchRows: sender.BatchRows, nextRest: shortestRest,
+		mostBytes: mostPartialBytes / int64(max(sender.Parallelism, 4)),
+	}
 }
 
 func (a *preAggregator) Absorb(rows *batch.Batch, watermark int64) (*batch.Batch, error) {
@@ -72,6 +80,7 @@ func (a *preAggregator) Absorb(rows *batch.Batch, watermark int64) (*batch.Batch
 	}
 	made, err := a.fill(a.groups)
 	a.cells, a.absorbed = a.cells+made, a.absorbed+rows.Len-len(a.passing)
+	a.unmeasured += int64(rows.Size())
 	if len(a.passing) == 0 {
 		return nil, err
 	}
@@ -79,21 +88,37 @@ func (a *preAggregator) Absorb(rows *batch.Batch, watermark int64) (*batch.Batch
 }
 
 func (a *preAggregator) Release(watermark int64) (partials []*batch.Batch) {
+	crowded := a.crowded()
 	for {
 		oldest, ok := a.panes.waiting.Min()
-		if !ok || oldest.first > watermark && a.cells <= mostPartialCells*a.batchRows && a.resting <= 0 {
+		if !ok || oldest.first > watermark && !crowded && a.cells <= mostPartialCells*a.batchRows && a.resting <= 0 {
 			return partials
 		}
 		a.panes.waiting.DeleteMin()
 		for cells := range slices.Chunk(a.whole(oldest.group).cells, a.batchRows) {
-			partial := oldest.group.rows(cells, oldest.first, intColumn(repeat(oldest.last, len(cells))))
+			partial := &batch.Batch{Len: len(cells), Columns: slices.Concat(takeRows(oldest.keys.Keys(), cells), oldest.endColumns(len(cells)), oldest.states.Save(cells))}
 			partials, a.released = append(partials, partial), a.released+max(len(cells), partial.Size()/usualCellBytes)
 		}
 		a.cells -= oldest.keys.Len()
 		oldest.from, oldest.to = 0, 0
-		a.panes.retire(oldest)
+		if a.panes.retire(oldest); crowded {
+			a.spare = nil
+		}
 		a.weigh()
 	}
+}
+
+func (a *preAggregator) crowded() bool {
+	if a.unmeasured < a.mostBytes/8 {
+		return false
+	}
+	all := slices.Clone(a.spare)
+	a.panes.waiting.Ascend(func(p *pane) bool {
+		all = append(all, p.group)
+		return true
+	})
+	a.unmeasured = 0
+	return memory.Of(all) > a.mostBytes
 }
 
 func (a *preAggregator) weigh() {
@@ -112,12 +137,10 @@ func (a *preAggregator) weigh() {
 	}
 }
 
-// Merge takes partial rows, which are all of one pane and in the form of panesTable.
+// Merge takes partial rows from a preAggregator. They start with the key, by which they are routed.
 func (f *fixed) Merge(_ int, partial *batch.Batch) error {
-	saved, err := panesTable.split(f.spec, partial)
-	if err != nil {
-		return err
-	}
-	target, rows := f.panes.between(saved.own[0].Ints[0], saved.own[1].Ints[0]), f.counting.upTo(partial.Len)
-	return target.states.Load(f.cellsFor(target.group, saved.key, saved.codes, rows), saved.states, rows)
+	key, rest := partial.Columns[:len(f.key)], partial.Columns[len(f.key):]
+	return f.addToPanes(f.takeIn(rest[:len(paneColumns)], key, partial.Len, partial.Size(), func(into aggregate.States, cells, rows []int32) error {
+		return into.Load(cells, rest[len(paneColumns):], rows)
+	}))
 }

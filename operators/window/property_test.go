@@ -109,6 +109,7 @@ func TestAgainstANaiveModel(t *testing.T) {
 func compareWithModel(outer *testing.T, t *rapid.T, kind string) {
 	m, s := drawWindow(t, kind)
 	job := &instances{t: outer, plan: plan(outer, s, false), batchRows: rapid.SampledFrom([]int{1, 3, 4096}).Draw(t, "batch rows"), watermark: eventtime.None}
+	job.limits.Budget = rapid.SampledFrom([]int64{0, 0, 4 << 10, 64 << 10}).Draw(t, "budget")
 	job.rescale(rapid.IntRange(1, 3).Draw(t, "parallelism"))
 	seen := ledger{map[windowID]string{}, map[windowID]int64{}, map[windowID]bool{}}
 	check := func(err error, alsoOpen bool) {
@@ -161,6 +162,9 @@ func compareWithModel(outer *testing.T, t *rapid.T, kind string) {
 		}
 		if random.IntN(restoreEvery) == 0 {
 			job.rescale(1 + random.IntN(4))
+		}
+		if random.IntN(restoreEvery) == 0 {
+			check(job.running[0].Spill(), false)
 		}
 		if s.Early != nil && random.IntN(5) == 0 {
 			check(job.sleep(time.Second), true)

@@ -94,6 +94,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		NeedsExtent:     w.emitEmpty,
 		ExactWatermarks: w.traced || w.byArrival,
 		Shape:           w.stateShape(),
+		Adapt:           w.edits(),
 	}
 	if w.traced {
 		plan.Outputs = append(plan.Outputs, operator.TraceOutput)

@@ -18,12 +18,16 @@ import (
 var keyAndValue = batch.Schema{{Name: "key", Type: batch.Int}, {Name: "value", Type: batch.Int}}
 
 func planOf(t *testing.T, text string) *operator.Plan {
-	parsed, err := document.Parse("settings", []byte("{key: key, aggregate: {n: sum(value), kinds: count_distinct(value)}, "+text+"}"), nil)
+	return planWith(t, keyAndValue, "key: key, aggregate: {n: sum(value), kinds: count_distinct(value)}, "+text)
+}
+
+func planWith(t *testing.T, input batch.Schema, text string) *operator.Plan {
+	parsed, err := document.Parse("settings", []byte("{"+text+"}"), nil)
 	s := Definitions()[0].Settings()
 	if err != nil || len(decode.DecodeRest(parsed.Root, s)) > 0 {
 		t.Fatal("bad settings:", text)
 	}
-	plan, err := s.Plan(&operator.Planner{Inputs: []operator.Stream{{Schema: keyAndValue, Timed: true}}})
+	plan, err := s.Plan(&operator.Planner{Inputs: []operator.Stream{{Schema: input, Timed: true}}})
 	if err != nil {
 		t.Fatal(err)
 	}

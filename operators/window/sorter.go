@@ -20,11 +20,16 @@ type sorter struct {
 
 func newSorter(of shape.Shape) sorter {
 	s := sorter{assigner: shape.NewAssigner(of), shift: uint8(bits.Len64(uint64(min(of.Step(), of.Size()).Microseconds() / 128)))}
+	s.forgetPanes()
+	return s
+}
+
+func (s *sorter) forgetPanes() {
 	nowhere := &pane{}
 	for i := range s.recent {
 		s.recent[i] = nowhere
 	}
-	return s
+	clear(s.filling[:cap(s.filling)])
 }
 
 func (s *sorter) recentAt(t int64) **pane {

@@ -6,45 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/runtime/keys"
 )
-
-// keyedTable is a stored format: the key's columns, then its own, then the aggregates' state.
-type keyedTable struct {
-	name string
-	own  []batch.Type
-}
-
-// savedRows is one restored batch of a keyedTable.
-type savedRows struct {
-	key, own, states []batch.Column
-	codes            []keys.Code
-}
-
-func (k keyedTable) restore(c *core, load func(savedRows) error) error {
-	for _, rows := range c.ctx.Restored(k.name) {
-		saved, err := k.split(c.spec, rows)
-		if err == nil {
-			err = load(saved)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (k keyedTable) split(s *spec, rows *batch.Batch) (savedRows, error) {
-	var want []batch.Type
-	for _, field := range s.keySchema() {
-		want = append(want, field.Type)
-	}
-	if want = append(want, k.own...); !startsWith(rows, want) {
-		return savedRows{}, errSavedTable(k.name)
-	}
-	key := rows.Columns[:len(s.key)]
-	return savedRows{key, rows.Columns[len(key):len(want)], rows.Columns[len(want):], keys.Encode(nil, key, rows.Len)}, nil
-}
 
 // numbersTable is one row of ints, which every instance gets back.
 func numbersTable(name string, values ...int64) operator.Table {

@@ -61,6 +61,11 @@ func (t *Table) Lookup(ids []int32, key []batch.Column, codes []Code) []int32 {
 	return t.resolve(resize(ids, len(codes)), key, codes, nil, false)
 }
 
+// LookupRows is Lookup for some of the rows.
+func (t *Table) LookupRows(ids []int32, key []batch.Column, codes []Code, rows []int32) []int32 {
+	return t.resolve(resize(ids, len(rows)), key, codes, rows, false)
+}
+
 // Compact frees all keys but those in keep, and gives keep[i] the id i.
 func (t *Table) Compact(keep []int32) {
 	codes := append(make([]Code, 0, len(keep)+1), t.codes[0])

@@ -141,6 +141,14 @@ func (t *Table) DropBefore(time int64) {
 // Spilled reports whether a read may find anything.
 func (t *Table) Spilled() bool { return t.hasCold && t.clearing == 0 && t.coldUntil >= t.floor }
 
+// SpilledUntil returns the highest Expiry that a read may find, or eventtime.None.
+func (t *Table) SpilledUntil() int64 {
+	if !t.Spilled() {
+		return eventtime.None
+	}
+	return t.coldUntil
+}
+
 // SpilledBytes is about the size on disk of what reads see.
 func (t *Table) SpilledBytes() int64 { return sizeOf(t.cold()) }
 
