@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -86,21 +85,13 @@ parallelism: 2
 checkpoint: {interval: %v}
 `
 
-// newestCheckpoint returns the number and megabytes of the last one with a manifest.
+// newestCheckpoint returns the number and megabytes of the last one.
 func newestCheckpoint(w *workspace) (number int, megabytes float64) {
-	manifests := w.glob("state/checkpoint-*/manifest")
-	if len(manifests) == 0 {
-		return 0, 0
+	latest := latestSnapshot(w)
+	for _, file := range latest.Files() {
+		megabytes += float64(file.GetSize()) / 1e6
 	}
-	folder := filepath.Base(filepath.Dir(slices.Max(manifests)))
-	_, err := fmt.Sscanf(folder, "checkpoint-%d", &number)
-	must(w.t, err)
-	for _, path := range w.glob("state/" + folder + "/*") {
-		if info, err := os.Stat(path); err == nil {
-			megabytes += float64(info.Size()) / (1 << 20)
-		}
-	}
-	return number, megabytes
+	return int(latest.Manifest.GetCheckpoint()), megabytes
 }
 
 // BenchmarkCheckpointPause reports the longest wait for a result while rows update
