@@ -154,10 +154,15 @@ type jobStatus struct {
 	Checkpoint          struct {
 		Number   int
 		Location string
+		Bytes    float64
+		NewBytes float64 `json:"new_bytes"`
 	}
 	Operators []struct {
-		ID        string
-		Instances []struct {
+		ID         string
+		RowsIn     float64 `json:"rows_in"`
+		StateBytes float64 `json:"state_bytes"`
+		DiskBytes  float64 `json:"disk_bytes"`
+		Instances  []struct {
 			Node, State string
 			RowsIn      float64 `json:"rows_in"`
 		}

@@ -29,6 +29,7 @@ func TestEveryNodeShowsHealthAndMetrics(t *testing.T) {
 		coordinator: {
 			`jobs\{state="running"\} 1`, `jobs\{state="failed"\} 0`, `nodes\{state="alive"\} 2`, "coordinator_leader 1", `job_rows_late_total\{.*"watermarks"\} 1`,
 			"job_checkpoints_total" + job + " [1-9]", "job_checkpoint_timestamp_seconds" + job + " [1-9]", "job_restarts_total" + job + " 0",
+			"job_checkpoint_new_bytes" + job + " [1-9]",
 		},
 	} {
 		v.expect(http.StatusOK, site+"/healthz", "")

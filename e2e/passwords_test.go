@@ -27,7 +27,7 @@ func TestAPasswordIsInNoCheckpointAndStillHasToFit(t *testing.T) {
 		p := w.with(variable+"="+password).start("run", "job.yaml", "--state", "state")
 		eventually(t, "the last run's checkpoints to be replaced", func() bool {
 			isOld := func(folder string) bool { return slices.Contains(before, folder) }
-			return p.hasExited() || len(w.glob("state/checkpoint-*/counts.*")) > 1 && !slices.ContainsFunc(w.glob("state/checkpoint-*"), isOld)
+			return p.hasExited() || len(w.glob("state/shared/*-counts.*")) > 1 && !slices.ContainsFunc(w.glob("state/checkpoint-*"), isOld)
 		})
 		p.signal(os.Interrupt)
 		p.wait(130)

@@ -58,9 +58,9 @@ func TestStateThatCannotBeTrustedIsRefused(t *testing.T) {
 	interrupt(p)
 
 	latest := slices.Max(w.glob("state/checkpoint-*"))
-	files, err := filepath.Glob(filepath.Join(latest, "*"))
-	must(t, err)
-	for _, file := range []string{w.path("state/job"), filepath.Join(latest, "manifest"), files[0], files[len(files)-1]} {
+	files := w.filesOf(latest)
+	run := files[slices.IndexFunc(files, func(path string) bool { return filepath.Ext(path) == ".sst" })]
+	for _, file := range []string{w.path("state/job"), filepath.Join(latest, "manifest"), run, files[0], files[len(files)-1]} {
 		whole, err := os.ReadFile(file)
 		must(t, err)
 		flipped := bytes.Clone(whole)

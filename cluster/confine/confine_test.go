@@ -23,7 +23,7 @@ func TestCheck(t *testing.T) {
 	for path, says := range map[string]string{
 		"/data": "", "/data/new/file": "", "/other/in/file": "", "/data/state/spool/x": "", "/data/stateless": "",
 		"": "outside", "/data2": "outside", "/data/out/new": "outside", "/data/out/../x": "outside", "/data/up": "outside",
-		"/data/loop": "loop", "/mount/state/x": "keeps to itself",
+		"/data/tidemark-spill-12/x": "spilled", "/data/loop": "loop", "/mount/state/x": "keeps to itself",
 		"s3://bucket/open": "", "s3://bucket/open/a/b": "", "s3://bucket/opened": "outside", "s3://bucket": "outside",
 		"s3://bucket2/open": "outside", "s3://bucket/open/../closed": "..",
 	} {
