@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -63,7 +64,8 @@ func (a *attempt) completeCheckpoint() {
 	if j.store != nil {
 		snapshot.Store = j.store.Sub(checkpoint.Folder(number))
 	}
-	j.changeRecord(snapshot.WriteManifest, func(record *pb.JobRecord) {
+	previous := j.latest
+	j.changeRecord(func(ctx context.Context) error { return snapshot.Complete(ctx, previous, a.number) }, func(record *pb.JobRecord) {
 		record.Checkpoint, record.From, record.Discard = number, "", nil
 	}, func(err error) {
 		if err != nil {

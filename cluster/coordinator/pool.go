@@ -36,5 +36,8 @@ func withPool(ctx context.Context, open storage.Opener, snapshot checkpoint.Snap
 	if err == nil && len(names) == 0 {
 		err = refuse("%s is a checkpoint, which cannot be used without its files in %s, and %s is missing there; %s", given, pool.Location(""), files[pooled].GetName(), remedy)
 	}
-	return snapshot, err
+	if err != nil {
+		return snapshot, err
+	}
+	return snapshot, snapshot.ReadListings(ctx)
 }

@@ -20,7 +20,7 @@ func openSavepoint(ctx context.Context, open storage.Opener, location string) (c
 	if err != nil {
 		return checkpoint.Snapshot{}, Refusal{err}
 	}
-	snapshot, err := checkpoint.Open(ctx, store)
+	snapshot, err := checkpoint.OpenManifest(ctx, store)
 	if err == nil {
 		return withPool(ctx, open, snapshot)
 	} else if !errors.Is(err, fs.ErrNotExist) {

@@ -46,7 +46,7 @@ func TestAStoreNeedsOnlyItsOwnPrefix(t *testing.T) {
 		must(t, err)
 		saved := []*pb.OperatorState{{Instances: []*pb.InstanceState{{File: file}}}}
 		latest = checkpoint.Snapshot{Store: store.Sub(checkpoint.Folder(number)), Manifest: &pb.Manifest{Checkpoint: number, Previous: number - 1, Operators: saved}}
-		must(t, latest.WriteManifest(t.Context()))
+		must(t, latest.Complete(t.Context(), checkpoint.Snapshot{}, 1))
 	}
 	must(t, (&checkpoint.Pruner{Job: store}).Prune(t.Context(), latest, checkpoint.Retention{Keep: 2}))
 	for i, want := range []error{fs.ErrNotExist, nil, nil} {

@@ -247,7 +247,7 @@ func (w *world) completeCheckpoint(a *attempt) error {
 		manifest.Operators = append(manifest.Operators, saved)
 	}
 	store := w.checkpointStore(a)
-	if err := (checkpoint.Snapshot{Store: store.Sub(checkpoint.Folder(number)), Manifest: manifest}).WriteManifest(w.t.Context()); err != nil {
+	if err := (checkpoint.Snapshot{Store: store.Sub(checkpoint.Folder(number)), Manifest: manifest}).Complete(w.t.Context(), w.latest, w.attempts); err != nil {
 		return err
 	}
 	sealed, err := checkpoint.OpenNumber(w.t.Context(), store, number)

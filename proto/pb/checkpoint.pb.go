@@ -247,7 +247,9 @@ type OperatorState struct {
 	// Read, and never written.
 	Format1Warnings map[string]string `protobuf:"bytes,6,rep,name=format1_warnings,json=format1Warnings,proto3" json:"format1_warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// By topic, without outages.
-	Warnings      map[string]*Warning `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Warnings map[string]*Warning `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// If set, the instances' file and tables are in this Listing.
+	Listing       *StateFile `protobuf:"bytes,8,opt,name=listing,proto3" json:"listing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -331,6 +333,58 @@ func (x *OperatorState) GetWarnings() map[string]*Warning {
 	return nil
 }
 
+func (x *OperatorState) GetListing() *StateFile {
+	if x != nil {
+		return x.Listing
+	}
+	return nil
+}
+
+// The file and tables of each of an operator's instances.
+type Listing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Instances     []*InstanceState       `protobuf:"bytes,1,rep,name=instances,proto3" json:"instances,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Listing) Reset() {
+	*x = Listing{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Listing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Listing) ProtoMessage() {}
+
+func (x *Listing) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Listing.ProtoReflect.Descriptor instead.
+func (*Listing) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Listing) GetInstances() []*InstanceState {
+	if x != nil {
+		return x.Instances
+	}
+	return nil
+}
+
 // An operator.Warning.
 type Warning struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -343,7 +397,7 @@ type Warning struct {
 
 func (x *Warning) Reset() {
 	*x = Warning{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -355,7 +409,7 @@ func (x *Warning) String() string {
 func (*Warning) ProtoMessage() {}
 
 func (x *Warning) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -368,7 +422,7 @@ func (x *Warning) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Warning.ProtoReflect.Descriptor instead.
 func (*Warning) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Warning) GetMessage() string {
@@ -409,7 +463,7 @@ type InstanceState struct {
 
 func (x *InstanceState) Reset() {
 	*x = InstanceState{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -421,7 +475,7 @@ func (x *InstanceState) String() string {
 func (*InstanceState) ProtoMessage() {}
 
 func (x *InstanceState) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -434,7 +488,7 @@ func (x *InstanceState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceState.ProtoReflect.Descriptor instead.
 func (*InstanceState) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{4}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *InstanceState) GetWatermark() int64 {
@@ -486,7 +540,7 @@ type StoredTable struct {
 
 func (x *StoredTable) Reset() {
 	*x = StoredTable{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +552,7 @@ func (x *StoredTable) String() string {
 func (*StoredTable) ProtoMessage() {}
 
 func (x *StoredTable) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +565,7 @@ func (x *StoredTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredTable.ProtoReflect.Descriptor instead.
 func (*StoredTable) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *StoredTable) GetName() string {
@@ -553,7 +607,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +619,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +632,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Run) GetFiles() []*RunFile {
@@ -640,7 +694,7 @@ type RunFile struct {
 
 func (x *RunFile) Reset() {
 	*x = RunFile{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -652,7 +706,7 @@ func (x *RunFile) String() string {
 func (*RunFile) ProtoMessage() {}
 
 func (x *RunFile) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -665,7 +719,7 @@ func (x *RunFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFile.ProtoReflect.Descriptor instead.
 func (*RunFile) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{7}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RunFile) GetFile() *StateFile {
@@ -721,7 +775,7 @@ type RunLayout struct {
 
 func (x *RunLayout) Reset() {
 	*x = RunLayout{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -733,7 +787,7 @@ func (x *RunLayout) String() string {
 func (*RunLayout) ProtoMessage() {}
 
 func (x *RunLayout) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -746,7 +800,7 @@ func (x *RunLayout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunLayout.ProtoReflect.Descriptor instead.
 func (*RunLayout) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{8}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunLayout) GetOrder() []*StoredColumn {
@@ -773,7 +827,7 @@ type StoredColumn struct {
 
 func (x *StoredColumn) Reset() {
 	*x = StoredColumn{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -785,7 +839,7 @@ func (x *StoredColumn) String() string {
 func (*StoredColumn) ProtoMessage() {}
 
 func (x *StoredColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -798,7 +852,7 @@ func (x *StoredColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredColumn.ProtoReflect.Descriptor instead.
 func (*StoredColumn) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{9}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StoredColumn) GetName() []byte {
@@ -831,7 +885,7 @@ type StateFile struct {
 
 func (x *StateFile) Reset() {
 	*x = StateFile{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -843,7 +897,7 @@ func (x *StateFile) String() string {
 func (*StateFile) ProtoMessage() {}
 
 func (x *StateFile) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -856,7 +910,7 @@ func (x *StateFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateFile.ProtoReflect.Descriptor instead.
 func (*StateFile) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{10}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StateFile) GetName() string {
@@ -906,7 +960,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -918,7 +972,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -931,7 +985,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{11}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Table) GetName() string {
@@ -984,7 +1038,7 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\bprevious\x18\a \x01(\x04R\bprevious\x1a<\n" +
 	"\x0eAncestorsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xb5\x04\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xe7\x04\n" +
 	"\rOperatorState\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12;\n" +
@@ -992,7 +1046,8 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\tinstances\x18\x04 \x03(\v2\x1a.tidemark.v1.InstanceStateR\tinstances\x12\x16\n" +
 	"\x06counts\x18\x05 \x03(\x03R\x06counts\x12Z\n" +
 	"\x10format1_warnings\x18\x06 \x03(\v2/.tidemark.v1.OperatorState.Format1WarningsEntryR\x0fformat1Warnings\x12D\n" +
-	"\bwarnings\x18\a \x03(\v2(.tidemark.v1.OperatorState.WarningsEntryR\bwarnings\x1a8\n" +
+	"\bwarnings\x18\a \x03(\v2(.tidemark.v1.OperatorState.WarningsEntryR\bwarnings\x120\n" +
+	"\alisting\x18\b \x01(\v2\x16.tidemark.v1.StateFileR\alisting\x1a8\n" +
 	"\n" +
 	"ShapeEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -1002,7 +1057,9 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aQ\n" +
 	"\rWarningsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"Y\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"C\n" +
+	"\aListing\x128\n" +
+	"\tinstances\x18\x01 \x03(\v2\x1a.tidemark.v1.InstanceStateR\tinstances\"Y\n" +
 	"\aWarning\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x16\n" +
 	"\x06outage\x18\x02 \x01(\bR\x06outage\x12\x1c\n" +
@@ -1066,47 +1123,50 @@ func file_tidemark_v1_checkpoint_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_checkpoint_proto_rawDescData
 }
 
-var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_tidemark_v1_checkpoint_proto_goTypes = []any{
 	(*JobRecord)(nil),     // 0: tidemark.v1.JobRecord
 	(*Manifest)(nil),      // 1: tidemark.v1.Manifest
 	(*OperatorState)(nil), // 2: tidemark.v1.OperatorState
-	(*Warning)(nil),       // 3: tidemark.v1.Warning
-	(*InstanceState)(nil), // 4: tidemark.v1.InstanceState
-	(*StoredTable)(nil),   // 5: tidemark.v1.StoredTable
-	(*Run)(nil),           // 6: tidemark.v1.Run
-	(*RunFile)(nil),       // 7: tidemark.v1.RunFile
-	(*RunLayout)(nil),     // 8: tidemark.v1.RunLayout
-	(*StoredColumn)(nil),  // 9: tidemark.v1.StoredColumn
-	(*StateFile)(nil),     // 10: tidemark.v1.StateFile
-	(*Table)(nil),         // 11: tidemark.v1.Table
-	nil,                   // 12: tidemark.v1.Manifest.AncestorsEntry
-	nil,                   // 13: tidemark.v1.OperatorState.ShapeEntry
-	nil,                   // 14: tidemark.v1.OperatorState.Format1WarningsEntry
-	nil,                   // 15: tidemark.v1.OperatorState.WarningsEntry
-	(*Batch)(nil),         // 16: tidemark.v1.Batch
+	(*Listing)(nil),       // 3: tidemark.v1.Listing
+	(*Warning)(nil),       // 4: tidemark.v1.Warning
+	(*InstanceState)(nil), // 5: tidemark.v1.InstanceState
+	(*StoredTable)(nil),   // 6: tidemark.v1.StoredTable
+	(*Run)(nil),           // 7: tidemark.v1.Run
+	(*RunFile)(nil),       // 8: tidemark.v1.RunFile
+	(*RunLayout)(nil),     // 9: tidemark.v1.RunLayout
+	(*StoredColumn)(nil),  // 10: tidemark.v1.StoredColumn
+	(*StateFile)(nil),     // 11: tidemark.v1.StateFile
+	(*Table)(nil),         // 12: tidemark.v1.Table
+	nil,                   // 13: tidemark.v1.Manifest.AncestorsEntry
+	nil,                   // 14: tidemark.v1.OperatorState.ShapeEntry
+	nil,                   // 15: tidemark.v1.OperatorState.Format1WarningsEntry
+	nil,                   // 16: tidemark.v1.OperatorState.WarningsEntry
+	(*Batch)(nil),         // 17: tidemark.v1.Batch
 }
 var file_tidemark_v1_checkpoint_proto_depIdxs = []int32{
 	2,  // 0: tidemark.v1.Manifest.operators:type_name -> tidemark.v1.OperatorState
-	12, // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
-	13, // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
-	4,  // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
-	14, // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
-	15, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
-	10, // 6: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
-	5,  // 7: tidemark.v1.InstanceState.tables:type_name -> tidemark.v1.StoredTable
-	6,  // 8: tidemark.v1.StoredTable.runs:type_name -> tidemark.v1.Run
-	7,  // 9: tidemark.v1.Run.files:type_name -> tidemark.v1.RunFile
-	10, // 10: tidemark.v1.RunFile.file:type_name -> tidemark.v1.StateFile
-	9,  // 11: tidemark.v1.RunLayout.order:type_name -> tidemark.v1.StoredColumn
-	9,  // 12: tidemark.v1.RunLayout.values:type_name -> tidemark.v1.StoredColumn
-	16, // 13: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
-	3,  // 14: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	13, // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
+	14, // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
+	5,  // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
+	15, // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
+	16, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
+	11, // 6: tidemark.v1.OperatorState.listing:type_name -> tidemark.v1.StateFile
+	5,  // 7: tidemark.v1.Listing.instances:type_name -> tidemark.v1.InstanceState
+	11, // 8: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
+	6,  // 9: tidemark.v1.InstanceState.tables:type_name -> tidemark.v1.StoredTable
+	7,  // 10: tidemark.v1.StoredTable.runs:type_name -> tidemark.v1.Run
+	8,  // 11: tidemark.v1.Run.files:type_name -> tidemark.v1.RunFile
+	11, // 12: tidemark.v1.RunFile.file:type_name -> tidemark.v1.StateFile
+	10, // 13: tidemark.v1.RunLayout.order:type_name -> tidemark.v1.StoredColumn
+	10, // 14: tidemark.v1.RunLayout.values:type_name -> tidemark.v1.StoredColumn
+	17, // 15: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
+	4,  // 16: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_checkpoint_proto_init() }
@@ -1121,7 +1181,7 @@ func file_tidemark_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_checkpoint_proto_rawDesc), len(file_tidemark_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -26,6 +26,7 @@ type kind byte
 const (
 	recordKind   kind = 'J'
 	manifestKind kind = 'M'
+	listingKind  kind = 'L'
 	stateKind    kind = 'S'
 	// coordinatorKind is for all that a coordinator keeps of its log.
 	coordinatorKind kind = 'C'

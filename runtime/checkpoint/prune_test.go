@@ -61,7 +61,7 @@ func TestPruningLeavesJustWhatTheKeptCheckpointsName(t *testing.T) {
 			if len(deposed) > 0 {
 				must(t, deposed[h.random.IntN(len(deposed))]())
 			}
-			must(t, next.WriteManifest(t.Context()))
+			must(t, next.writeManifest(t.Context()))
 			if h.random.IntN(4) == 0 {
 				h.attempt++
 				latest, attempt := h.latest(), h.attempt
@@ -100,7 +100,7 @@ func TestPruningSparesWhatIsInUseAndReadsNoManifestTwice(t *testing.T) {
 	pruner := &Pruner{Job: blind}
 	for range 20 {
 		next := h.begin()
-		must(t, next.WriteManifest(t.Context()))
+		must(t, next.writeManifest(t.Context()))
 		h.complete = append(h.complete, next)
 		must(t, pruner.Prune(t.Context(), next, Retention{Keep: 1, InUse: []uint64{5}}))
 	}

@@ -33,17 +33,20 @@ func (s Snapshot) CopyTo(ctx context.Context, folder Store) (err error) {
 			_ = folder.Delete(ctx, names)
 		}
 	}()
-	for _, file := range s.distinctFiles() {
+	copied := Snapshot{folder, proto.CloneOf(s.Manifest)}
+	for _, saved := range copied.Manifest.GetOperators() {
+		saved.Listing = nil
+	}
+	for _, file := range copied.distinctFiles() {
 		names = append(names, file.GetName())
 		if err := copyFile(ctx, folder, s.FolderOf(file), file); err != nil {
 			return err
 		}
 	}
-	copied := Snapshot{folder, proto.CloneOf(s.Manifest)}
 	for _, file := range copied.Files() {
 		file.Pooled = false
 	}
-	return copied.WriteManifest(ctx)
+	return copied.writeManifest(ctx)
 }
 
 func copyFile(ctx context.Context, to, from Store, listed *pb.StateFile) error {

@@ -22,21 +22,37 @@ type Snapshot struct {
 	Manifest *pb.Manifest
 }
 
-// Open reads the manifest in a folder. The error wraps fs.ErrNotExist if there is none.
+// Open reads the snapshot in a folder. The error wraps fs.ErrNotExist if that has no manifest.
 func Open(ctx context.Context, store Store) (Snapshot, error) {
+	snapshot, err := OpenManifest(ctx, store)
+	if err == nil {
+		err = snapshot.ReadListings(ctx)
+	}
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return snapshot, nil
+}
+
+// OpenManifest is the part of Open that stays within the folder.
+func OpenManifest(ctx context.Context, store Store) (Snapshot, error) {
 	snapshot := Snapshot{store, &pb.Manifest{}}
 	if err := getMessage(ctx, store, manifestName, manifestKind, snapshot.Manifest); err != nil {
 		return Snapshot{}, err
 	}
-	for _, file := range snapshot.Files() {
-		if name := file.GetName(); name != path.Base(name) || !fs.ValidPath(name) {
-			return Snapshot{}, &DamageError{store.Location(manifestName), "it lists a file outside its folder"}
-		}
-	}
 	for _, saved := range snapshot.Manifest.GetOperators() {
 		upgradeWarnings(saved)
 	}
-	return snapshot, nil
+	return snapshot, snapshot.checkNames()
+}
+
+func (s Snapshot) checkNames() error {
+	for _, file := range s.Files() {
+		if name := file.GetName(); name != path.Base(name) || !fs.ValidPath(name) {
+			return &DamageError{s.Store.Location(manifestName), "it lists a file outside its folder"}
+		}
+	}
+	return nil
 }
 
 // OpenNumber opens a checkpoint of a job that is known to be complete.
@@ -46,15 +62,17 @@ func OpenNumber(ctx context.Context, store Store, number uint64) (Snapshot, erro
 	return snapshot, mustExist(folder, manifestName, err)
 }
 
-// WriteManifest writes the manifest, once the files that it lists are written.
-func (s Snapshot) WriteManifest(ctx context.Context) error {
-	return putMessage(ctx, s.Store, manifestName, manifestKind, s.Manifest)
+func (s Snapshot) writeManifest(ctx context.Context) error {
+	return putMessage(ctx, s.Store, manifestName, manifestKind, s.storedManifest())
 }
 
-// Files lists the state files.
+// Files lists all but the manifest.
 func (s Snapshot) Files() []*pb.StateFile {
 	var files []*pb.StateFile
 	for _, saved := range s.Manifest.GetOperators() {
+		if saved.GetListing() != nil {
+			files = append(files, saved.GetListing())
+		}
 		for _, instance := range saved.GetInstances() {
 			files = append(files, FilesOf(instance)...)
 		}
@@ -97,7 +115,7 @@ func (s Snapshot) distinctFiles() []*pb.StateFile {
 
 // Sizes returns the bytes of the manifest and all its files, and how many of those were written for it.
 func (s Snapshot) Sizes() (total, added uint64) {
-	total = uint64(newFileEncoder(manifestKind, s.Manifest).Size())
+	total = uint64(newFileEncoder(manifestKind, s.storedManifest()).Size())
 	added = total
 	for _, file := range s.distinctFiles() {
 		if total += file.GetSize(); !file.GetPooled() {
@@ -105,6 +123,9 @@ func (s Snapshot) Sizes() (total, added uint64) {
 		}
 	}
 	for _, saved := range s.Manifest.GetOperators() {
+		if number, _ := PoolNumber(saved.GetListing().GetName()); number == s.Manifest.GetCheckpoint() {
+			added += saved.GetListing().GetSize()
+		}
 		for _, instance := range saved.GetInstances() {
 			added += instance.GetNewBytes()
 		}

@@ -55,7 +55,7 @@ func save(t *testing.T, store Store, keyCount int) Snapshot {
 		saved.Instances = append(saved.Instances, &pb.InstanceState{Watermark: int64(10 + 10*index), File: file})
 	}
 	snapshot := Snapshot{store.Sub(Folder(1)), &pb.Manifest{Job: "job", Checkpoint: 1, Operators: []*pb.OperatorState{saved}}}
-	must(t, snapshot.WriteManifest(t.Context()))
+	must(t, snapshot.writeManifest(t.Context()))
 	must(t, WriteRecord(t.Context(), store, &pb.JobRecord{Checkpoint: 1}))
 	return snapshot
 }
@@ -139,7 +139,7 @@ func TestAManifestMayListOnlyFilesBesideIt(t *testing.T) {
 	store := newMemory()
 	snapshot := save(t, store, 10)
 	snapshot.Files()[0].Name = "../job"
-	must(t, snapshot.WriteManifest(t.Context()))
+	must(t, snapshot.writeManifest(t.Context()))
 	wantError(t, load(t, store), "manifest is damaged", "outside its folder")
 }
 
@@ -207,7 +207,7 @@ func TestSizesCountTheManifestAndASharedFileOnce(t *testing.T) {
 	snapshot := save(t, store, 10)
 	saved := snapshot.Operator("stats")
 	saved.Instances = append(saved.Instances, &pb.InstanceState{File: saved.GetInstances()[0].GetFile(), NewBytes: 7})
-	must(t, snapshot.WriteManifest(t.Context()))
+	must(t, snapshot.writeManifest(t.Context()))
 	delete(store.Files, recordName)
 	want := len(bytes.Join(slices.Collect(maps.Values(store.Files)), nil))
 	if total, added := snapshot.Sizes(); int(total) != want || int(added) != 7+len(store.Files[snapshot.Store.Location(manifestName)]) {
