@@ -25,6 +25,7 @@ func TestCheckpointsInS3(t *testing.T) {
 	if local := c.glob(".tidemark/jobs/*/checkpoint-*"); len(local) > 0 {
 		t.Errorf("checkpoints went to %v", local)
 	}
+	contains(t, c.run(0, "validate", "job.yaml", "--from", "s3://"+bucket+"/jobs/"+id).stdout.String(), "tumbling: kept\n")
 	c.run(0, "suspend", id)
 	stored := b.Keys("")
 	if len(stored) == 0 {
