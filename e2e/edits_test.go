@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,6 +136,46 @@ operators:
 	w.with("TOTAL=sum(v)").feed(row(3), "rows", 3, "job.yaml", "--state", "state").interrupt()
 	w.with("TOTAL=sum(v)").finish(row(4), "job.yaml", "--state", "state", "--parallelism", "2")
 	sameRows(t, "out", w.published("out"), slices.Repeat([]string{`{"k":"a","n":4,"total":null}` + "\n"}, 2))
+}
+
+func TestValidateTriesAUsersOperatorOnItsState(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	if output, err := exec.Command("go", "build", "-o", w.path("tally"), "./testdata/tally").CombinedOutput(); err != nil {
+		t.Fatalf("cannot build it: %v\n%s", err, output)
+	}
+	start := func(settings string, args ...string) *process {
+		w.write("job.yaml", `checkpoint: {interval: 50ms}
+operators:
+  - {id: rows, type: stdin-source, format: csv, schema: {k: string}}
+  - {id: counted, type: tally, input: rows, `+settings+`}
+  - {id: out, type: file-sink, input: counted, path: out}
+`)
+		p := w.prepare(append(args, "job.yaml")...)
+		p.command.Path = w.path("tally")
+		return p.launch()
+	}
+	first := start("parallelism: 2", "run", "--state", "state")
+	first.typeLines("k\na\nb\na")
+	eventually(t, "the rows", func() bool { return first.hasExited() || len(w.published("out")) == 3 })
+	first.interrupt()
+	contains(t, first.stderr.String(), "tally started", "tally closed")
+
+	for _, c := range []struct {
+		settings string
+		status   int
+		told     []string
+	}{
+		{"parallelism: 3", 0, []string{"counted: kept\n"}},
+		{"state: sums", 2, []string{"counted: refused; ", `"totals"`, "no longer declares"}},
+		{"renamed: true", 2, []string{"counted: refused; ", `"totals"`}},
+	} {
+		checked := start(c.settings, "validate", "--from", "state").wait(c.status)
+		if contains(t, checked.stdout.String(), c.told...); strings.Contains(checked.stderr.String(), "tally started") || strings.Contains(checked.stderr.String(), "tally closed") {
+			t.Errorf("validate ran a hook:\n%s", &checked.stderr)
+		}
+	}
+	contains(t, start("state: sums", "validate", "--from", "state", "--discard-state", "counted").wait(0).stdout.String(), "counted: started empty")
 }
 
 func TestASourceGainsAColumnWhileItsJobRunsOnACluster(t *testing.T) {

@@ -165,6 +165,8 @@ type Instance struct {
 	ExactWatermarks bool
 	// Console is set for an operator with Plan.Console.
 	Console Console
+	// Rehearsal is set if the instance is made only to try its saved state. See Plan.Rehearsed.
+	Rehearsal bool
 }
 
 // Console is the terminal of whoever started the job. Reads and writes may block.

@@ -145,6 +145,9 @@ type Plan struct {
 	// Adapt has an entry for each setting in Shape that may change. It is given the saved text, and
 	// says in a sentence what becomes of the state, or else why this change is refused too.
 	Adapt map[string]func(saved string) (outcome string, allowed bool)
+	// Rehearsed means that New may refuse saved state. validate --from then calls it too, with
+	// Instance.Rehearsal set, and closes what it makes. It must then touch nothing outside the process.
+	Rehearsed bool
 	// Destination is set for a sink that writes somewhere lasting.
 	Destination *Destination
 }

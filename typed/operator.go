@@ -92,6 +92,9 @@ func (s *operatorSettings[S]) Plan(p *operator.Planner) (*operator.Plan, error) 
 		if err != nil {
 			return nil, err
 		}
+		if ctx.Instance().Rehearsal {
+			b.onStart, b.onClose = nil, nil
+		}
 		return start(plannedContext{ctx, p}, b, s.OnError)
 	}
 	return plan, nil
@@ -132,6 +135,7 @@ func (b *Builder) plan() *operator.Plan {
 	}
 	plan.NeedsExtent = stream.Timed
 	plan.Shape, plan.Adapt = map[string]string{}, map[string]func(string) (string, bool){}
+	plan.Rehearsed = true
 	for i, input := range b.inputs {
 		schema := b.streams[i].Schema
 		plan.Routes = append(plan.Routes, operator.Route{Key: input.key})

@@ -55,6 +55,8 @@ type attempt struct {
 	accounts map[string]*memory.Account
 	// crashed is set once no more of its writes succeed.
 	crashed bool
+	pruner  checkpoint.Pruner
+	tidying lane
 }
 
 func (a *attempt) host(instance graph.Instance) *host { return a.hosts[instance.Node][instance.Index] }
@@ -82,6 +84,7 @@ func (w *world) start() {
 	w.attempts++
 	w.unclosed++
 	a := &attempt{graph: w.job, hosts: make([][]*host, len(w.job.Nodes)), from: w.latest, control: task.Control{Drain: w.draining}, accounts: map[string]*memory.Account{}}
+	a.pruner.Job = w.checkpointStore(a)
 	from := checkpoint.Snapshot{Store: w.checkpointStore(a).Sub(checkpoint.Folder(w.latest.Manifest.GetCheckpoint())), Manifest: w.latest.Manifest}
 	for _, instance := range w.job.Instances() {
 		h := &host{
@@ -104,6 +107,7 @@ func (w *world) start() {
 		}, h)
 	}
 	w.current, w.lastMoved = a, w.elapsed
+	w.removeUnfinished(a)
 	w.sendOrders()
 }
 

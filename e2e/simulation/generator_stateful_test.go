@@ -85,6 +85,10 @@ func (j *randomJob) window() {
 	if ordered {
 		aggregates += ", open: first(v), close: last(v), all: collect(v)"
 	}
+	distinct := j.oneIn(3)
+	if distinct {
+		aggregates += ", kinds: count_distinct(v)"
+	}
 	settings += ", aggregate: {" + aggregates + "}"
 	id := j.add("window", j.reads("input", inputs...)+settings, func(id string, a *answer) {
 		rows := a.union(inputs)
@@ -101,6 +105,10 @@ func (j *randomJob) window() {
 			if ordered {
 				list, first, last := inOrder(rows)
 				more = fmt.Sprintf(`,"open":%s,"close":%s,"all":%s`, number(first), number(last), list)
+			}
+			if distinct {
+				present, _ := split(rows, func(r row) bool { return r.v != null })
+				more += fmt.Sprintf(`,"kinds":%d`, len(groupBy(present, func(r row) int64 { return r.v })))
 			}
 			a.lines[id] = append(a.lines[id], fmt.Sprintf(`{%s"window_start":%s,"window_end":%s,"n":%d,"total":%s,"high":%s%s}`,
 				key, timestamp(b.start), timestamp(b.end), len(rows), number(total), number(high), more))

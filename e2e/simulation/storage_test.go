@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -56,7 +55,7 @@ func (s *sightings) add(more sightings) {
 
 func (s sightings) expectAll(t *testing.T) {
 	t.Helper()
-	if t.Logf("%+v", s); *onlySeed == 0 && min(s.crashes, s.prunings) == 0 {
+	if t.Logf("%+v", s); *onlySeed == 0 && min(s.spills, s.compactions, s.crashes, s.prunings) == 0 {
 		t.Errorf("something never happened: %+v", s)
 	}
 }
@@ -118,51 +117,5 @@ func (h *host) close() {
 	if h.must(err); len(left) > 0 {
 		slices.Sort(left)
 		h.failf("%s left %v on its spill disk", h.id(), left)
-	}
-}
-
-// retain adds a checkpoint to those that are kept, and prunes the others while the job runs on.
-func (w *world) retain(a *attempt, number uint64) {
-	w.kept = append(w.kept[max(len(w.kept)+1-w.keep, 0):], number)
-	latest := w.latest
-	w.pruning++
-	w.push(&lane{slow: true}, func() {
-		before := len(w.store.Files)
-		pruner := checkpoint.Pruner{Job: w.checkpointStore(a)}
-		if err := pruner.Prune(w.t.Context(), latest, checkpoint.Retention{Keep: w.keep}); !errors.Is(err, errDisk) {
-			w.must(err)
-		}
-		if w.pruning--; len(w.store.Files) < before {
-			w.seen.prunings++
-			w.checkKept()
-		}
-	})
-}
-
-func (w *world) checkKept() {
-	for _, number := range w.kept {
-		snapshot, err := checkpoint.OpenNumber(w.t.Context(), w.store, number)
-		w.must(err)
-		w.must(snapshot.Verify(w.t.Context(), math.MaxUint64))
-	}
-}
-
-// checkNoStateIsLeft is for a job that has finished. Only a lookup's table outlasts the end of time.
-func (w *world) checkNoStateIsLeft() {
-	w.t.Helper()
-	for _, saved := range w.latest.Manifest.GetOperators() {
-		for _, instance := range saved.GetInstances() {
-			for _, table := range instance.GetTables() {
-				if !table.GetShared() {
-					w.fatalf("%s has finished, and still has %d runs in its table %s", saved.GetId(), len(table.GetRuns()), table.GetName())
-				}
-			}
-		}
-	}
-	for node, ledger := range w.ledgers {
-		if !ledger.ReserveFilter(w.budget / 2) {
-			w.fatalf("%s is still charged for filters", node)
-		}
-		ledger.ReserveFilter(-w.budget / 2)
 	}
 }

@@ -132,6 +132,7 @@ func (w *world) finish() {
 	w.t.Helper()
 	w.runUntil(func() bool { return w.current == nil && w.unclosed == 0 && w.pruning == 0 })
 	if w.checkKept(); w.finished {
+		w.checkPruned()
 		w.checkNoStateIsLeft()
 	}
 }

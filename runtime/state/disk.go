@@ -15,8 +15,10 @@ import (
 type Disk struct {
 	FS vfs.FS
 	// Folder returns a private folder. It is called for each file, from any goroutine, and not before one is needed.
-	Folder   func() (string, error)
-	numbered atomic.Uint64
+	Folder func() (string, error)
+	// ReadsInPlace leaves restored files in their checkpoint.
+	ReadsInPlace bool
+	numbered     atomic.Uint64
 }
 
 // MemoryDisk returns one for tests.

@@ -123,6 +123,9 @@ func (s *Store) fetch(runs []run) {
 	for _, f := range filesOf(runs) {
 		s.files.add(f)
 	}
+	if s.Disk.ReadsInPlace {
+		return
+	}
 	s.hold(runs)
 	s.fetching++
 	s.host.Beside(func(ctx context.Context) error {

@@ -162,6 +162,7 @@ func (d *operatorDriver) start() error {
 		return err
 	}
 	d.operator, d.restored = made, nil
+	d.waitUntil(func() bool { return !d.spec.Instance.Rehearsal })
 	if advancer, ok := d.operator.(operator.Advancer); ok {
 		return d.advance(advancer, eventtime.Progress{Watermark: restore.Watermark()})
 	}
