@@ -176,6 +176,16 @@ operators:
 		}
 	}
 	contains(t, start("state: sums", "validate", "--from", "state", "--discard-state", "counted").wait(0).stdout.String(), "counted: started empty")
+
+	// The second run finds that the state fits, and so keeps it.
+	for i := range 2 {
+		again := start("state: sums", "run", "--state", "state", "--discard-state", "counted")
+		again.typeLines("k\na")
+		eventually(t, "the row", func() bool { return again.hasExited() || len(w.published("out")) == 4+i })
+		again.interrupt()
+	}
+	once, twice := `{"k":"a","n":1}`+"\n", `{"k":"a","n":2}`+"\n"
+	sameRows(t, "out", w.published("out"), []string{once, twice, `{"k":"b","n":1}` + "\n", once, twice})
 }
 
 func TestASourceGainsAColumnWhileItsJobRunsOnACluster(t *testing.T) {

@@ -26,9 +26,9 @@ func (j *job) findStart(ctx context.Context) (err error) {
 	if len(discard) == 0 {
 		discard = j.record.GetDiscard()
 	}
-	carried, err := j.latest.Carry(j.graph, discard)
+	carried, err := carry(ctx, j.latest, j.graph, discard)
 	if err != nil {
-		return Refusal{err}
+		return err
 	}
 	j.latest, j.record.Discard = carried.Snapshot, carried.Discarded
 	j.edits = encodeFates(slices.DeleteFunc(carried.Verdicts, func(verdict checkpoint.Verdict) bool { return verdict.Outcome == "" }))

@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/cluster/storage"
-	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/graph"
-	"github.com/tidemark/tidemark/runtime/task"
 )
 
 // openSavepoint takes a savepoint, a checkpoint, or the folder of a job that has one.
@@ -61,9 +59,9 @@ func preview(ctx context.Context, open storage.Opener, g *graph.Graph, from stri
 	if err != nil {
 		return nil, err
 	}
-	carried, err := snapshot.Carry(g, discard)
+	carried, err := carry(ctx, snapshot, g, discard)
 	if err != nil {
-		return encodeFates(carried.Verdicts), Refusal{err}
+		return encodeFates(carried.Verdicts), err
 	}
 	for _, file := range carried.Snapshot.Files() {
 		folder := snapshot.FolderOf(file)
@@ -74,30 +72,8 @@ func preview(ctx context.Context, open storage.Opener, g *graph.Graph, from stri
 			sound[location] = true
 		}
 	}
-	err = rehearse(ctx, g, carried)
+	err = rehearse(ctx, g, carried, func(string) bool { return true })
 	return encodeFates(carried.Verdicts), err
-}
-
-// rehearse amends the verdicts of operators that would refuse their state only as they start.
-func rehearse(ctx context.Context, g *graph.Graph, carried checkpoint.Carryover) error {
-	var refusals []error
-	for position, node := range g.Nodes {
-		verdict := &carried.Verdicts[position]
-		if !node.Plan.Rehearsed || verdict.Fate != checkpoint.Kept {
-			continue
-		}
-		err := task.Rehearse(ctx, g, position, carried.Snapshot)
-		if _, damaged := errors.AsType[*checkpoint.DamageError](err); damaged || operator.IsTransient(err) {
-			return err
-		} else if err != nil {
-			verdict.Fate, verdict.Outcome = checkpoint.Refused, err.Error()
-			refusals = append(refusals, node.Locate(err))
-		}
-	}
-	if len(refusals) == 0 {
-		return nil
-	}
-	return Refusal{errors.Join(refusals...)}
 }
 
 func encodeFates(verdicts []checkpoint.Verdict) (fates []*pb.OperatorFate) {

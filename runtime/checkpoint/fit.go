@@ -47,21 +47,34 @@ type Carryover struct {
 // Carry decides what a job makes of the saved state. It discards some only if the job has been edited,
 // so that repeating a command never discards it again. With an error, it may still give the verdicts.
 func (s Snapshot) Carry(g *graph.Graph, discard []string) (Carryover, error) {
-	c := Carryover{Snapshot: s, Verdicts: s.judge(g, nil)}
-	if len(discard) > 0 && slices.ContainsFunc(c.Verdicts, Verdict.misfits) {
-		without, err := s.Without(discard)
-		if err != nil {
-			return Carryover{}, err
-		}
-		c = Carryover{without, discard, without.judge(g, discard)}
+	verdicts := s.judge(g, nil)
+	if len(discard) > 0 && slices.ContainsFunc(verdicts, Verdict.misfits) {
+		return s.Discard(g, discard)
 	}
-	var refusals []error
-	for i, verdict := range c.Verdicts {
-		if refusals = append(refusals, verdict.refusal); verdict.Fate == Kept && slices.Contains(discard, verdict.Operator) {
-			c.Verdicts[i].Outcome = "--discard-state does nothing while all the saved state fits the job"
+	for i, verdict := range verdicts {
+		if verdict.Fate == Kept && slices.Contains(discard, verdict.Operator) {
+			verdicts[i].Outcome = "--discard-state does nothing while all the saved state fits the job"
 		}
 	}
-	return c, errors.Join(refusals...)
+	return Carryover{Snapshot: s, Verdicts: verdicts}, refusals(verdicts)
+}
+
+// Discard is Carry for a job that is known to have been edited.
+func (s Snapshot) Discard(g *graph.Graph, discard []string) (Carryover, error) {
+	without, err := s.Without(discard)
+	if err != nil {
+		return Carryover{}, err
+	}
+	verdicts := without.judge(g, discard)
+	return Carryover{without, discard, verdicts}, refusals(verdicts)
+}
+
+func refusals(verdicts []Verdict) error {
+	var all []error
+	for _, verdict := range verdicts {
+		all = append(all, verdict.refusal)
+	}
+	return errors.Join(all...)
 }
 
 func (v Verdict) misfits() bool { return v.Fate == Refused || v.Fate == Kept && v.Outcome != "" }
