@@ -155,6 +155,26 @@ func TestAFixedWindowSavesOnlyWhatHasChanged(t *testing.T) {
 	}
 }
 
+func TestABucketIsStreamedIfItsPanesFitButTheirOverlapWouldNot(t *testing.T) {
+	plan, rows := planWith(t, keyAndValue, "key: key, aggregate: {high: max(value)}, sliding: {size: 4s, slide: 1s}"), numbered(0, 6000, func(n int64) int64 { return n })
+	for row := range rows.Times {
+		rows.Times[row] = int64(row%2) * second
+	}
+	roomy := harness.Start(t, plan, operator.Instance{})
+	must(t, roomy.Operator.Process(0, rows))
+	// Arrays get half of a budget.
+	tight := harness.StartWith(t, plan, operator.Instance{}, harness.Limits{Budget: 3 * roomy.Store.Measure()})
+	must(t, tight.Operator.Process(0, rows))
+	spillsBefore := tight.Store.Activity.Spills
+	must(t, roomy.Advance(2*second), tight.Advance(2*second))
+	if streams := tight.Operator.(*fixed).cold.streaming > 0; spillsBefore > 0 || !streams {
+		t.Errorf("it spilled %d times before firing, and streams: %t", spillsBefore, streams)
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(roomy.Lines(mainOutput))), slices.Sorted(slices.Values(tight.Lines(mainOutput)))) {
+		t.Error("the results differ")
+	}
+}
+
 func TestPreAggregationLetsGoOfCellsThatGrow(t *testing.T) {
 	c := planOf(t, "tumbling: 1m").Routes[0].Condenser(operator.Instance{BatchRows: 4096, Parallelism: keys.Groups})
 	for n := int64(0); n < 10*4096; n += 4096 {
