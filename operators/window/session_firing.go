@@ -91,7 +91,9 @@ func (s *sessions) stepOn() (done bool, err error) {
 	}
 	s.reached = reached
 	s.pieces.DropBefore(eventtime.Add(reached, -s.lateness))
-	s.index.DropBefore(reached)
+	if s.index.DropBefore(reached); reached == eventtime.End {
+		s.changed.Clear()
+	}
 	return reached == s.watermark, s.rest(0)
 }
 
