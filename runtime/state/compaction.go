@@ -46,7 +46,7 @@ func (t *Table) dropExpired(floor int64) {
 
 // compact writes one more file of the cheapest compaction, and comes back for the next.
 func (t *Table) compact() {
-	const leastStep = 64 << 10
+	const leastStep = 8 << 10
 	s, allowance := t.store, t.allowance()
 	if allowance <= 0 {
 		return
