@@ -12,9 +12,10 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
-// Users' state is stored as CBOR, with structs as maps by field name.
+// Users' state is stored as CBOR, with structs as maps by field name. Maps are sorted,
+// so that a value that has not changed gives the same bytes, and need not be written again.
 var (
-	encoder = mode(cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.EncMode())
+	encoder = mode(cbor.EncOptions{Sort: cbor.SortBytewiseLexical, Time: cbor.TimeRFC3339Nano}.EncMode())
 	decoder = mode(cbor.DecOptions{
 		MaxNestedLevels: math.MaxUint16, MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32,
 		UTF8: cbor.UTF8DecodeInvalid, FieldNameMatching: cbor.FieldNameMatchingCaseSensitive,
