@@ -107,30 +107,29 @@ func (q *alarms) first(until int64) *alarm {
 	if at > until || at == eventtime.End {
 		return nil
 	}
-	if len(q.ringing) == 0 {
+	if q.queue.Due(at + 1) {
 		q.ring(at, 0)
-	}
-	for q.queue.Len() > 0 && q.queue.Earliest().Time <= q.ringing[0].at {
-		if added := q.queue.Pop().Item; !added.off {
-			i, _ := slices.BinarySearchFunc(q.ringing, added, firesAfter)
-			q.ringing = slices.Insert(q.ringing, i, added)
-		}
 	}
 	return q.ringing[len(q.ringing)-1]
 }
 
-// ring puts the earliest alarms in order: all of one time, and more that are at or before until while that makes fewer than wanted.
+// ring puts the queue's earliest alarms in order: all of one time, and more that are at or before until while that makes fewer than wanted.
 func (q *alarms) ring(until int64, wanted int) {
+	sorted := len(q.ringing)
 	for last := eventtime.End; q.queue.Len() > 0; {
 		next := q.queue.Earliest()
-		if next.Time > until || next.Time > last && len(q.ringing) >= wanted {
+		if next.Time > until || next.Time > last && len(q.ringing)-sorted >= wanted {
 			break
 		}
 		if last = q.queue.Pop().Time; !next.Item.off {
 			q.ringing = append(q.ringing, next.Item)
 		}
 	}
-	slices.SortFunc(q.ringing, firesAfter)
+	// Those that fire after all the new ones stay where they are.
+	if sorted > 0 && sorted < len(q.ringing) {
+		sorted, _ = slices.BinarySearchFunc(q.ringing[:sorted], slices.MinFunc(q.ringing[sorted:], firesAfter), firesAfter)
+	}
+	slices.SortFunc(q.ringing[sorted:], firesAfter)
 }
 
 // next is first for all alarms, in memory or not.
@@ -148,9 +147,12 @@ func (q *alarms) next(until int64) (*alarm, error) {
 
 // upcoming yields the keys of the next alarms that are due by a time.
 func (q *alarms) upcoming(until int64, most int, yield func(*entry) bool) {
-	if len(q.ringing) < most/2 {
-		q.ring(until, most)
+	if most == 0 {
+		return
+	} else if len(q.ringing) >= most {
+		until = min(until, q.ringing[len(q.ringing)-most].at-1)
 	}
+	q.ring(until, most)
 	for _, a := range slices.Backward(q.ringing[max(len(q.ringing)-most, 0):]) {
 		if !a.off && !yield(a.entry) {
 			return

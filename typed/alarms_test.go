@@ -38,6 +38,7 @@ func TestAlarmsFireInOrderWhileOthersAreSetAndTakenBack(t *testing.T) {
 			}
 			q.turnOff(want)
 			change(now)
+			q.upcoming(now+random.Int64N(20), random.IntN(2)*random.IntN(5), func(*entry) bool { return true })
 		}
 		if q.queue.Len() > 2*len(pending)+20 {
 			t.Fatalf("it holds %d alarms for %d that are pending", q.queue.Len(), len(pending))

@@ -13,6 +13,30 @@ type entry struct {
 	cells []cell
 }
 
+// newEntry puts a few cells right beside their entry, which spares each row a cache miss.
+func newEntry(states int) *entry {
+	switch states {
+	case 1:
+		return entryBeside(func(room *[1]cell) []cell { return room[:] })
+	case 2:
+		return entryBeside(func(room *[2]cell) []cell { return room[:] })
+	case 3:
+		return entryBeside(func(room *[3]cell) []cell { return room[:] })
+	case 4:
+		return entryBeside(func(room *[4]cell) []cell { return room[:] })
+	}
+	return &entry{cells: make([]cell, states)}
+}
+
+func entryBeside[Room any](cells func(*Room) []cell) *entry {
+	both := new(struct {
+		entry
+		room Room
+	})
+	both.cells = cells(&both.room)
+	return &both.entry
+}
+
 func (e *entry) empty() bool {
 	return !slices.ContainsFunc(e.cells, func(c cell) bool { return c != nil })
 }
@@ -25,8 +49,8 @@ func (in *instance) entryFor(key []byte) *entry {
 }
 
 func (in *instance) addEntry(key string) *entry {
-	e := &entry{key: key, cells: make([]cell, len(in.states))}
-	in.entries[key] = e
+	e := newEntry(len(in.states))
+	e.key, in.entries[key] = key, e
 	in.grown += entryBytes + len(key) + cellBytes*len(e.cells)
 	return e
 }

@@ -42,26 +42,75 @@ func (l *List[T]) Get(c *Context) []T {
 	if found == nil {
 		return nil
 	}
+	read := listReading[T]{horizon: s.horizon(c), lastExpiry: gone}
 	if !found.complete {
-		c.must(s.readAll(c.current))
+		c.must(found.readAll(s, c.current, &read))
 	}
-	values, horizon := make([]T, 0, len(found.items)), s.horizon(c)
-	for i := range found.items {
-		if item := &found.items[i]; s.visible(&item.version, horizon) {
-			if values = append(values, item.value); s.mutable {
-				item.save(s, c.current)
-				item.turn, found.turn = s.in.turn, s.in.turn
-			}
+	read.take(s, found.items)
+	for i := 0; s.mutable && i < len(found.items); i++ {
+		if item := &found.items[i]; s.visible(&item.version, read.horizon) {
+			item.save(s, c.current)
+			item.turn, found.turn = s.in.turn, s.in.turn
 		}
 	}
 	// The list is empty, not nil, until the watermark too has passed its items.
-	if !s.wall {
-		horizon = max(min(horizon, s.in.watermark), s.clock)
-	}
-	if len(values) == 0 && !slices.ContainsFunc(found.items, func(i listItem[T]) bool { return i.expires > horizon }) {
+	if len(read.values) == 0 && (s.wall || read.lastExpiry <= max(min(read.horizon, s.in.watermark), s.clock)) {
 		return nil
 	}
-	return values
+	return read.values
+}
+
+// listReading collects the items that a handler sees.
+type listReading[T any] struct {
+	horizon int64
+	values  []T
+	// lastExpiry is the highest of the others'.
+	lastExpiry int64
+}
+
+func (r *listReading[T]) take(s *keyedState, items []listItem[T]) {
+	r.values = slices.Grow(r.values, len(items))
+	for i := range items {
+		if item := &items[i]; s.visible(&item.version, r.horizon) {
+			r.values = append(r.values, item.value)
+		} else {
+			r.lastExpiry = max(r.lastExpiry, item.expires)
+		}
+	}
+}
+
+// readAll completes a cell. If the list is too long to be in memory twice, the spilled items go just to the reading.
+func (l *listCell[T]) readAll(s *keyedState, e *entry, read *listReading[T]) error {
+	own, until := l.items, s.in.grown+2*s.in.store.WorkBytes()
+	if !s.mutable {
+		// These have all been appended since the last spill, so they follow the others.
+		l.items = nil
+	}
+	tooLong := func() bool { return !s.mutable && s.in.grown > until }
+	counted := false
+	err := s.scan(e, func(row storedRow) error { return s.adopt(e, row) }, func() (err error) {
+		if !tooLong() {
+			return nil
+		}
+		if !counted {
+			// A slice that grew bit by bit would take twice the room.
+			count := len(own)
+			counted, err = true, s.scan(e, func(storedRow) error { count++; return nil }, nil)
+			read.values = make([]T, 0, count)
+		}
+		read.take(s, l.items)
+		l.items = l.items[:0]
+		return err
+	})
+	if tooLong() {
+		l.items = own
+		return err
+	}
+	if !s.mutable {
+		l.items = append(l.items, own...)
+	}
+	s.complete(e, true)
+	return err
 }
 
 // Set replaces the current key's list.

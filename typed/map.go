@@ -42,7 +42,7 @@ func (m *Map[K, V]) Get(c *Context, key K) (value V, ok bool) {
 		if value = l.value; s.mutable && l.turn != s.in.turn {
 			found.saveSlot(s, c.current, key, &l)
 			l.turn, found.turn = s.in.turn, s.in.turn
-			found.slots[key] = l
+			found.keep(key, l)
 		}
 	}
 	s.makeRoom(c)

@@ -51,6 +51,10 @@ func (m *mapCell[K, V]) keep(key K, l slot[V]) {
 	if m.slots == nil {
 		m.slots = map[K]slot[V]{}
 	}
+	// A float's two zeros are one key, which comes back from the store as the positive one.
+	if zero := *new(K); key == zero {
+		key = zero
+	}
 	m.slots[key] = l
 }
 

@@ -9,11 +9,17 @@ import (
 )
 
 const (
-	// mostAhead is the most keys that are paged in at a time, and fewItems the most items that each may bring.
-	mostAhead, fewItems = 4096, 64
+	// fewItems is the most that a key may bring when it is paged in with others.
+	fewItems = 64
 	// mostMisses is where a large cell stops trying to become complete.
 	mostMisses = 1024
 )
+
+// mostAhead is the most keys that are paged in at a time. They must not cause a spill by themselves.
+func (in *instance) mostAhead() int {
+	const most = 4096
+	return min(1+in.store.WorkBytes()/(entryBytes+2*itemBytes*len(in.states)), most)
+}
 
 // pageIn reads the current key's rows, and with them those of the keys whose handlers come next.
 func (s *keyedState) pageIn(c *Context) error {
@@ -31,7 +37,7 @@ func (s *keyedState) pageIn(c *Context) error {
 	for {
 		fitted, err := s.readWhole(entries, fewItems)
 		if fitted || err != nil || len(entries) == 1 {
-			s.ahead = min(s.ahead+s.ahead/8+1, mostAhead)
+			s.ahead = min(s.ahead+s.ahead/8+1, s.in.mostAhead())
 			return err
 		}
 		s.ahead = max(len(entries)/4, 1)
@@ -120,13 +126,6 @@ func (s *keyedState) complete(e *entry, shadows bool) {
 		p.complete, p.shadows = true, shadows
 		c.adopted(s)
 	}
-}
-
-// readAll completes a cell, however large.
-func (s *keyedState) readAll(e *entry) error {
-	err := s.scan(e, func(row storedRow) error { return s.adopt(e, row) }, nil)
-	s.complete(e, true)
-	return err
 }
 
 // rowsOf reads a key's rows, or those after an item.

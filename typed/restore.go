@@ -43,7 +43,7 @@ func (in *instance) open() error {
 }
 
 func (s *keyedState) open(in *instance) {
-	s.in, s.ahead, s.table = in, mostAhead, in.store.Open(tableSpec(in.key, s.kind, s.name))
+	s.in, s.ahead, s.table = in, in.mostAhead(), in.store.Open(tableSpec(in.key, s.kind, s.name))
 	if t := s.timer; t != nil {
 		t.index = in.store.Open(indexSpec(s.table.Spec))
 		t.unread, t.from = t.index.Spilled(), alarmPlace{at: eventtime.Earliest}

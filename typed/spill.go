@@ -59,13 +59,13 @@ func (in keyedInstance) Spill() error {
 		s.whole, s.sweeps = false, held.Queue[sweep]{}
 	}
 	old := in.entries
-	in.entries, in.absent, in.last = map[string]*entry{}, nil, nil
+	in.entries, in.absent = map[string]*entry{}, nil
 	for key, e := range old {
 		if in.shed(e); !e.empty() || e == in.current.current {
 			in.entries[key] = e
 		}
 	}
-	in.current.emptied = true
+	in.last, in.current.emptied = nil, true
 	return in.failure
 }
 

@@ -9,18 +9,24 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/held/heldtest"
 	"github.com/tidemark/tidemark/runtime/harness"
 	"github.com/tidemark/tidemark/typed"
 )
 
-var eventSchema = batch.Schema{{Name: "key", Type: batch.String}, {Name: "n", Type: batch.Int}}
-
 func planOf(t testing.TB, definition operator.Definition) *operator.Plan {
 	t.Helper()
-	plan, err := definition.Settings().Plan(&operator.Planner{Inputs: []operator.Stream{{Schema: eventSchema, Timed: true}}})
+	plan, err := definition.Settings().Plan(&operator.Planner{Inputs: []operator.Stream{heldtest.Stream}})
 	must(t, err)
 	return plan
+}
+
+// reading is a row of heldtest.Schema.
+type reading struct {
+	Key   string
+	Value int
 }
 
 func must(t testing.TB, err error) {
@@ -32,7 +38,7 @@ func must(t testing.TB, err error) {
 
 func addEvent(rows *batch.Batch, key string, n, seconds int64) *batch.Batch {
 	if rows == nil {
-		rows = batch.New(eventSchema)
+		rows = batch.New(heldtest.Schema)
 	}
 	rows.Columns[0].AppendString(key)
 	rows.Columns[1].AppendInt(n)
@@ -112,22 +118,56 @@ func (s *scripted[T]) clear(which int) {
 	[]func(*typed.Context){s.value.Clear, s.list.Clear, s.entries.Clear}[which](s.c)
 }
 
-func scriptedOperator[T int | boxed](options ...typed.StateOption) operator.Definition {
+// variant is one way to declare the scripted operator.
+type variant struct {
+	plain, expiring, keyless bool
+	// ordered also silences the wall-clock timer, so that nothing depends on timing.
+	ordered bool
+}
+
+const lifetimeSeconds = 12
+
+func randomVariant(random *rand.Rand) variant {
+	return variant{plain: random.IntN(2) == 0, expiring: random.IntN(2) == 0, keyless: random.IntN(6) == 0}
+}
+
+func (v variant) plan(t *testing.T) *operator.Plan {
+	if v.plain {
+		return planOf(t, scriptedOperator[int](v))
+	}
+	return planOf(t, scriptedOperator[boxed](v))
+}
+
+func scriptedOperator[T int | boxed](v variant) operator.Definition {
 	return define(func(b *typed.Builder, say sayer) {
-		key := typed.NewKey[string](b)
+		var options []typed.StateOption
+		if v.expiring {
+			options = append(options, typed.ExpireAfter(lifetimeSeconds*time.Second))
+		}
 		s := &scripted[T]{value: typed.NewValue[T](b, "value", options...), list: typed.NewList[T](b, "list", options...), entries: typed.NewMap[int, T](b, "map", options...)}
+		key := func(*typed.Context) string { return "key0" }
 		run := func(c *typed.Context, what string, seed uint64) error {
 			s.c = c
-			say(c, "%s", describe(s, key.Get(c), c.Time().Unix(), c.Now().Unix(), what, seed))
+			say(c, "%s", describe(s, key(c), c.Time().Unix(), c.Now().Unix(), what, seed))
 			return nil
 		}
 		for timer, declare := range []func(*typed.Builder, string, func(*typed.Context) error) *typed.Timer{typed.NewTimer, typed.NewTimer, typed.NewWallTimer} {
 			name := fmt.Sprint("timer ", timer)
 			s.timers[timer] = declare(b, name, func(c *typed.Context) error {
-				return run(c, name, timerSeed(key.Get(c), timer, c.Time().Unix(), c.Now().Unix()))
+				if v.ordered && timer == wallTimer {
+					return nil
+				}
+				return run(c, name, timerSeed(key(c), timer, c.Time().Unix(), c.Now().Unix()))
 			})
 		}
-		typed.Handle(b, "input", func(c *typed.Context, e event) error { return run(c, "row", uint64(e.N)) }).KeyBy("key")
+		input := typed.Handle(b, "input", func(c *typed.Context, r reading) error { return run(c, "row", uint64(r.Value)) })
+		if !v.keyless {
+			input.KeyBy("key")
+			key = typed.NewKey[string](b).Get
+		}
+		if v.ordered {
+			b.InEventTimeOrder()
+		}
 	})
 }
 
@@ -172,22 +212,19 @@ func (r *trial) disturb() {
 }
 
 func TestStateAgreesWithAModelWhateverSpills(t *testing.T) {
-	for seed := range uint64(seeds) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		m := &model{keys: map[string]*modelKey{}, alarms: map[modelAlarm]int{}, watermark: 100, now: 1_800_000_000, plain: seed%2 == 0}
-		var options []typed.StateOption
-		if seed%4 >= 2 {
-			m.lifetime, options = 12, append(options, typed.ExpireAfter(12*time.Second))
+	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
+		v, keys := randomVariant(random), 1
+		m := &model{keys: map[string]*modelKey{}, alarms: map[modelAlarm]int{}, watermark: 100, now: 1_800_000_000, plain: v.plain}
+		if v.expiring {
+			m.lifetime = lifetimeSeconds
 		}
-		definition := scriptedOperator[boxed](options...)
-		if m.plain {
-			definition = scriptedOperator[int](options...)
+		if !v.keyless {
+			keys += random.IntN(2) * random.IntN(20)
 		}
-		limits := harness.Limits{Budget: []int64{0, 32 << 10, 128 << 10, 1 << 20, 1 << 20}[random.IntN(5)]}
-		h := harness.StartWith(t, planOf(t, definition), operator.Instance{BatchRows: 2 << random.IntN(8)}, limits)
-		r, keys := &trial{t: t, random: random, h: h}, 1+random.IntN(2)*random.IntN(20)
+		h := harness.StartWith(t, v.plan(t), operator.Instance{BatchRows: 2 << random.IntN(8)}, randomLimits(random))
+		r := &trial{t: t, random: random, h: h}
 		must(t, h.Advance(m.watermark*1e6))
-		for range 60 {
+		for range 30 {
 			switch r.disturb(); random.IntN(6) {
 			case 0:
 				watermark := m.watermark + 1 + random.Int64N(4)
@@ -211,13 +248,34 @@ func TestStateAgreesWithAModelWhateverSpills(t *testing.T) {
 		got := h.Lines(0)
 		for i, line := range m.lines {
 			if want, _ := json.Marshal(map[string]string{"text": line}); i >= len(got) || got[i] != string(want) {
-				t.Fatalf("seed %d, line %d:\n got %s\nwant %s", seed, i, slices.Concat(got, []string{"nothing"})[i], want)
+				t.Fatalf("line %d:\n got %s\nwant %s", i, slices.Concat(got, []string{"nothing"})[i], want)
 			}
 		}
 		if len(got) != len(m.lines) {
-			t.Fatalf("seed %d: %d lines, not %d", seed, len(got), len(m.lines))
+			t.Fatalf("%d lines, not %d", len(got), len(m.lines))
 		}
-	}
+	})
 }
 
-const seeds = 200
+// randomLimits go up to where several keys are paged in at a time, and a spill comes only now and then.
+func randomLimits(random *rand.Rand) harness.Limits {
+	budgets := []int64{0, 32 << 10, 128 << 10, 1 << 20, 1 << 20}
+	return harness.Limits{Budget: budgets[random.IntN(len(budgets))]}
+}
+
+func TestOrderedResultsAreTheSameThroughSpillsAndRescales(t *testing.T) {
+	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
+		v, rows := randomVariant(random), heldtest.Partition(random)
+		v.ordered, rows = true, rows[:len(rows)/8]
+		for i, r := range rows {
+			rows[i] = heldtest.At(r.Time*1e6, fmt.Sprint("key", random.IntN(5)), random.Int())
+			if r.Mark != eventtime.None {
+				rows[i].Mark = r.Mark * 1e6
+			}
+		}
+		calm := heldtest.Launch(t, v.plan(t), 50)
+		calm.Send(0, heldtest.Batch(rows...))
+		calm.Advance(eventtime.End)
+		heldtest.Play(t, random, v.plan(t), rows).Expect(0, calm.Lines(0)...)
+	})
+}

@@ -16,6 +16,8 @@ type timerCell struct {
 	// Just one of these is in use.
 	few  []*alarm
 	many map[int64]*alarm
+	// room is where few starts, as most keys have one alarm.
+	room [1]*alarm
 }
 
 func (c *timerCell) find(at int64) *alarm {
@@ -33,8 +35,13 @@ func (c *timerCell) pending(at int64) bool {
 }
 
 func (c *timerCell) insert(a *alarm) {
+	if c.many == nil && len(c.few) == 0 {
+		c.few = c.room[:0]
+	}
 	if c.many == nil && len(c.few) < fewAlarms {
-		c.few = append(c.few, a)
+		if c.few = append(c.few, a); len(c.few) > 1 {
+			c.room[0] = nil
+		}
 		return
 	}
 	if c.many == nil {
@@ -47,7 +54,9 @@ func (c *timerCell) insert(a *alarm) {
 }
 
 func (c *timerCell) forget(a *alarm) {
-	if i := slices.Index(c.few, a); i >= 0 {
+	if c.room[0] == a {
+		c.few, c.room[0] = nil, nil
+	} else if i := slices.Index(c.few, a); i >= 0 {
 		c.few = slices.Delete(c.few, i, i+1)
 	} else if delete(c.many, a.at); len(c.many) == 0 {
 		c.many = nil
@@ -155,6 +164,9 @@ func (c *timerCell) save(s *keyedState, _ *entry, proceed func() bool) {
 // shed keeps the alarms that the store would drop, which are about to fire, and any that a timer has set for its own time.
 func (c *timerCell) shed(s *keyedState, e *entry) bool {
 	old, q, firing := *c, s.in.queueOf(s.timer), s.in.current.alarm
+	if old.room[0] != nil {
+		old.few = old.room[:]
+	}
 	*c = timerCell{paged: paged{shadows: true}, turn: old.turn}
 	for a := range old.all() {
 		switch {

@@ -63,12 +63,15 @@ type valueCell[T any] struct {
 	paged
 	// kept is set if the slot is needed though it has no value.
 	kept bool
+	// bulky is set if it took long to read.
+	bulky bool
 	slot[T]
 }
 
 func (v *valueCell[T]) adopt(s *keyedState, _ *entry, row storedRow) error {
+	const leastBulk = 256 << 10
 	err := v.load(s, row)
-	v.kept = v.expires == gone
+	v.kept, v.bulky = v.expires == gone, len(row.content()) >= leastBulk
 	return err
 }
 
@@ -80,9 +83,10 @@ func (v *valueCell[T]) save(s *keyedState, e *entry, _ func() bool) {
 	}
 }
 
-func (v *valueCell[T]) shed(s *keyedState, _ *entry) bool {
+// shed keeps a bulky value that is in use. One that is over the budget would otherwise be read and written for each row.
+func (v *valueCell[T]) shed(s *keyedState, e *entry) bool {
 	v.shadows = true
-	return s.pinned(&v.version)
+	return s.pinned(&v.version) || v.bulky && !v.empty() && e == s.in.last
 }
 
 func (v *valueCell[T]) empty() bool { return v.expires == gone && !v.kept }
