@@ -97,7 +97,9 @@ func TestTheKitCatchesAWrongMerge(t *testing.T) {
 		Steps:      []Step{Row(count{1}).At(At(1)), Row(count{2}).At(At(2)), End(), Want(count{3})},
 	}
 	for _, m := range modes {
-		if failure := failureOf(t, c, m); m.condensing && !strings.Contains(failure, `{"n":2}`) || m == modes[0] && failure != "" {
+		// Either part may be the one that is dropped.
+		failure := failureOf(t, c, m)
+		if caught := strings.Contains(failure, `{"n":1}`) || strings.Contains(failure, `{"n":2}`); m.condensing && !caught || m == modes[0] && failure != "" {
 			t.Errorf("with %s: %q", m.name, failure)
 		}
 	}
