@@ -9,7 +9,7 @@ import (
 const (
 	// fanIn is how many runs of about one size are merged.
 	fanIn = 6
-	// mostRuns is where compaction stops sparing the checkpoints.
+	// mostRuns is the depth at which compaction stops sparing the checkpoints.
 	mostRuns = 40
 )
 
@@ -30,7 +30,7 @@ func (t *Table) allowance() int64 {
 	if t.flushed > 0 {
 		earned = t.bytes*3/100 + fanIn*max(t.flushed-t.bytes/80, 0)
 	}
-	if t.flushed > 0 && len(t.runs) > mostRuns {
+	if t.flushed > 0 && t.depth(t.runs) > mostRuns {
 		return t.store.fileBytes()
 	}
 	return max(earned, t.expired) - t.compacted
@@ -98,7 +98,7 @@ func (t *Table) dueIn(all span) (due []span) {
 			first--
 			largest = max(largest, sizes[first])
 		}
-		if end-first >= fanIn {
+		if t.worthMerging(t.runs[first:end]) {
 			due = append(due, span{first, end})
 		}
 	}

@@ -85,6 +85,22 @@ func TestExpiryAndDeletionFreeTheDisk(t *testing.T) {
 	}
 }
 
+func TestRunsAreMergedOnlyIfTheyOverlapOrAreSmall(t *testing.T) {
+	for _, test := range []struct {
+		spec   state.Spec
+		rows   int
+		merged bool
+	}{{byTime, 500, false}, {byTime, 5, true}, {byKey, 500, true}} {
+		h := launch(t, test.spec, 1, harness.Limits{Budget: 1e6}, nil)[0]
+		for run := range 18 {
+			must(t, errors.Join(tableOf(h).Put(numbered(run*test.rows, (run+1)*test.rows)), h.Spill(), h.Tidy()))
+		}
+		if count := h.Store.Activity.Compactions; (count > 0) != test.merged {
+			t.Errorf("%d compactions of runs of %d rows, in the order of %v", count, test.rows, test.spec.Before)
+		}
+	}
+}
+
 func TestValuesOfEveryTypeComeBack(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))
