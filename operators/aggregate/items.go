@@ -111,6 +111,13 @@ func (it *Items) DropBefore(time int64) {
 	}
 }
 
+// Clear removes every item from the store.
+func (it *Items) Clear() {
+	for _, table := range it.each {
+		table.Clear()
+	}
+}
+
 func drain(cursor *state.Cursor, use func(*state.Found) error) error {
 	for {
 		found, err := cursor.Next()

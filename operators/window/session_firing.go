@@ -67,6 +67,9 @@ func (s *sessions) Advance(watermark int64) (int64, error) {
 			return 0, err
 		}
 	}
+	if watermark == eventtime.End {
+		s.results.items.Clear()
+	}
 	return eventtime.Add(watermark, -1), nil
 }
 

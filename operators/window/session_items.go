@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -56,9 +57,10 @@ func (s *sessions) drop(number int32) {
 }
 
 // deleteItems stands in for expiry, since a session's end is not known when its items are put.
+// At the end of time Advance clears them all instead.
 func (s *sessions) deleteItems() error {
 	items, merged, dropped := s.results.items, s.merged, s.dropped
-	if s.merged, s.dropped = nil, nil; len(merged)+len(dropped) == 0 {
+	if s.merged, s.dropped = nil, nil; len(merged)+len(dropped) == 0 || s.watermark == eventtime.End {
 		return nil
 	}
 	if err := items.Delete(s.states, append(merged, dropped...), s.owners); err != nil {
