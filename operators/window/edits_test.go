@@ -36,7 +36,7 @@ func TestAnAddedAggregateIsNullForWindowsThatHadRows(t *testing.T) {
 		kept  = "n: count()"
 		every = "kinds: count_distinct(value), total: sum(value), safe: 'sum(value) ?? 0', " + kept
 	)
-	for _, text := range []string{"tumbling: 1m", "sliding: {size: 1m, slide: 20s}", "tumbling: 1m, early: 1s"} {
+	for _, text := range []string{"tumbling: 1m", "sliding: {size: 1m, slide: 20s}", "tumbling: 1m, early: 1s", "session: 1m", "session: 1m, early: 1s"} {
 		for _, budget := range []int64{0, 2 << 10} {
 			var h *harness.Harness
 			var saved []operator.Table

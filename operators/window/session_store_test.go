@@ -115,12 +115,6 @@ func startSessions(t *testing.T, text string, budget int64) sessionLoad {
 	return sessionLoad{harness.StartWith(t, planOf(t, text), operator.Instance{}, harness.Limits{Budget: budget}), t}
 }
 
-func (l sessionLoad) must(err error) {
-	if l.t.Helper(); err != nil {
-		l.t.Fatal(err)
-	}
-}
-
 func (l sessionLoad) send(count int64, row func(n int64) (key, value, at int64)) {
 	for from := int64(0); from < count; from += 1000 {
 		rows := batch.New(keyAndValue)
@@ -130,7 +124,7 @@ func (l sessionLoad) send(count int64, row func(n int64) (key, value, at int64))
 			rows.Columns[1].AppendInt(value)
 			rows.Len, rows.Times = rows.Len+1, append(rows.Times, at)
 		}
-		l.must(l.Operator.Process(0, rows))
+		must(l.t, l.Operator.Process(0, rows))
 	}
 }
 
@@ -186,13 +180,13 @@ func TestSpilledSessionsCloseExactlyAndFreeTheDisk(t *testing.T) {
 				t.Errorf("%s, %s: it shows no session after a restore", name, text)
 			}
 			for watermark := int64(500); watermark < 4*count*second; watermark += watermark / 2 {
-				if l.must(l.Advance(second + watermark)); l.Store.Measure() > budget {
+				if must(t, l.Advance(second + watermark)); l.Store.Measure() > budget {
 					t.Fatalf("%s, %s: it holds %d bytes", name, text, l.Store.Measure())
 				}
 			}
-			l.must(l.Spill())
+			must(t, l.Spill())
 			l.Snapshot()
-			if l.must(l.Tidy()); l.totals() != test.want || l.Store.DiskBytes() > stored/10 {
+			if must(t, l.Tidy()); l.totals() != test.want || l.Store.DiskBytes() > stored/10 {
 				t.Errorf("%s, %s: the totals are %v, not %v, and the disk has %d bytes of %d", name, text, l.totals(), test.want, l.Store.DiskBytes(), stored)
 			}
 		}
@@ -205,12 +199,12 @@ func TestTheDiskLevelsOffWhenKeysRepeatOverManySpills(t *testing.T) {
 	var first, most int64
 	for round := range int64(rounds) {
 		l.send(keys, func(n int64) (_, _, _ int64) { return n, 1, round })
-		l.must(l.Spill())
+		must(t, l.Spill())
 		if most = max(most, l.Store.DiskBytes()); round == 0 {
 			first = most
 		}
 	}
-	if l.must(l.Advance(eventtime.End)); most > 10*first || l.totals() != [3]int64{keys, keys * rounds, keys} {
+	if must(t, l.Advance(eventtime.End)); most > 10*first || l.totals() != [3]int64{keys, keys * rounds, keys} {
 		t.Errorf("the disk went from %d to %d bytes, and the totals are %v", first, most, l.totals())
 	}
 }
@@ -219,11 +213,21 @@ func TestPiecesThatARestoreMergesAreSavedOnce(t *testing.T) {
 	l := startSessions(t, "session: 1s", 0)
 	for value := range int64(3) {
 		l.send(1, func(int64) (_, _, _ int64) { return 0, value + 1, value })
-		l.must(l.Spill())
+		must(t, l.Spill())
 	}
 	l.Restore(l.Snapshot())
 	l.Restore(l.Snapshot())
-	if l.must(l.Advance(eventtime.End)); l.totals() != [3]int64{1, 6, 3} {
+	if must(t, l.Advance(eventtime.End)); l.totals() != [3]int64{1, 6, 3} {
 		t.Error("the totals are", l.totals())
+	}
+}
+
+func TestTheEndOfTheInputLeavesNoSessionOnDisk(t *testing.T) {
+	const count = 3000
+	l := startSessions(t, "session: 1s", 64<<10)
+	l.send(count, func(n int64) (_, _, _ int64) { return n % 3, n, n })
+	must(t, l.Advance(eventtime.End))
+	if must(t, l.Tidy()); l.Store.DiskBytes() > 0 || l.totals() != [3]int64{3, count * (count - 1) / 2, count} {
+		t.Errorf("the disk has %d bytes, and the totals are %v", l.Store.DiskBytes(), l.totals())
 	}
 }
