@@ -43,7 +43,7 @@ func (s *Store) Attached() bool { return s.spiller != nil }
 // it can spill now. Call it after each batch, and in any loop that can add without bound.
 func (s *Store) Grew(bytes int) error {
 	growth := growthPerByte * int64(bytes)
-	if s.grown, s.room = s.grown+growth, s.room-growth; s.room < 0 {
+	if s.grown, s.room = s.grown+growth, s.room-growth; s.room <= 0 {
 		s.Measure()
 	}
 	if !s.Crowded() {
@@ -69,6 +69,9 @@ func (s *Store) size() int64 {
 
 // Resident returns the last measure.
 func (s *Store) Resident() int64 { return s.resident }
+
+// Room is about the most that can be given to Grew before memory may be short. It may be negative.
+func (s *Store) Room() int { return int(s.room / growthPerByte) }
 
 // Crowded reports whether the operator should spill.
 func (s *Store) Crowded() bool { return s.spiller != nil && (s.stale || s.holder.Asked()) }
