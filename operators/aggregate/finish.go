@@ -103,8 +103,8 @@ func (it *Items) Finish(states States, call int, cells []int32, locate Locate) (
 // coldItems visits the items of a source, each with its cell's position.
 type coldItems func(use func(positions []int64, items []batch.Column) error) error
 
-func (it *Items) finishCold(b *bags, call int, cells []int32, source Source) (batch.Column, error) {
-	read := func(use func([]int64, []batch.Column) error) error {
+func (it *Items) read(call int, source Source) coldItems {
+	return func(use func([]int64, []batch.Column) error) error {
 		return drain(it.tables[call].Read(source.Query), func(found *state.Found) error {
 			positions, kept := make([]int64, 0, found.Len), make([]int32, 0, found.Len)
 			for row, position := range found.Range {
@@ -118,6 +118,10 @@ func (it *Items) finishCold(b *bags, call int, cells []int32, source Source) (ba
 			return use(positions, take(found.Columns[it.ownerWidth:], kept))
 		})
 	}
+}
+
+func (it *Items) finishCold(b *bags, call int, cells []int32, source Source) (batch.Column, error) {
+	read := it.read(call, source)
 	var work int64
 	for _, cell := range cells {
 		work += b.work(cell)

@@ -50,6 +50,11 @@ func (it *Items) Any() bool {
 	return slices.ContainsFunc(it.tables, func(t *state.Table) bool { return t != nil })
 }
 
+// Spilled reports whether any cell can have items that are not in memory.
+func (it *Items) Spilled() bool {
+	return slices.ContainsFunc(it.tables, func(t *state.Table) bool { return t != nil && t.Spilled() })
+}
+
 func (it *Items) each(yield func(int, *state.Table) bool) {
 	for i, table := range it.tables {
 		if table != nil && !yield(i, table) {
@@ -142,8 +147,12 @@ func (b *bags) lend(cells []int32, which func(*bag) links, owners Owners) (iter.
 	if len(chosen) == 0 {
 		return slices.Values([]*batch.Batch{}), nil
 	}
+	return b.lendLists(owners(chosen), lists), chosen
+}
+
+func (b *bags) lendLists(owners []batch.Column, lists []links) iter.Seq[*batch.Batch] {
 	b.lent = true
-	return itemRows(owners(chosen), lists, b.entries, frozen(b.items().Columns), func(int32) bool { return true }), chosen
+	return itemRows(owners, lists, b.entries, frozen(b.items().Columns), func(int32) bool { return true })
 }
 
 // itemRows reads only what never changes in a bags, unless wanted does.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/runtime/keys"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -85,6 +86,17 @@ func (f *fixed) loadMissing(into *bucket, from cellRows, rows []int32) error {
 		}
 	}
 	return from.load(into.states, cells, missing)
+}
+
+// pageInItems spares cells that are being revised a read of all their items for each revision.
+func (f *fixed) pageInItems(whole *bucket, cells []int32) error {
+	if !f.results.items.Spilled() {
+		return nil
+	}
+	locate := func(cells []int32) aggregate.Source { return f.itemsOf(whole.keys.Keys(), cells, whole.end) }
+	taken, err := f.results.items.PageIn(whole.states, cells, int64(f.store.Room()-f.grown), whole.owners, locate)
+	f.grown += int(taken)
+	return err
 }
 
 // pageInCells makes the buckets have what the store has for some rows' keys, each in the bucket

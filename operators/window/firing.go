@@ -108,7 +108,11 @@ func inOrder(rows view) []int32 {
 
 func (f *fixed) emitRevisions(whole *bucket, cells []int32, why firing) error {
 	f.list(whole.group)
-	f.willChange(whole.group, cells)
+	if f.willChange(whole.group, cells); why != onTime {
+		if err := f.pageInItems(whole, cells); err != nil {
+			return err
+		}
+	}
 	err := f.emit(view{whole.group, cells}, whole.end, why)
 	for _, cell := range cells {
 		whole.revisions[cell]++

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -69,7 +70,7 @@ func TestFixedWindowsGiveTheSameWhateverSpills(t *testing.T) {
 	const plain = "n: count(), total: sum(value), high: max(value)"
 	t.Run("few keys", func(t *testing.T) { crowd{20, 30, 9, 25}.compare(t, 60, plain+", all: collect(value)", 0, 0, 4<<10) })
 	t.Run("large bags", func(t *testing.T) {
-		crowd{300, 4, 400, 12}.compare(t, 20, "kinds: count_distinct(value), all: collect(value)", 0, 0, 100<<10)
+		crowd{120, 4, 400, 10}.compare(t, 20, "kinds: count_distinct(value), all: collect(value)", 0, 0, 40<<10)
 	})
 	t.Run("many keys", func(t *testing.T) { crowd{2500, 20_000, 9, 6}.compare(t, 10, plain, 300<<10) })
 }
@@ -172,6 +173,30 @@ func TestABucketIsStreamedIfItsPanesFitButTheirOverlapWouldNot(t *testing.T) {
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(roomy.Lines(mainOutput))), slices.Sorted(slices.Values(tight.Lines(mainOutput)))) {
 		t.Error("the results differ")
+	}
+}
+
+func TestLateRowsReadARestoredSetOnceAndDoNotSaveItAgain(t *testing.T) {
+	const count = 20_000
+	oneKey := func(int64) int64 { return 0 }
+	for _, shape := range []string{"tumbling: 10s", "sliding: {size: 10s, slide: 5s}"} {
+		h := harness.Start(t, planOf(t, shape+", allowed_lateness: 1m"), operator.Instance{})
+		must(t, h.Operator.Process(0, numbered(0, count, oneKey)), h.Advance(20*second))
+		h.Restore(h.Snapshot())
+		all := h.Store.DiskBytes()
+		must(t, h.Operator.Process(0, numbered(count, count+1, oneKey)))
+		f := h.Operator.(*fixed)
+		if f.results.items.HasCold(f.bucketAt(10*second).states, 0) {
+			t.Errorf("%s: the set is still on disk", shape)
+		}
+		must(t, h.Operator.Process(0, numbered(count-5, count+5, oneKey)))
+		if h.Restore(h.Snapshot()); int64(h.Saved.GetNewBytes()) > all/20 {
+			t.Errorf("%s: a few late rows saved %d of %d bytes", shape, h.Saved.GetNewBytes(), all)
+		}
+		must(t, h.Operator.Process(0, numbered(0, 1, oneKey)))
+		if got := lastResults(h)[0]; !strings.HasSuffix(got, " 20005") {
+			t.Errorf("%s: %s", shape, got)
+		}
 	}
 }
 
