@@ -149,3 +149,19 @@ func TestWrongMemoryFlagsAreRefused(t *testing.T) {
 	}
 	contains(t, w.with("KEEP=0").run(2, "validate", "job.yaml").stderr.String(), "job.yaml:4:", "keep must be 1 or more")
 }
+
+func TestStateInMoreFilesThanMayBeOpen(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.write("job.yaml", `
+operators:
+  - {id: rows, type: generator-source, rows: 100000, step: 1ms}
+  - {id: timed, type: watermark, input: rows, time: ts}
+  - {id: named, type: map, input: timed, select: {id: 'repeat("x", 100) + string(seq % 80000)'}}
+  - {id: fresh, type: dedupe, input: named, key: [id], within: 30d}
+  - {id: out, type: discard-sink, input: fresh}
+`)
+	p := w.startLimited(128, "run", "job.yaml", "--memory", "300KB")
+	p.wait(0)
+	contains(t, p.stderr.String(), "80,000 written")
+}

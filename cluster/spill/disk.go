@@ -3,6 +3,7 @@ package spill
 import (
 	"errors"
 	"os"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -11,7 +12,10 @@ import (
 
 // Disk returns the folder as state stores use it.
 func (f *Folder) Disk() *state.Disk {
-	return &state.Disk{FS: privateFiles{vfs.Default}, Folder: f.Path}
+	var openFiles syscall.Rlimit
+	// With no limit known, no file stays open.
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &openFiles)
+	return &state.Disk{FS: privateFiles{vfs.Default}, Folder: f.Path, MostOpen: int64(openFiles.Cur / 4)}
 }
 
 // privateFiles are for their owner alone, since checkpoints link to them.

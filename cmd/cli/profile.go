@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/cmd/profile"
 	"github.com/tidemark/tidemark/cmd/profile/render"
 	"github.com/tidemark/tidemark/eventtime"
@@ -24,6 +25,7 @@ type profileFlags struct {
 	delays               []string
 	rows                 int64
 	asJSON               bool
+	memory               memoryFlags
 }
 
 func profileCommand(registry *catalog.Registry) *cobra.Command {
@@ -43,8 +45,13 @@ func profileCommand(registry *catalog.Registry) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := f.memory.resolve(1, ""); err != nil {
+				return err
+			}
+			folder := spill.In(f.memory.spillFolder)
+			options.Memory, options.Disk = f.memory.claim(), folder.Disk()
 			report, err := runProfile(g, registry, options)
-			if err != nil {
+			if err = errors.Join(err, folder.Close()); err != nil {
 				return err
 			}
 			return errors.Join(f.print(report), f.writePage(report))
@@ -57,6 +64,7 @@ func profileCommand(registry *catalog.Registry) *cobra.Command {
 	flags.Int64Var(&f.rows, "rows", 0, "stop reading after this many rows")
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
 	flags.StringVar(&f.page, "html", "", "also write the report to this `file`, as a self-contained page")
+	f.memory.addTo(command)
 	return command
 }
 

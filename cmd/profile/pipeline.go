@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/builtin"
 	"github.com/tidemark/tidemark/operators/lateness"
@@ -28,6 +29,7 @@ type pipeline struct {
 	graph   *graph.Graph
 	options Options
 	job     string
+	account *memory.Account
 	// stages is by position in the graph, and has nil for operators that are left out.
 	stages []*stage
 	// path is how the rows under way have come.
@@ -49,7 +51,7 @@ type path struct {
 func newPipeline(ctx context.Context, g *graph.Graph, registry *catalog.Registry, options Options) *pipeline {
 	p := &pipeline{
 		graph: g, options: options, job: "profile-" + strings.ToLower(rand.Text()[:8]),
-		stages: make([]*stage, len(g.Nodes)), finished: make(chan outcome),
+		stages: make([]*stage, len(g.Nodes)), finished: make(chan outcome), account: options.Memory.Open(0, func() {}),
 	}
 	p.work, p.stopWork = context.WithCancel(context.WithoutCancel(ctx))
 	own, readers := builtin.Registry(), make([][]link, len(g.Nodes))
@@ -91,6 +93,7 @@ func (p *pipeline) start() error {
 		if s.node.Plan.Source != nil {
 			continue
 		}
+		s.openStore()
 		instance, err := s.node.Plan.New(s)
 		if s.fail(err); err != nil {
 			return p.err
@@ -169,6 +172,7 @@ func (p *pipeline) settle(now time.Time) {
 			}
 		}
 		s.advance(eventtime.Combine(inputs))
+		s.tendStore()
 	}
 	p.path = path{}
 }
@@ -214,6 +218,10 @@ func (p *pipeline) close() (err error) {
 		if closer, ok := s.instance.(io.Closer); ok {
 			err = errors.Join(err, guard(closer.Close))
 		}
+		if s.store != nil {
+			err = errors.Join(err, s.store.Close())
+		}
 	}
+	p.account.Close()
 	return err
 }

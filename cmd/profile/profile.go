@@ -13,10 +13,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/internal/panics"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/runtime/catalog"
 	"github.com/tidemark/tidemark/runtime/graph"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // DefaultSample is how long sources that do not end are read for, unless Options set a limit.
@@ -30,6 +32,10 @@ type Options struct {
 	// For and Rows limit the reading of every source but a lookup's table.
 	For  time.Duration
 	Rows int64
+
+	// Memory and Disk are for the state of lookups' tables and of users' operators.
+	Memory *memory.Ledger
+	Disk   *state.Disk
 
 	Stdin io.Reader
 	// Sampling, if set, is told of the sources that may never end, before they are read.

@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/builtin"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 const epoch = 1_700_000_000
@@ -45,6 +47,8 @@ func profileJob(t *testing.T, operators string, files []string, options Options,
 	must(t, err)
 	options.Keep, err = ParseShare("99.9%")
 	must(t, err)
+	// So little that all state spills.
+	options.Memory, options.Disk = memory.NewLedger(4<<10), state.MemoryDisk()
 	report, err := Run(t.Context(), g, registry, options)
 	must(t, err)
 	return report

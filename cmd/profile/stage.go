@@ -11,6 +11,7 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/graph"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // stage is one operator of a pipeline, and its operator.Context.
@@ -22,6 +23,8 @@ type stage struct {
 	readers             []link
 	// instance is nil for a source.
 	instance operator.Operator
+	store    *state.Store
+	host     storeHost
 	// rule is set if it judges lateness, and timeline if it is an assigner.
 	rule     *lateness.Rule
 	timeline *timeline

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/cmd/profile"
+	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // timesOf drafts a job and profiles it. It returns the job, and "ROWS EARLIEST LATEST" of the rows that reach its window.
@@ -29,7 +31,7 @@ func timesOf(t *testing.T, request Request, content string) (*Job, string) {
 		t.Fatal(err)
 	}
 	all, _ := profile.ParseShare("100%")
-	report, err := profile.Run(t.Context(), g, registry, profile.Options{Keep: all})
+	report, err := profile.Run(t.Context(), g, registry, profile.Options{Keep: all, Memory: memory.NewLedger(1 << 30), Disk: state.MemoryDisk()})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, job.Text)
 	}

@@ -70,7 +70,7 @@ func (h *Harness) ContinueSnapshot() (done bool) {
 
 // EndSnapshot returns the state as it was at BeginSnapshot.
 func (h *Harness) EndSnapshot() (_ []operator.Table, err error) {
-	s, host := h.saving, storeHost{h}
+	s, host := h.saving, storeHost{&h.deferred, h}
 	if s == nil {
 		return nil, nil
 	}

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"google.golang.org/protobuf/proto"
@@ -34,7 +33,7 @@ type storage struct {
 	folder      checkpoint.MemoryStore
 	checkpoints uint64
 	saving      *saving
-	work        []func()
+	deferred    state.Deferred
 	failure     error
 }
 
@@ -90,11 +89,11 @@ func (h *Harness) openStore(tables []operator.Table) {
 	snapshot := checkpoint.Snapshot{Store: h.folder.Sub(checkpoint.Folder(h.checkpoints)), Manifest: &pb.Manifest{Operators: []*pb.OperatorState{saved}}}
 	const plenty = 1 << 40
 	h.account = memory.NewLedger(cmp.Or(h.Budget, plenty)).Open(0, func() {})
-	h.saving, h.work, h.failure = nil, nil, nil
+	h.saving, h.deferred, h.failure = nil, state.Deferred{}, nil
 	h.Store = state.New(state.Config{
 		Instance: h.instance, Disk: disk, Memory: h.account, Checkpoints: h.folder,
 		Restore: snapshot.RestoreOf(h.instance.Operator, true, h.instance.Index, h.instance.Parallelism),
-	}, storeHost{h})
+	}, storeHost{&h.deferred, h})
 }
 
 func (h *Harness) faultIf(write bool) error {
@@ -114,25 +113,13 @@ func (h *Harness) Spill() error {
 
 // Tidy does all the store's work that is waiting, such as compaction.
 func (h *Harness) Tidy() error {
-	storeHost{h}.WaitUntil(func() bool { return len(h.work) == 0 })
+	h.deferred.Finish()
 	return h.failure
 }
 
-type storeHost struct{ h *Harness }
-
-func (s storeHost) Beside(work func(context.Context) error, done func(error)) {
-	s.h.work = append(s.h.work, func() { done(work(context.Background())) })
-}
-
-func (s storeHost) WaitUntil(condition func() bool) {
-	for h := s.h; !condition(); {
-		if len(h.work) == 0 {
-			h.t.Fatal("the store waits for nothing")
-		}
-		next := h.work[0]
-		h.work[0], h.work = nil, h.work[1:]
-		next()
-	}
+type storeHost struct {
+	*state.Deferred
+	h *Harness
 }
 
 func (s storeHost) FinishSnapshot() {
@@ -142,4 +129,3 @@ func (s storeHost) FinishSnapshot() {
 }
 
 func (s storeHost) Fail(err error) { s.h.failure = err }
-func (s storeHost) Nudge()         {}

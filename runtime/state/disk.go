@@ -18,12 +18,15 @@ type Disk struct {
 	Folder func() (string, error)
 	// ReadsInPlace leaves restored files in their checkpoint.
 	ReadsInPlace bool
-	numbered     atomic.Uint64
+	// MostOpen is how many files may stay open between reads.
+	MostOpen int64
+	opened   atomic.Int64
+	numbered atomic.Uint64
 }
 
 // MemoryDisk returns one for tests.
 func MemoryDisk() *Disk {
-	return &Disk{FS: vfs.NewMem(), Folder: func() (string, error) { return "/", nil }}
+	return &Disk{FS: vfs.NewMem(), MostOpen: 16, Folder: func() (string, error) { return "/", nil }}
 }
 
 func (d *Disk) newPath(owner string) (string, error) {

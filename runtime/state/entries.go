@@ -44,10 +44,12 @@ func (f *file) open(ctx context.Context, l *layout, pool *block.BufferPool) (*en
 		err = fmt.Errorf("cannot read %s: %w", f.name(), err)
 	}
 	if err != nil {
-		_ = opened.close()
+		f.readers--
+		_ = opened.iterator.Close()
 		return nil, errors.Join(err, reader.Close())
 	}
 	f.reader, opened.translation = reader, f.translation
+	f.store.Disk.opened.Add(1)
 	return opened, nil
 }
 
@@ -58,6 +60,7 @@ func (f *file) iterate(ctx context.Context, reader *sstable.Reader, pool *block.
 	if err != nil {
 		return nil, f.explain(err)
 	}
+	f.readers++
 	return &entries{file: f, translation: f.translation, iterator: iterator}, nil
 }
 
@@ -89,5 +92,5 @@ func (e *entries) next() bool {
 
 // close returns the error, if any, that ended the entries.
 func (e *entries) close() error {
-	return e.file.explain(cmp.Or(e.iterator.Error(), e.iterator.Close()))
+	return cmp.Or(e.file.explain(cmp.Or(e.iterator.Error(), e.iterator.Close())), e.file.leave())
 }

@@ -48,6 +48,8 @@ type file struct {
 	source      *source
 	reader      *sstable.Reader
 	translation *translation
+	// readers counts the open entries.
+	readers int
 }
 
 func bound(key []byte) []byte { return key[:min(len(key), boundBytes)] }
@@ -97,12 +99,21 @@ func (f *file) explain(err error) error {
 	return nil
 }
 
-// close lets go of the open file, which nothing may be reading. The next read opens it again.
-func (f *file) close() (err error) {
+// leave ends a read. The file stays open for the next, unless too many are.
+func (f *file) leave() error {
 	f.lock.Lock()
 	defer f.lock.Unlock()
+	if f.readers--; f.readers > 0 || f.store.Disk.opened.Load() <= f.store.Disk.MostOpen {
+		return nil
+	}
+	return f.close()
+}
+
+// close needs the lock.
+func (f *file) close() (err error) {
 	if f.reader != nil {
 		err = f.reader.Close()
+		f.store.Disk.opened.Add(-1)
 	}
 	f.reader, f.source = nil, nil
 	return err
@@ -110,7 +121,9 @@ func (f *file) close() (err error) {
 
 func (f *file) remove() error {
 	f.dropFilter()
+	f.lock.Lock()
 	err := f.close()
+	f.lock.Unlock()
 	if path := f.path.Swap(nil); path != nil {
 		if failed := f.store.Disk.FS.Remove(*path); !errors.Is(failed, fs.ErrNotExist) {
 			err = errors.Join(err, disk.WriteError(*path, failed))
