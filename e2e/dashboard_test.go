@@ -62,8 +62,8 @@ func TestTheDashboardRunsAJobOnACluster(t *testing.T) {
 	b.see(`[aria-label="Late rows"] td`, regexp.QuoteMeta(markup))
 	b.see(".warnings", "late")
 	b.see(`[aria-label="Accounts"] tr`, `counts\s+[1-9]`)
-	b.see(`[aria-label="Accounts"] tr`, `Memory\s+Disk.*counts[^\n]*B\s+[^\n]*B`)
-	b.see(`[aria-label="Checkpoints"] tr`, `New\s+Total.*#\d[^\n]*B\s+[^\n]*B`)
+	b.see(`[aria-label="Accounts"] tr`, `Memory\s+Disk.*counts[\s\d,.]+ k?B\s+[\d.]+ k?B`)
+	b.see(`[aria-label="Checkpoints"] tr`, `New\s+Total.*#\d[^#]*\d k?B\s+[\d.]+ k?B`)
 	b.expect("0", `document.querySelectorAll("main img").length`)
 
 	// A link to an operator is followed by keyboard, and survives a reload.

@@ -6,7 +6,7 @@ import (
 )
 
 // EditionsTable has the number of the job's edition under an empty name, and under each call's
-// text the edition since which the job has had it. An edit that adds a call starts a new edition.
+// stored name the edition since which the job has had it. An edit that adds a call starts a new edition.
 const EditionsTable = "editions"
 
 var editionsSchema = batch.Schema{{Name: "call", Type: batch.String}, {Name: "since", Type: batch.Int}}
@@ -20,7 +20,7 @@ func editionRows(edition int64, calls []string, since []int64) *batch.Batch {
 	rows := batch.New(editionsSchema)
 	rows.Columns[0].AppendString("")
 	for _, call := range calls {
-		rows.Columns[0].AppendString(call)
+		rows.Columns[0].AppendString(storedName(call))
 	}
 	rows.Len, rows.Columns[1].Ints = len(calls)+1, append([]int64{edition}, since...)
 	return rows
@@ -42,7 +42,7 @@ func newEditions(calls []*Call, saved []*batch.Batch) editions {
 	}
 	e := editions{current: known[""]}
 	for _, call := range calls {
-		since, had := known[call.String()]
+		since, had := known[storedName(call.String())]
 		if !had && len(known) > 0 {
 			since, e.current = known[""]+1, known[""]+1
 		}

@@ -38,7 +38,7 @@ func (s *Stored) OpenItems(store *state.Store, owner state.Spec) *Items {
 }
 
 func (k *bagKind) tableOf(spec state.Spec, call *Call) state.Spec {
-	spec.Name, spec.Schema, spec.After = spec.Name+" "+call.String(), slices.Clip(spec.Schema), slices.Clip(spec.After)
+	spec.Name, spec.Schema, spec.After = spec.Name+" "+storedName(call.String()), slices.Clip(spec.Schema), slices.Clip(spec.After)
 	for i, field := range k.item {
 		spec.After, spec.Schema = append(spec.After, len(spec.Schema)), append(spec.Schema, batch.Field{Name: "item " + strconv.Itoa(i), Type: field.Type})
 	}

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
@@ -19,20 +21,26 @@ type Stored struct {
 	starts []int
 }
 
+// storedName is a digest of a call's text, which may hold a password.
+func storedName(call string) string {
+	digest := sha256.Sum256([]byte(call))
+	return hex.EncodeToString(digest[:12])
+}
+
 // NewStored takes calls that all differ, and what was saved as EditionsTable.
 func NewStored(calls []*Call, saved []*batch.Batch) *Stored {
 	s := &Stored{editions: newEditions(calls, saved), calls: calls, starts: []int{0}}
 	for _, call := range calls {
-		state := call.New()
+		state, name := call.New(), storedName(call.String())
 		for i, column := range state.Save(nil) {
 			part := strconv.Itoa(i)
 			if i < len(call.stateNames) {
 				part = call.stateNames[i]
 			}
-			s.schema = append(s.schema, batch.Field{Name: call.String() + " " + part, Type: column.Type})
+			s.schema = append(s.schema, batch.Field{Name: name + " " + part, Type: column.Type})
 		}
 		if _, isBag := state.(*bags); isBag {
-			s.schema = append(s.schema, batch.Field{Name: call.String() + " weight", Type: batch.Int})
+			s.schema = append(s.schema, batch.Field{Name: name + " weight", Type: batch.Int})
 		}
 		s.starts = append(s.starts, len(s.schema))
 	}
