@@ -7,10 +7,13 @@ import (
 	"github.com/tidemark/tidemark/internal/prefetch"
 )
 
+// fired reports whether a session is kept only for late rows.
+func (s *sessions) fired(number int32) bool { return s.revised() && s.histories[number].fired }
+
 // deadline returns the time that the watermark must pass for a session to fire
 // or, if it has, to be dropped.
 func (s *sessions) deadline(number int32) int64 {
-	if s.revised() && s.histories[number].fired {
+	if s.fired(number) {
 		return s.Nodes[number].End + s.lateness
 	}
 	return s.Nodes[number].End
@@ -111,7 +114,7 @@ func (s *sessions) fire(until, expired int64) (fitted bool, err error) {
 	s.saveSessions(s.due)
 	firing := s.due[:0]
 	for _, number := range s.due {
-		if !s.revised() || !s.histories[number].fired {
+		if !s.fired(number) {
 			firing = append(firing, number)
 		}
 		switch kept := s.Nodes[number].End + s.lateness; {

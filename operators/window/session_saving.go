@@ -108,7 +108,7 @@ func (s *sessions) identify(numbers []int32, serial int64) sessionChanges {
 		if stored.id == 0 {
 			*stored = piece{(serial+int64(number))*keys.Groups + int64(group), one.Start, unindexed}
 		}
-		if stored.due == unindexed && (!s.revised() || !s.histories[number].fired || s.keepsItems) {
+		if stored.due == unindexed && (!s.fired(number) || s.keepsItems) {
 			changes.index, stored.due = append(changes.index, number), s.deadline(number)
 		}
 		if s.early > 0 && s.histories[number].changed {

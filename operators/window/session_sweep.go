@@ -3,15 +3,20 @@ package window
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // sweepPays reports whether so much is due that reading all pieces is quicker than fetching those.
-// Sessions with revisions are never swept: they are stored whole, and stay after they fire.
+// Sessions with revisions stay after they fire, and so are swept only at the end of time.
 func (s *sessions) sweepPays() bool {
-	return s.horizon < s.watermark && !s.revised() && s.pieces.SpilledBytes() > int64(s.pageBytes) && s.index.ShareBefore(s.watermark) >= 0.5
+	if s.revised() && s.watermark != eventtime.End {
+		return false
+	}
+	return s.horizon < s.watermark && s.pieces.SpilledBytes() > int64(s.pageBytes) && s.index.ShareBefore(s.watermark) >= 0.5
 }
 
 // consolidate sweeps if sessions have come to be in many pieces each. The pieces are in
@@ -102,6 +107,7 @@ func (s *sessions) settle(below int) error {
 	for _, number := range due {
 		s.drop(number)
 	}
+	due = slices.DeleteFunc(due, s.fired)
 	if err = cmp.Or(err, s.emit(due, onTime), s.deleteRetired()); err == nil {
 		s.compact(s.spec)
 	}
