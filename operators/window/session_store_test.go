@@ -180,7 +180,7 @@ func TestSpilledSessionsCloseExactlyAndFreeTheDisk(t *testing.T) {
 				t.Errorf("%s, %s: it shows no session after a restore", name, text)
 			}
 			for watermark := int64(500); watermark < 4*count*second; watermark += watermark / 2 {
-				if must(t, l.Advance(second + watermark)); l.Store.Measure() > budget {
+				if must(t, l.Advance(second+watermark)); l.Store.Measure() > budget {
 					t.Fatalf("%s, %s: it holds %d bytes", name, text, l.Store.Measure())
 				}
 			}
