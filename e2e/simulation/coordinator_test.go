@@ -80,7 +80,8 @@ func (a *attempt) committed() bool {
 func (w *world) start() {
 	partitions, err := jobs.ListPartitions(w.t.Context(), w.job)
 	w.must(err)
-	w.must(w.latest.Fits(w.job))
+	_, err = w.latest.Carry(w.job, nil)
+	w.must(err)
 	w.attempts++
 	w.unclosed++
 	a := &attempt{graph: w.job, hosts: make([][]*host, len(w.job.Nodes)), from: w.latest, control: task.Control{Drain: w.draining}, accounts: map[string]*memory.Account{}}

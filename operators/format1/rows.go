@@ -6,41 +6,22 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
-	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // wholeRows reads in chunks a table that had the columns in a setting of Plan.Shape. It gives
 // rows with the columns that are now wanted, and apart from those the ones that followed.
 func wholeRows(ctx operator.Context, table, setting string, wanted batch.Schema) iter.Seq2[*batch.Batch, []batch.Column] {
-	saved, known := checkpoint.SavedColumns(state.Of(ctx).Restore.Shape()[setting])
-	if !known {
-		saved = wanted
-	}
+	saved := state.Of(ctx).SavedColumns(setting, wanted)
 	return func(yield func(*batch.Batch, []batch.Column) bool) {
 		for _, part := range ctx.Restored(table) {
 			for rows := range held.Chunks(part.Columns, held.All(part), ctx.Instance().BatchRows) {
 				chunk := part.Take(rows)
 				following := chunk.Columns[len(saved):]
-				if chunk.Columns = columnsByName(chunk, saved, wanted); !yield(chunk, following) {
+				if chunk.Columns = state.ColumnsByName(chunk, saved, wanted); !yield(chunk, following) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// columnsByName returns the wanted columns of some rows, with nulls for those that they were saved without.
-func columnsByName(rows *batch.Batch, saved, wanted batch.Schema) []batch.Column {
-	columns := batch.New(wanted).Columns
-	for i, field := range wanted {
-		if position := saved.Index(field.Name); position >= 0 {
-			columns[i] = rows.Columns[position]
-			continue
-		}
-		for range rows.Len {
-			columns[i].AppendNull()
-		}
-	}
-	return columns
 }

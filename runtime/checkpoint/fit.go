@@ -79,12 +79,6 @@ func refusals(verdicts []Verdict) error {
 
 func (v Verdict) misfits() bool { return v.Fate == Refused || v.Fate == Kept && v.Outcome != "" }
 
-// Fits refuses a job that would lose or misread any of the saved state.
-func (s Snapshot) Fits(g *graph.Graph) error {
-	_, err := s.Carry(g, nil)
-	return err
-}
-
 // Without leaves out the state of these operators.
 func (s Snapshot) Without(ids []string) (Snapshot, error) {
 	if len(ids) == 0 || s.Manifest == nil {

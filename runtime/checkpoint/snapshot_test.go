@@ -161,8 +161,7 @@ func TestASavepointOutlivesItsCheckpoint(t *testing.T) {
 
 func TestStateThatDoesNotFitIsRefusedUnlessDiscarded(t *testing.T) {
 	snapshot := save(t, newMemory(), 10)
-	must(t, snapshot.Fits(&graph.Graph{Nodes: []*graph.Node{window(7)}}))
-	without, err := snapshot.Without([]string{"stats"})
+	_, err := snapshot.Carry(&graph.Graph{Nodes: []*graph.Node{window(7)}}, nil)
 	must(t, err)
 	for cause, edit := range map[string]func(*graph.Node){
 		"which the job no longer has":            func(n *graph.Node) { n.ID = "renamed" },
@@ -172,8 +171,10 @@ func TestStateThatDoesNotFitIsRefusedUnlessDiscarded(t *testing.T) {
 	} {
 		edited := &graph.Graph{Nodes: []*graph.Node{window(2)}}
 		edit(edited.Nodes[0])
-		wantError(t, snapshot.Fits(edited), cause, "--discard-state stats")
-		must(t, without.Fits(edited))
+		_, err = snapshot.Carry(edited, nil)
+		wantError(t, err, cause, "--discard-state stats")
+		_, err = snapshot.Carry(edited, []string{"stats"})
+		must(t, err)
 	}
 	_, err = snapshot.Without([]string{"stat"})
 	wantError(t, err, `did you mean "stats"?`)
