@@ -52,7 +52,8 @@ func (m *mapCell[K, V]) keep(key K, l slot[V]) {
 		m.slots = map[K]slot[V]{}
 	}
 	// A float's two zeros are one key, which comes back from the store as the positive one.
-	if zero := *new(K); key == zero {
+	var zero K
+	if key == zero {
 		key = zero
 	}
 	m.slots[key] = l
