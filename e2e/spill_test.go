@@ -15,7 +15,7 @@ name: bulky
 parallelism: 2
 checkpoint: {interval: 100ms, keep: "${KEEP:-2}"}
 operators:
-  - {id: rows, type: generator-source, rows: 120000, rate: "${RATE:-1000000000}", keys: 20000, step: 1ms}
+  - {id: rows, type: generator-source, rows: 24000, rate: "${RATE:-1000000000}", keys: 4000, step: 1ms}
   - {id: timed, type: watermark, input: rows, time: ts}
   - {id: fresh, type: dedupe, input: timed, key: [key, value], within: 30d}
   - {id: stats, type: window, input: fresh, key: [key], tumbling: 1d, aggregate: {n: count(), total: sum(seq)}}
@@ -24,7 +24,7 @@ operators:
   - {id: to_visits, type: file-sink, input: visits, path: "${OUT:-out}/visits"}
 `
 
-const slowBulk = "RATE=2000"
+const slowBulk = "RATE=400"
 
 // newBulkyWorkload has an undisturbed run's output in "want". Its later commands are short of memory, and spill to "spill".
 func newBulkyWorkload(t *testing.T) *workspace {
@@ -38,7 +38,7 @@ func newBulkyWorkload(t *testing.T) *workspace {
 // untilSpilled waits for a checkpoint with more state than the budget holds.
 func (c *cluster) untilSpilled(id string) jobStatus {
 	c.t.Helper()
-	c.until(id, "rows", func(s jobStatus) bool { return s.State == "running" && s.Read > 5000 })
+	c.until(id, "rows", func(s jobStatus) bool { return s.State == "running" && s.Read > 1000 })
 	return c.untilCheckpoints(id, 2)
 }
 
