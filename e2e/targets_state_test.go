@@ -25,7 +25,7 @@ import (
 const overBudgetJob = `operators:
   - {id: rows, type: generator-source, rows: %d, partitions: 2, step: 1ms}
   - {id: timed, type: watermark, input: rows, time: ts}
-  - {id: named, type: map, input: timed, select: {id: '"id-" + string(seq %% %d)', seq: seq}}
+  - {id: named, type: map, input: timed, keep: [seq], set: {id: '"id-" + string(seq %% %d)'}}
   - %s
   - {id: totals, type: window, input: large, tumbling: 3650d, aggregate: {results: count(), total: sum(seq)}}
   - {id: out, type: file-sink, input: totals, path: out}
