@@ -74,6 +74,10 @@ func TestASavepointIsMovedAndNeededOnlyUntilTheFirstCheckpoint(t *testing.T) {
 
 	second := submit("--from", "moved", "--parallelism", "3")
 	c.until(second, "a checkpoint", func(s jobStatus) bool { return strings.Contains(s.Checkpoint.Location, second) })
+	// Removing them would not show whether the job's files are the same ones.
+	for _, file := range c.glob("moved/*") {
+		must(t, os.Truncate(file, 0))
+	}
 	must(t, os.RemoveAll(c.path("moved")))
 	c.run(0, "rescale", second, "1")
 	c.run(0, "suspend", second)

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"syscall"
@@ -20,6 +21,14 @@ func (f *Folder) Disk() *state.Disk {
 
 // privateFiles are for their owner alone, since checkpoints link to them.
 type privateFiles struct{ vfs.FS }
+
+// Link refuses a symbolic link, whose target may go, or be another from here.
+func (p privateFiles) Link(existing, path string) error {
+	if info, err := os.Lstat(existing); err != nil || !info.Mode().IsRegular() {
+		return cmp.Or(err, errors.ErrUnsupported)
+	}
+	return p.FS.Link(existing, path)
+}
 
 func (p privateFiles) Create(path string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := p.FS.Create(path, category)

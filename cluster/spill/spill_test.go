@@ -59,6 +59,17 @@ func TestAFolderThatIsReplacedIsNotUsedAgain(t *testing.T) {
 	must(t, folder.Close())
 }
 
+func TestOnlyAFileItselfIsLinked(t *testing.T) {
+	saved, spilled := t.TempDir(), t.TempDir()
+	must(t, os.WriteFile(saved+"/file", nil, 0o600))
+	must(t, os.Symlink("file", saved+"/symbolic"))
+	files := In(spilled).Disk().FS
+	must(t, files.Link(saved+"/file", spilled+"/first"))
+	if files.Link(saved+"/symbolic", spilled+"/second") == nil {
+		t.Error("the spill folder has a link that leads nowhere")
+	}
+}
+
 func TestProcessesThatStartTogetherKeepTheirFolders(t *testing.T) {
 	parent := t.TempDir()
 	var starts sync.WaitGroup

@@ -10,8 +10,8 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-// leastLinked is the size from which a hard link saves enough to be worth sharing a file's fate.
-const leastLinked = 4 << 20
+// LeastLinked is the size from which a hard link saves enough to be worth sharing a file's fate.
+const LeastLinked = 4 << 20
 
 // CopyTo makes a savepoint in an empty folder, and checks every file on the way. If it fails, it takes back what it wrote.
 func (s Snapshot) CopyTo(ctx context.Context, folder Store) (err error) {
@@ -52,7 +52,7 @@ func (s Snapshot) CopyTo(ctx context.Context, folder Store) (err error) {
 func copyFile(ctx context.Context, to, from Store, listed *pb.StateFile) error {
 	_, isLocal := from.(Linker)
 	linker, links := to.(Linker)
-	if isLocal && links && listed.GetSize() >= leastLinked && linker.Link(listed.GetName(), from.Location(listed.GetName())) == nil {
+	if isLocal && links && listed.GetSize() >= LeastLinked && linker.Link(listed.GetName(), from.Location(listed.GetName())) == nil {
 		return Copy(ctx, io.Discard, from, listed)
 	}
 	return readChecked(ctx, from, listed, func(content Content) error { return to.Put(ctx, listed.GetName(), content) })

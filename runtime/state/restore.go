@@ -72,7 +72,7 @@ func (t *Table) restoreRuns(saved []*pb.Run, old checkpoint.Predecessor) (runs [
 				size: int64(listed.GetFile().GetSize()), checksum: listed.GetFile().GetChecksum(), first: listed.GetFirst(), last: listed.GetLast(),
 				rows: int64(listed.GetRows()), deletions: int64(listed.GetDeletions()), expiries: listed.GetExpiries(),
 			}
-			if s.Checkpoints != nil && f.listed.GetPooled() && f.origin.Location("") == checkpoint.Pool(s.Checkpoints).Location("") {
+			if f.isFromOwnPool() {
 				f.pooled = f.listed.GetName()
 			}
 			if f.lastExpiry() >= r.floor && (!t.layout.byHash() || keys.Group(hashOf(f.first)) <= r.lastGroup) {
@@ -157,9 +157,15 @@ func (s *Store) afterFetching(next func()) {
 	}
 }
 
+func (f *file) isFromOwnPool() bool {
+	job := f.store.Checkpoints
+	return job != nil && f.listed.GetPooled() && f.origin.Location("") == checkpoint.Pool(job).Location("")
+}
+
+// fetch copies a savepoint's small files, since the job's checkpoints would otherwise share their fate.
 func (f *file) fetch(ctx context.Context) error {
 	s := f.store
-	if _, local := f.origin.(checkpoint.Linker); local {
+	if _, local := f.origin.(checkpoint.Linker); local && (f.isFromOwnPool() || f.size >= checkpoint.LeastLinked) {
 		path, err := s.Disk.newPath(s.Instance.Operator)
 		if err != nil {
 			return err
