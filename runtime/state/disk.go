@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -51,6 +52,8 @@ func (d *Disk) open(path string, size int64) (checkpoint.File, error) {
 	}
 	return spilledFile{handle, path, size}, nil
 }
+
+var errNotAsWritten = errors.New("it is not as it was written")
 
 func lostError(path string, err error) error {
 	return fmt.Errorf("cannot read the spilled state %s: %w; see that nothing else uses that folder, then resume the job", path, disk.WithoutPath(err))

@@ -93,10 +93,13 @@ func (f *file) explain(err error) error {
 	if failed, ok := errors.AsType[readError](err); ok {
 		return failed.error
 	}
-	if err != nil {
-		return &checkpoint.DamageError{File: f.name(), Cause: "a block in it does not match its checksum"}
+	switch {
+	case err == nil:
+		return nil
+	case f.origin == nil:
+		return lostError(f.name(), errNotAsWritten)
 	}
-	return nil
+	return &checkpoint.DamageError{File: f.name(), Cause: "a block in it does not match its checksum"}
 }
 
 // leave ends a read. The file stays open for the next, unless too many are.

@@ -1,11 +1,14 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
@@ -104,14 +107,20 @@ func (t *Table) describe(floor int64) *pb.StoredTable {
 	return stored
 }
 
-func (f *file) upload(ctx context.Context, pool checkpoint.Store) error {
+func (f *file) upload(ctx context.Context, pool checkpoint.Store) (err error) {
 	path := *f.path.Load()
-	if linker, local := pool.(checkpoint.Linker); local && linker.Link(f.pooled, path) == nil {
-		return nil
-	}
 	handle, err := f.store.Disk.FS.Open(path)
 	if err != nil {
 		return lostError(path, err)
 	}
-	return errors.Join(pool.Put(ctx, f.pooled, io.NewSectionReader(handle, 0, f.size)), handle.Close())
+	defer func() { err = errors.Join(err, handle.Close()) }()
+	// A checkpoint with a damaged file would soon replace all the sound ones.
+	var sum xxh3.Hasher
+	if _, err := io.Copy(&sum, io.NewSectionReader(handle, 0, f.size)); err != nil || sum.Sum64() != f.checksum {
+		return lostError(path, cmp.Or(err, errNotAsWritten))
+	}
+	if linker, local := pool.(checkpoint.Linker); local && linker.Link(f.pooled, path) == nil {
+		return nil
+	}
+	return pool.Put(ctx, f.pooled, io.NewSectionReader(handle, 0, f.size))
 }

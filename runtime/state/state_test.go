@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
@@ -153,6 +155,24 @@ func TestADamagedFileIsNamedAndNeverCheckpointed(t *testing.T) {
 			t.Fatalf("reading with byte %d changed: %v", at, err)
 		}
 		content[at] ^= 0x10
+	}
+}
+
+func TestADamagedSpillIsNamedAndNeverCheckpointed(t *testing.T) {
+	h := launch(t, byKey, 1, harness.Limits{}, nil)[0]
+	must(t, errors.Join(tableOf(h).Put(numbered(0, 500)), h.Spill()))
+	names, err := h.Store.Disk.FS.List("/")
+	must(t, err)
+	spilled, err := h.Store.Disk.FS.OpenReadWrite("/"+names[0], vfs.WriteCategoryUnspecified)
+	must(t, err)
+	_, err = spilled.WriteAt([]byte("damage"), 1000)
+	must(t, errors.Join(err, spilled.Close()))
+	_, unread := readAll(tableOf(h).Scan())
+	_, unsaved := h.TrySnapshot()
+	for _, err := range []error{unread, unsaved} {
+		if err == nil || !strings.Contains(err.Error(), names[0]) || !strings.Contains(err.Error(), "resume the job") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 
