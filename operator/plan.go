@@ -145,11 +145,29 @@ type Plan struct {
 	// Adapt has an entry for each setting in Shape that may change. It is given the saved text, and
 	// says in a sentence what becomes of the state, or else why this change is refused too.
 	Adapt map[string]func(saved string) (outcome string, allowed bool)
+	// Holding is for an operator that holds rows back. Without it, one that has a key or needs
+	// time is taken to hold them for any length of time, and any other to keep their times.
+	Holding *Holding
 	// Rehearsed means that New may refuse saved state. validate --from then calls it too, with
 	// Instance.Rehearsal set, and closes what it makes. It must then touch nothing outside the process.
 	Rehearsed bool
 	// Destination is set for a sink that writes somewhere lasting.
 	Destination *Destination
+}
+
+// Holding tells how long the nulls that an edit puts in held rows go on coming out, so
+// that a new aggregate downstream gives no number from part of a window's rows.
+type Holding struct {
+	// Tables names those that have the rows, with their times as Times or as the expiry.
+	Tables []string
+	// Reach gives the latest time of a result that a row at or before this time can be part of.
+	// It is nil if there is no bound.
+	Reach func(time int64) int64
+	// AddsAggregate is set for an operator that folds rows into windows, whose ends are then the times in
+	// Tables. It reports whether there is an aggregate that the saved text of a setting in Shape lacks.
+	AddsAggregate func(setting, saved string) bool
+	// Ends, if set, reads the times from the rows of a Table.
+	Ends func(saved *batch.Batch) []int64
 }
 
 // SourcePlan is the part of a Plan that only sources have.

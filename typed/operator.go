@@ -135,7 +135,11 @@ func (b *Builder) plan() *operator.Plan {
 	}
 	plan.NeedsExtent = stream.Timed
 	plan.Shape, plan.Adapt = map[string]string{}, map[string]func(string) (string, bool){}
-	plan.Rehearsed = true
+	plan.Rehearsed, plan.Holding = true, &operator.Holding{}
+	// Only timers and OnWatermark emit at another time than a row's.
+	if b.onWatermark == nil && !slices.ContainsFunc(b.states, func(s *keyedState) bool { return s.timer != nil }) {
+		plan.Holding.Reach = func(at int64) int64 { return at }
+	}
 	for i, input := range b.inputs {
 		schema := b.streams[i].Schema
 		plan.Routes = append(plan.Routes, operator.Route{Key: input.key})
@@ -144,6 +148,7 @@ func (b *Builder) plan() *operator.Plan {
 			plan.Outputs = append(plan.Outputs, lateness.Output(b.lateName(i), b.streams[i], stream.Bounded))
 			setting := waitingSetting(b.inputNames[i])
 			plan.Shape[setting], plan.Adapt[setting] = schema.String(), state.AdaptColumns(schema)
+			plan.Holding.Tables = append(plan.Holding.Tables, waitingPrefix+b.inputNames[i])
 		}
 	}
 	return plan

@@ -16,6 +16,9 @@ func carry(ctx context.Context, snapshot checkpoint.Snapshot, g *graph.Graph, di
 	carried, err := snapshot.Carry(g, discard)
 	if err == nil && carried.Discarded == nil {
 		err = rehearse(ctx, g, carried, func(id string) bool { return slices.Contains(discard, id) })
+		if err == nil {
+			return carried, carried.ExplainNulls(ctx, g)
+		}
 		if _, refused := errors.AsType[Refusal](err); !refused {
 			return carried, err
 		}
@@ -28,7 +31,7 @@ func carry(ctx context.Context, snapshot checkpoint.Snapshot, g *graph.Graph, di
 	if err != nil {
 		return carried, Refusal{err}
 	}
-	return carried, nil
+	return carried, carried.ExplainNulls(ctx, g)
 }
 
 // rehearse amends the verdicts of the chosen operators that would refuse their state only as they start.

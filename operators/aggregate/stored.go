@@ -27,9 +27,10 @@ func storedName(call string) string {
 	return hex.EncodeToString(digest[:12])
 }
 
-// NewStored takes calls that all differ, and what was saved as EditionsTable.
-func NewStored(calls []*Call, saved []*batch.Batch) *Stored {
-	s := &Stored{editions: newEditions(calls, saved), calls: calls, starts: []int{0}}
+// NewStored takes calls that all differ, and what was saved as EditionsTable. Calls that
+// are new give no result for windows that start by nullsUntil.
+func NewStored(calls []*Call, saved []*batch.Batch, nullsUntil int64) *Stored {
+	s := &Stored{editions: newEditions(calls, saved, nullsUntil), calls: calls, starts: []int{0}}
 	for _, call := range calls {
 		state, name := call.New(), storedName(call.String())
 		for i, column := range state.Save(nil) {

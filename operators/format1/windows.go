@@ -120,3 +120,8 @@ func (w Window) Fixed(key batch.Schema, stored *aggregate.Stored, usePanes, useB
 	}
 	return read("fired", useBuckets, 1)
 }
+
+// LastEnds reads the end of each pane's last bucket, in a window whose key has this many columns.
+func LastEnds(keyColumns int) func(panes *batch.Batch) []int64 {
+	return func(panes *batch.Batch) []int64 { return panes.Columns[keyColumns+1].Ints }
+}

@@ -45,6 +45,7 @@ func (s *intervalSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	plan.Span, plan.Shape["between"] = max(upper, 0)-min(lower, 0), fmt.Sprintf("[%s, %s]", lowerText, upperText)
 	plan.Adapt["between"] = func(saved string) (string, bool) { return adaptBetween(saved, lower, upper) }
+	plan.Holding.Reach = func(at int64) int64 { return at + max(upper, -lower, 0).Microseconds() }
 	if r.where != nil && (r.inputs[left].outer || r.inputs[right].outer) {
 		// The state says which rows have matched, and that decides which go out unmatched.
 		plan.Shape["where"] = r.where.String()

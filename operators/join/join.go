@@ -81,6 +81,7 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 		NeedsTime: true,
 		Shape:     map[string]string{"key": keyText(inputs), "kind": s.Kind},
 		Adapt:     map[string]func(string) (string, bool){},
+		Holding:   &operator.Holding{Tables: joinSides[:]},
 	}
 	for side, in := range inputs {
 		plan.Outputs = append(plan.Outputs, lateness.Output(in.lateName(), p.Inputs[side], bounded))

@@ -37,6 +37,7 @@ func (s *windowSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	plan.Span, plan.Shape["window"] = buckets.Size(), buckets.String()
+	plan.Holding.Reach = shape.Reach(buckets)
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		j := &windowJoin{shape: buckets, assigner: shape.NewAssigner(buckets), overlapping: buckets.Size() > buckets.Step()}
 		j.pairer = newPairer(ctx, r, 0, storedColumns, storedColumns[lastVisitColumn].Name)

@@ -61,5 +61,6 @@ func keyedPlan(input operator.Stream, names []string, output batch.Schema) (*ope
 		NeedsTime: true,
 		Shape:     map[string]string{inputSetting: input.Schema.String(), "key": input.Schema.Pick(key).String()},
 		Adapt:     map[string]func(string) (string, bool){inputSetting: state.AdaptColumns(input.Schema)},
+		Holding:   &operator.Holding{Tables: []string{waitingTable}, Reach: func(at int64) int64 { return at }},
 	}, key, nil
 }

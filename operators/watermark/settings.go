@@ -127,6 +127,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Assigner: &operator.AssignerPlan{IdleAfter: r.idleAfter, MaxDrift: orZero(s.MaxDrift)},
 		Shape:    shape,
 		Adapt:    map[string]func(string) (string, bool){heldSetting: r.adaptHeld},
+		Holding:  &operator.Holding{Tables: []string{heldTable}, Reach: func(at int64) int64 { return at }},
 		New:      func(ctx operator.Context) (operator.Operator, error) { return newAssigner(ctx, r) },
 	}, nil
 }

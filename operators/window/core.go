@@ -40,7 +40,7 @@ type core struct {
 func (s *spec) newCore(ctx operator.Context) *core {
 	c := &core{spec: s, ctx: ctx, watermark: eventtime.None, late: lateness.NewGate(ctx, lateOutput, lateName, 0), arguments: make([]aggregate.Input, len(s.calls))}
 	c.store, c.old = state.Of(ctx), format1.WindowOf(ctx, s.input, s.listed)
-	c.stored = aggregate.NewStored(s.calls, c.old.Editions())
+	c.stored = aggregate.NewStored(s.calls, c.old.Editions(), c.store.Restore.NullsUntil())
 	if s.traced {
 		c.trace = newTracer(s, ctx)
 	}

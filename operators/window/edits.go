@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/operators/format1"
+	"github.com/tidemark/tidemark/operators/window/shape"
 )
 
 // edits is the window's Plan.Adapt.
@@ -14,6 +17,19 @@ func (s *spec) edits() map[string]func(saved string) (string, bool) {
 		// Only ties between rows with no position go by the columns that no call names.
 		"input": func(string) (string, bool) { return "", true },
 	}
+}
+
+// holding leaves out the buckets, which only revised windows have. No window can read those.
+func (s *spec) holding() *operator.Holding {
+	holding := &operator.Holding{Tables: []string{panesTable}, Ends: format1.LastEnds(len(s.key))}
+	holding.AddsAggregate = func(setting, saved string) bool {
+		before := aggregate.SplitCalls(saved)
+		return setting == "aggregate" && slices.ContainsFunc(s.listed, func(call string) bool { return !slices.Contains(before, call) })
+	}
+	if s.shape != nil {
+		holding.Reach = shape.Reach(s.shape)
+	}
+	return holding
 }
 
 func (s *spec) editAggregates(saved string) (string, bool) {

@@ -12,6 +12,8 @@ import (
 )
 
 // These are stored formats. In the tables of cells, the key's columns and then the aggregates' follow.
+const panesTable = "panes"
+
 var (
 	// A pane's rows are partial. Each owes the buckets from first to last that its key's watermark has not reached.
 	paneColumns = batch.Schema{{Name: "first", Type: batch.Int}, {Name: "last", Type: batch.Int}}
@@ -59,7 +61,7 @@ func (f *fixed) openTables() {
 		t.backfills = gatherer{limit: f.results.limit, send: t.Backfill}
 		return t
 	}
-	panes := state.Spec{Name: "panes", Before: []int{0, 1}, Expiry: "first", Combine: combinePanes(f.stored, len(paneColumns)+len(key))}
+	panes := state.Spec{Name: panesTable, Before: []int{0, 1}, Expiry: "first", Combine: combinePanes(f.stored, len(paneColumns)+len(key))}
 	if f.overlaps() {
 		panes.Expiry = "last"
 	}

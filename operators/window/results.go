@@ -126,9 +126,10 @@ func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
 		}
 		operands.Columns = append(operands.Columns, finished)
 	}
+	mayLack := d.states.MayLack() || r.items.AnyMayMiss(d.starts)
 	for i, f := range r.formulas {
 		var failed []expression.RowError
-		if values[i], failed = f.Eval(operands); d.states.MayLack() {
+		if values[i], failed = f.Eval(operands); mayLack {
 			values[i], failed = r.withoutLacking(f, d, values[i], failed)
 		}
 		if len(failed) > 0 {
@@ -138,12 +139,15 @@ func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
 	return values, nil
 }
 
-// withoutLacking makes a formula null, whatever it gave, for the cells that lack one of its calls.
+// withoutLacking makes a formula null, whatever it gave, for the cells in which one of its calls lacks some rows.
 func (r *results) withoutLacking(f formula, d due, values batch.Column, failed []expression.RowError) (batch.Column, []expression.RowError) {
 	const bounds = 2
 	firstCall, reads, known := len(r.key)+bounds, f.Reads(), batch.Column{Type: values.Type}
 	lacks := func(row int) bool {
-		return slices.ContainsFunc(reads, func(read int) bool { return read >= firstCall && r.items.Lacks(d.states, read-firstCall, d.cells[row]) })
+		return slices.ContainsFunc(reads, func(read int) bool {
+			call := read - firstCall
+			return call >= 0 && (r.items.Lacks(d.states, call, d.cells[row]) || r.items.MayMiss(call, d.starts[row]))
+		})
 	}
 	for row := range d.cells {
 		if lacks(row) {

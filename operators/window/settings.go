@@ -95,6 +95,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		ExactWatermarks: w.traced || w.byArrival,
 		Shape:           w.stateShape(),
 		Adapt:           w.edits(),
+		Holding:         w.holding(),
 	}
 	if w.traced {
 		plan.Outputs = append(plan.Outputs, operator.TraceOutput)

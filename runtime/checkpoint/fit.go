@@ -103,7 +103,7 @@ func (s Snapshot) Without(ids []string) (Snapshot, error) {
 func (s Snapshot) judge(g *graph.Graph, discarded []string) (verdicts []Verdict) {
 	for _, node := range g.Nodes {
 		if saved := s.Operator(node.ID); saved != nil {
-			verdicts = append(verdicts, judgeSaved(saved, node))
+			verdicts = append(verdicts, s.judgeNulls(g, node, judgeSaved(saved, node)))
 		} else {
 			verdicts = append(verdicts, s.judgeFresh(g, node, slices.Contains(discarded, node.ID)))
 		}

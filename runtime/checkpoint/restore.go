@@ -19,6 +19,7 @@ type Restore struct {
 	shape       map[string]string
 	keyed       bool
 	first, last int
+	nulls       *nulls
 }
 
 // Shape returns the operator's as it was saved, with types as they are now written.

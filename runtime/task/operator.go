@@ -157,6 +157,16 @@ func (d *operatorDriver) start() error {
 			return err
 		}
 	}
+	if restore.MayReadNulls(d.spec.Graph, d.node) {
+		err := d.Await(func(ctx context.Context) (err error) {
+			restore, err = restore.WithNulls(ctx, d.spec.Graph, d.node)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		d.store.Restore = restore
+	}
 	made, err := d.node.Plan.New(d)
 	if err != nil {
 		return err

@@ -38,6 +38,16 @@ func (s Slice) holds(t int64) bool { return s.From <= t && t < s.To }
 // InGap reports whether the slice lies between buckets and belongs to none.
 func (s Slice) InGap() bool { return s.FirstEnd > s.LastEnd }
 
+// Reach returns the operator.Holding.Reach of a shape: the last microsecond of a time's last bucket, for any key.
+func Reach(s Shape) func(t int64) int64 {
+	var slack int64
+	if ByKey(s) {
+		const furthestZone = 16 * time.Hour
+		slack = furthestZone.Microseconds()
+	}
+	return func(t int64) int64 { return s.SliceAt(t+slack).LastEnd - 1 + slack }
+}
+
 // sliding is also a tumbling window, whose slide is its size.
 type sliding struct{ size, slide, offset int64 }
 
