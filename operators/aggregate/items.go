@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/memory"
+	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
@@ -152,7 +153,7 @@ func (b *bags) lend(cells []int32, which func(*bag) links, owners Owners) (iter.
 
 func (b *bags) lendLists(owners []batch.Column, lists []links) iter.Seq[*batch.Batch] {
 	b.lent = true
-	return itemRows(owners, lists, b.entries, frozen(b.items().Columns), func(int32) bool { return true })
+	return itemRows(owners, lists, b.entries, held.Freeze(b.items().Columns), func(int32) bool { return true })
 }
 
 // itemRows reads only what never changes in a bags, unless wanted does.
@@ -179,17 +180,6 @@ func itemRows(owners []batch.Column, lists []links, entries []entry, items []bat
 		}
 		flush()
 	}
-}
-
-// frozen returns columns that stay as they are when these are appended to.
-func frozen(columns []batch.Column) []batch.Column {
-	columns = slices.Clone(columns)
-	for i := range columns {
-		if columns[i].Fields = frozen(columns[i].Fields); columns[i].Items != nil {
-			columns[i].Items = &frozen([]batch.Column{*columns[i].Items})[0]
-		}
-	}
-	return columns
 }
 
 func take(columns []batch.Column, rows []int32) []batch.Column {
