@@ -16,7 +16,7 @@ func (f *Folder) Disk() *state.Disk {
 	var openFiles syscall.Rlimit
 	// With no limit known, no file stays open.
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &openFiles)
-	return &state.Disk{FS: privateFiles{vfs.Default}, Folder: f.Path, MostOpen: int64(openFiles.Cur / 4)}
+	return &state.Disk{FS: privateFiles{vfs.Default}, Folder: f.Path, LeastBytes: 64 << 10, MostOpen: int64(openFiles.Cur / 4)}
 }
 
 // privateFiles are for their owner alone, since checkpoints link to them.

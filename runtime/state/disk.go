@@ -19,6 +19,8 @@ type Disk struct {
 	Folder func() (string, error)
 	// ReadsInPlace leaves restored files in their checkpoint.
 	ReadsInPlace bool
+	// LeastBytes is the size of file that is worth its cost under any budget.
+	LeastBytes int64
 	// MostOpen is how many files may stay open between reads.
 	MostOpen int64
 	opened   atomic.Int64

@@ -103,6 +103,15 @@ func TestRunsAreMergedOnlyIfTheyOverlapOrAreSmall(t *testing.T) {
 	}
 }
 
+func TestASmallBudgetMakesNoTinyFiles(t *testing.T) {
+	h := launch(t, byKey, 1, harness.Limits{Budget: 10e3}, nil)[0]
+	h.Store.Disk.LeastBytes = 64 << 10
+	must(t, errors.Join(tableOf(h).Put(numbered(0, 500)), h.Spill()))
+	if names, err := h.Store.Disk.FS.List("/"); err != nil || len(names) != 1 {
+		t.Errorf("it made %q, %v", names, err)
+	}
+}
+
 func TestValuesOfEveryTypeComeBack(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))

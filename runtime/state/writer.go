@@ -29,7 +29,7 @@ func (t *Table) write(ctx context.Context, list []change, floor int64) (runs []r
 		}
 		return cmp.Or(err, ctx.Err())
 	}
-	l, limit := t.layout, t.store.ledger.BufferBytes()
+	l, limit := t.layout, max(t.store.ledger.BufferBytes(), t.store.Disk.LeastBytes)
 	var hashes []uint64
 	var key, value []byte
 	for i, c := range list {
@@ -72,7 +72,9 @@ func (t *Table) writeSorted(b *buffer) (files []*file, err error) {
 	return files, nil
 }
 
-func (s *Store) fileBytes() int64 { return min(s.ledger.BufferBytes()*2, 32<<20) }
+func (s *Store) fileBytes() int64 {
+	return min(max(s.ledger.BufferBytes()*2, s.Disk.LeastBytes), 32<<20)
+}
 
 // writer makes one file, once it has been given an entry.
 type writer struct {
