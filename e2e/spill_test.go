@@ -157,7 +157,7 @@ func TestStateInMoreFilesThanMayBeOpen(t *testing.T) {
 operators:
   - {id: rows, type: generator-source, rows: 100000, step: 1ms}
   - {id: timed, type: watermark, input: rows, time: ts}
-  - {id: named, type: map, input: timed, set: {id: 'repeat("x", 100) + string(seq % 80000)'}}
+  - {id: named, type: map, input: timed, set: {id: '"`+strings.Repeat("x", 100)+`" + string(seq % 80000)'}}
   - {id: fresh, type: dedupe, input: named, key: [id], within: 30d}
   - {id: out, type: discard-sink, input: fresh}
 `)
