@@ -155,13 +155,13 @@ func TestStateInMoreFilesThanMayBeOpen(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("job.yaml", `
 operators:
-  - {id: rows, type: generator-source, rows: 100000, step: 1ms}
+  - {id: rows, type: generator-source, rows: 10000, step: 1ms}
   - {id: timed, type: watermark, input: rows, time: ts}
-  - {id: named, type: map, input: timed, set: {id: '"`+strings.Repeat("x", 100)+`" + string(seq % 80000)'}}
+  - {id: named, type: map, input: timed, set: {id: '"`+strings.Repeat("x", 1000)+`" + string(seq % 8000)'}}
   - {id: fresh, type: dedupe, input: named, key: [id], within: 30d}
   - {id: out, type: discard-sink, input: fresh}
 `)
 	p := w.startLimited(128, "run", "job.yaml", "--memory", "300KB")
 	p.wait(0)
-	contains(t, p.stderr.String(), "80,000 written")
+	contains(t, p.stderr.String(), "8,000 written")
 }

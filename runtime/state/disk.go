@@ -21,7 +21,7 @@ type Disk struct {
 	ReadsInPlace bool
 	// LeastBytes is the size of file that is worth its cost under any budget.
 	LeastBytes int64
-	// MostOpen is how many files may stay open between reads.
+	// MostOpen is how many files may stay open between reads. Twice as many may during them.
 	MostOpen int64
 	opened   atomic.Int64
 	numbered atomic.Uint64

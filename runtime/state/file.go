@@ -142,25 +142,36 @@ type source struct {
 	remote, local checkpoint.File
 }
 
-func (s *source) current(ctx context.Context) (_ checkpoint.File, err error) {
+// current returns the file, and whether it stays open. One read has a file of each run at
+// once, so when far too many are open, no more stay so even while they are being read.
+func (s *source) current(ctx context.Context) (from checkpoint.File, kept bool, err error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	if path := s.path.Load(); path != nil {
-		if s.local == nil {
-			s.local, err = s.store.Disk.open(*path, s.size)
-		}
-		return s.local, err
+	d, path, slot := s.store.Disk, s.path.Load(), &s.remote
+	if path != nil {
+		slot = &s.local
 	}
-	if s.remote == nil {
-		s.remote, err = checkpoint.OpenListed(ctx, s.origin, s.listed)
+	switch {
+	case *slot != nil:
+		return *slot, true, nil
+	case path != nil:
+		from, err = d.open(*path, s.size)
+	default:
+		from, err = checkpoint.OpenListed(ctx, s.origin, s.listed)
 	}
-	return s.remote, err
+	if kept = err == nil && d.opened.Load() <= 2*d.MostOpen; kept {
+		*slot = from
+	}
+	return from, kept, err
 }
 
 func (s *source) ReadAt(ctx context.Context, into []byte, offset int64) error {
-	from, err := s.current(ctx)
-	if err == nil {
-		err = from.ReadAt(ctx, into, offset)
+	from, kept, err := s.current(ctx)
+	if err != nil {
+		return readError{err}
+	}
+	if err = from.ReadAt(ctx, into, offset); !kept {
+		err = errors.Join(err, from.Close())
 	}
 	if err != nil {
 		return readError{err}

@@ -39,6 +39,9 @@ type head struct {
 	*run
 	age, file int
 	entries   *entries
+	// waiting is set while it stands before the file numbered ahead, and key is only that file's bound.
+	waiting bool
+	ahead   int
 	// passed is a key that no entry before the current one has reached.
 	passed     []byte
 	key, value []byte
@@ -92,7 +95,16 @@ func (r *reading) place(ctx context.Context, h *head, from []byte) bool {
 	if bytes.Compare(from, h.from) < 0 {
 		from = h.from
 	}
-	return r.within(from) && r.enter(ctx, h, sort.Search(len(h.files), func(i int) bool { return h.files[i].reaches(from) }), from)
+	if !r.within(from) {
+		return false
+	}
+	file := sort.Search(len(h.files), func(i int) bool { return h.files[i].reaches(from) })
+	// Runs in the order of a time mostly follow one another, and a read ends before it gets to most.
+	if h.waiting = file < len(h.files) && bytes.Compare(from, h.files[file].first) <= 0; h.waiting {
+		h.key, h.ahead = h.files[file].first, file
+		return r.within(h.key)
+	}
+	return r.enter(ctx, h, file, from)
 }
 
 // enter goes to the first entry at or after a key, in this file or a later one.
@@ -130,6 +142,10 @@ func (r *reading) arrive(h *head) bool {
 }
 
 func (r *reading) advance(ctx context.Context, h *head) bool {
+	if h.waiting {
+		h.waiting = false
+		return r.enter(ctx, h, h.ahead, h.key)
+	}
 	if h.entries.next() && h.entries.key[0] == rowEntry {
 		return r.arrive(h)
 	}
@@ -151,6 +167,9 @@ func (r *reading) next(ctx context.Context) bool {
 			return false
 		}
 		h := r.heap[0]
+		if h.waiting {
+			continue
+		}
 		if group := groupOf(h.value); group < h.firstGroup || group > h.lastGroup {
 			continue
 		}

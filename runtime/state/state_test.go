@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
@@ -100,6 +101,23 @@ func TestRunsAreMergedOnlyIfTheyOverlapOrAreSmall(t *testing.T) {
 		if count := h.Store.Activity.Compactions; (count > 0) != test.merged {
 			t.Errorf("%d compactions of runs of %d rows, in the order of %v", count, test.rows, test.spec.Before)
 		}
+	}
+}
+
+func TestAReadOpensOnlyTheRunsThatItReaches(t *testing.T) {
+	const runs, rows = 18, 500
+	h := launch(t, byTime, 1, harness.Limits{Budget: 1e6}, nil)[0]
+	for run := range runs {
+		must(t, errors.Join(tableOf(h).Put(numbered(run*rows, (run+1)*rows)), h.Spill(), h.Tidy()))
+	}
+	opened := map[string]bool{}
+	h.Store.Disk.FS = errorfs.Wrap(h.Store.Disk.FS, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		opened[op.Path] = true
+		return nil
+	}))
+	found, err := tableOf(h).Read(state.Query{Ranges: 1, Limit: 10}).Next()
+	if err != nil || found.Len != 10 || len(opened) != 1 {
+		t.Errorf("it opened %v: %v", opened, err)
 	}
 }
 
