@@ -28,7 +28,7 @@ func NewMap[K cmp.Ordered, V any](b *Builder, name string, options ...StateOptio
 	return &Map[K, V]{state: declare[V](b, s, options)}
 }
 
-func isNaN[K cmp.Ordered](key K) bool { return key != key } //nolint:gocritic,staticcheck // That is what NaN means.
+func isNaN[K cmp.Ordered](key K) bool { return key != key } //nolint:gocritic // That is what NaN means.
 
 // Get returns an entry of the current key's map, or V's zero value and false.
 func (m *Map[K, V]) Get(c *Context, key K) (value V, ok bool) {

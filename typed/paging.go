@@ -72,12 +72,11 @@ func (s *keyedState) readWhole(entries []*entry, most int) (fitted bool, err err
 	counts, room := make([]int, len(entries)), s.in.store.WorkBytes()/4
 	for {
 		found, err := cursor.Next()
-		if err != nil {
+		if err != nil || found != nil && room < 0 {
 			return false, err
-		} else if found == nil {
+		}
+		if found == nil {
 			break
-		} else if room < 0 {
-			return false, nil
 		}
 		for _, key := range found.Range {
 			counts[key]++

@@ -146,21 +146,23 @@ func scriptedOperator[T int | boxed](v variant) operator.Definition {
 		}
 		s := &scripted[T]{value: typed.NewValue[T](b, "value", options...), list: typed.NewList[T](b, "list", options...), entries: typed.NewMap[int, T](b, "map", options...)}
 		key := func(*typed.Context) string { return "key0" }
-		run := func(c *typed.Context, what string, seed uint64) error {
+		run := func(c *typed.Context, what string, seed uint64) {
 			s.c = c
 			say(c, "%s", describe(s, key(c), c.Time().Unix(), c.Now().Unix(), what, seed))
-			return nil
 		}
 		for timer, declare := range []func(*typed.Builder, string, func(*typed.Context) error) *typed.Timer{typed.NewTimer, typed.NewTimer, typed.NewWallTimer} {
 			name := fmt.Sprint("timer ", timer)
 			s.timers[timer] = declare(b, name, func(c *typed.Context) error {
-				if v.ordered && timer == wallTimer {
-					return nil
+				if !v.ordered || timer != wallTimer {
+					run(c, name, timerSeed(key(c), timer, c.Time().Unix(), c.Now().Unix()))
 				}
-				return run(c, name, timerSeed(key(c), timer, c.Time().Unix(), c.Now().Unix()))
+				return nil
 			})
 		}
-		input := typed.Handle(b, "input", func(c *typed.Context, r reading) error { return run(c, "row", uint64(r.Value)) })
+		input := typed.Handle(b, "input", func(c *typed.Context, r reading) error {
+			run(c, "row", uint64(r.Value))
+			return nil
+		})
 		if !v.keyless {
 			input.KeyBy("key")
 			key = typed.NewKey[string](b).Get

@@ -83,14 +83,15 @@ func (p *bucketPairer) gather(r *round, by visitor, queue *held.Queue[int32], un
 	for count := 0; count < p.batchRows && bytes < held.ChunkBytes; count++ {
 		var id, row int32
 		from, isCold := key, taken < cold.Len && !queue.Due(times[taken])
+		if !isCold && (!queue.Due(until) || taken >= cold.Len && moreMayFollow) {
+			break
+		}
 		if isCold {
 			id, row, last = ids[taken], int32(taken), times[taken]
 			taken++
-		} else if queue.Due(until) && (taken < cold.Len || !moreMayFollow) {
+		} else {
 			entry := queue.Pop()
 			from, id, row, last = p.keys.Keys(), entry.Item, entry.Item, entry.Time
-		} else {
-			break
 		}
 		if by.accept(id, last, isCold) {
 			r.visits = append(r.visits, visit{time: last, key: id, row: int32(r.keys.Len)})

@@ -52,11 +52,12 @@ func (t *timeline) before(time int64) *batch.Batch {
 }
 
 func (t *timeline) take(count int) {
-	switch {
-	case count == 0:
-	case count == t.ahead.Len:
+	if count == 0 {
+		return
+	}
+	if count == t.ahead.Len {
 		t.ahead = nil
-	default:
+	} else {
 		t.ahead = t.ahead.Slice(count, t.ahead.Len)
 		t.next = t.times()[0]
 	}

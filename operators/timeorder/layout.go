@@ -67,7 +67,7 @@ func (l layout) encode(from *numbered, rows []int32) *batch.Batch {
 		text = appendTieBreak(text[:0], chunk.Columns, row)
 		columns[tieBreakColumn].AppendText(text)
 	}
-	stored.Len, stored.Columns = chunk.Len, append(columns, chunk.Columns...)
+	stored.Len, stored.Columns = chunk.Len, slices.Concat(columns, chunk.Columns)
 	if l.Places {
 		places := batch.New(placeSchema).Columns
 		for _, place := range chunk.Places {

@@ -10,11 +10,8 @@ import (
 // none is the number of no session.
 const none = treap.None
 
-// session is a node of the forest. Left, in a dead one, is the session that it merged into, if any.
-type session = treap.Node[int64]
-
 // forest holds each key's sessions, which never touch. Most keys have one, but a
-// backfill can give a key very many.
+// backfill can give a key very many. Left, in a dead one, is the session that it merged into, if any.
 type forest struct {
 	treap.Forest[int64]
 	// wanted lists sessions to bring into the cache.

@@ -186,7 +186,9 @@ func TestTablesAgreeWithAModel(t *testing.T) {
 func (w *world) restart() {
 	w.model, w.writesLeft = w.savedModel.spilled(), 1<<30
 	w.instances = launch(w.t, w.spec, 1+w.IntN(3), w.limits, w.saved)
-	w.each(func(h *harness.Harness) error { tableOf(h).DropBefore(w.floor); return nil })
+	for _, h := range w.instances {
+		tableOf(h).DropBefore(w.floor)
+	}
 	w.writesLeft = w.IntN(3000)
 }
 

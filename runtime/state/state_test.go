@@ -72,14 +72,15 @@ func TestACheckpointWritesWhatHasChanged(t *testing.T) {
 
 func TestExpiryAndDeletionFreeTheDisk(t *testing.T) {
 	const rows = 20_000
-	for name, remove := range map[string]func(*bare) error{
-		"expiry":   func(b *bare) error { b.DropBefore(rows * 9 / 10); return nil },
-		"deletion": func(b *bare) error { return b.Delete(numbered(0, rows*9/10)) },
+	for name, remove := range map[string]func(*bare){
+		"expiry":   func(b *bare) { b.DropBefore(rows * 9 / 10) },
+		"deletion": func(b *bare) { must(t, b.Delete(numbered(0, rows*9/10))) },
 	} {
 		h := launch(t, byKey, 1, harness.Limits{Budget: 10e6}, nil)[0]
 		must(t, errors.Join(tableOf(h).Put(numbered(0, rows)), h.Spill(), h.Tidy()))
 		full := h.Store.DiskBytes()
-		must(t, errors.Join(remove(tableOf(h)), h.Tidy()))
+		remove(tableOf(h))
+		must(t, h.Tidy())
 		h.Snapshot()
 		must(t, errors.Join(h.Store.Grew(0), h.Tidy()))
 		if left := h.Store.DiskBytes(); left > full/5 || left == 0 {
