@@ -70,7 +70,10 @@ func (t *Table) compact() {
 		t.compacted += sizeOf([]run{{files: made}})
 		output.files = slices.Concat(output.files, made)
 		t.install(slices.Concat(t.runs[:chosen.first], remainder(output, inputs, rest), t.runs[chosen.end:]))
-		s.next(t.compact)
+		// An operator that waits for the queue goes first, and has the compaction carried on after it.
+		if !t.exposing || len(t.runs) > mostRuns {
+			s.next(t.compact)
+		}
 	})
 }
 

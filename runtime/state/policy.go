@@ -22,6 +22,8 @@ type upkeep struct {
 	settled, nextExpiry int64
 	// tidying counts the calls of tidySoon that are still in the queue.
 	tidying int
+	// exposing is set while the operator waits for reads to see its rows.
+	exposing bool
 }
 
 // allowance is how much more may be written. A change of 1% gets 3%, which keeps up with it.

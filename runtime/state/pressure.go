@@ -108,7 +108,9 @@ func (s *Store) expose(tables ...*Table) error {
 	left := len(tables)
 	for _, t := range tables {
 		t.flush()
+		t.exposing = true
 		s.enqueue(t, func() {
+			t.exposing = false
 			t.cool()
 			left--
 		})
