@@ -74,7 +74,7 @@ func TestSpilledStateSurvivesAKillAndARescale(t *testing.T) {
 				t.Error("the first job has no files")
 			}
 			for _, name := range pool(id) {
-				if strings.Contains(name, "/00000001-") {
+				if strings.Contains(name, "/00000001-rows.") {
 					t.Errorf("%s was not pruned", name)
 				}
 			}

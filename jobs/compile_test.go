@@ -55,9 +55,9 @@ func TestGraph(t *testing.T) {
 
 func TestTopLevel(t *testing.T) {
 	for text, want := range map[string]graph.Graph{
-		"x-notes: anything":                          {Name: "job", Checkpoint: graph.Checkpointing{Interval: 10 * time.Second}},
-		"name: 007\ncheckpoint: {path: ../state}":    {Name: "007", Checkpoint: graph.Checkpointing{Interval: 10 * time.Second, Path: "/state"}},
-		"checkpoint: {interval: 1m, path: s3://b/p}": {Name: "job", Checkpoint: graph.Checkpointing{Interval: time.Minute, Path: "s3://b/p"}},
+		"x-notes: anything":                                   {Name: "job", Checkpoint: graph.Checkpointing{Interval: 10 * time.Second, Keep: 2}},
+		"name: 007\ncheckpoint: {path: ../state}":             {Name: "007", Checkpoint: graph.Checkpointing{Interval: 10 * time.Second, Path: "/state", Keep: 2}},
+		"checkpoint: {interval: 1m, path: s3://b/p, keep: 5}": {Name: "job", Checkpoint: graph.Checkpointing{Interval: time.Minute, Path: "s3://b/p", Keep: 5}},
 	} {
 		got := mustCompile(t, definition(plainJob+text))
 		got.Nodes, want.Dir, want.Needs = nil, "/jobs", []string{"operator source", "operator sink"}

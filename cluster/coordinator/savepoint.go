@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/cluster/storage"
@@ -43,7 +44,7 @@ func openSavepoint(ctx context.Context, open storage.Opener, location string) (c
 // no lock and writes nothing. If it refuses the job, it may still give each operator's fate.
 func Preview(ctx context.Context, open storage.Opener, g *graph.Graph, from string, discard []string) (fates []*pb.OperatorFate, err error) {
 	// A running job may prune the checkpoint meanwhile. Its next one has mostly the same files.
-	const tries = 5
+	const tries = 10
 	sound := map[string]bool{}
 	for range tries {
 		fates, err = preview(ctx, open, g, from, discard, sound)
@@ -66,7 +67,7 @@ func preview(ctx context.Context, open storage.Opener, g *graph.Graph, from stri
 	for _, file := range carried.Snapshot.Files() {
 		folder := snapshot.FolderOf(file)
 		if location := folder.Location(file.GetName()); !sound[location] {
-			if err := checkpoint.Copy(ctx, io.Discard, folder, file); err != nil {
+			if err := checkpoint.Copy(ctx, io.Discard, folder, file); err != nil && !outdated(ctx, open, from, file) {
 				return nil, err
 			}
 			sound[location] = true
@@ -74,6 +75,12 @@ func preview(ctx context.Context, open storage.Opener, g *graph.Graph, from stri
 	}
 	err = rehearse(ctx, g, carried, func(string) bool { return true })
 	return encodeFates(carried.Verdicts), err
+}
+
+// outdated reports whether a job has gone on to a checkpoint that does not need a file.
+func outdated(ctx context.Context, open storage.Opener, from string, file *pb.StateFile) bool {
+	latest, err := openSavepoint(ctx, open, from)
+	return err == nil && !slices.ContainsFunc(latest.Files(), func(needed *pb.StateFile) bool { return needed.GetName() == file.GetName() })
 }
 
 func encodeFates(verdicts []checkpoint.Verdict) (fates []*pb.OperatorFate) {

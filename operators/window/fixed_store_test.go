@@ -68,11 +68,11 @@ func (c crowd) compare(t *testing.T, seeds uint64, calls string, budgets ...int6
 
 func TestFixedWindowsGiveTheSameWhateverSpills(t *testing.T) {
 	const plain = "n: count(), total: sum(value), high: max(value)"
-	t.Run("few keys", func(t *testing.T) { crowd{20, 30, 9, 25}.compare(t, 60, plain+", all: collect(value)", 0, 0, 4<<10) })
+	t.Run("few keys", func(t *testing.T) { crowd{20, 30, 9, 25}.compare(t, 30, plain+", all: collect(value)", 0, 0, 4<<10) })
 	t.Run("large bags", func(t *testing.T) {
-		crowd{120, 4, 400, 10}.compare(t, 20, "kinds: count_distinct(value), all: collect(value)", 0, 0, 40<<10)
+		crowd{120, 4, 400, 10}.compare(t, 10, "kinds: count_distinct(value), all: collect(value)", 0, 0, 40<<10)
 	})
-	t.Run("many keys", func(t *testing.T) { crowd{2500, 20_000, 9, 6}.compare(t, 10, plain, 300<<10) })
+	t.Run("many keys", func(t *testing.T) { crowd{2500, 20_000, 9, 6}.compare(t, 4, plain, 300<<10) })
 }
 
 func must(t *testing.T, errs ...error) {

@@ -44,7 +44,7 @@ func readChecked(ctx context.Context, folder Store, listed *pb.StateFile, use fu
 	}
 	reader := &checkedReader{ctx: ctx, file: file, checksum: listed.GetChecksum(), location: folder.Location(listed.GetName())}
 	if err = use(reader); reader.err != nil {
-		err = reader.err
+		err = mustExist(folder, listed.GetName(), reader.err)
 	}
 	return errors.Join(err, file.Close())
 }

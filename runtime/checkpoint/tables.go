@@ -87,7 +87,7 @@ func readTables(ctx context.Context, store Store, listed *pb.StateFile, use func
 	if err == nil && checksum != listed.GetChecksum() {
 		err = &DamageError{decoder.location, "it is not the file that the manifest lists"}
 	}
-	return errors.Join(err, file.Close())
+	return errors.Join(mustExist(store, listed.GetName(), err), file.Close())
 }
 
 func decodeTable(message []byte) (operator.Table, bool) {

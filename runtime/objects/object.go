@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"time"
 
@@ -48,6 +49,10 @@ func (o Object) Read(ctx context.Context, into []byte, offset int64) error {
 		err = cmp.Or(err, body.Close())
 	}
 	if statusOf(err) == http.StatusPreconditionFailed {
+		// Some servers say that of an object that has gone, too.
+		if _, err := o.bucket.Stat(ctx, o.Key); errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 		return fmt.Errorf("%s was replaced while it was being read; put the original back, or start the job afresh", o.bucket.URL(o.Key))
 	}
 	return o.bucket.explainRead(ctx, o.Key, err)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/tidemark/tidemark/internal/disk"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
@@ -25,6 +26,7 @@ type Disk struct {
 	MostOpen int64
 	opened   atomic.Int64
 	numbered atomic.Uint64
+	checks   singleflight.Group
 }
 
 // MemoryDisk returns one for tests.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -172,7 +173,11 @@ func (f *file) fetch(ctx context.Context) error {
 		}
 		if s.Disk.FS.Link(f.name(), path) == nil {
 			f.path.Store(&path)
-			return checkpoint.Copy(ctx, io.Discard, f.origin, f.listed)
+			// After a rescale, many instances have a share of one file.
+			_, err, _ = s.Disk.checks.Do(fmt.Sprint(s.Instance.Job, " ", s.Instance.Attempt, " ", f.name()), func() (any, error) {
+				return nil, checkpoint.Copy(ctx, io.Discard, f.origin, f.listed)
+			})
+			return err
 		}
 	}
 	path, handle, err := s.create(f)

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"io"
 	"slices"
 	"strconv"
 	"testing"
@@ -73,24 +72,11 @@ func (a acknowledging) Acknowledge(position []byte) {
 	a.acknowledged = append(a.acknowledged, a.name+"@"+string(position))
 }
 
-type memoryStore struct {
-	checkpoint.Store
-	files map[string][]byte
-}
-
-func (s memoryStore) Put(_ context.Context, name string, content checkpoint.Content) (err error) {
-	s.files[name], err = io.ReadAll(content)
-	return err
-}
-func (s memoryStore) Get(_ context.Context, name string) ([]byte, error) { return s.files[name], nil }
-func (s memoryStore) Sub(string) checkpoint.Store                        { return s }
-func (s memoryStore) Location(name string) string                        { return name }
-
 // fleet runs the instances of one source on a made-up clock, and stands for their assigner.
 type fleet struct {
 	t      *testing.T
 	tasks  []*Task
-	store  memoryStore
+	store  checkpoint.MemoryStore
 	now    time.Time
 	timers []timer
 
@@ -109,7 +95,7 @@ type fleetHost struct {
 }
 
 func startFleet(t *testing.T, plan *operator.SourcePlan, parallelism int, listed []string, from checkpoint.Snapshot) *fleet {
-	f := &fleet{t: t, store: memoryStore{files: map[string][]byte{}}, rows: map[string][]int64{}, events: map[operator.PartitionEventKind][]string{}}
+	f := &fleet{t: t, store: checkpoint.MemoryStore{Files: map[string][]byte{}}, rows: map[string][]int64{}, events: map[operator.PartitionEventKind][]string{}}
 	outputs := []operator.Output{{Stream: operator.Stream{Schema: numbers, Partitioned: true}}}
 	g := &graph.Graph{Nodes: []*graph.Node{
 		{ID: "source", Parallelism: parallelism, Plan: &operator.Plan{Source: plan, Outputs: outputs}},
@@ -151,7 +137,7 @@ func (f *fleet) checkpoint(number uint64) checkpoint.Snapshot {
 		}
 		saved.Instances = append(saved.Instances, task.Status().Saved.State)
 	}
-	return checkpoint.Snapshot{Store: f.store, Manifest: &pb.Manifest{Operators: []*pb.OperatorState{saved}}}
+	return checkpoint.Snapshot{Store: f.store.Sub(checkpoint.Folder(1)), Manifest: &pb.Manifest{Operators: []*pb.OperatorState{saved}}}
 }
 
 func (h fleetHost) Send(_ graph.Instance, message Message) {

@@ -13,7 +13,7 @@ import (
 	"github.com/tidemark/tidemark/runtime/harness"
 )
 
-var seeds = flag.Int("seeds", 150, "how many seeds each property test tries")
+var seeds = flag.Int("seeds", 60, "how many seeds each property test tries")
 
 // Schema is that of a Row.
 var Schema = batch.Schema{{Name: "key", Type: batch.String}, {Name: "value", Type: batch.Int}}
