@@ -8,7 +8,6 @@ import (
 	"maps"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,9 +140,7 @@ operators:
 func TestValidateTriesAUsersOperatorOnItsState(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	if output, err := exec.Command("go", "build", "-o", w.path("tally"), "./testdata/tally").CombinedOutput(); err != nil {
-		t.Fatalf("cannot build it: %v\n%s", err, output)
-	}
+	w.buildProgram("tally")
 	start := func(settings string, args ...string) *process {
 		w.write("job.yaml", `checkpoint: {interval: 50ms}
 operators:

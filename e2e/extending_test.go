@@ -22,6 +22,14 @@ func (w *workspace) goTool(args ...string) {
 	}
 }
 
+// buildProgram puts the binary of a folder in testdata into the workspace, under the folder's name.
+func (w *workspace) buildProgram(name string) {
+	w.t.Helper()
+	source, err := filepath.Abs(filepath.Join("testdata", name))
+	must(w.t, err)
+	w.goTool("-C", source, "build", quickLink, "-o", w.path(name))
+}
+
 // buildAsModule makes the workspace a module of its own, whose binary the test then runs instead of tidemark.
 // It starts from tidemark's requirements, so that it needs no network.
 func (w *workspace) buildAsModule() {
@@ -34,7 +42,7 @@ func (w *workspace) buildAsModule() {
 	}
 	own := strings.TrimSuffix(module, "/")
 	w.goTool("mod", "edit", "-module", "example.com/custom", "-require", own+"@v0.0.0", "-replace", own+"="+root)
-	w.goTool("build", fmt.Sprintf("-race=%t", raceDetector), "-o", "custom", ".")
+	w.goTool("build", quickLink, fmt.Sprintf("-race=%t", raceDetector), "-o", "custom", ".")
 	plain := binary
 	binary = w.path("custom")
 	w.t.Cleanup(func() { binary = plain })

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -80,9 +79,7 @@ operators:
 func TestJobsGoWhereTheirOperatorsAre(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	if output, err := exec.Command("go", "build", "-o", w.path("extended"), "./testdata/extended").CombinedOutput(); err != nil {
-		t.Fatalf("cannot build it: %v\n%s", err, output)
-	}
+	w.buildProgram("extended")
 	w.write("job.yaml", quietJob+"  - {id: own, type: relay, input: rows}\n  - {id: more, type: discard-sink, input: own}\n")
 	extended := func(args ...string) *process {
 		p := w.prepare(append([]string{"node"}, args...)...)

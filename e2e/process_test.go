@@ -22,6 +22,9 @@ const patience = 60 * time.Second
 
 var binary string
 
+// quickLink leaves out what only a debugger reads, which is most of the time that linking takes.
+const quickLink = "-ldflags=-w"
+
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more can run at once than there are cores. A -parallel flag, read later, still wins.
 	if !raceDetector {
@@ -35,7 +38,7 @@ func TestMain(m *testing.M) {
 	}
 	binary = filepath.Join(folder, "tidemark")
 	status := 1
-	if output, err := exec.Command("go", "build", fmt.Sprintf("-race=%t", raceDetector), "-o", binary, "../cmd/tidemark").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", quickLink, fmt.Sprintf("-race=%t", raceDetector), "-o", binary, "../cmd/tidemark").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "cannot build tidemark: %v\n%s", err, output)
 	} else {
 		status = m.Run()

@@ -17,7 +17,11 @@ type Chunk struct {
 // appendRows leaves the places to the caller.
 func (c *Chunk) appendRows(from *batch.Batch, rows []int32) {
 	if from.Origin.Positions != nil || c.Origin.Positions != nil {
-		positions := slices.Grow(held.Extend(c.Origin.Positions, c.Len, batch.Position{}), len(rows))
+		positions := held.Extend(c.Origin.Positions, c.Len, batch.Position{})
+		// They hold pointers, so moving them is dear.
+		if len(positions)+len(rows) > cap(positions) {
+			positions = slices.Grow(positions, max(len(rows), len(positions)))
+		}
 		for _, row := range rows {
 			positions = append(positions, from.Position(int(row)))
 		}
