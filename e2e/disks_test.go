@@ -34,7 +34,7 @@ func TestACoordinatorReportsAFullDiskAndOutlivesIt(t *testing.T) {
 	before := c.untilState(id, "running")
 	c.coordinator.limitFiles("0")
 	says := []string{"cannot write its log in " + w.path(".tidemark/coordinator"), "file too large", "make room"}
-	// The first ends the reign, and the second outlasts an election.
+	// The first ends the epoch, and the second outlasts an election.
 	contains(t, c.refusalOfSubmission(), says...)
 	contains(t, c.refusalOfSubmission(), says...)
 	contains(t, visitor{t: t}.expect(http.StatusServiceUnavailable, "http://"+c.address+"/readyz", ""), says...)

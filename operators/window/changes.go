@@ -6,14 +6,14 @@ import "math/bits"
 type changes struct {
 	// Cells from saved on are new. Of the others, those in changed differ, or all do if mostly is set.
 	saved   int32
-	changed []uint64
+	changed bitmap
 	mostly  bool
 	// marks counts those made since the bits were last counted.
 	marks int
 	// epoch is the one in which the group was listed as dirty, at slot. It is 0 once that list has been dealt with.
 	epoch, slot int
 	// owed has the cells that the snapshot under way has yet to copy, none of which is before the word owedFrom.
-	owed     []uint64
+	owed     bitmap
 	owedFrom int
 }
 
@@ -43,7 +43,7 @@ func (l *changeLog) settle(of *group) {
 		return
 	}
 	count := int32(of.keys.Len())
-	owed, from := make([]uint64, count/64+1), of.saved
+	owed, from := make(bitmap, count/64+1), of.saved
 	if copy(owed, of.changed); of.mostly {
 		from = 0
 	}
@@ -59,8 +59,8 @@ func (l *changeLog) willChange(of *group, cells []int32) {
 	if of.owed != nil {
 		l.chosen = l.chosen[:0]
 		for _, cell := range cells {
-			if word, bit := int(cell/64), uint64(1)<<(cell%64); word < len(of.owed) && of.owed[word]&bit != 0 {
-				of.owed[word] &^= bit
+			if of.owed.has(cell) {
+				of.owed.remove(cell)
 				l.chosen = append(l.chosen, cell)
 			}
 		}
@@ -73,7 +73,7 @@ func (l *changeLog) willChange(of *group, cells []int32) {
 
 func (c *changes) mark(cells []int32) {
 	if c.changed == nil {
-		c.changed = make([]uint64, c.saved/64+1)
+		c.changed = make(bitmap, c.saved/64+1)
 	}
 	changed, firstNew := c.changed, uint32(c.saved)
 	for _, cell := range cells {
@@ -108,13 +108,7 @@ func (l *changeLog) saveSome(room int, save func(*group, []int32)) (done bool) {
 	for room > 0 && len(l.unsaved) > 0 {
 		of := l.unsaved[0]
 		l.settle(of)
-		for l.chosen = l.chosen[:0]; of.owedFrom < len(of.owed) && len(l.chosen) < room; {
-			if word := &of.owed[of.owedFrom]; *word == 0 {
-				of.owedFrom++
-			} else {
-				l.chosen, *word = append(l.chosen, int32(64*of.owedFrom+bits.TrailingZeros64(*word))), *word&(*word-1)
-			}
-		}
+		l.chosen, of.owedFrom = of.owed.drain(of.owedFrom, room)
 		save(of, l.chosen)
 		if room -= max(len(l.chosen), 1); of.owedFrom == len(of.owed) {
 			of.owed, of.owedFrom, l.unsaved[0], l.unsaved = nil, 0, nil, l.unsaved[1:]
