@@ -19,25 +19,25 @@ func TestMessagesGoByNoProxy(t *testing.T) {
 	t.Setenv("HTTPS_PROXY", proxy.URL)
 	t.Setenv("NO_PROXY", "")
 	t.Setenv("no_proxy", "")
-	listen := func() *Transport {
-		free, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-		if err != nil || free.Close() != nil {
-			t.Fatal("found no free port:", err)
-		}
-		port := free.Addr().(*net.TCPAddr).Port
-		// Proxy rules pass over loopback, but not over this other name for it.
-		transport, err := Listen("127.0.0.1", port, fmt.Sprint("0.0.0.0:", port), secret.Gate{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(transport.Close)
-		return transport
-	}
-	sender, receiver := listen(), listen()
-	if err := receiver.Spawn("ear", func(any) { reached <- "the node" }); err != nil {
+	// The library's start sets gRPC's logger for the whole process, so the peer is only a socket.
+	peer, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
 		t.Fatal(err)
 	}
-	sender.Ref(receiver.Address(), "ear").Send(&pb.Ping{})
+	defer func() { _ = peer.Close() }()
+	go func() {
+		if connection, err := peer.Accept(); err == nil {
+			reached <- "the node"
+			_ = connection.Close()
+		}
+	}()
+	sender, err := Listen("127.0.0.1", 0, "", secret.Gate{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sender.Close()
+	// Proxy rules pass over loopback, but not over this other name for it.
+	sender.Ref(fmt.Sprint("0.0.0.0:", peer.Addr().(*net.TCPAddr).Port), "ear").Send(&pb.Ping{})
 	select {
 	case who := <-reached:
 		if who != "the node" {
