@@ -110,7 +110,8 @@ func (w *writer) begin(key []byte) error {
 	}
 	w.file.path.Store(&path)
 	w.output = &output{handle: handle}
-	w.output.buffer = bufio.NewWriterSize(io.MultiWriter(handle, &w.output.sum), int(min(s.fileBytes(), 256<<10)))
+	// A vfs.File may change the bytes that it is given, so the checksum comes first.
+	w.output.buffer = bufio.NewWriterSize(io.MultiWriter(&w.output.sum, handle), int(min(s.fileBytes(), 256<<10)))
 	// Keys start with a hash, and a lookup reads a block for one row, so compression costs more than it saves.
 	w.sstable = sstable.NewWriter(w.output, sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev2, Compression: sstable.NoCompression})
 	described, err := proto.Marshal(w.table.layout.describe())
