@@ -157,18 +157,19 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 	stepwise := a.exact && a.atOnce && !a.followsWallClock()
 	// Most rows of a bounded watermark only raise it a little.
 	plain, smallStep := c.generator == nil && timed.punctuates == nil && !stepwise, min(a.leapSize(), int64(a.trust))
-	for row, at := range rows.Times {
-		before := c.watermark
+	for row := 0; row < rows.Len; row++ {
+		if plain && c.doubt == nil {
+			if row += c.followSmallSteps(rows.Times[row:], smallStep, a.delay); row == rows.Len {
+				break
+			}
+		}
+		at, before := rows.Times[row], c.watermark
 		if at < before {
 			if rows.Marks == nil {
 				rows.Marks = slices.Repeat([]int64{eventtime.None}, rows.Len)
 			}
 			rows.Marks[row] = before
 			a.suspectLeap(c, at)
-		}
-		if plain && c.doubt == nil && at-smallStep <= c.highest {
-			c.highest, c.watermark = max(c.highest, at), max(before, at-a.delay)
-			continue
 		}
 		if err := a.follow(c, timed, row); err != nil {
 			return err
@@ -182,6 +183,16 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 	}
 	a.ctx.Emit(mainOutput, rows.Slice(from, rows.Len))
 	return nil
+}
+
+// followSmallSteps moves a clock by rows for as long as they are neither late nor far ahead, and returns how many those were.
+func (c *clock) followSmallSteps(times []int64, step, delay int64) (rows int) {
+	highest, watermark := c.highest, c.watermark
+	for ; rows < len(times) && times[rows] >= watermark && times[rows]-step <= highest; rows++ {
+		highest, watermark = max(highest, times[rows]), max(watermark, times[rows]-delay)
+	}
+	c.highest, c.watermark = highest, watermark
+	return rows
 }
 
 // follow moves a partition's clock by one row.
