@@ -35,6 +35,10 @@ const (
 	noRow, unreadRow = 0, 1
 )
 
+func rowSum(content []byte, expires int64) uint64 {
+	return max(xxh3.HashSeed(content, uint64(expires)), unreadRow+1)
+}
+
 // slot is an item whose row is replaced when it is set again.
 type slot[T any] struct {
 	item[T]
@@ -85,7 +89,7 @@ func saveItem[T any](s *keyedState, e *entry, id []byte, i *item[T], keptUntil i
 		return
 	}
 	s.in.worked(len(content))
-	sum := max(xxh3.HashSeed(content, uint64(i.expires)), unreadRow+1)
+	sum := rowSum(content, i.expires)
 	if sum != i.sum {
 		s.put(e, id, content, i.expires, keptUntil)
 	}
@@ -96,7 +100,7 @@ func loadItem[T any](s *keyedState, row storedRow) (i item[T], err error) {
 	if i.expires = row.expires(); i.expires == gone {
 		return i, nil
 	}
-	i.sum = max(xxh3.HashSeed(row.content(), uint64(i.expires)), unreadRow+1)
+	i.sum = rowSum(row.content(), i.expires)
 	if i.value, err = structs.Load[T](row.content()); err != nil {
 		return i, fmt.Errorf("state %q: %w", s.name, err)
 	}

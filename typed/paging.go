@@ -148,22 +148,17 @@ func (s *keyedState) scan(e *entry, each func(storedRow) error, between func() e
 }
 
 func (s *keyedState) drain(cursor *state.Cursor, each func(storedRow) error, between func() error) error {
-	for {
-		found, err := cursor.Next()
-		if found == nil {
-			return err
-		}
+	return cursor.Each(func(found *state.Found) error {
 		for row := range s.rowsIn(found) {
 			if err := each(row); err != nil {
 				return err
 			}
 		}
-		if between != nil {
-			if err := between(); err != nil {
-				return err
-			}
+		if between == nil {
+			return nil
 		}
-	}
+		return between()
+	})
 }
 
 // lookUp reads one item of a large cell.

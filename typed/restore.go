@@ -72,19 +72,17 @@ func (s *keyedState) restore() error {
 
 func (s *keyedState) restoreWhole() error {
 	var key []byte
-	for cursor := s.table.Scan(); ; {
-		found, err := cursor.Next()
-		if err != nil {
-			return err
-		} else if found == nil {
-			break
-		}
+	err := s.table.Scan().Each(func(found *state.Found) error {
 		for row := range s.rowsIn(found) {
 			key = encodeKey(key[:0], found.Columns, s.table.Key, row.row)
 			if err := s.adopt(s.in.entryFor(key), row); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for _, e := range s.in.entries {
 		if e.cells[s.position] != nil {

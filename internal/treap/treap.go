@@ -167,18 +167,6 @@ func (f *Forest[E]) First(key int32, from, to int64) int32 {
 	return found
 }
 
-// AppendAll adds, in order, the numbers of all of a key's nodes.
-func (f *Forest[E]) AppendAll(numbers []int32, key int32) []int32 {
-	return f.appendTree(numbers, f.Roots[key])
-}
-
-func (f *Forest[E]) appendTree(numbers []int32, tree int32) []int32 {
-	for ; tree != None; tree = f.Nodes[tree].Right {
-		numbers = append(f.appendTree(numbers, f.Nodes[tree].Left), tree)
-	}
-	return numbers
-}
-
 // Compact drops dead nodes, and keys that have none. It returns the old numbers
 // of those that stay, in their new order, and each old node's new number.
 func (f *Forest[E]) Compact() (keptNodes, keptKeys, renumbered []int32) {

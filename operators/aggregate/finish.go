@@ -105,7 +105,7 @@ type coldItems func(use func(positions []int64, items []batch.Column) error) err
 
 func (it *Items) read(call int, source Source) coldItems {
 	return func(use func([]int64, []batch.Column) error) error {
-		return drain(it.tables[call].Read(source.Query), func(found *state.Found) error {
+		return it.tables[call].Read(source.Query).Each(func(found *state.Found) error {
 			positions, kept := make([]int64, 0, found.Len), make([]int32, 0, found.Len)
 			for row, position := range found.Range {
 				if source.Of != nil {
@@ -181,7 +181,7 @@ func (b *bags) finishBySorting(cells []int32, read coldItems, scratch *state.Tab
 		return batch.Column{}, err
 	}
 	counts, values := make([]int64, len(cells)), batch.Column{Type: b.item[min(collectedValue, len(b.item)-1)].Type}
-	err = drain(scratch.Scan(), func(found *state.Found) error {
+	err = scratch.Scan().Each(func(found *state.Found) error {
 		for row, position := range found.Columns[0].Ints {
 			if counts[position]++; b.lists {
 				values.AppendFrom(&found.Columns[1+collectedValue], row)

@@ -103,7 +103,7 @@ func (it *Items) Delete(states States, cells []int32, owners Owners) error {
 // DeleteCold removes the items that a query of owners finds.
 func (it *Items) DeleteCold(owners state.Query) error {
 	for _, table := range it.each {
-		if err := drain(table.Read(owners), func(found *state.Found) error { return table.Delete(found.Batch) }); err != nil {
+		if err := table.Read(owners).Each(func(found *state.Found) error { return table.Delete(found.Batch) }); err != nil {
 			return err
 		}
 	}
@@ -121,18 +121,6 @@ func (it *Items) DropBefore(time int64) {
 func (it *Items) Clear() {
 	for _, table := range it.each {
 		table.Clear()
-	}
-}
-
-func drain(cursor *state.Cursor, use func(*state.Found) error) error {
-	for {
-		found, err := cursor.Next()
-		if found == nil {
-			return err
-		}
-		if err := use(found); err != nil {
-			return err
-		}
 	}
 }
 

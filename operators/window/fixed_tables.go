@@ -2,7 +2,6 @@ package window
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/memory"
@@ -41,10 +40,7 @@ type home struct {
 }
 
 func (f *fixed) openTables() {
-	var key batch.Schema
-	for i, field := range f.keySchema() {
-		key = append(key, batch.Field{Name: "key " + strconv.Itoa(i), Type: field.Type})
-	}
+	key := f.storedKey()
 	keyAfter := func(own batch.Schema) (positions []int) {
 		for i := range key {
 			positions = append(positions, len(own)+i)

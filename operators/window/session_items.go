@@ -22,12 +22,7 @@ type shelf struct {
 
 const noSlot = math.MaxInt64
 
-func (s *spec) slotOf(time int64) int64 {
-	if time < 0 {
-		return (time+1)/s.gap - 1
-	}
-	return time / s.gap
-}
+func (s *spec) slotOf(time int64) int64 { return eventtime.Floor(time, s.gap) / s.gap }
 
 func (s *sessions) owners(numbers []int32) []batch.Column {
 	slots := make([]int64, len(numbers))

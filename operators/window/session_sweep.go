@@ -54,23 +54,20 @@ func (s *sessions) sweep() error {
 	if err := s.store.Spill(); err != nil {
 		return err
 	}
-	cursor, bytes := s.pieces.Scan(), 0
-	for {
-		found, err := cursor.Next()
-		if err != nil {
-			return err
-		} else if found == nil {
-			break
-		}
+	bytes := 0
+	err := s.pieces.Scan().Each(func(found *state.Found) error {
 		if err := s.absorb(found.Batch, false); err != nil {
 			return err
 		}
-		// Sessions open in order, so only the newest can have more pieces.
-		if bytes += found.Size(); s.Len() > mostSorted+1 || bytes > s.pageBytes {
-			if bytes, err = 0, s.settle(len(s.Nodes)-1); err != nil {
-				return err
-			}
+		if bytes += found.Size(); s.Len() <= mostSorted+1 && bytes <= s.pageBytes {
+			return nil
 		}
+		bytes = 0
+		// Sessions open in order, so only the newest can have more pieces.
+		return s.settle(len(s.Nodes) - 1)
+	})
+	if err != nil {
+		return err
 	}
 	if err := s.settle(len(s.Nodes)); err != nil {
 		return err
@@ -78,7 +75,7 @@ func (s *sessions) sweep() error {
 	s.pieces.DropSpilled()
 	s.index.DropSpilled()
 	s.handled = nil
-	err := s.store.Spill()
+	err = s.store.Spill()
 	s.swept, s.sampled = s.pieces.SpilledBytes(), s.spills
 	return err
 }

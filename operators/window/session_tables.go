@@ -2,7 +2,6 @@ package window
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
@@ -50,10 +49,10 @@ func (s *spec) ownColumns() batch.Schema {
 
 // openSessionTables opens those for items too.
 func (c *core) openSessionTables() sessionTables {
-	store, key, width := c.store, c.keySchema(), len(c.key)
+	store, key, width := c.store, c.storedKey(), len(c.key)
 	var positions []int
 	for i := range key {
-		key[i].Name, positions = "key "+strconv.Itoa(i), append(positions, i)
+		positions = append(positions, i)
 	}
 	entry := slices.Concat(key, batch.Schema{{Name: "due", Type: batch.Int}, {Name: "id", Type: batch.Int}})
 	if c.revised() {

@@ -3,10 +3,20 @@ package window
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 )
+
+// storedKey names the key's columns as the store's tables have them.
+func (s *spec) storedKey() batch.Schema {
+	key := s.keySchema()
+	for i := range key {
+		key[i].Name = "key " + strconv.Itoa(i)
+	}
+	return key
+}
 
 // numbersTable is one row of ints, which every instance gets back.
 func numbersTable(name string, values ...int64) operator.Table {

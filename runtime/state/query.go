@@ -88,6 +88,19 @@ func (c *Cursor) Next() (*Found, error) {
 	return found, nil
 }
 
+// Each gives use all the remaining chunks, and stops at the first error.
+func (c *Cursor) Each(use func(*Found) error) error {
+	for {
+		found, err := c.Next()
+		if found == nil {
+			return err
+		}
+		if err := use(found); err != nil {
+			return err
+		}
+	}
+}
+
 // Skip leaves out the remaining rows of the range that the last row was of.
 func (c *Cursor) Skip(position int32) {
 	if len(c.left) > 0 && c.left[0].at == uint32(position) {
