@@ -10,10 +10,10 @@ import (
 	"github.com/tidemark/tidemark/batch"
 )
 
-// Order is one column to sort by. Nulls come last in either direction.
+// Order is one column to sort by. Its direction does not move the nulls.
 type Order struct {
-	Column     int
-	Descending bool
+	Column                 int
+	Descending, NullsFirst bool
 }
 
 // Compare orders row i of a and row j of b by some of their columns.
@@ -29,7 +29,7 @@ func Compare(by []Order, a *batch.Batch, i int, b *batch.Batch, j int) int {
 // Compare orders two of the column's values.
 func (o Order) Compare(a *batch.Column, i int, b *batch.Column, j int) int {
 	order := batch.Compare(a, i, b, j)
-	if o.Descending && !a.IsNull(i) && !b.IsNull(j) {
+	if null := a.IsNull(i) || b.IsNull(j); null && o.NullsFirst || !null && o.Descending {
 		return -order
 	}
 	return order
@@ -41,6 +41,9 @@ func appendOrder(dst []byte, by []Order, columns []batch.Column, row int) []byte
 		// The first byte tells a null from a value.
 		value := len(dst) + 1
 		dst = columns[o.Column].AppendSortable(dst, row)
+		if o.NullsFirst {
+			dst[value-1] = ^dst[value-1]
+		}
 		for ; o.Descending && value < len(dst); value++ {
 			dst[value] = ^dst[value]
 		}
