@@ -140,6 +140,7 @@ func (c *compiler) union(s *step, input int) operator.Stream {
 		union.Partitioned = union.Partitioned && stream.Partitioned
 		union.Timed = union.Timed && stream.Timed
 		union.Windowed = union.Windowed && stream.Windowed
+		union.Sorted = false
 		union.Bounded = union.Bounded && stream.Bounded
 		union.Revised = union.Revised || stream.Revised
 	}

@@ -56,6 +56,8 @@ type Stream struct {
 	Revised bool
 	// Bounded streams end by themselves.
 	Bounded bool
+	// Sorted rows come in an order that matters, and so keep to one instance of each reader.
+	Sorted bool
 }
 
 // Column finds a column that the setting at path names.
@@ -121,6 +123,8 @@ type Plan struct {
 	Source *SourcePlan
 	// Assigner is set if New makes an Assigner.
 	Assigner *AssignerPlan
+	// Retiming is set for an operator that gives rows other event times, and holds none back.
+	Retiming *Retiming
 
 	// Needs and accepts, which validation checks for every input but a Route.Table.
 	NeedsTime        bool
@@ -130,6 +134,8 @@ type Plan struct {
 	ExactWatermarks bool
 	// NeedsPositions asks for input rows to come with their batch.Position.
 	NeedsPositions bool
+	// KeepsPositions is set if Windowed results have the positions of the rows that they were made from.
+	KeepsPositions bool
 	// NeedsExtent is set if New makes a Spanner.
 	NeedsExtent bool
 	// Span is how much event time the operator keeps state for, such as a window's
@@ -168,6 +174,16 @@ type Holding struct {
 	AddsAggregate func(setting, saved string) bool
 	// Ends, if set, reads the times from the rows of a Table.
 	Ends func(saved *batch.Batch) []int64
+}
+
+// Retiming says how an operator's event times follow from its input's. If it is an
+// Advancer, it starts with no watermark even after a restore, as an operator with no state does.
+type Retiming struct {
+	// Convert is set if they are on another clock, and takes a watermark to that one.
+	Convert func(watermark int64) int64
+	// WallClock is set if they do not follow at all. The operator then sends its watermarks
+	// with Context.Announce, and of its input's progress only the end is passed on.
+	WallClock bool
 }
 
 // SourcePlan is the part of a Plan that only sources have.

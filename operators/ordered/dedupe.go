@@ -8,84 +8,75 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format1"
-	"github.com/tidemark/tidemark/operators/lateness"
-	"github.com/tidemark/tidemark/operators/timeorder"
 	"github.com/tidemark/tidemark/operators/window/shape"
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
 type dedupeSettings struct {
-	Key    []string      `setting:"key" doc:"The columns that make two rows duplicates. With none, all rows share one key."`
-	Within time.Duration `setting:"within,required" doc:"A row is dropped if it comes less than this after the last kept row of its key."`
-	lateness.Allowance
+	Key    []string       `setting:"key" doc:"The columns that make two rows duplicates. With none, all rows share one key."`
+	Within *time.Duration `setting:"within" doc:"A row is dropped if it comes less than this after the last kept row of its key. Without it, only each key's first row is kept."`
+	timeOrder
 }
 
+const (
+	// forever is longer than from any time to any other.
+	forever = 2 * (eventtime.Latest - eventtime.Earliest)
+	// foreverText stands for it in a Shape.
+	foreverText = "forever"
+)
+
 func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	if err := shape.Positive(s.Within, "within"); err != nil {
-		return nil, err
-	}
-	schema := p.Inputs[0].Schema
-	plan, key, err := keyedPlan(p.Inputs[0], s.Key, schema)
+	plan, how, err := s.plan(p.Inputs[0], s.Key)
 	if err != nil {
 		return nil, err
 	}
-	grace, err := s.Grace(plan)
-	if err != nil {
-		return nil, err
-	}
-	plan.Span, plan.Shape["within"] = s.Within, eventtime.FormatDuration(s.Within)
-	plan.NeedsPositions = true
-	plan.Adapt["within"] = s.adaptWithin
-	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		d := &dedupe{
-			ctx: ctx, store: state.Of(ctx), key: key, grace: grace,
-			gate: lateness.NewGate(ctx, lateOutput, lateName, grace), watermark: eventtime.None,
+	within := forever
+	plan.Shape["within"], plan.Adapt["within"] = foreverText, s.adaptWithin
+	if s.Within != nil {
+		if err := shape.Positive(*s.Within, "within"); err != nil {
+			return nil, err
 		}
-		return d, d.open(schema, s.Within.Microseconds())
+		within, plan.Span, plan.Shape["within"] = s.Within.Microseconds(), *s.Within, eventtime.FormatDuration(*s.Within)
 	}
+	plan.New = func(ctx operator.Context) (operator.Operator, error) { return newDedupe(ctx, how, within) }
 	return plan, nil
 }
 
 func (s *dedupeSettings) adaptWithin(saved string) (outcome string, allowed bool) {
+	outcome = "the keys that are remembered get the new length, counted from their last kept rows"
+	if saved == foreverText {
+		return outcome, true
+	}
 	before, err := eventtime.ParseDuration(saved)
 	if err != nil {
 		return "", false
 	}
-	outcome = "the keys that are remembered get the new length, counted from their last kept rows"
-	if s.Within > before {
+	if s.Within == nil || *s.Within > before {
 		outcome += fmt.Sprintf("; those last kept %s or more before the watermark are already forgotten, so the next row of each is kept", saved)
 	}
 	return outcome, true
 }
 
 type dedupe struct {
-	ctx   operator.Context
-	store *state.Store
-	key   []int
-	grace int64
-	gate  lateness.Gate
-	// watermark is behind the input's by the grace.
-	watermark int64
-
-	waiting *timeorder.Buffer
-	kept    *keptKeys
+	*sorter
+	key  []int
+	kept *keptKeys
 }
 
-func (d *dedupe) open(schema batch.Schema, within int64) (err error) {
-	if d.kept, err = openKept(d.store, schema.Pick(d.key), within); err != nil {
-		return err
+func newDedupe(ctx operator.Context, how sorting, within int64) (d *dedupe, err error) {
+	d = &dedupe{key: how.Key}
+	if d.kept, err = openKept(state.Of(ctx), how.Schema.Pick(d.key), within); err != nil {
+		return nil, err
 	}
-	if d.waiting, err = timeorder.Open(d.store, timeorder.Spec{Name: waitingTable, Schema: schema, Key: d.key}); err != nil {
-		return err
+	if d.sorter, err = how.start(ctx); err != nil {
+		return nil, err
 	}
 	d.store.Attach(d)
-	if err := format1.Kept(d.ctx, d.kept.restore); err != nil {
-		return err
+	if err := format1.Kept(ctx, d.kept.restore); err != nil {
+		return nil, err
 	}
-	return format1.Waiting(d.ctx, d.waiting, inputSetting)
+	return d, format1.Waiting(ctx, d.waiting, inputSetting)
 }
-
-func (d *dedupe) LateRule() lateness.Rule { return d.gate.Rule() }
 
 func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 	onTime := d.gate.Admit(rows, rows.Times, d.watermark)
@@ -97,17 +88,11 @@ func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 }
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
-	d.watermark = eventtime.Add(watermark, -d.grace)
-	for chunk, err := range timeorder.Due(d.watermark, d.waiting) {
-		if err == nil {
-			err = d.decide(chunk.Batch)
-		}
-		if err != nil {
-			return 0, err
-		}
+	passed, err := d.release(watermark, d.decide)
+	if err == nil {
+		d.kept.expire(passed)
 	}
-	d.kept.expire(d.watermark)
-	return d.watermark, nil
+	return passed, err
 }
 
 func (d *dedupe) decide(rows *batch.Batch) error {
@@ -127,12 +112,10 @@ func (d *dedupe) decide(rows *batch.Batch) error {
 
 func (d *dedupe) Snapshot() ([]operator.Table, error) {
 	d.kept.save()
-	d.waiting.Save()
-	return []operator.Table{d.gate.Table()}, nil
+	return d.sorter.Snapshot()
 }
 
 func (d *dedupe) Spill() error {
 	d.kept.spill()
-	d.waiting.Spill()
-	return nil
+	return d.sorter.Spill()
 }

@@ -5,10 +5,10 @@ import (
 	"github.com/tidemark/tidemark/internal/memory"
 )
 
-func (d *dedupe) Awaits() int64 { return eventtime.Add(d.waiting.Awaits(), d.grace) }
+func (s *sorter) Awaits() int64 { return eventtime.Add(s.waiting.Awaits(), s.grace) }
+
+func (s *sorter) StateBytes() int64 { return memory.Of(s.waiting) }
 
 func (d *dedupe) StateBytes() int64 { return memory.Of(d.waiting, d.kept) }
-
-func (t *top) Awaits() int64 { return t.waiting.Awaits() }
 
 func (t *top) StateBytes() int64 { return memory.Of(t.waiting, t.cutoffs) }

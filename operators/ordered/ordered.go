@@ -1,5 +1,5 @@
 // Package ordered has the operators that put rows in order once the watermark
-// has passed them, and keep some: top-n and dedupe.
+// has passed them, and keep all or some: sort, top-n, dedupe and limit.
 package ordered
 
 import (
@@ -24,21 +24,29 @@ const (
 	inputSetting = "input"
 )
 
-// Definitions returns top-n and dedupe.
+// Definitions returns top-n, dedupe, sort and limit.
 func Definitions() []operator.Definition {
 	return []operator.Definition{
 		{
 			Type: "top-n", Summary: "Ranks the results of each window and keeps the first few.", Inputs: []string{"input"},
-			Settings: func() operator.Settings { return &topSettings{Order: "desc", Ties: "break"} },
+			Settings: func() operator.Settings { return &topSettings{Order: "desc", Ties: "break", As: "rank"} },
 		},
 		{
 			Type: "dedupe", Summary: "Drops rows that follow a kept row of their key too closely.", Inputs: []string{"input"},
 			Settings: func() operator.Settings { return &dedupeSettings{} },
 		},
+		{
+			Type: "sort", Summary: "Puts all rows in order of event time.", Inputs: []string{"input"},
+			Settings: func() operator.Settings { return &sortSettings{} },
+		},
+		{
+			Type: "limit", Summary: "Keeps the first few rows.", Inputs: []string{"input"},
+			Settings: func() operator.Settings { return &limitSettings{} },
+		},
 	}
 }
 
-// keyedPlan returns what the two operators' plans share, and the key's columns.
+// keyedPlan returns what the plans of operators on event time share, and the key's columns.
 func keyedPlan(input operator.Stream, names []string, output batch.Schema) (*operator.Plan, []int, error) {
 	var key []int
 	for i, name := range names {

@@ -4,13 +4,10 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format1"
 	"github.com/tidemark/tidemark/operators/held"
-	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/operators/timeorder"
-	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // stride is how many rows are taken in between two chances to prune. It is
@@ -21,34 +18,33 @@ const stride = 256
 // Those that have spilled win or lose when their window closes.
 type top struct {
 	ranking
-	ctx       operator.Context
-	store     *state.Store
-	gate      lateness.Gate
-	watermark int64
-
-	// waiting gives out a window's rows group by group, the best first.
-	waiting *timeorder.Buffer
+	// sorter gives out a window's rows group by group, the best first.
+	*sorter
 	cutoffs cutoffs
 	// pruned is how many of the rows in memory the last pruning left.
 	pruned int
 }
 
-func (r ranking) start(ctx operator.Context) (_ operator.Operator, err error) {
-	t := &top{ranking: r, ctx: ctx, store: state.Of(ctx), gate: lateness.NewGate(ctx, lateOutput, lateName, 0), watermark: eventtime.None}
-	var order []timeorder.Order
+func (r ranking) start(ctx operator.Context) (t *top, err error) {
+	spec := timeorder.Spec{Name: waitingTable, Schema: r.schema, Key: r.key, LastFirst: r.ties == lastWins}
 	for _, column := range r.grouping {
-		order = append(order, timeorder.Order{Column: column})
+		spec.By = append(spec.By, timeorder.Order{Column: column})
 	}
-	if t.waiting, err = timeorder.Open(t.store, timeorder.Spec{Name: waitingTable, Schema: r.schema, Key: r.key, By: append(order, r.score)}); err != nil {
+	spec.By = append(spec.By, r.score...)
+	t = &top{ranking: r}
+	if t.sorter, err = (sorting{Spec: spec}).start(ctx); err != nil {
 		return nil, err
 	}
 	t.store.Attach(t)
 	return t, format1.Waiting(ctx, t.waiting, inputSetting)
 }
 
-func (t *top) LateRule() lateness.Rule { return t.gate.Rule() }
-
 func (t *top) Process(_ int, rows *batch.Batch) error {
+	if t.ties == smallestWins && rows.Origin.Positions != nil {
+		// They are there for a later operator, and would decide ahead of the values.
+		rows = new(*rows)
+		rows.Origin.Positions = nil
+	}
 	for from := 0; from < rows.Len; from += stride {
 		part := rows.Slice(from, min(from+stride, rows.Len))
 		onTime := t.gate.Admit(part, part.Times, t.watermark)
@@ -63,7 +59,7 @@ func (t *top) Process(_ int, rows *batch.Batch) error {
 }
 
 func (t *top) pruneIfDoubled() error {
-	if !held.Sparse(t.waiting.InMemory(), t.pruned, min(stride, t.store.Instance.BatchRows)) {
+	if waiting := t.waiting.InMemory(); waiting <= t.n || !held.Sparse(waiting, t.pruned, min(stride, t.store.Instance.BatchRows)) {
 		return nil
 	}
 	return t.waiting.Prune(func(rows *batch.Batch, waiting []int32) (winners []int32) {
@@ -75,29 +71,23 @@ func (t *top) pruneIfDoubled() error {
 }
 
 func (t *top) Advance(watermark int64) (int64, error) {
-	t.watermark = watermark
 	ranks := ranker{ranking: &t.ranking}
-	for chunk, err := range timeorder.Due(watermark, t.waiting) {
-		if err != nil {
-			return 0, err
-		}
-		t.emitWinners(chunk.Batch, &ranks)
+	_, err := t.release(watermark, func(rows *batch.Batch) error {
+		t.emitWinners(rows, &ranks)
 		// Nothing has grown, but another instance may be waiting for this one's memory.
-		if err := t.store.Grew(0); err != nil {
-			return 0, err
-		}
-	}
+		return t.store.Grew(0)
+	})
 	if t.pruned = min(t.pruned, t.waiting.InMemory()); t.cutoffs.until < watermark {
 		t.cutoffs = cutoffs{}
 	}
-	return watermark, nil
+	return watermark, err
 }
 
 func (t *top) emitWinners(rows *batch.Batch, ranks *ranker) {
 	var winners []int32
 	column := batch.Column{Type: batch.Int}
 	for row := range rows.Len {
-		if rank := ranks.next(rows, row); rank <= t.n {
+		if rank := ranks.next(rows, row); t.skip < rank && rank <= t.n {
 			winners, column.Ints = append(winners, int32(row)), append(column.Ints, int64(rank))
 		}
 	}
@@ -106,17 +96,15 @@ func (t *top) emitWinners(rows *batch.Batch, ranks *ranker) {
 		t.ctx.Count(operator.Filtered, losers)
 		results = *rows.Take(winners)
 	}
-	results.Columns = append(slices.Clip(results.Columns), column)
+	if t.addsRank {
+		results.Columns = append(slices.Clip(results.Columns), column)
+	} else {
+		results.Times = nil
+	}
 	t.ctx.Emit(mainOutput, &results)
 }
 
-func (t *top) Snapshot() ([]operator.Table, error) {
-	t.waiting.Save()
-	return []operator.Table{t.gate.Table()}, nil
-}
-
 func (t *top) Spill() error {
-	t.waiting.Spill()
 	t.cutoffs, t.pruned = cutoffs{}, 0
-	return nil
+	return t.sorter.Spill()
 }

@@ -21,6 +21,8 @@ type Spec struct {
 	Key []int
 	// By orders the rows of one time, ahead of batch.BreakTie.
 	By []Order
+	// LastFirst puts rows that By leaves tied in falling order of position.
+	LastFirst bool
 	// Places is set if chunks are to say where their rows were read.
 	Places bool
 }

@@ -27,6 +27,8 @@ var (
 		tieBreakColumn: {Name: "tie-break", Type: batch.Bytes}, serialColumn: {Name: "serial", Type: batch.Int},
 	}
 	placeSchema = batch.Schema{{Name: "read-in", Type: batch.String}, {Name: "line", Type: batch.Int}}
+
+	fallingPositions = []Order{{Column: partitionColumn, Descending: true}, {Column: rowColumn, Descending: true}, {Column: itemColumn, Descending: true}}
 )
 
 // ownPrefix keeps the names of the rows' columns apart from the others.
@@ -58,12 +60,14 @@ func (l layout) encode(from *numbered, rows []int32) *batch.Batch {
 	columns[timeColumn].Ints, columns[serialColumn].Ints = chunk.Times, pick(from.serials, rows)
 	var text []byte
 	for row := range chunk.Len {
-		text = appendOrder(text[:0], l.By, chunk.Columns, row)
-		columns[byColumn].AppendText(text)
 		position := chunk.Position(row)
 		columns[partitionColumn].AppendString(position.Partition)
 		columns[rowColumn].AppendInt(position.Row)
 		columns[itemColumn].AppendString(position.Item)
+		if text = appendOrder(text[:0], l.By, chunk.Columns, row); l.LastFirst {
+			text = appendOrder(text, fallingPositions, columns, row)
+		}
+		columns[byColumn].AppendText(text)
 		text = appendTieBreak(text[:0], chunk.Columns, row)
 		columns[tieBreakColumn].AppendText(text)
 	}

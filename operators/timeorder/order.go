@@ -35,6 +35,17 @@ func (o Order) Compare(a *batch.Column, i int, b *batch.Column, j int) int {
 	return order
 }
 
+// Compare orders two rows of one time by By and then by position, which leaves only their values.
+func (s *Spec) Compare(a *batch.Batch, i int, b *batch.Batch, j int) int {
+	if order := Compare(s.By, a, i, b, j); order != 0 {
+		return order
+	}
+	if s.LastFirst {
+		return b.Position(j).Compare(a.Position(i))
+	}
+	return a.Position(i).Compare(b.Position(j))
+}
+
 // appendOrder writes bytes that sort as Compare does.
 func appendOrder(dst []byte, by []Order, columns []batch.Column, row int) []byte {
 	for _, o := range by {
@@ -90,7 +101,7 @@ func (l layout) sort(from *batch.Batch, rows []int32) {
 		return
 	}
 	compare := func(i, j int32) int {
-		order := Compare(l.By, from, int(i), from, int(j))
+		order := l.Compare(from, int(i), from, int(j))
 		if order == 0 {
 			order = batch.BreakTie(from, int(i), from, int(j))
 		}

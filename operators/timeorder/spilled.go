@@ -92,7 +92,7 @@ func (b *Buffer) precedesSpilled(row int) bool {
 	rows, s := b.recent.Batch, &b.spilled
 	order := cmp.Compare(rows.Times[row], s.ahead.Times[s.next])
 	if order == 0 {
-		order = cmp.Or(Compare(b.By, rows, row, s.ahead.Batch, s.next), rows.Position(row).Compare(s.ahead.Position(s.next)))
+		order = b.Compare(rows, row, s.ahead.Batch, s.next)
 	}
 	if order == 0 {
 		var scratch [128]byte

@@ -40,7 +40,7 @@ func (f *filter) Process(_ int, rows *batch.Batch) error {
 	if budget.TooSmall() {
 		return inHalves(f, rows)
 	}
-	if err := f.reject(rows, failed); err != nil {
+	if err := f.reject(rows, blame(failed, "where")); err != nil {
 		return err
 	}
 	if verdicts.Nulls == nil {

@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -113,7 +112,7 @@ func (m *mapper) Process(_ int, rows *batch.Batch) error {
 		}
 		result.Columns = append(result.Columns, column)
 		for _, failure := range failures {
-			failed = append(failed, expression.RowError{Row: failure.Row, Err: fmt.Errorf("column %q: %w", m.names[i], failure.Err)})
+			failed = append(failed, expression.RowError{Row: failure.Row, Err: operator.At("set", m.names[i]).Errorf("column %q: %w", m.names[i], failure.Err)})
 		}
 	}
 	result.Columns = result.Pick(m.picks)

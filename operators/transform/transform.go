@@ -1,4 +1,4 @@
-// Package transform holds the operators that look at one row at a time: filter, map and unnest.
+// Package transform holds the operators that look at one row at a time: filter, map, unnest and window-rows.
 package transform
 
 import (
@@ -13,7 +13,7 @@ const (
 	errorsOutput
 )
 
-// Definitions returns filter, map and unnest.
+// Definitions returns filter, map, unnest and window-rows.
 func Definitions() []operator.Definition {
 	return []operator.Definition{{
 		Type:     "filter",
@@ -30,6 +30,11 @@ func Definitions() []operator.Definition {
 		Summary:  "Gives a row for each item of a list, or each entry of a map.",
 		Inputs:   []string{"input"},
 		Settings: func() operator.Settings { return &unnestSettings{} },
+	}, {
+		Type:     "window-rows",
+		Summary:  "Gives each row once for each window that holds it.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &windowRowsSettings{As: []string{"window_start", "window_end"}} },
 	}}
 }
 
@@ -38,6 +43,14 @@ type rejecter struct {
 	ctx    operator.Context
 	bad    operator.BadRows
 	writer batch.JSONWriter
+}
+
+// blame lets errors.As find the setting whose expression failed.
+func blame(failed []expression.RowError, setting ...string) []expression.RowError {
+	for i := range failed {
+		failed[i].Err = operator.At(setting...).Wrap(failed[i].Err)
+	}
+	return failed
 }
 
 func newRejecter(ctx operator.Context, onError operator.OnError, input batch.Schema) rejecter {
@@ -62,7 +75,7 @@ func (r *rejecter) reject(rows *batch.Batch, failed []expression.RowError) error
 	return nil
 }
 
-// inHalves processes rows that are too many for an expression.Budget.
+// inHalves processes rows that are too many at once, as for an expression.Budget.
 func inHalves(op operator.Operator, rows *batch.Batch) error {
 	if err := op.Process(0, rows.Slice(0, rows.Len/2)); err != nil {
 		return err

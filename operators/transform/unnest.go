@@ -31,7 +31,7 @@ func (u *unnester) Process(_ int, rows *batch.Batch) error {
 	if budget.TooSmall() {
 		return inHalves(u, rows)
 	}
-	if err := u.reject(rows, failed); err != nil {
+	if err := u.reject(rows, blame(failed, "items")); err != nil {
 		return err
 	}
 	carried := *rows

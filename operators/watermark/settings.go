@@ -1,5 +1,5 @@
 // Package watermark gives rows their event time, and turns each source
-// partition's times into watermarks.
+// partition's times into watermarks. Its retime gives rows another time later on.
 package watermark
 
 import (
@@ -23,13 +23,18 @@ const (
 
 const mainOutput, errorsOutput = 0, 1
 
-// Definitions returns the watermark operator.
+// Definitions returns watermark and retime.
 func Definitions() []operator.Definition {
 	return []operator.Definition{{
 		Type:     "watermark",
 		Summary:  "Gives rows their event time and follows each source partition with watermarks.",
 		Inputs:   []string{"input"},
 		Settings: func() operator.Settings { return &settings{} },
+	}, {
+		Type:     "retime",
+		Summary:  "Gives rows another event time: from an expression, on a zone's clock, or the wall clock's.",
+		Inputs:   []string{"input"},
+		Settings: func() operator.Settings { return &retimeSettings{} },
 	}}
 }
 
@@ -92,7 +97,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		r.idleAfter = impliedIdleAfter
 	}
 	var err error
-	if r.time, err = s.compileTime(p); err != nil {
+	if r.time, err = compileTime(p, s.Time); err != nil {
 		return nil, operator.At("time").Wrap(err)
 	}
 	if r.time == nil && r.maxJump > 0 {
@@ -147,15 +152,16 @@ func (s *settings) checkDurations() error {
 	return nil
 }
 
-func (s *settings) compileTime(p *operator.Planner) (*expression.Program, error) {
+// compileTime returns nil for ingestion time.
+func compileTime(p *operator.Planner, written operator.Expression) (*expression.Program, error) {
 	schema := p.Inputs[0].Schema
-	if strings.TrimSpace(string(s.Time)) == ingestion {
+	if strings.TrimSpace(string(written)) == ingestion {
 		if schema.Index(ingestion) >= 0 {
 			return nil, fmt.Errorf(`ingestion means the wall clock, but the input has a column of that name too; write $env["ingestion"] for the column, or rename it`)
 		}
 		return nil, nil
 	}
-	text := s.Time
+	text := written
 	if schema.Index(string(text)) >= 0 {
 		// A column's name need not be an identifier.
 		text = operator.Expression(fmt.Sprintf("$env[%q]", string(text)))
@@ -164,9 +170,9 @@ func (s *settings) compileTime(p *operator.Planner) (*expression.Program, error)
 	switch {
 	case err != nil:
 	case program.Type() == batch.Date:
-		err = fmt.Errorf(`time must be a timestamp, but %s is a date; write timestamp(%s, "UTC"), with the zone in which its day starts`, s.Time, program)
+		err = fmt.Errorf(`time must be a timestamp, but %s is a date; write timestamp(%s, "UTC"), with the zone in which its day starts`, written, program)
 	case program.Type() != batch.Timestamp:
-		err = fmt.Errorf("time must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", s.Time, program.Type())
+		err = fmt.Errorf("time must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", written, program.Type())
 	}
 	return program, err
 }

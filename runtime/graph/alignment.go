@@ -69,7 +69,7 @@ func (g *Graph) addSource(alignment *Alignment, source int) {
 // than about twice the state that it would for partitions in step.
 func (g *Graph) impliedDrift(assigner int) time.Duration {
 	var drift time.Duration
-	for _, position := range g.Downstream(assigner, anyEdge) {
+	for _, position := range g.Downstream(assigner, carriesTime) {
 		if span := g.Nodes[position].Plan.Span; span > 0 && (drift == 0 || span < drift) {
 			drift = span
 		}
@@ -85,7 +85,7 @@ func (g *Graph) meetingAssigners() [][]int {
 		if node.Plan.Assigner == nil {
 			continue
 		}
-		readers := slices.DeleteFunc(g.Downstream(position, anyEdge), func(i int) bool { return !g.Nodes[i].Plan.NeedsTime })
+		readers := slices.DeleteFunc(g.Downstream(position, carriesTime), func(i int) bool { return !g.Nodes[i].Plan.NeedsTime })
 		merged := group{[]int{position}, slices.Clone(readers)}
 		groups = slices.DeleteFunc(groups, func(other group) bool {
 			meets := slices.ContainsFunc(other.readers, func(i int) bool { return slices.Contains(readers, i) })

@@ -54,6 +54,9 @@ func (n *Node) Keyed() bool {
 	return slices.ContainsFunc(n.Plan.Routes, func(route operator.Route) bool { return len(route.Key) > 0 })
 }
 
+// OnWallClock reports whether the node gives its rows the wall clock's time, whatever they had.
+func (n *Node) OnWallClock() bool { return n.Plan.Retiming != nil && n.Plan.Retiming.WallClock }
+
 // Routing returns how one of a reader's edges shares rows out.
 func (g *Graph) Routing(reader *Node, edge Edge) Routing {
 	switch route := reader.Route(edge); {
@@ -122,6 +125,8 @@ func (g *Graph) Downstream(position int, follow func(reader *Node, edge Edge) bo
 
 func anyEdge(*Node, Edge) bool { return true }
 
+func carriesTime(reader *Node, _ Edge) bool { return !reader.OnWallClock() }
+
 // Assigners lists the watermark assigners that a node's partitions reach.
 func (g *Graph) Assigners(position int) []int {
 	reached := g.Downstream(position, func(reader *Node, edge Edge) bool { return g.Routing(reader, edge) == ByPartition })
@@ -145,12 +150,15 @@ func (g *Graph) ExactWatermarks() bool {
 
 // NeedsPositions reports, for each node, whether it or one that its rows reach has Plan.NeedsPositions.
 func (g *Graph) NeedsPositions() []bool {
-	needs := make([]bool, len(g.Nodes))
+	needs, kept := make([]bool, len(g.Nodes)), make([]bool, len(g.Nodes))
+	for position, node := range g.Nodes {
+		kept[position] = node.Plan.KeepsPositions || slices.ContainsFunc(node.Inputs, func(edge Edge) bool { return kept[edge.From] })
+	}
 	for position, node := range slices.Backward(g.Nodes) {
 		needs[position] = needs[position] || node.Plan.NeedsPositions
 		for _, edge := range node.Inputs {
 			// A window's results have none, whatever its input had.
-			if needs[position] && !g.Output(edge).Windowed && !node.Route(edge).Table {
+			if needs[position] && (kept[edge.From] || !g.Output(edge).Windowed) && !node.Route(edge).Table {
 				needs[edge.From] = true
 			}
 		}

@@ -30,10 +30,19 @@ func (t *Task) widen(extent eventtime.Extent) bool {
 	return true
 }
 
+// startsTime reports whether the task's event times owe nothing to any upstream.
+func (t *Task) startsTime() bool { return t.node.Plan.Assigner != nil || t.node.OnWallClock() }
+
 // reach takes in the extent that came with an item.
 func (d *operatorDriver) reach(item *Envelope) error {
-	// An assigner starts event time afresh.
-	if item.Extent == nil || d.node.Plan.Assigner != nil || !d.widen(*item.Extent) {
+	if item.Extent == nil || d.startsTime() {
+		return nil
+	}
+	extent := *item.Extent
+	if retiming := d.node.Plan.Retiming; retiming != nil && retiming.Convert != nil {
+		extent = eventtime.Extent{First: retiming.Convert(extent.First), Last: retiming.Convert(extent.Last)}
+	}
+	if !d.widen(extent) {
 		return nil
 	}
 	if spanner, ok := d.operator.(operator.Spanner); ok {

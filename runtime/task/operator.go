@@ -173,7 +173,7 @@ func (d *operatorDriver) start() error {
 	}
 	d.operator, d.restored = made, nil
 	d.waitUntil(func() bool { return !d.spec.Instance.Rehearsal })
-	if advancer, ok := d.operator.(operator.Advancer); ok {
+	if advancer, ok := d.operator.(operator.Advancer); ok && d.node.Plan.Retiming == nil {
 		return d.advance(advancer, eventtime.Progress{Watermark: restore.Watermark()})
 	}
 	return nil
@@ -243,7 +243,9 @@ func (d *operatorDriver) progress(combined eventtime.Progress) error {
 	case operator.Advancer:
 		return d.advance(op, combined)
 	default:
-		d.announce(combined)
+		if !d.node.OnWallClock() || combined.State == eventtime.Finished {
+			d.announce(combined)
+		}
 	}
 	return nil
 }

@@ -54,8 +54,10 @@ type outEdge struct {
 	notices bool
 	// positions is set if the reader, or an operator after it, needs the rows' positions.
 	positions bool
-	turn      int
-	rowsFor   [][]int32
+	// inOrder is set if rows must not overtake each other, as revisions of one result, and so keep to one channel.
+	inOrder bool
+	turn    int
+	rowsFor [][]int32
 	// reads, unless nil, gives the only columns that are sent.
 	reads []int
 	// preAggregator is nil unless rows may be folded before they are sent.
@@ -107,6 +109,7 @@ func (o *outputs) addEdge(readerPosition, edgePosition int, positions bool) {
 		key: reader.Route(edge).Key, parallelism: reader.Parallelism, positions: positions,
 		reads: spec.Graph.Reads(readerPosition, edge), preAggregator: newPreAggregator(spec, reader, edge),
 	}
+	out.inOrder = spec.Graph.Output(edge).Revised || spec.Graph.Output(edge).Sorted || reader.OnWallClock()
 	out.notices = out.routing == graph.ByPartition && (reader.Plan.Assigner != nil || len(spec.Graph.Assigners(readerPosition)) > 0)
 	for index := range reader.Parallelism {
 		if spec.Graph.Connected(reader, edge, spec.Self.Index, index) {
@@ -164,8 +167,7 @@ func (o *outputs) route(edge *outEdge, rows *batch.Batch) {
 	case edge.routing == graph.ByPartition:
 		o.send(edge.senderFor(rows.Origin.Partition), Envelope{Rows: rows})
 	default:
-		// Revisions of one result must stay in order, so they keep to one channel.
-		if !o.task.node.Plan.Outputs[edge.output].Revised {
+		if !edge.inOrder {
 			edge.turn = (edge.turn + 1) % len(edge.senders)
 		}
 		o.send(edge.senders[edge.turn], Envelope{Rows: rows})

@@ -88,7 +88,7 @@ type Task struct {
 	tablesFile *pb.StateFile
 	// extent is what the task tells operator.Spanners downstream. It is nil until there is one.
 	extent *eventtime.Extent
-	// measures is set for an assigner whose rows' extent is needed.
+	// measures is set if it starts event time afresh, and its rows' extent is needed.
 	measures bool
 
 	publishedLock sync.Mutex
@@ -113,7 +113,7 @@ func New(spec Spec, host Host) *Task {
 	t.status.Progress = eventtime.Start
 	t.published = t.status
 	t.tablesFile = spec.Restore.TablesFile(spec.Store, spec.Self.Index)
-	t.measures = t.node.Plan.Assigner != nil && spec.Graph.NeedsExtent()
+	t.measures = t.startsTime() && spec.Graph.NeedsExtent()
 	t.outputs = newOutputs(t)
 	if t.node.Plan.Source != nil {
 		t.driver = newSourceDriver(t)

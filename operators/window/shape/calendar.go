@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/zones"
 )
 
 const (
@@ -31,16 +32,16 @@ func (c calendar) SliceAt(t int64) Slice {
 
 func (c calendar) EndAfter(t int64) int64 {
 	repeats := c.size.nominal() < day
-	ahead, from, until := c.ruleAt(t)
+	ahead, from, until := zones.RuleAt(c.zone, t)
 	shown := t + ahead
 	if !repeats && from != eventtime.None {
-		aheadBefore, _, _ := c.ruleAt(from - 1)
+		aheadBefore, _, _ := zones.RuleAt(c.zone, from - 1)
 		shown = max(shown, from-1+aheadBefore)
 	}
 	bound := c.boundAfter(shown)
 	for bound-ahead >= until {
 		t = until
-		if ahead, _, until = c.ruleAt(t); repeats {
+		if ahead, _, until = zones.RuleAt(c.zone, t); repeats {
 			bound = min(bound, c.boundAfter(t+ahead-1))
 		}
 	}
@@ -56,26 +57,6 @@ func (c calendar) Start(end int64) int64 {
 		start = next
 	}
 	return start
-}
-
-// ruleAt returns how far the zone's clocks are ahead of UTC at t, and a range
-// around t in which that holds.
-func (c calendar) ruleAt(t int64) (ahead, from, until int64) {
-	local := time.UnixMicro(t).In(c.zone)
-	_, seconds := local.Zone()
-	start, end := local.ZoneBounds()
-	from, until = eventtime.None, eventtime.End
-	if !start.IsZero() {
-		from = start.UnixMicro()
-	}
-	if !end.IsZero() {
-		until = end.UnixMicro()
-	}
-	if until <= t {
-		// Past a zone's listed changes, ZoneBounds ends a leap year a day early.
-		until += day.Microseconds()
-	}
-	return int64(seconds) * 1e6, from, until
 }
 
 // boundAfter returns the first reading above shown at which a window starts.
