@@ -30,8 +30,8 @@ func TestKeysAndValuesOfAnyType(t *testing.T) {
 		least = slices.CompactFunc(least, func(a, b int32) bool { return batch.Compare(&rows.Columns[0], int(a), &rows.Columns[0], int(b)) == 0 })
 		key := []string{"c0"}
 		for ending, settings := range map[string]operator.Settings{
-			`}`:          &dedupeSettings{Key: key, Within: time.Second},
-			`,"rank":1}`: &topSettings{Key: key, N: 1, By: "c1", Order: "asc"},
+			`}`:          &dedupeSettings{Key: key, Within: new(time.Second)},
+			`,"rank":1}`: &topSettings{Key: key, N: 1, By: by("c1"), As: "rank", Order: "asc"},
 		} {
 			f := heldtest.Launch(t, planFor(t, settings, stream), 2)
 			f.Send(0, rows.Slice(0, 10))
@@ -52,7 +52,7 @@ func TestKeysAndValuesOfAnyType(t *testing.T) {
 func TestWindowsThatShareOnlyAnEndAreRankedApart(t *testing.T) {
 	schema := batch.Schema{{Name: "window_start", Type: batch.Timestamp}, {Name: "n", Type: batch.Int}}
 	rows := &batch.Batch{Len: 3, Times: []int64{9, 9, 9}, Columns: []batch.Column{{Type: batch.Timestamp, Ints: []int64{0, 1e6, 1e6}}, {Type: batch.Int, Ints: []int64{1, 2, 3}}}}
-	f := heldtest.Launch(t, planFor(t, &topSettings{N: 1, By: "n"}, operator.Stream{Schema: schema, Timed: true, Windowed: true}), 100)
+	f := heldtest.Launch(t, planFor(t, &topSettings{N: 1, By: by("n"), As: "rank"}, operator.Stream{Schema: schema, Timed: true, Windowed: true}), 100)
 	f.Send(0, rows)
 	f.Advance(eventtime.End)
 	f.Expect(mainOutput, `{"window_start":"1970-01-01T00:00:00Z","n":1,"rank":1} @9`, `{"window_start":"1970-01-01T00:00:01Z","n":3,"rank":1} @9`)

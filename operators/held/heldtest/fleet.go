@@ -79,7 +79,10 @@ func share(rows *batch.Batch, key []int, index, parallelism int) *batch.Batch {
 func (f *Fleet) Send(input int, rows *batch.Batch) {
 	f.t.Helper()
 	f.remember(func() { f.Send(input, rows) })
-	route := f.plan.Routes[input]
+	var route operator.Route
+	if f.plan.Routes != nil {
+		route = f.plan.Routes[input]
+	}
 	for index, h := range f.running {
 		own := share(rows, route.Key, index, len(f.running))
 		if own.Len == 0 || len(route.Key) == 0 && !route.Table && index < len(f.running)-1 {
@@ -123,9 +126,15 @@ func (f *Fleet) Count(counter operator.Counter) (total int) {
 	return total
 }
 
-// Lines returns an output's rows, sorted, each as Line writes it. It fails the
-// test if an operator that acts on watermarks emitted too large a batch of results.
+// Lines is InOrder, sorted.
 func (f *Fleet) Lines(output int) []string {
+	f.t.Helper()
+	return slices.Sorted(slices.Values(f.InOrder(output)))
+}
+
+// InOrder returns an output's rows, instance by instance, each as Line writes it. It fails the
+// test if an operator that acts on watermarks emitted too large a batch of results.
+func (f *Fleet) InOrder(output int) []string {
 	f.t.Helper()
 	var lines []string
 	for _, h := range f.all {
@@ -141,7 +150,6 @@ func (f *Fleet) Lines(output int) []string {
 			}
 		}
 	}
-	slices.Sort(lines)
 	return lines
 }
 

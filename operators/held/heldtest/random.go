@@ -30,6 +30,8 @@ type Row struct {
 	Time       int64
 	// Mark is its partition's watermark just before it.
 	Mark int64
+	// Position is zero unless a test sets it.
+	Position batch.Position
 }
 
 // Line writes the row as Fleet.Lines does.
@@ -54,6 +56,9 @@ func Batch(rows ...Row) *batch.Batch {
 	}
 	built := harness.Rows(Schema, texts...)
 	built.Times, built.Marks = times, marks
+	for row, r := range rows {
+		built.Origin.AppendPosition(row, r.Position)
+	}
 	return built
 }
 
