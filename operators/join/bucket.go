@@ -83,7 +83,10 @@ func (p *bucketPairer) fire(key int32, canMatch bool) {
 	case p.where != nil:
 		p.listPartners(key)
 		p.listCandidates(key)
-	case !p.anti:
+	case p.semi:
+		p.partners = append(p.partners[:0], absent)
+		p.pairUp(left, key)
+	case !p.leftOnly:
 		p.listPartners(key)
 		p.pairUp(left, key)
 	}
@@ -129,10 +132,10 @@ func (p *bucketPairer) listCandidates(key int32) {
 	p.expectMatches()
 	p.members(left, key, func(row int32) bool {
 		for i, partner := range p.partners {
-			if p.anti && p.sides[left].matchedAt[row] == p.firing.last() {
+			if p.leftOnly && p.sides[left].matchedAt[row] == p.firing.last() {
 				break
 			}
-			if p.addCandidate(left, row, partner); p.candidates.len() >= p.mostPairs || p.anti && worthTesting(i+1) {
+			if p.addCandidate(left, row, partner); p.candidates.len() >= p.mostPairs || p.leftOnly && worthTesting(i+1) {
 				p.testCandidates()
 			}
 		}
@@ -161,9 +164,10 @@ func (p *bucketPairer) testCandidates() {
 				continue
 			}
 			l, r, at := c.rows[left][next], c.rows[right][next], c.times[next]
-			if p.sides[left].matchedAt[l], p.sides[right].matchedAt[r] = at, at; !p.anti && !p.pairsGiven {
+			if p.semi && p.sides[left].matchedAt[l] != at || !p.leftOnly && !p.pairsGiven {
 				p.emitIn(bucket{c.starts[next], at + 1}, left, l, r)
 			}
+			p.sides[left].matchedAt[l], p.sides[right].matchedAt[r] = at, at
 		}
 	}
 	for _, u := range p.undecided {

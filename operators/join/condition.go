@@ -8,7 +8,7 @@ import (
 	"github.com/tidemark/tidemark/operator"
 )
 
-// condition is a join's where. It sees both sides, even in an anti join.
+// condition is a join's where. It sees both sides, even in a semi or anti join.
 type condition struct {
 	scope   *scope
 	program *expression.Program

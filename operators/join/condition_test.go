@@ -70,6 +70,7 @@ func TestWhereIsFixedOnlyIfStateDependsOnIt(t *testing.T) {
 		between(given(text, pairing("left")), 0, 1):  stored,
 		between(given(text, pairing("right")), 0, 1): stored,
 		between(given(text, pairing("anti")), 0, 1):  stored,
+		between(given(text, pairing("semi")), 0, 1):  stored,
 		between(given(text, pairing("inner")), 0, 1): "",
 		tumbling(given(text, pairing("full")), 1):    "",
 	} {
@@ -119,7 +120,7 @@ func TestALargeRowIsNotCopiedForAWholeBatchOfPairs(t *testing.T) {
 	}
 }
 
-func TestWhereIsTestedInBatchesAndAnAntiJoinStopsAtAMatch(t *testing.T) {
+func TestWhereIsTestedInBatchesAndSemiAndAntiJoinsStopAtAMatch(t *testing.T) {
 	const count, batchRows = 1000, 256
 	var hot, distinct []row
 	for i := range count {
@@ -133,6 +134,7 @@ func TestWhereIsTestedInBatchesAndAnAntiJoinStopsAtAMatch(t *testing.T) {
 		{"left", distinct, count, 8, count},
 		{"inner", hot[:40], 1600, 7, 1600},
 		{"anti", hot, 0, count, 32 * count},
+		{"semi", hot, count, count, 32 * count},
 	} {
 		p := given("spy(right.value)", pairing(c.kind))
 		for _, settings := range []operator.Settings{between(p, 0, 0), tumbling(p, 10), sessions(p, 10)} {

@@ -21,7 +21,7 @@ type intervalJoin struct {
 	newlySettled []int32
 }
 
-// unmatched is the rows of an outer side that may go out with no partner.
+// unmatched is the rows of an outer side that may go out with no partner. A semi join has only matchedCold and reread.
 type unmatched struct {
 	// held has those in memory by their times, and cold those in the store. Some have matched since.
 	held held.Queue[int32]
@@ -33,7 +33,7 @@ type unmatched struct {
 
 func newIntervalJoin(ctx operator.Context, r rules, reaches [2]reach, grace int64) (*intervalJoin, error) {
 	j := &intervalJoin{pairer: newPairer(ctx, r, grace, storedColumns[:firstVisitColumn], storedColumns[timeColumn].Name), reach: reaches, grace: grace}
-	j.promised, j.sides[left].untilResolved = j.restorePromised(), j.anti
+	j.promised, j.sides[left].untilResolved = j.restorePromised(), j.leftOnly
 	for side, in := range j.inputs {
 		if in.outer {
 			j.unmatched[side].cold = newTimeline(j.store.Open(in.unmatchedByTime()))
@@ -91,17 +91,19 @@ func (j *intervalJoin) match(side int, key, row int32) {
 	switch {
 	case j.where != nil:
 		j.listCandidates(side, key, row, from, to)
-	case j.anti && side == left:
-		own.resolved[row] = other.First(key, from, to) != absent
+	case j.leftOnly && side == left:
+		if other.First(key, from, to) != absent {
+			j.resolve(left, row)
+		}
 	default:
 		other.Walk(key, from, to, func(partner int32) bool {
 			own.resolved[row] = true
-			if j.resolve(1-side, partner); !j.anti {
+			if j.resolve(1-side, partner); !j.leftOnly {
 				j.emit(side, row, partner, max(at, other.rows.Times[partner]))
 			}
 			return true
 		})
-		if j.anti && own.resolved[row] {
+		if j.leftOnly && own.resolved[row] {
 			other.RemoveRange(key, from, to)
 		}
 	}
@@ -109,10 +111,15 @@ func (j *intervalJoin) match(side int, key, row int32) {
 
 // resolve notes that a row has matched, which the store must learn if it has the row as unmatched.
 func (j *intervalJoin) resolve(side int, row int32) {
-	if s := &j.sides[side]; !s.resolved[row] {
-		if s.resolved[row] = true; row < s.saved && j.inputs[side].outer {
-			s.revoked = append(s.revoked, row)
-		}
+	s := &j.sides[side]
+	if s.resolved[row] {
+		return
+	}
+	if s.resolved[row] = true; row < s.saved && j.tracksMatches(side) {
+		s.revoked = append(s.revoked, row)
+	}
+	if j.semi && side == left {
+		j.emit(left, row, absent, max(s.rows.Times[row], j.promised))
 	}
 }
 
@@ -120,7 +127,7 @@ func (j *intervalJoin) listCandidates(side int, key, row int32, from, to int64) 
 	at, other, listed := j.sides[side].rows.Times[row], &j.sides[1-side], 0
 	other.Walk(key, from, to, func(partner int32) bool {
 		j.candidates.add(side, row, partner, max(at, other.rows.Times[partner]))
-		if listed++; j.candidates.len() >= j.mostPairs || j.anti && side == left && worthTesting(listed) {
+		if listed++; j.candidates.len() >= j.mostPairs || j.leftOnly && side == left && worthTesting(listed) {
 			j.testCandidates()
 		}
 		return j.err == nil && !j.settled(side, row)
@@ -140,7 +147,7 @@ func (j *intervalJoin) testCandidates() {
 }
 
 func (j *intervalJoin) accept(l, r int32, time int64) {
-	if !j.anti {
+	if !j.leftOnly {
 		j.emit(left, l, r, time)
 	} else if !j.settled(left, l) {
 		j.newlySettled = append(j.newlySettled, l)
@@ -163,7 +170,7 @@ func (j *intervalJoin) releaseSettled() {
 
 // settled holds for a left row of an anti join once it has a match. No later row need meet it.
 func (j *intervalJoin) settled(side int, row int32) bool {
-	return j.anti && side == left && j.sides[left].resolved[row]
+	return j.leftOnly && side == left && j.sides[left].resolved[row]
 }
 
 func (j *intervalJoin) hold(side int, key, row int32) {
@@ -191,7 +198,7 @@ func (j *intervalJoin) Advance(watermark int64) (int64, error) {
 			j.expireHeld(side, floor)
 		}
 		j.sides[side].floor = floor
-		if j.tables[side].DropBefore(floor); !j.tables[side].Spilled() && in.outer && j.unmatched[side].cold.next == never {
+		if j.tables[side].DropBefore(floor); !j.tables[side].Spilled() && (!in.outer || j.unmatched[side].cold.next == never) {
 			j.unmatched[side].matchedCold, j.unmatched[side].reread = nil, 0
 		}
 	}
@@ -199,7 +206,7 @@ func (j *intervalJoin) Advance(watermark int64) (int64, error) {
 	return j.passed(), j.err
 }
 
-// passed is the watermark to pass on. A row still to come may go unmatched at a time before its own.
+// passed is the watermark to pass on. A row still to come may give a result at a time before its own.
 func (j *intervalJoin) passed() int64 { return eventtime.Add(j.watermark, j.lag(j.reach)) }
 
 // expireHeld gives the unmatched rows in memory that are earlier than a time.

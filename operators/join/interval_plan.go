@@ -44,10 +44,12 @@ func (s *intervalSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	plan.Span, plan.Shape["between"] = max(upper, 0)-min(lower, 0), fmt.Sprintf("[%s, %s]", lowerText, upperText)
+	// Every result then has the time of one of its rows.
+	plan.Outputs[mainOutput].Windowed = lower == 0 && upper == 0 && p.Inputs[left].Windowed && p.Inputs[right].Windowed
 	plan.Adapt["between"] = func(saved string) (string, bool) { return adaptBetween(saved, lower, upper) }
 	plan.Holding.Reach = func(at int64) int64 { return at + max(upper, -lower, 0).Microseconds() }
-	if r.where != nil && (r.inputs[left].outer || r.inputs[right].outer) {
-		// The state says which rows have matched, and that decides which go out unmatched.
+	if r.where != nil && (r.tracksMatches(left) || r.tracksMatches(right)) {
+		// The state says which rows have matched, and that decides which are still to go out.
 		plan.Shape["where"] = r.where.String()
 	}
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
@@ -63,8 +65,14 @@ func reachOf(lower, upper time.Duration) [2]reach {
 	return [2]reach{{lower.Microseconds(), upper.Microseconds()}, {-upper.Microseconds(), -lower.Microseconds()}}
 }
 
-// lag is how far before its own time a row may go unmatched, as a negative number or zero.
+// tracksMatches reports whether a side's results depend on which of its rows have matched.
+func (r rules) tracksMatches(side int) bool { return r.inputs[side].outer || r.semi && side == left }
+
+// lag is how far before its own time a row may give a result, as a negative number or zero.
 func (r rules) lag(reaches [2]reach) (lag int64) {
+	if r.semi {
+		return min(reaches[right].from, 0)
+	}
 	for side, in := range r.inputs {
 		if in.outer {
 			lag = min(lag, reaches[side].to)

@@ -38,7 +38,7 @@ func (j *intervalJoin) matchCold(side int, first int32, ids []int32) {
 	for found := range j.chunks(cursor) {
 		guests := j.host(1-side, found.Batch)
 		var identities []rowID
-		if j.inputs[1-side].outer {
+		if j.tracksMatches(1 - side) {
 			identities = j.inputs[1-side].idsOf(found.Batch)
 			for i, id := range identities {
 				_, other.resolved[int(guests.first)+i] = waiting.matchedCold[id]
@@ -55,7 +55,7 @@ func (j *intervalJoin) matchCold(side int, first int32, ids []int32) {
 		j.testCandidates()
 		j.releaseSettled()
 		j.flush()
-		if j.inputs[1-side].outer {
+		if j.tracksMatches(1 - side) {
 			j.noteMatched(1-side, guests, identities, known)
 		}
 		other.dismiss()
@@ -80,7 +80,7 @@ func (j *intervalJoin) partnersOf(side int, first int32, ids []int32) (query sta
 		}
 		return cmp.Or(cmp.Compare(a.time, b.time), int(a.row-b.row))
 	})
-	if j.anti && side == left && j.where == nil {
+	if j.leftOnly && side == left && j.where == nil {
 		query.Limit = 1
 	}
 	var groupKeys []int32
@@ -111,7 +111,7 @@ func (j *intervalJoin) meet(side int, group []arrival, guest int32) []arrival {
 		case j.where == nil:
 			j.accept(pair[left], pair[right], max(at, a.time))
 		default:
-			if j.candidates.add(side, a.row, guest, max(at, a.time)); j.candidates.len() >= j.mostPairs || j.anti && side == right && worthTesting(i+1) {
+			if j.candidates.add(side, a.row, guest, max(at, a.time)); j.candidates.len() >= j.mostPairs || j.leftOnly && side == right && worthTesting(i+1) {
 				j.testCandidates()
 			}
 		}
@@ -137,9 +137,12 @@ func (j *intervalJoin) noteMatched(side int, guests span, identities []rowID, kn
 }
 
 func (j *intervalJoin) revokeMatched(side int) {
-	if unmatched := j.unmatched[side].cold.table; j.anti {
+	switch unmatched := j.unmatched[side].cold.table; {
+	case j.semi:
+		j.revoke(side, j.tables[side])
+	case j.leftOnly:
 		j.revoke(side, unmatched, j.tables[side])
-	} else {
+	default:
 		j.revoke(side, unmatched)
 	}
 }

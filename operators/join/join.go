@@ -44,7 +44,7 @@ func Definitions() []operator.Definition {
 // Pairing is embedded in the settings of both joins of two streams.
 type Pairing struct {
 	Key    operator.Named[string]              `setting:"key" doc:"The columns that must be equal, as {left_column: right_column}. With none, any two rows may pair."`
-	Kind   string                              `setting:"kind" oneof:"inner left right full anti" doc:"Which rows without a match are results too: none (inner, the default), those of one side, or all (full). anti gives only the left rows that have none."`
+	Kind   string                              `setting:"kind" oneof:"inner left right full semi anti" doc:"Which rows without a match are results too: none (inner, the default), those of one side, or all (full). semi gives only the left rows that have a match, and anti those that have none."`
 	Where  *operator.Expression                `setting:"where" doc:"A further condition on a pair, such as right.paid >= left.due. A row for which no pair meets it is unmatched."`
 	Select operator.Named[operator.Expression] `setting:"select" doc:"The result's columns, as {name: left.column} or any expression; by default, those of both sides."`
 }
@@ -52,9 +52,9 @@ type Pairing struct {
 // rules is a checked Pairing.
 type rules struct {
 	inputs [2]input
-	// anti joins give no pairs.
-	anti      bool
-	selection *selection
+	// leftOnly is set for semi and anti joins, which give no pairs, and need only one match for a left row.
+	leftOnly, semi bool
+	selection      *selection
 	// where is nil if equal keys and fitting times make a match.
 	where *condition
 }
@@ -65,8 +65,8 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 	if err != nil {
 		return nil, rules{}, err
 	}
-	r := rules{inputs: inputs, anti: s.Kind == "anti"}
-	r.inputs[left].outer = s.Kind == "left" || s.Kind == "full" || r.anti
+	r := rules{inputs: inputs, leftOnly: s.Kind == "semi" || s.Kind == "anti", semi: s.Kind == "semi"}
+	r.inputs[left].outer = s.Kind == "left" || s.Kind == "full" || s.Kind == "anti"
 	r.inputs[right].outer = s.Kind == "right" || s.Kind == "full"
 	if r.selection, err = selectForJoin(r, s.Select, bounds); err != nil {
 		return nil, rules{}, err

@@ -71,7 +71,7 @@ func TestKindsWithDefaultColumns(t *testing.T) {
 	)
 	for kind, want := range map[string][]string{
 		"inner": {pair}, "left": {pair, onlyLeft}, "right": {pair, onlyRight}, "full": {pair, onlyLeft, onlyRight},
-		"anti": {`{"key":"b","value":2} @15`},
+		"semi": {`{"key":"a","value":1} @10`}, "anti": {`{"key":"b","value":2} @15`},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			f := launch(t, between(pairing(kind), -2, 5))
@@ -111,6 +111,25 @@ func TestPairsOfAnIntervalJoinDoNotWait(t *testing.T) {
 	f.Send(right, heldtest.Batch(at(3, "a", 2)))
 	f.Send(left, heldtest.Batch(at(1, "a", 1)))
 	f.Expect(mainOutput, `{"sum":3,"text":"é→aa"} @3`)
+}
+
+func TestSelectNeedsNoColumn(t *testing.T) {
+	for _, kind := range []string{"inner", "semi"} {
+		f := launch(t, between(pairing(kind, "one", "1"), 0, 0))
+		f.Send(left, heldtest.Batch(at(1, "a", 1), at(1, "a", 2)))
+		f.Send(right, heldtest.Batch(at(1, "a", 3)))
+		f.Expect(mainOutput, `{"one":1} @1`, `{"one":1} @1`)
+	}
+}
+
+func TestOnlyAJoinOfEqualTimesKeepsWindows(t *testing.T) {
+	windowed := func(lower, upper int64, inputs ...operator.Stream) bool {
+		return mustPlan(t, between(pairing("full"), lower, upper), inputs...).Outputs[mainOutput].Windowed
+	}
+	plain := operator.Stream{Schema: heldtest.Schema, Timed: true}
+	if !windowed(0, 0) || windowed(0, 1) || windowed(-1, 0) || windowed(0, 0, plain) || windowed(0, 0, heldtest.Stream, plain) {
+		t.Error("the results should be windowed just if both inputs are, and between is [0s, 0s]")
+	}
 }
 
 func TestLocalDaysAcrossDaylightSaving(t *testing.T) {

@@ -112,16 +112,19 @@ func (p *bucketPairer) firstMember(side int, r *round, v *visit) int64 {
 func (p *bucketPairer) fireInBlocks(r *round, v *visit) {
 	matches := r.canMatch(v) && p.firstMember(left, r, v) != never && p.firstMember(right, r, v) != never
 	for side, in := range p.inputs {
-		givesPairs, mayMiss := matches && side == left && !p.anti, in.outer && (!matches || p.where != nil)
-		if !givesPairs && !mayMiss {
+		givesPairs, mayMiss := matches && side == left && !p.leftOnly, in.outer && (!matches || p.where != nil)
+		givesMatched := matches && side == left && p.semi
+		if !givesPairs && !mayMiss && !givesMatched {
 			continue
 		}
+		// With no condition, all rows have the same fate.
+		givesAll := givesMatched && p.where == nil
 		p.pairsGiven = !givesPairs
 		for rows := range p.blocks(side, r, v) {
-			if matches {
+			if matches && !givesAll {
 				rows = p.meetBlocks(side, rows, r, v)
 			}
-			for i := 0; mayMiss && i < len(rows); i++ {
+			for i := 0; (mayMiss || givesAll) && i < len(rows); i++ {
 				p.emitIn(p.firing, side, rows[i], absent)
 			}
 		}

@@ -41,7 +41,7 @@ func (p *pairs) columns(sides *[2]side) func(source) batch.Column {
 	}
 }
 
-// worthTesting reports whether an anti join, which needs only one match for a left row, should
+// worthTesting reports whether a semi or anti join, which needs only one match for a left row, should
 // test the candidates that it has before it lists more. At most half are then listed in vain.
 func worthTesting(listed int) bool {
 	const fewest = 32

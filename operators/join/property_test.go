@@ -53,12 +53,12 @@ func randomWhere(random *rand.Rand) where {
 }
 
 func newModel(random *rand.Rand) (*model, Pairing) {
-	m := &model{kind: []string{"inner", "left", "right", "full", "anti"}[random.IntN(5)], keyless: random.IntN(8) == 0}
+	m := &model{kind: []string{"inner", "left", "right", "full", "semi", "anti"}[random.IntN(6)], keyless: random.IntN(8) == 0}
 	if m.inputs = [2][]row{heldtest.Partition(random), heldtest.Partition(random)}; random.IntN(6) == 0 {
 		m.inputs[right] = m.inputs[left]
 	}
 	settings := pairing(m.kind, "lk", "left.key", "l", "left.value", "r", "right.value")
-	if m.kind == "anti" {
+	if m.leftOnly() {
 		settings.Select[2].Value = "int(nil)"
 	}
 	if m.keyless {
@@ -68,6 +68,8 @@ func newModel(random *rand.Rand) (*model, Pairing) {
 	settings.Where = m.where.setting()
 	return m, settings
 }
+
+func (m *model) leftOnly() bool { return m.kind == "semi" || m.kind == "anti" }
 
 func (m *model) keepsUnmatched(side int) bool {
 	return m.kind == "full" || m.kind == joinSides[side] || m.kind == "anti" && side == left
@@ -90,11 +92,11 @@ func (m *model) join(sides [2][]row, near func(l, r row) bool, when func(l, r *r
 	}
 	for _, l := range sides[left] {
 		for _, r := range sides[right] {
-			if match(l, r) && m.kind != "anti" {
+			if match(l, r) && !m.leftOnly() {
 				add(&l, &r)
 			}
 		}
-		if m.keepsUnmatched(left) && !slices.ContainsFunc(sides[right], func(r row) bool { return match(l, r) }) {
+		if matched := slices.ContainsFunc(sides[right], func(r row) bool { return match(l, r) }); matched && m.kind == "semi" || !matched && m.keepsUnmatched(left) {
 			add(&l, nil)
 		}
 	}
@@ -108,6 +110,16 @@ func (m *model) join(sides [2][]row, near func(l, r row) bool, when func(l, r *r
 func (m *model) joinWindow(sides [2][]row, start, end int64) {
 	m.join(sides, func(row, row) bool { return true }, func(*row, *row) int64 { return end - 1 },
 		fmt.Sprintf(`,"window_start":%q,"window_end":%q`, eventtime.Format(start), eventtime.Format(end)))
+}
+
+// coarsen gives each row the last microsecond of its window as its time, so that many share one.
+func (m *model) coarsen(size int64) {
+	for side, rows := range m.inputs {
+		m.inputs[side] = slices.Clone(rows)
+		for i, r := range rows {
+			m.inputs[side][i].Time = r.Time - (r.Time%size+size)%size + size - 1
+		}
+	}
 }
 
 func (m *model) split(grace int64) (onTime [2][]row, late [2][]string) {
@@ -136,9 +148,15 @@ func TestIntervalJoinAgreesWithModel(t *testing.T) {
 		m, p := newModel(random)
 		lower, grace := random.Int64N(21)-13, max(0, random.Int64N(8)-4)
 		upper := lower + random.Int64N(12)
+		if random.IntN(4) == 0 {
+			lower, upper = 0, 0
+			m.coarsen(1 + random.Int64N(60))
+		}
 		onTime, late := m.split(grace)
 		m.join(onTime, func(l, r row) bool { return lower <= r.Time-l.Time && r.Time-l.Time <= upper }, func(l, r *row) int64 {
 			switch {
+			case m.kind == "semi":
+				return l.Time
 			case r == nil:
 				return l.Time + upper
 			case l == nil:

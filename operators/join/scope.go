@@ -132,7 +132,7 @@ func (s *scope) flatten(text string) (string, error) {
 			continue
 		}
 		if side == right && s.hidden {
-			return "", errors.New("an anti join gives only left rows that have no right row; select columns of left, or use kind: left")
+			return "", errors.New("a semi or an anti join gives only left rows; select columns of left, or use kind: inner or left")
 		}
 		flat.WriteString(string(runes[copied:token.From]) + s.reference(side, column))
 		copied = end

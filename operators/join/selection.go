@@ -19,10 +19,10 @@ type selection struct {
 }
 
 func selectForJoin(r rules, chosen operator.Named[operator.Expression], bounds batch.Schema) (*selection, error) {
-	s := &selection{scope: newScope(r.inputs, r.anti, bounds)}
+	s := &selection{scope: newScope(r.inputs, r.leftOnly, bounds)}
 	if chosen == nil {
 		chosen = s.scope.leftColumns(bounds)
-		if !r.anti {
+		if !r.leftOnly {
 			chosen = s.scope.withRightColumns(chosen, bounds)
 		}
 	} else if len(chosen) == 0 {

@@ -110,7 +110,7 @@ func watched(t *testing.T, settings operator.Settings, budget int64) (h *harness
 
 func TestOneHotKeyStaysWithinTheBudget(t *testing.T) {
 	const count, budget = 10_000, 128 << 10
-	for kind, want := range map[string]int{"inner": count / 2, "full": count + 1, "anti": count / 2} {
+	for kind, want := range map[string]int{"inner": count / 2, "full": count + 1, "semi": count / 2, "anti": count / 2} {
 		p := pairing(kind)
 		p.Where = new(operator.Expression("left.value % 2 == 0 and right.value == 0"))
 		for name, settings := range longJoins(p) {
