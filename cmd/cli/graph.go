@@ -66,6 +66,10 @@ func timeRule(node *graph.Node) string {
 		return strings.TrimSuffix(shape["window"], ", offset 0s")
 	case "interval-join":
 		return "between " + shape["between"]
+	case "temporal-join":
+		if length := shape["forget_after"]; length != "never" {
+			return "forget after " + length
+		}
 	case "dedupe":
 		return "within " + shape["within"]
 	}

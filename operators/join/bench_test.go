@@ -25,6 +25,8 @@ func BenchmarkEndless(b *testing.B) {
 		{"sliding/new-keys", &windowSettings{Pairing: inner, Settings: sliding}, false},
 		{"sliding-anti/hot-key", &windowSettings{Pairing: anti, Settings: sliding}, true},
 		{"session/new-keys", sessions(inner, 5000), false},
+		{"temporal/new-keys", asOf(inner, 5000), false},
+		{"temporal/hot-key", asOf(inner, forever), true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			heldtest.Benchmark(b, mustPlan(b, c.settings), heldtest.Load{Hot: c.hot, Delay: 10_000})

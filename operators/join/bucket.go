@@ -18,6 +18,7 @@ func (b bucket) last() int64 { return b.end - 1 }
 // bucketPairer pairs all of a key's rows in one window.
 type bucketPairer struct {
 	pairer
+	gates
 	// coldVisits says when to look at the keys of cold rows.
 	coldVisits timeline
 

@@ -37,6 +37,8 @@ func TestFailingWhereNamesThePair(t *testing.T) {
 		between(p, 0, 0): `in the pair {"left.value":1,"right.key":"x"}: where: `,
 		tumbling(p, 10):  `in the pair {"left.value":1,"right.key":"x"}: where: `,
 		sessions(p, 10):  `in the pair {"left.value":1,"right.key":"x"}: where: `,
+		asOf(p, forever): `in the pair {"left.value":1,"right.key":"x"}: where: `,
+		regular(p):       `in the pair {"left.value":1,"right.key":"x"}: where: `,
 		lookup:           `in the pair {"input.value":1,"table.key":"x"}: where: `,
 	} {
 		f := launch(t, settings)
@@ -104,7 +106,7 @@ func TestALargeRowIsNotCopiedForAWholeBatchOfPairs(t *testing.T) {
 	const text = "spy(len(text))"
 	p, lookup := given(text, pairing("inner", "n", "len(text)")), lookupBy("inner", "n", "len(text)")
 	lookup.Where = p.Where
-	for _, settings := range []operator.Settings{between(p, 0, 0), tumbling(p, 10), lookup} {
+	for _, settings := range []operator.Settings{between(p, 0, 0), tumbling(p, 10), asOf(p, forever), regular(p), lookup} {
 		var seen spy
 		plan, err := settings.Plan(&operator.Planner{Inputs: []operator.Stream{heldtest.Stream, large}, Extensions: &seen})
 		if err != nil {

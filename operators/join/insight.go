@@ -68,6 +68,13 @@ func (j *sessionJoin) StateBytes() int64 {
 	return memory.Of(j.keys, j.sides, j.partners, j.coldVisits, j.ends, j.pasts)
 }
 
+// Awaits counts only left rows, since a version gives no result by itself.
+func (j *temporalJoin) Awaits() int64 { return eventtime.Add(j.waiting[left].Awaits(), j.grace) }
+
+func (j *temporalJoin) StateBytes() int64 { return memory.Of(j.waiting, j.versions.inMemory) }
+
+func (j *regularJoin) StateBytes() int64 { return memory.Of(j.keys, j.sides) }
+
 func (l *lookup) StateBytes() int64 {
 	return memory.Of(l.table.keys, l.table.rows, l.table.partitions, l.table.numbers)
 }

@@ -12,6 +12,7 @@ import (
 // intervalJoin pairs each row, as it comes, with those of the other side that came before it.
 type intervalJoin struct {
 	pairer
+	gates
 	reach [2]reach
 	grace int64
 	// promised is a watermark that was passed on before an edit of between. No result may be behind it.
@@ -32,7 +33,7 @@ type unmatched struct {
 }
 
 func newIntervalJoin(ctx operator.Context, r rules, reaches [2]reach, grace int64) (*intervalJoin, error) {
-	j := &intervalJoin{pairer: newPairer(ctx, r, grace, storedColumns[:firstVisitColumn], storedColumns[timeColumn].Name), reach: reaches, grace: grace}
+	j := &intervalJoin{pairer: newPairer(ctx, r, storedColumns[:firstVisitColumn], storedColumns[timeColumn].Name), gates: newGates(ctx, r.inputs, grace), reach: reaches, grace: grace}
 	j.promised, j.sides[left].untilResolved = j.restorePromised(), j.leftOnly
 	for side, in := range j.inputs {
 		if in.outer {

@@ -1,5 +1,5 @@
 // Package join has the operators that pair the rows of two inputs by key:
-// window-join, interval-join and lookup.
+// window-join, interval-join, temporal-join, join and lookup.
 package join
 
 import (
@@ -23,7 +23,7 @@ var (
 	lookupSides = [2]string{"input", "table"}
 )
 
-// Definitions returns window-join, interval-join and lookup.
+// Definitions returns the joins and lookup.
 func Definitions() []operator.Definition {
 	return []operator.Definition{
 		{
@@ -35,13 +35,21 @@ func Definitions() []operator.Definition {
 			Settings: func() operator.Settings { return &intervalSettings{Pairing: Pairing{Kind: "inner"}} },
 		},
 		{
+			Type: "temporal-join", Summary: "Pairs each row with the version of another stream that held at its time.", Inputs: joinSides[:],
+			Settings: func() operator.Settings { return &temporalSettings{Kind: "inner"} },
+		},
+		{
+			Type: "join", Summary: "Pairs rows of two streams that share a key, however far apart they come.", Inputs: joinSides[:],
+			Settings: func() operator.Settings { return &regularSettings{Kind: "inner"} },
+		},
+		{
 			Type: "lookup", Summary: "Adds columns from the row of a table that has the same key.", Inputs: lookupSides[:],
 			Settings: func() operator.Settings { return &lookupSettings{Kind: "left"} },
 		},
 	}
 }
 
-// Pairing is embedded in the settings of both joins of two streams.
+// Pairing is what the settings of all joins of two streams have. Those with fewer kinds make one.
 type Pairing struct {
 	Key    operator.Named[string]              `setting:"key" doc:"The columns that must be equal, as {left_column: right_column}. With none, any two rows may pair."`
 	Kind   string                              `setting:"kind" oneof:"inner left right full semi anti" doc:"Which rows without a match are results too: none (inner, the default), those of one side, or all (full). semi gives only the left rows that have a match, and anti those that have none."`
@@ -59,8 +67,8 @@ type rules struct {
 	where *condition
 }
 
-// plan returns what the plans of both joins share. The results also have the bounds, if any.
-func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan, rules, error) {
+// planUntimed returns what the plans of all joins share. The results also have the bounds, if any.
+func (s *Pairing) planUntimed(p *operator.Planner, bounds batch.Schema) (*operator.Plan, rules, error) {
 	inputs, err := planInputs(p, joinSides, s.Key)
 	if err != nil {
 		return nil, rules{}, err
@@ -76,17 +84,29 @@ func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan
 	}
 	bounded := p.Inputs[left].Bounded && p.Inputs[right].Bounded
 	plan := &operator.Plan{
-		Outputs:   []operator.Output{{Stream: operator.Stream{Schema: r.selection.schema, Timed: true, Windowed: bounds != nil, Bounded: bounded}}},
-		Single:    len(s.Key) == 0,
-		NeedsTime: true,
-		Shape:     map[string]string{"key": keyText(inputs), "kind": s.Kind},
-		Adapt:     map[string]func(string) (string, bool){},
-		Holding:   &operator.Holding{Tables: joinSides[:]},
+		Outputs: []operator.Output{{Stream: operator.Stream{Schema: r.selection.schema, Bounded: bounded}}},
+		Single:  len(s.Key) == 0,
+		Shape:   map[string]string{"key": keyText(inputs), "kind": s.Kind},
+		Adapt:   map[string]func(string) (string, bool){},
+		Holding: &operator.Holding{Tables: joinSides[:]},
 	}
-	for side, in := range inputs {
-		plan.Outputs = append(plan.Outputs, lateness.Output(in.lateName(), p.Inputs[side], bounded))
+	for _, in := range inputs {
 		plan.Routes = append(plan.Routes, operator.Route{Key: in.key})
 		plan.Shape[in.name], plan.Adapt[in.name] = in.schema.String(), state.AdaptColumns(in.schema)
+	}
+	return plan, r, nil
+}
+
+// plan is planUntimed for a join on event time.
+func (s *Pairing) plan(p *operator.Planner, bounds batch.Schema) (*operator.Plan, rules, error) {
+	plan, r, err := s.planUntimed(p, bounds)
+	if err != nil {
+		return nil, rules{}, err
+	}
+	results := &plan.Outputs[mainOutput]
+	plan.NeedsTime, results.Timed, results.Windowed = true, true, bounds != nil
+	for side, in := range r.inputs {
+		plan.Outputs = append(plan.Outputs, lateness.Output(in.lateName(), p.Inputs[side], results.Bounded))
 	}
 	return plan, r, nil
 }

@@ -158,7 +158,7 @@ func TestANullInAnyKeyColumnMatchesNothing(t *testing.T) {
 // After idleness, the operator's watermark can be ahead of a row's own mark.
 func TestRowsBehindTheOperatorAreLate(t *testing.T) {
 	p := pairing("full")
-	for name, settings := range map[string]operator.Settings{"interval": between(p, -5, 5), "tumbling": tumbling(p, 10), "session": sessions(p, 5)} {
+	for name, settings := range map[string]operator.Settings{"interval": between(p, -5, 5), "tumbling": tumbling(p, 10), "session": sessions(p, 5), "temporal": asOf(pairing("left"), forever)} {
 		t.Run(name, func(t *testing.T) {
 			f := launch(t, settings)
 			f.Advance(3_000_000)
@@ -269,6 +269,7 @@ func TestValidation(t *testing.T) {
 		{impatient, "allowed_lateness", "less than nothing"},
 		{tumbling(inner, 0), "tumbling.size", "not above zero"},
 		{sessions(inner, 0), "session", "not above zero"},
+		{asOf(inner, -1), "forget_after", "not above zero"},
 		{twoShapes, "session", "tumbling and session are both set"},
 		{between(Pairing{Select: operator.Named[operator.Expression]{}}, 0, 0), "select", "select is empty"},
 		{between(pairing("inner", "v", "value"), 0, 0), "select.v", "write left.value or right.value"},

@@ -9,7 +9,6 @@ import (
 	"github.com/tidemark/tidemark/operators/format1"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
-	"github.com/tidemark/tidemark/runtime/keys"
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
@@ -49,7 +48,7 @@ func (s *lookupSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Shape:   map[string]string{"key": keySchema.String(), "table": table.schema.String()},
 		Adapt:   map[string]func(string) (string, bool){"table": adaptTable(table.schema)},
 		New: func(ctx operator.Context) (operator.Operator, error) {
-			l := &lookup{ctx: ctx, inputs: inputs, selection: selected, where: where, table: openTable(ctx, table)}
+			l := &lookup{rules: rules{inputs: inputs, selection: selected, where: where}, ctx: ctx, table: openTable(ctx, table)}
 			l.table.store.Attach(l)
 			return l, l.table.migrate(format1.LookupRows(ctx, table.schema))
 		},
@@ -70,13 +69,9 @@ func adaptTable(schema batch.Schema) func(saved string) (string, bool) {
 }
 
 type lookup struct {
-	ctx       operator.Context
-	inputs    [2]input
-	selection *selection
-	where     *condition
-	table     *table
-
-	found, partners []int32
+	rules
+	ctx   operator.Context
+	table *table
 }
 
 func (l *lookup) Process(side int, rows *batch.Batch) error {
@@ -88,7 +83,7 @@ func (l *lookup) Process(side int, rows *batch.Batch) error {
 	}
 	most := pairsThatFit(l.table.width, rows.Len)
 	for from := 0; from < rows.Len; from += most {
-		if err := l.enrich(rows.Slice(from, min(from+most, rows.Len))); err != nil {
+		if err := l.lookUp(rows.Slice(from, min(from+most, rows.Len))); err != nil {
 			return err
 		}
 	}
@@ -102,63 +97,14 @@ func (l *lookup) Spill() error {
 	return nil
 }
 
-func (l *lookup) enrich(rows *batch.Batch) error {
-	ids, err := l.table.find(rows.Pick(l.inputs[left].key), rows.Len)
+func (l *lookup) lookUp(rows *batch.Batch) error {
+	partners, err := l.table.find(rows.Pick(l.inputs[left].key), rows.Len)
 	if err != nil {
 		return err
 	}
-	if l.where != nil {
-		if err := l.applyCondition(rows, ids); err != nil {
-			return err
-		}
+	// The row of a key is at its id + 1.
+	for row := range partners {
+		partners[row]++
 	}
-	l.pairUp(ids, l.inputs[left].outer)
-	if dropped := rows.Len - len(l.found); dropped > 0 {
-		l.ctx.Count(operator.Filtered, dropped)
-		rows = rows.Take(l.found)
-	}
-	if rows.Len == 0 {
-		return nil
-	}
-	results := *rows
-	results.Columns, err = l.selection.eval(rows.Len, func(from source) batch.Column {
-		if from.part == left {
-			return rows.Columns[from.column]
-		}
-		return l.table.rows.Columns[from.column].Take(l.partners)
-	})
-	if err == nil {
-		l.ctx.Emit(mainOutput, &results)
-	}
-	return err
-}
-
-// pairUp lists the rows that have a key's id, or else all rows, and their partners.
-func (l *lookup) pairUp(ids []int32, all bool) {
-	l.found, l.partners = l.found[:0], l.partners[:0]
-	for row, id := range ids {
-		if id != keys.Absent || all {
-			l.found, l.partners = append(l.found, int32(row)), append(l.partners, id+1)
-		}
-	}
-}
-
-// applyCondition takes their ids from the rows whose partners do not meet it.
-func (l *lookup) applyCondition(rows *batch.Batch, ids []int32) error {
-	l.pairUp(ids, false)
-	found, err := l.where.test(len(l.found), func(from source) batch.Column {
-		if from.part == left {
-			return rows.Columns[from.column].Take(l.found)
-		}
-		return l.table.rows.Columns[from.column].Take(l.partners)
-	})
-	if err != nil {
-		return err
-	}
-	for pair, row := range l.found {
-		if !found.holds(pair) {
-			ids[row] = keys.Absent
-		}
-	}
-	return nil
+	return l.enrich(l.ctx, rows, l.table.rows, partners)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
-	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/keys"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -19,8 +18,8 @@ type pairer struct {
 	ctx       operator.Context
 	store     *state.Store
 	batchRows int
-	watermark int64
-	gates     [2]lateness.Gate
+	// untimed is set if the times of rows and results mean nothing.
+	untimed bool
 
 	keys  held.Keys
 	sides [2]side
@@ -38,19 +37,16 @@ type pairer struct {
 	err error
 }
 
-// newPairer opens tables with these of the storedColumns, of which one may be their expiry.
-func newPairer(ctx operator.Context, r rules, grace int64, columns batch.Schema, expiry string) pairer {
-	p := pairer{rules: r, ctx: ctx, store: state.Of(ctx), batchRows: ctx.Instance().BatchRows, watermark: eventtime.None}
+// newPairer opens tables with these columns beside the inputs', of which one may be their expiry.
+func newPairer(ctx operator.Context, r rules, columns batch.Schema, expiry string) pairer {
+	p := pairer{rules: r, ctx: ctx, store: state.Of(ctx), batchRows: ctx.Instance().BatchRows}
 	for side, in := range r.inputs {
-		p.gates[side] = lateness.NewGate(ctx, mainOutput+1+side, in.lateName(), grace)
 		p.tables[side] = p.store.Open(in.byKey(columns, expiry))
 		p.sides[side].life = life{floor: eventtime.None, byBucket: len(columns) > lastVisitColumn}
 	}
 	p.forget()
 	return p
 }
-
-func (p *pairer) LateRule() lateness.Rule { return p.gates[left].Rule() }
 
 // ok keeps the first error, and reports whether there has been none.
 func (p *pairer) ok(err error) bool {
@@ -71,21 +67,6 @@ func (p *pairer) forget() {
 
 func (p *pairer) fitPairs() {
 	p.mostPairs = pairsThatFit(p.sides[left].width+p.sides[right].width, p.batchRows)
-}
-
-// admit returns the rows that are on time and could be part of a result.
-func (p *pairer) admit(side int, rows *batch.Batch, deadlines []int64) []int32 {
-	onTime := p.gates[side].Admit(rows, deadlines, p.watermark)
-	if p.inputs[side].outer {
-		return onTime
-	}
-	key := rows.Pick(p.inputs[side].key)
-	// A row with no deadline is in no window, and has been counted as that.
-	matchable := slices.DeleteFunc(onTime, func(row int32) bool { return deadlines[row] != never && hasNull(key, row) })
-	if dropped := len(onTime) - len(matchable); dropped > 0 {
-		p.ctx.Count(operator.Filtered, dropped)
-	}
-	return matchable
 }
 
 // add copies rows to a side. It returns where the first now is, and each one's key.
@@ -167,10 +148,6 @@ func (p *pairer) compact(wanted func(key int32) bool) (kept, renumbered []int32)
 	return kept, renumbered
 }
 
-func (p *pairer) gateTables() []operator.Table {
-	return []operator.Table{p.gates[left].Table(), p.gates[right].Table()}
-}
-
 // emit adds a result made of a row of one side and its partner, which may be absent.
 func (p *pairer) emit(side int, row, partner int32, time int64) {
 	if p.results.add(side, row, partner, time); p.results.len() >= p.mostPairs {
@@ -180,7 +157,10 @@ func (p *pairer) emit(side int, row, partner int32, time int64) {
 
 func (p *pairer) flush() {
 	if p.results.len() > 0 && p.err == nil {
-		results := &batch.Batch{Len: p.results.len(), Times: slices.Clone(p.results.times)}
+		results := &batch.Batch{Len: p.results.len()}
+		if !p.untimed {
+			results.Times = slices.Clone(p.results.times)
+		}
 		if results.Columns, p.err = p.selection.eval(results.Len, p.results.columns(&p.sides)); p.err == nil {
 			p.ctx.Emit(mainOutput, results)
 		}

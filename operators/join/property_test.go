@@ -52,8 +52,10 @@ func randomWhere(random *rand.Rand) where {
 	return where{"", func(string, string) bool { return true }}
 }
 
-func newModel(random *rand.Rand) (*model, Pairing) {
-	m := &model{kind: []string{"inner", "left", "right", "full", "semi", "anti"}[random.IntN(6)], keyless: random.IntN(8) == 0}
+var allKinds = []string{"inner", "left", "right", "full", "semi", "anti"}
+
+func newModel(random *rand.Rand, kinds ...string) (*model, Pairing) {
+	m := &model{kind: kinds[random.IntN(len(kinds))], keyless: random.IntN(8) == 0}
 	if m.inputs = [2][]row{heldtest.Partition(random), heldtest.Partition(random)}; random.IntN(6) == 0 {
 		m.inputs[right] = m.inputs[left]
 	}
@@ -145,7 +147,7 @@ func micros(n int64) time.Duration { return time.Duration(n) * time.Microsecond 
 
 func TestIntervalJoinAgreesWithModel(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-		m, p := newModel(random)
+		m, p := newModel(random, allKinds...)
 		lower, grace := random.Int64N(21)-13, max(0, random.Int64N(8)-4)
 		upper := lower + random.Int64N(12)
 		if random.IntN(4) == 0 {
@@ -195,7 +197,7 @@ func randomBuckets(random *rand.Rand) (settings shape.Settings, buckets []bucket
 
 func TestWindowJoinAgreesWithModel(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-		m, p := newModel(random)
+		m, p := newModel(random, allKinds...)
 		settings, buckets := randomBuckets(random)
 		members := make([][2][]row, len(buckets))
 		var late [2][]string
@@ -232,7 +234,7 @@ func TestSessionJoinAgreesWithModel(t *testing.T) {
 		side int
 	}
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-		m, p := newModel(random)
+		m, p := newModel(random, allKinds...)
 		gap := 1 + random.Int64N(6)
 		onTime, late := m.split(0)
 		byKey := map[string][]member{}

@@ -27,7 +27,7 @@ func (s *windowSettings) planSessions(p *operator.Planner) (*operator.Plan, erro
 	plan.Span, plan.Shape["window"] = gap, "session "+eventtime.FormatDuration(gap)
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		j := &sessionJoin{gap: gap.Microseconds()}
-		j.pairer = newPairer(ctx, r, 0, storedColumns[:firstVisitColumn], "")
+		j.pairer, j.gates = newPairer(ctx, r, storedColumns[:firstVisitColumn], ""), newGates(ctx, r.inputs, 0)
 		j.sides[left].untilResolved, j.sides[right].untilResolved, j.inStore = true, true, j.store.DiskBytes() > 0
 		return j, j.start(j, func(side int, rows *batch.Batch) error {
 			j.hold(side, rows, held.All(rows))

@@ -115,11 +115,13 @@ func (s *side) alive(row int32) bool {
 }
 
 // aboutAlive estimates from a sample how many rows are alive, which spares them a queue by expiry.
-func (s *side) aboutAlive() int {
+func (s *side) aboutAlive() int { return aboutAlive(s.rows, s.alive) }
+
+func aboutAlive(store *batch.Batch, isAlive func(row int32) bool) int {
 	const sampled, goldenRatio = 32, 0x9e3779b9
-	count, alive := s.rows.Len-1, 0
+	count, alive := store.Len-1, 0
 	for i := uint32(0); i < sampled && count > 0; i++ {
-		if s.alive(absent + 1 + int32(uint64(i*goldenRatio)*uint64(count)>>32)) {
+		if isAlive(absent + 1 + int32(uint64(i*goldenRatio)*uint64(count)>>32)) {
 			alive++
 		}
 	}

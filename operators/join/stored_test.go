@@ -54,7 +54,7 @@ func longJoins(p Pairing) map[string]operator.Settings {
 
 func TestCheckpointsWriteOnlyWhatChanged(t *testing.T) {
 	all := longJoins(pairing("full"))
-	all["lookup"] = lookupBy("left")
+	all["lookup"], all["regular"] = lookupBy("left"), regular(pairing("inner"))
 	for name, settings := range all {
 		t.Run(name, func(t *testing.T) {
 			h := harness.Start(t, mustPlan(t, settings), operator.Instance{})
@@ -190,7 +190,7 @@ func TestColdRowsAreStillShown(t *testing.T) {
 		settings operator.Settings
 		due      int64
 	}{
-		"interval": {between(p, 0, 5), 18}, "tumbling": {tumbling(p, 10), 20}, "session": {sessions(p, 10), 23},
+		"interval": {between(p, 0, 5), 18}, "tumbling": {tumbling(p, 10), 20}, "session": {sessions(p, 10), 23}, "temporal": {asOf(p, forever), 13},
 	} {
 		f := launch(t, c.settings)
 		f.Send(left, heldtest.Batch(at(12, "a", 1)))

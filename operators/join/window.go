@@ -40,7 +40,7 @@ func (s *windowSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	plan.Holding.Reach = shape.Reach(buckets)
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		j := &windowJoin{shape: buckets, assigner: shape.NewAssigner(buckets), overlapping: buckets.Size() > buckets.Step()}
-		j.pairer = newPairer(ctx, r, 0, storedColumns, storedColumns[lastVisitColumn].Name)
+		j.pairer, j.gates = newPairer(ctx, r, storedColumns, storedColumns[lastVisitColumn].Name), newGates(ctx, r.inputs, 0)
 		return j, j.start(j, func(side int, rows *batch.Batch) error {
 			err := j.assigner.Assign(rows, rows.Pick(r.inputs[side].key))
 			if err == nil {
