@@ -77,9 +77,10 @@ func disorderedJob(w *workspace, random *rand.Rand) (sources, rest string) {
   - {id: after@, ` + window + `input: [unique@, unique@.late], ` + shape() + `}
   - {id: pairs@, type: window-join, left: a@, right: b@, key: {k: k}, select: {k: left.k}, ` + shape() + `}
   - {id: near@, type: interval-join, left: a@, right: b@, key: {k: k}, select: {k: left.k}, between: [-1s, 1s]` + grace() + `}
+  - {id: priced@, type: temporal-join, left: a@, right: b@, key: {k: k}, select: {k: left.k}` + grace() + `}
   - {id: right@, ` + window + `input: near@.right_late, ` + shape() + `}
 `
-	for _, id := range []string{"both", "again", "third", "after", "pairs", "near", "right"} {
+	for _, id := range []string{"both", "again", "third", "after", "pairs", "near", "priced", "right"} {
 		rest += fmt.Sprintf("  - {id: end_%s@, type: discard-sink, input: %[1]s@}\n", id)
 	}
 	return "operators:\n" + sources, rest

@@ -19,6 +19,9 @@ func (c *compiler) checkNeeds(s *step) {
 			}
 		case stream.Revised && !s.plan.AcceptsRevisions:
 			c.report(s, l.node.Errorf("%q revises its results, and a %s would count each revision as a new row; send them only to maps and sinks, or remove allowed_lateness and early upstream", l.name, s.definition.Type))
+		case s.plan.NeedsTime && !stream.Timed && !stream.Partitioned:
+			c.report(s, l.node.Errorf("a %s needs event time, but %q has none, and its rows no longer come by partition; put a watermark just after each source, and in place of a plain join use one on event time, such as an interval-join",
+				s.definition.Type, l.name))
 		case s.plan.NeedsTime && !stream.Timed:
 			c.report(s, l.node.Errorf("a %s needs event time, but %q has no watermark upstream; add {id: timed, type: watermark, input: %s, time: %s} and read from that",
 				s.definition.Type, l.name, l.name, likelyTime(stream.Schema)))

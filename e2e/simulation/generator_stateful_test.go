@@ -132,22 +132,19 @@ type joined struct {
 }
 
 func (j *randomJob) join(operatorType, settings string, model func(kind string, left, right []row, where func(l, r row) bool) joined) {
-	left, right, kind := j.someOf(j.timed), j.someOf(j.timed), pick(j.random, "inner", "left", "right", "full", "anti")
+	left, right, kind := j.someOf(j.timed), j.someOf(j.timed), pick(j.random, "inner", "left", "right", "full", "semi", "anti")
 	selected, set := "k: left.k, ts: right.ts, v: left.v, other: right.v", `v: "(v ?? 0) + (other ?? 0)"`
-	if kind == "anti" {
+	if leftOnly(kind) {
 		selected, set = "k: left.k, ts: left.ts, v: left.v", `v: "v ?? 0"`
 	}
 	settings += fmt.Sprintf(", key: {k: k}, kind: %s, select: {%s}", kind, selected)
-	where := func(row, row) bool { return true }
-	if j.oneIn(3) {
-		settings, where = settings+", where: left.v < right.v", func(l, r row) bool { return l.v < r.v && r.v != null }
-	}
-	id := j.add(operatorType, j.reads("left", left...)+j.reads("right", right...)+settings, func(id string, a *answer) {
+	condition, where := j.condition()
+	id := j.add(operatorType, j.reads("left", left...)+j.reads("right", right...)+settings+condition, func(id string, a *answer) {
 		result := model(kind, a.union(left), a.union(right), where)
 		a.lines[id], a.rows[id+".left_late"], a.rows[id+".right_late"] = nil, result.leftLate, result.rightLate
 		for _, p := range result.pairs {
 			r, other := row{k: p.left.k, ts: p.right.ts, v: p.left.v, at: p.at, mark: noMark}, `,"other":`+number(p.right.v)
-			if kind == "anti" {
+			if leftOnly(kind) {
 				r.ts, other = p.left.ts, ""
 			}
 			if p.window != nil {
@@ -211,6 +208,8 @@ func (j *randomJob) intervalJoin() {
 		}
 		result.pairs = join(kind, left, right, func(l, r row) bool { return r.at-l.at >= lower && r.at-l.at <= upper && where(l, r) }, func(l, r *row) int64 {
 			switch {
+			case kind == "semi":
+				return l.at
 			case r == nil:
 				return l.at + upper
 			case l == nil:

@@ -281,6 +281,8 @@ type pair struct {
 
 var absent = row{ts: null, v: null}
 
+func leftOnly(kind string) bool { return kind == "semi" || kind == "anti" }
+
 func keepsUnmatched(kind string, isLeft bool) bool {
 	return kind == "full" || isLeft && (kind == "left" || kind == "anti") || !isLeft && kind == "right"
 }
@@ -290,11 +292,11 @@ func join(kind string, left, right []row, near func(left, right row) bool, timeO
 	matches := func(l, r row) bool { return l.k != "" && l.k == r.k && near(l, r) }
 	for _, l := range left {
 		partners, _ := split(right, func(r row) bool { return matches(l, r) })
-		if len(partners) == 0 && keepsUnmatched(kind, true) {
+		if len(partners) == 0 && keepsUnmatched(kind, true) || len(partners) > 0 && kind == "semi" {
 			pairs = append(pairs, pair{left: l, right: absent, at: timeOf(&l, nil)})
 		}
 		for _, r := range partners {
-			if kind != "anti" {
+			if !leftOnly(kind) {
 				pairs = append(pairs, pair{left: l, right: r, at: timeOf(&l, &r)})
 			}
 		}

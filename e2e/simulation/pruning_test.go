@@ -64,13 +64,14 @@ func (w *world) checkPruned() {
 	}
 }
 
-// checkNoStateIsLeft is for a job that has finished. Only a lookup's table outlasts the end of time.
+// checkNoStateIsLeft is for a job that has finished. Only a lookup's table and a plain join's rows,
+// which an edit may give new partners, outlast the end of time.
 func (w *world) checkNoStateIsLeft() {
 	w.t.Helper()
 	for _, saved := range w.latest.Manifest.GetOperators() {
 		for _, instance := range saved.GetInstances() {
 			for _, table := range instance.GetTables() {
-				if !table.GetShared() {
+				if !table.GetShared() && saved.GetType() != "join" {
 					w.fatalf("%s has finished, and still has %d runs in its table %s", saved.GetId(), len(table.GetRuns()), table.GetName())
 				}
 			}

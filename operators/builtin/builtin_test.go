@@ -50,6 +50,10 @@ func TestThroughTheKit(t *testing.T) {
 		}},
 		{"window-join", "{tumbling: 5s, " + pair + "}", pairs},
 		{"interval-join", "{between: [0s, 2s], " + pair + "}", pairs},
+		{"temporal-join", "{" + pair + "}", []Step{
+			row("a", 1, 5), row("a", 2, 2).On("right"), row("a", 3, 5).On("right"), row("a", 4, 6).On("right"), End(), Want(reading{"a", 3}),
+		}},
+		{"join", "{" + pair + "}", []Step{row("a", 1, 1), row("b", 3, 2).On("right"), row("a", 4, 900).On("right"), Want(reading{"a", 4})}},
 		{"lookup", "{key: {key: key}, select: {n: table.n}}", []Step{Row(reading{"a", 7}).On("table"), row("a", 1, 1), Want(reading{"a", 7})}},
 		{"dedupe", "{key: key, within: 5s}", []Step{row("a", 2, 4), row("a", 1, 1), row("a", 3, 6), End(), Want(reading{"a", 1}, reading{"a", 3})}},
 		{"top-n", "{n: 1, by: n}", []Step{

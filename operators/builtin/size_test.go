@@ -82,6 +82,8 @@ func TestEstimatesAreCloseToTheHeap(t *testing.T) {
 		{"type: window-join, " + join + "tumbling: 10s", many, false},
 		{"type: window-join, " + join + "session: 10s", 1000, false},
 		{"type: interval-join, " + join + "between: [0s, 1h]", many, false},
+		{"type: temporal-join, " + join + "kind: left", many, false},
+		{"type: join, " + join + "kind: inner", many, false},
 		{"type: lookup, input: timed, table: names, key: {key: key}, select: {v: table.value}", many, false},
 		{"type: dedupe, input: timed, key: [key], within: 1h", many, false},
 		{"type: top-n, input: windowed, key: [key], n: 3, by: seq", many, false},

@@ -34,7 +34,7 @@ func (s *regularSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 }
 
 // regularJoin keeps every row, and pairs each, as it comes, with those of the other side that came before it.
-// In memory, all rows have the time 0.
+// In memory, all rows have the time 0. They outlast the inputs' end, since a restored job may have new inputs.
 type regularJoin struct {
 	pairer
 	zeros []int64
