@@ -124,6 +124,8 @@ type Context interface {
 	// Emit sends rows, which may be nil, on the output at this position in Plan.Outputs. It returns
 	// once the readers have room for more, so emitting in a loop takes bounded memory.
 	Emit(output int, rows *batch.Batch)
+	// IsRead reports whether anything reads an output. If not, its rows need not be worked out.
+	IsRead(output int) bool
 	// Await runs blocking work beside the actor and returns its error. The
 	// context is cancelled if the instance is stopped.
 	Await(work func(context.Context) error) error

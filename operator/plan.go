@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -66,6 +68,21 @@ func (s Stream) Column(name string, path ...string) (int, error) {
 		return position, nil
 	}
 	return 0, At(path...).Errorf("the input has no column %q; %s", name, suggest.Remedy(name, s.Schema.Names()))
+}
+
+// Columns finds the columns that a setting lists, none of them twice.
+func (s Stream) Columns(names []string, setting string) (positions []int, err error) {
+	for i, name := range names {
+		position, err := s.Column(name, setting, strconv.Itoa(i))
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(positions, position) {
+			return nil, At(setting, strconv.Itoa(i)).Errorf("%q is listed twice; remove one", name)
+		}
+		positions = append(positions, position)
+	}
+	return positions, nil
 }
 
 // Output is one of an operator's outputs. The first is the main one and has no name.

@@ -116,13 +116,18 @@ func (p *pipeline) reached(assigner *stage) []*stage {
 	var stages []*stage
 	for _, position := range p.graph.Downstream(assigner.position, func(reader *graph.Node, edge graph.Edge) bool {
 		from := p.stages[edge.From]
-		return from != nil && (from.rule == nil || edge.Output > 0) && !reader.Route(edge).Table && p.graph.Output(edge).Timed
+		return from != nil && (from.rule == nil || isLate(edge, from)) && !reader.Route(edge).Table && p.graph.Output(edge).Timed
 	}) {
 		if s := p.stages[position]; s != nil {
 			stages = append(stages, s)
 		}
 	}
 	return stages
+}
+
+// isLate reports whether an edge has a judge's late rows, rather than its results.
+func isLate(edge graph.Edge, judge *stage) bool {
+	return 0 < edge.Output && edge.Output <= len(judge.node.Plan.Routes)
 }
 
 // deliver hands rows to a stage. One that judges lateness is only asked its rule,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -107,6 +108,10 @@ func (s *stage) Go(work func(context.Context) error) {
 		case <-s.work.Done():
 		}
 	}()
+}
+
+func (s *stage) IsRead(output int) bool {
+	return slices.ContainsFunc(s.readers, func(reader link) bool { return reader.Output == output })
 }
 
 func (s *stage) Pass(watermark int64) {

@@ -133,6 +133,7 @@ type harnessContext struct{ h *Harness }
 
 func (c harnessContext) Instance() operator.Instance           { return c.h.instance }
 func (c harnessContext) State() *state.Store                   { return c.h.Store }
+func (c harnessContext) IsRead(int) bool                       { return true }
 func (c harnessContext) Now() time.Time                        { return c.h.now }
 func (c harnessContext) Announce(progress eventtime.Progress)  { c.h.Sent = progress }
 func (c harnessContext) Count(counter operator.Counter, n int) { c.h.Counts[counter] += n }

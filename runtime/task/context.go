@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -65,6 +66,10 @@ func (d *operatorDriver) WakeAt(when time.Time) {
 			d.wakeDue, d.wakeAt = true, time.Time{}
 		}
 	})
+}
+
+func (d *operatorDriver) IsRead(output int) bool {
+	return slices.ContainsFunc(d.outputs.edges, func(edge *outEdge) bool { return edge.output == output })
 }
 
 func (d *operatorDriver) Announce(progress eventtime.Progress) { d.announce(progress) }
