@@ -72,6 +72,10 @@ func timeRule(node *graph.Node) string {
 		}
 	case "dedupe":
 		return "within " + shape["within"]
+	case "match":
+		if within := shape["within"]; within != "" {
+			return "within " + within
+		}
 	}
 	return ""
 }

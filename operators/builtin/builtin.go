@@ -7,6 +7,7 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/join"
 	"github.com/tidemark/tidemark/operators/kafka"
+	"github.com/tidemark/tidemark/operators/match"
 	"github.com/tidemark/tidemark/operators/nexmark"
 	"github.com/tidemark/tidemark/operators/ordered"
 	"github.com/tidemark/tidemark/operators/postgres"
@@ -29,6 +30,7 @@ func Registry(extensions ...operator.Extension) *catalog.Registry {
 		window.Definitions(),
 		join.Definitions(),
 		ordered.Definitions(),
+		match.Definitions(),
 		sink.Definitions(),
 		kafka.Definitions(),
 		postgres.Definitions(),

@@ -86,6 +86,7 @@ func TestEstimatesAreCloseToTheHeap(t *testing.T) {
 		{"type: join, " + join + "kind: inner", many, false},
 		{"type: lookup, input: timed, table: names, key: {key: key}, select: {v: table.value}", many, false},
 		{"type: dedupe, input: timed, key: [key], within: 1h", many, false},
+		{"type: match, input: timed, key: [key], within: 1h, pattern: A+ B, define: {A: sum(A.value) >= 0}", many, false},
 		{"type: top-n, input: windowed, key: [key], n: 3, by: seq", many, false},
 		{"type: hoarder, input: timed", many, false},
 		{"type: hoarder, input: timed", 100, false},
