@@ -15,7 +15,7 @@ import (
 type dedupeSettings struct {
 	Key    []string       `setting:"key" doc:"The columns that make two rows duplicates. With none, all rows share one key."`
 	Within *time.Duration `setting:"within" doc:"A row is dropped if it comes less than this after the last kept row of its key. Without it, only each key's first row is kept."`
-	timeOrder
+	TimeOrder
 }
 
 const (
@@ -26,7 +26,7 @@ const (
 )
 
 func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	plan, how, err := s.plan(p.Inputs[0], s.Key)
+	plan, how, err := s.PlanSorting(p.Inputs[0], s.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -58,17 +58,17 @@ func (s *dedupeSettings) adaptWithin(saved string) (outcome string, allowed bool
 }
 
 type dedupe struct {
-	*sorter
+	*Sorter
 	key  []int
 	kept *keptKeys
 }
 
-func newDedupe(ctx operator.Context, how sorting, within int64) (d *dedupe, err error) {
+func newDedupe(ctx operator.Context, how Sorting, within int64) (d *dedupe, err error) {
 	d = &dedupe{key: how.Key}
 	if d.kept, err = openKept(state.Of(ctx), how.Schema.Pick(d.key), within); err != nil {
 		return nil, err
 	}
-	if d.sorter, err = how.start(ctx); err != nil {
+	if d.Sorter, err = how.Start(ctx); err != nil {
 		return nil, err
 	}
 	d.store.Attach(d)
@@ -88,7 +88,7 @@ func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 }
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
-	passed, err := d.release(watermark, d.decide)
+	passed, err := d.Release(watermark, d.decide)
 	if err == nil {
 		d.kept.expire(passed)
 	}
@@ -112,10 +112,10 @@ func (d *dedupe) decide(rows *batch.Batch) error {
 
 func (d *dedupe) Snapshot() ([]operator.Table, error) {
 	d.kept.save()
-	return d.sorter.Snapshot()
+	return d.Sorter.Snapshot()
 }
 
 func (d *dedupe) Spill() error {
 	d.kept.spill()
-	return d.sorter.Spill()
+	return d.Sorter.Spill()
 }

@@ -5,9 +5,9 @@ import (
 	"github.com/tidemark/tidemark/internal/memory"
 )
 
-func (s *sorter) Awaits() int64 { return eventtime.Add(s.waiting.Awaits(), s.grace) }
+func (s *Sorter) Awaits() int64 { return eventtime.Add(s.waiting.Awaits(), s.grace) }
 
-func (s *sorter) StateBytes() int64 { return memory.Of(s.waiting) }
+func (s *Sorter) StateBytes() int64 { return memory.Of(s.waiting) }
 
 func (d *dedupe) StateBytes() int64 { return memory.Of(d.waiting, d.kept) }
 

@@ -68,9 +68,9 @@ func byTerms(terms []timeorder.Term, usualOrder string, a, b heldtest.Row) int {
 }
 
 // randomTimeOrder also gives the rows that are on time, in that order, and the lines of the others.
-func randomTimeOrder(random *rand.Rand, rows []heldtest.Row) (s timeOrder, sorted []heldtest.Row, late []string) {
+func randomTimeOrder(random *rand.Rand, rows []heldtest.Row) (s TimeOrder, sorted []heldtest.Row, late []string) {
 	grace := max(0, random.Int64N(8)-4)
-	s = timeOrder{randomTerms(random, 0), lateness.Allowance{AllowedLateness: time.Duration(grace) * time.Microsecond}}
+	s = TimeOrder{randomTerms(random, 0), lateness.Allowance{AllowedLateness: time.Duration(grace) * time.Microsecond}}
 	sorted, late = heldtest.Split(rows, grace)
 	slices.SortFunc(sorted, func(a, b heldtest.Row) int {
 		return cmp.Or(cmp.Compare(a.Time, b.Time), byTerms(s.ThenBy, "asc", a, b), a.Position.Compare(b.Position), byValue(a, b))

@@ -94,12 +94,12 @@ func TestValidation(t *testing.T) {
 		{&topSettings{N: 1, By: by("valeu"), As: "rank"}, heldtest.Stream, "by.0", `did you mean "value"`},
 		{&topSettings{N: 1, By: by("value"), As: "rank", Key: []string{"key", "key"}}, heldtest.Stream, "key.1", "listed twice"},
 		{&topSettings{N: 1, Ties: "keep", As: "rank"}, heldtest.Stream, "by", "nothing to rank by"},
-		{&sortSettings{timeOrder{ThenBy: by("id")}}, heldtest.Stream, "then_by.0", `no column "id"`},
+		{&sortSettings{TimeOrder{ThenBy: by("id")}}, heldtest.Stream, "then_by.0", `no column "id"`},
 		{&limitSettings{N: -1}, heldtest.Stream, "n", "use 0 or more"},
 		{&limitSettings{Skip: -1}, heldtest.Stream, "skip", "use 0 or more"},
 		{&dedupeSettings{Within: new(time.Duration(0))}, heldtest.Stream, "within", "not above zero"},
 		{&dedupeSettings{Within: new(time.Second), Key: []string{"id"}}, heldtest.Stream, "key.0", `no column "id"`},
-		{&dedupeSettings{Within: new(time.Second), timeOrder: timeOrder{Allowance: lateness.Allowance{AllowedLateness: -1}}}, heldtest.Stream, "allowed_lateness", "less than nothing"},
+		{&dedupeSettings{Within: new(time.Second), TimeOrder: TimeOrder{Allowance: lateness.Allowance{AllowedLateness: -1}}}, heldtest.Stream, "allowed_lateness", "less than nothing"},
 	} {
 		_, err := c.settings.Plan(&operator.Planner{Inputs: []operator.Stream{c.input}})
 		heldtest.Refused(t, err, c.path, c.text)
@@ -115,7 +115,7 @@ func TestShapesAreAStoredFormat(t *testing.T) {
 		&topSettings{N: 3, By: []timeorder.Term{{Column: "value", Order: "asc", Nulls: "first"}, {Column: "key"}}, Key: byKey, Ties: "last", As: "n"}: {
 			"n": "3", "by": "value nulls first, key desc", "order": "asc", "ties": "last",
 		},
-		&dedupeSettings{Key: byKey, timeOrder: timeOrder{ThenBy: by("value")}}: {"within": "forever", "then_by": "value", "allowed_lateness": "0s"},
+		&dedupeSettings{Key: byKey, TimeOrder: TimeOrder{ThenBy: by("value")}}: {"within": "forever", "then_by": "value", "allowed_lateness": "0s"},
 	} {
 		want["input"], want["key"] = "{key: string, value: int}", "{key: string}"
 		if got := planFor(t, settings, heldtest.Stream).Shape; !maps.Equal(got, want) {

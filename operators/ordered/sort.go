@@ -9,14 +9,14 @@ import (
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
-// timeOrder is embedded in the settings of an operator that takes rows in order of time.
-type timeOrder struct {
+// TimeOrder is embedded in the settings of an operator that takes rows in order of time.
+type TimeOrder struct {
 	ThenBy []timeorder.Term `setting:"then_by" doc:"Columns that order the rows of one time, ahead of their position. The lowest value comes first by default."`
 	lateness.Allowance
 }
 
-// plan returns the operator's plan but for New, and what that needs to make a sorter.
-func (s *timeOrder) plan(input operator.Stream, key []string) (plan *operator.Plan, how sorting, err error) {
+// PlanSorting returns the operator's plan but for New, and what that needs to make a Sorter.
+func (s *TimeOrder) PlanSorting(input operator.Stream, key []string) (plan *operator.Plan, how Sorting, err error) {
 	how.Spec = timeorder.Spec{Name: waitingTable, Schema: input.Schema}
 	if plan, how.Key, err = keyedPlan(input, key, input.Schema); err != nil {
 		return nil, how, err
@@ -32,21 +32,22 @@ func (s *timeOrder) plan(input operator.Stream, key []string) (plan *operator.Pl
 	return plan, how, err
 }
 
-type sorting struct {
+// Sorting describes a Sorter.
+type Sorting struct {
 	timeorder.Spec
 	grace int64
 }
 
-type sortSettings struct{ timeOrder }
+type sortSettings struct{ TimeOrder }
 
 func (s *sortSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	plan, how, err := s.plan(p.Inputs[0], nil)
+	plan, how, err := s.PlanSorting(p.Inputs[0], nil)
 	if err != nil {
 		return nil, err
 	}
 	plan.Outputs[mainOutput].Sorted = true
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		made, err := how.start(ctx)
+		made, err := how.Start(ctx)
 		if err == nil {
 			made.store.Attach(made)
 		}
@@ -55,8 +56,8 @@ func (s *sortSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	return plan, nil
 }
 
-// sorter gives out rows once the watermark has passed them.
-type sorter struct {
+// Sorter gives out rows once the watermark has passed them.
+type Sorter struct {
 	ctx   operator.Context
 	store *state.Store
 	grace int64
@@ -66,29 +67,30 @@ type sorter struct {
 	waiting   *timeorder.Buffer
 }
 
-func (how sorting) start(ctx operator.Context) (s *sorter, err error) {
-	s = &sorter{ctx: ctx, store: state.Of(ctx), grace: how.grace, gate: lateness.NewGate(ctx, lateOutput, lateName, how.grace), watermark: eventtime.None}
+// Start is for Plan.New. The operator must then attach itself to the store.
+func (how Sorting) Start(ctx operator.Context) (s *Sorter, err error) {
+	s = &Sorter{ctx: ctx, store: state.Of(ctx), grace: how.grace, gate: lateness.NewGate(ctx, lateOutput, lateName, how.grace), watermark: eventtime.None}
 	s.waiting, err = timeorder.Open(s.store, how.Spec)
 	return s, err
 }
 
-func (s *sorter) LateRule() lateness.Rule { return s.gate.Rule() }
+func (s *Sorter) LateRule() lateness.Rule { return s.gate.Rule() }
 
-func (s *sorter) Process(_ int, rows *batch.Batch) error {
+func (s *Sorter) Process(_ int, rows *batch.Batch) error {
 	s.waiting.Add(rows, s.gate.Admit(rows, rows.Times, s.watermark))
 	return s.store.Grew(rows.Size())
 }
 
-func (s *sorter) Advance(watermark int64) (int64, error) {
-	return s.release(watermark, func(rows *batch.Batch) error {
+func (s *Sorter) Advance(watermark int64) (int64, error) {
+	return s.Release(watermark, func(rows *batch.Batch) error {
 		s.ctx.Emit(mainOutput, rows)
 		// Nothing has grown, but another instance may be waiting for this one's memory.
 		return s.store.Grew(0)
 	})
 }
 
-// release hands on the rows that a watermark makes due, and returns the one to pass on.
-func (s *sorter) release(watermark int64, take func(*batch.Batch) error) (int64, error) {
+// Release hands on the rows that a watermark makes due, and returns the one to pass on.
+func (s *Sorter) Release(watermark int64, take func(*batch.Batch) error) (int64, error) {
 	s.watermark = eventtime.Add(watermark, -s.grace)
 	for chunk, err := range timeorder.Due(s.watermark, s.waiting) {
 		if err == nil {
@@ -101,12 +103,15 @@ func (s *sorter) release(watermark int64, take func(*batch.Batch) error) (int64,
 	return s.watermark, nil
 }
 
-func (s *sorter) Snapshot() ([]operator.Table, error) {
+func (s *Sorter) Snapshot() ([]operator.Table, error) {
 	s.waiting.Save()
 	return []operator.Table{s.gate.Table()}, nil
 }
 
-func (s *sorter) Spill() error {
+func (s *Sorter) Spill() error {
 	s.waiting.Spill()
 	return nil
 }
+
+// Earliest returns the time of the first row that still waits, or eventtime.End.
+func (s *Sorter) Earliest() int64 { return s.waiting.Earliest() }

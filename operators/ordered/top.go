@@ -18,8 +18,8 @@ const stride = 256
 // Those that have spilled win or lose when their window closes.
 type top struct {
 	ranking
-	// sorter gives out a window's rows group by group, the best first.
-	*sorter
+	// Sorter gives out a window's rows group by group, the best first.
+	*Sorter
 	cutoffs cutoffs
 	// pruned is how many of the rows in memory the last pruning left.
 	pruned int
@@ -32,7 +32,7 @@ func (r ranking) start(ctx operator.Context) (t *top, err error) {
 	}
 	spec.By = append(spec.By, r.score...)
 	t = &top{ranking: r}
-	if t.sorter, err = (sorting{Spec: spec}).start(ctx); err != nil {
+	if t.Sorter, err = (Sorting{Spec: spec}).Start(ctx); err != nil {
 		return nil, err
 	}
 	t.store.Attach(t)
@@ -72,7 +72,7 @@ func (t *top) pruneIfDoubled() error {
 
 func (t *top) Advance(watermark int64) (int64, error) {
 	ranks := ranker{ranking: &t.ranking}
-	_, err := t.release(watermark, func(rows *batch.Batch) error {
+	_, err := t.Release(watermark, func(rows *batch.Batch) error {
 		t.emitWinners(rows, &ranks)
 		// Nothing has grown, but another instance may be waiting for this one's memory.
 		return t.store.Grew(0)
@@ -106,5 +106,5 @@ func (t *top) emitWinners(rows *batch.Batch, ranks *ranker) {
 
 func (t *top) Spill() error {
 	t.cutoffs, t.pruned = cutoffs{}, 0
-	return t.sorter.Spill()
+	return t.Sorter.Spill()
 }

@@ -39,7 +39,7 @@ type core struct {
 
 func (s *spec) newCore(ctx operator.Context) *core {
 	c := &core{spec: s, ctx: ctx, watermark: eventtime.None, late: lateness.NewGate(ctx, lateOutput, lateName, 0), arguments: make([]aggregate.Input, len(s.calls))}
-	c.store, c.old = state.Of(ctx), format1.WindowOf(ctx, s.input, s.listed)
+	c.store, c.old = state.Of(ctx), format1.WindowOf(ctx, s.input, s.formulas.Listed)
 	c.stored = aggregate.NewStored(s.calls, c.old.Editions(), c.store.Restore.NullsUntil())
 	if s.traced {
 		c.trace = newTracer(s, ctx)
@@ -64,7 +64,7 @@ func (c *core) begin(rows *batch.Batch) error {
 		c.arguments[i].Serial = serial
 		if failed := call.Evaluate(&c.arguments[i], rows); failed != nil {
 			row := batch.NewJSONWriter(c.input.Pick(c.reads)).AppendRow(nil, &batch.Batch{Columns: rows.Pick(c.reads)}, failed.Row)
-			return fmt.Errorf("aggregate %s, in a row with %.300s: %w", c.names[i], row, failed.Err)
+			return fmt.Errorf("aggregate %s, in a row with %.300s: %w", c.formulas.Users[i], row, failed.Err)
 		}
 	}
 	c.wakeSoon()
@@ -80,7 +80,7 @@ func (c *core) Borrows() bool {
 func (c *core) add(states aggregate.States, cells, rows []int32) error {
 	for i := range c.calls {
 		if err := states[i].Add(cells, &c.arguments[i], rows); err != nil {
-			return fmt.Errorf("aggregate %s: %w", c.names[i], err)
+			return fmt.Errorf("aggregate %s: %w", c.formulas.Users[i], err)
 		}
 	}
 	return nil

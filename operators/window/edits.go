@@ -1,9 +1,6 @@
 package window
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/operators/format1"
@@ -23,8 +20,7 @@ func (s *spec) edits() map[string]func(saved string) (string, bool) {
 func (s *spec) holding() *operator.Holding {
 	holding := &operator.Holding{Tables: []string{panesTable}, Ends: format1.LastEnds(len(s.key))}
 	holding.AddsAggregate = func(setting, saved string) bool {
-		before := aggregate.SplitCalls(saved)
-		return setting == "aggregate" && slices.ContainsFunc(s.listed, func(call string) bool { return !slices.Contains(before, call) })
+		return setting == "aggregate" && s.formulas.Adds(saved)
 	}
 	if s.shape != nil {
 		holding.Reach = shape.Reach(s.shape)
@@ -33,17 +29,5 @@ func (s *spec) holding() *operator.Holding {
 }
 
 func (s *spec) editAggregates(saved string) (string, bool) {
-	before := aggregate.SplitCalls(saved)
-	var outcomes []string
-	for _, call := range s.calls {
-		if !slices.Contains(before, call.String()) {
-			outcomes = append(outcomes, call.String()+" is new, and is null where a key's window already has rows")
-		}
-	}
-	for i, call := range before {
-		if !slices.Contains(s.listed, call) && !slices.Contains(before[:i], call) {
-			outcomes = append(outcomes, call+" is dropped")
-		}
-	}
-	return strings.Join(outcomes, "; "), true
+	return s.formulas.DescribeEdit(saved, func(*aggregate.Call) string { return "is null where a key's window already has rows" }), true
 }

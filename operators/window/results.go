@@ -105,9 +105,9 @@ func (r *results) emitAll(d due) error {
 
 // compute gives a column for each formula, from rows that hold the keys and the bounds.
 func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
-	values := make([]batch.Column, len(r.formulas))
+	values := make([]batch.Column, len(r.formulas.Entries))
 	if d.firing == retracted {
-		for i, f := range r.formulas {
+		for i, f := range r.formulas.Entries {
 			values[i].Type = f.Type()
 			for range rows.Len {
 				values[i].AppendNull()
@@ -119,44 +119,26 @@ func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
 	for i := range r.calls {
 		finished, err := r.items.Finish(d.states, i, d.cells, d.locate)
 		if failed, ok := errors.AsType[*aggregate.CellError](err); ok {
-			err = r.blame(r.names[i], d, failed.Index, err)
+			err = r.blame(r.formulas.Users[i], d, failed.Index, err)
 		}
 		if err != nil {
 			return nil, err
 		}
 		operands.Columns = append(operands.Columns, finished)
 	}
-	mayLack := d.states.MayLack() || r.items.AnyMayMiss(d.starts)
-	for i, f := range r.formulas {
-		var failed []expression.RowError
-		if values[i], failed = f.Eval(operands); mayLack {
-			values[i], failed = r.withoutLacking(f, d, values[i], failed)
+	var lacks func(call, row int) bool
+	if d.states.MayLack() || r.items.AnyMayMiss(d.starts) {
+		lacks = func(call, row int) bool {
+			return r.items.Lacks(d.states, call, d.cells[row]) || r.items.MayMiss(call, d.starts[row])
 		}
-		if len(failed) > 0 {
-			return nil, r.blame(f.name, d, failed[0].Row, failed[0].Err)
+	}
+	for i, f := range r.formulas.Entries {
+		var failed []expression.RowError
+		if values[i], failed = f.Compute(operands, lacks); len(failed) > 0 {
+			return nil, r.blame(f.Name, d, failed[0].Row, failed[0].Err)
 		}
 	}
 	return values, nil
-}
-
-// withoutLacking makes a formula null, whatever it gave, for the cells in which one of its calls lacks some rows.
-func (r *results) withoutLacking(f formula, d due, values batch.Column, failed []expression.RowError) (batch.Column, []expression.RowError) {
-	const bounds = 2
-	firstCall, reads, known := len(r.key)+bounds, f.Reads(), batch.Column{Type: values.Type}
-	lacks := func(row int) bool {
-		return slices.ContainsFunc(reads, func(read int) bool {
-			call := read - firstCall
-			return call >= 0 && (r.items.Lacks(d.states, call, d.cells[row]) || r.items.MayMiss(call, d.starts[row]))
-		})
-	}
-	for row := range d.cells {
-		if lacks(row) {
-			known.AppendNull()
-		} else {
-			known.AppendFrom(&values, row)
-		}
-	}
-	return known, slices.DeleteFunc(failed, func(e expression.RowError) bool { return lacks(e.Row) })
 }
 
 func (r *results) blame(column string, d due, result int, err error) error {

@@ -4,7 +4,6 @@ package window
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -54,12 +53,9 @@ type spec struct {
 	// shape is nil for sessions, which have a gap. A key's bounds come from a shape.Assigner.
 	shape shape.Shape
 	gap   int64
-	// calls have an accumulator each. names gives the first result column that uses each.
-	names    []string
+	// calls are those of formulas, and have an accumulator each.
 	calls    []*aggregate.Call
-	formulas []formula
-	// listed has the text of each entry that is a plain call, and then of each other call that is new.
-	listed   []string
+	formulas aggregate.Formulas
 	lateness int64
 	early    time.Duration
 
@@ -160,11 +156,13 @@ func (s *settings) planColumns(p *operator.Planner, w *spec, input operator.Stre
 		}
 		w.key = append(w.key, position)
 	}
-	w.result = slices.Concat(w.keySchema(), bounds)
-	if err := w.planAggregates(p, s.Aggregate, own); err != nil {
+	visible := slices.Concat(w.keySchema(), bounds)
+	formulas, err := aggregate.Scope{Planner: p, Input: w.input, Visible: visible, Reserved: own}.Compile(s.Aggregate)
+	if err != nil {
 		return err
 	}
-	w.result, w.reads = append(w.result, revision...), w.columnsRead()
+	w.formulas, w.calls = formulas, formulas.Calls
+	w.result, w.reads = slices.Concat(visible, formulas.Schema(), revision), w.columnsRead()
 	return nil
 }
 
@@ -198,7 +196,7 @@ func (s *spec) stateShape() map[string]string {
 	if s.breaksTies() {
 		described["input"] = s.input.String()
 	}
-	described["aggregate"] = strings.Join(s.listed, ", ")
+	described["aggregate"] = s.formulas.Shape()
 	return described
 }
 

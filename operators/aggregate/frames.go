@@ -1,0 +1,89 @@
+package aggregate
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// This file has what an operator needs to give each row the aggregate of a frame of rows around it.
+
+// Name returns that of the call's function.
+func (c *Call) Name() string { return c.function }
+
+// Args returns the call's arguments.
+func (c *Call) Args() []*expression.Program { return c.args }
+
+// Numbered returns the call for rows that have no columns but their arguments, and whose times and positions all differ.
+func (c *Call) Numbered(p *operator.Planner) (_ *Call, err error) {
+	function, _ := find(p, c.function)
+	numbered := *c
+	numbered.Binding, err = function.Bind(c.args, nil)
+	return &numbered, err
+}
+
+// Grows is false if a cell is known to stay small, however many rows it has.
+func (c *Call) Grows() bool {
+	switch c.New().(type) {
+	case *counter, *intSums, *floatSums, *narrowSums, *wideSums, *deviations, *extremes, *winners, nullKeeper:
+		return false
+	default:
+		return true
+	}
+}
+
+// Digest names what is stored for a text, which may hold a password.
+func Digest(text string) string { return storedName(text) }
+
+// Edition says when a call was added to its job.
+type Edition struct {
+	// Name is for its tables and columns. A call that is removed and added again gets another.
+	Name string
+	// Added is false if the job has had it from the start.
+	Added bool
+	// NullsUntil is the latest time of a row that may lack its columns, or eventtime.None.
+	NullsUntil int64
+}
+
+// EditionsOf takes what NewStored does. It gives each call's Edition, and the table that every snapshot must have.
+func EditionsOf(calls []*Call, saved []*batch.Batch, nullsUntil int64) ([]Edition, operator.Table) {
+	e, each := newEditions(calls, saved, nullsUntil), make([]Edition, len(calls))
+	for i := range calls {
+		each[i] = Edition{storedName(e.texts[i]) + " " + strconv.FormatInt(e.since[i], 10), e.since[i] > 0, e.nullsUntil[i]}
+	}
+	return each, e.Editions()
+}
+
+// RowEnds returns first_row and last_row, which are first and last but for counting nulls as values.
+func RowEnds() []Added {
+	end := func(name string, wanted direction) Added {
+		return Added{Name: name, Function: Function{Usage: name + "(x)", MinArgs: 1, MaxArgs: 1, Bind: func(args []*expression.Program, input batch.Schema) (Binding, error) {
+			box := batch.StructOf(batch.Field{Name: "value", Type: args[0].Type()})
+			boxed := bindRanked(box, batch.Timestamp, input, wanted, wanted, eventTimes)
+			return Binding{Result: args[0].Type(), BreaksTies: true, New: func() Accumulator { return nullKeeper{boxed.New(), box} }}, nil
+		}}}
+	}
+	return []Added{end("first_row", smallest), end("last_row", largest)}
+}
+
+// nullKeeper puts each value in a struct, which is never null.
+type nullKeeper struct {
+	Accumulator
+	box batch.Type
+}
+
+func (k nullKeeper) Add(cells []int32, in *Input, rows []int32) error {
+	return k.Accumulator.Add(cells, &Input{Rows: in.Rows, Args: []batch.Column{{Type: k.box, Fields: slices.Clone(in.Args)}}}, rows)
+}
+
+func (k nullKeeper) Combine(cells []int32, from Accumulator, fromCells []int32) {
+	k.Accumulator.Combine(cells, from.(nullKeeper).Accumulator, fromCells)
+}
+
+func (k nullKeeper) Finish(cells []int32) (batch.Column, error) {
+	boxes, err := k.Accumulator.Finish(cells)
+	return boxes.Field(0), err
+}
