@@ -98,6 +98,16 @@ func TestACancelledRunResumes(t *testing.T) {
 	}
 }
 
+func TestAFullLimitEndsAnEndlessJob(t *testing.T) {
+	job := tidemark.NewJob("first").Set("parallelism", 2)
+	job.Add("endless", "generator-source").Then("first", "limit").Set("n", 10).Then("out", "stdout-sink")
+	var out bytes.Buffer
+	status, err := tidemark.Run(t.Context(), job, tidemark.RunOptions{Stdout: &out})
+	if err != nil || status.State != "finished" || strings.Count(out.String(), "\n") != 10 {
+		t.Errorf("%+v, %v, after printing %s", status, err, &out)
+	}
+}
+
 func TestCancellingWithoutState(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	status, err := tidemark.Run(ctx, summing("after"), tidemark.RunOptions{Extensions: extensions(numbers{cancel}, func(number) { cancel() })})

@@ -138,7 +138,8 @@ type Context interface {
 	Now() time.Time
 	// WakeAt asks for one call of Waker.Wake. The earliest pending request wins.
 	WakeAt(when time.Time)
-	// Announce sends an Assigner's progress after the rows emitted so far.
+	// Announce sends an Assigner's progress after the rows emitted so far. Any other
+	// operator may announce that it has finished, if it will emit no more whatever comes.
 	Announce(progress eventtime.Progress)
 	// Pace tells the sources where an Assigner's partition has got, so that they
 	// can pause those far ahead. One that is idle or has ended is at eventtime.End.

@@ -175,9 +175,21 @@ func isFinished(r *pb.InstanceReport) bool {
 	return task.DecodeProgress(r.GetProgress()).State == eventtime.Finished
 }
 
+// sinksFinished reports whether nothing more can be written, which after a limit may be so while sources still read.
+func (a *attempt) sinksFinished() bool {
+	reports := a.reports
+	for _, node := range a.graph.Nodes {
+		if len(node.Plan.Outputs) == 0 && slices.ContainsFunc(reports[:node.Parallelism], func(r *pb.InstanceReport) bool { return !isFinished(r) }) {
+			return false
+		}
+		reports = reports[node.Parallelism:]
+	}
+	return true
+}
+
 func (a *attempt) step() {
 	j := a.job
-	if a.outcome == "" && j.goal == drain && !a.draining {
+	if a.outcome == "" && !a.draining && (j.goal == drain || a.sinksFinished()) {
 		a.draining = true
 		a.sendAssignments()
 	}

@@ -57,8 +57,8 @@ func (t *watermarkPath) ifUnpunctuated(p *partition) *pb.Finding {
 	f.Summary = fmt.Sprintf("whose rows have reached %s with no punctuation to move it: no row that late has satisfied %s.", moment(highest), when)
 	f.Remedy = fmt.Sprintf("Check `when` on %s, and that every partition sends such rows, or use strategy: bounded.", f.Culprit)
 	if when == "" {
-		f.Summary = fmt.Sprintf("whose rows have reached %s, but the strategy of %s has given no watermark that late.", moment(highest), f.Culprit)
-		f.Remedy = "Check that strategy and its settings, or use strategy: bounded."
+		f.Summary = fmt.Sprintf("whose rows have reached %s, but %s has given no watermark that late.", moment(highest), f.Culprit)
+		f.Remedy = "Check what its strategy or follows makes of those rows, or leave that setting out."
 	}
 	return f
 }

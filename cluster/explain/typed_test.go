@@ -36,6 +36,10 @@ func (r reminder) Build(b *typed.Builder) error {
 }
 
 func explainUntil(t *testing.T, op reminder, cause, says string) {
+	explainTimedBy(t, "type: watermark, time: ts", op, cause, says)
+}
+
+func explainTimedBy(t *testing.T, timing string, op reminder, cause, says string) {
 	self, err := node.Start(node.Config{
 		Name: "main", Coordinator: true, Worker: true, FailureTimeout: time.Minute, OpenStore: storage.Open,
 		Registry: builtin.Registry(typed.Operator("reminder", "", op)), Log: slog.New(slog.DiscardHandler),
@@ -47,7 +51,7 @@ func explainUntil(t *testing.T, op reminder, cause, says string) {
 	job, err := self.Coordinator.Submit(t.Context(), coordinator.Submission{Request: &pb.SubmitRequest{Definition: &pb.JobDefinition{File: "job.yaml", Text: `
 operators:
   - {id: in, type: generator-source, step: 1ms}
-  - {id: timed, type: watermark, input: in, time: ts}
+  - {id: timed, input: in, ` + timing + `}
   - {id: remind, type: reminder, input: timed}
   - {id: out, type: discard-sink, input: remind}
 `}}})
@@ -63,6 +67,10 @@ operators:
 
 func TestATimerIsAWaitAndAnExpiryIsNot(t *testing.T) {
 	explainUntil(t, reminder{func() {}}, explain.NotThereYet, "remind waits for 2026-01-01T01:00:00Z")
+}
+
+func TestAWaitForTheWallClockEndsAtItsRetime(t *testing.T) {
+	explainTimedBy(t, "type: retime, time: ingestion", reminder{func() {}}, explain.NotThereYet, "from timed, which follows the wall clock and gets there in")
 }
 
 func TestAHandlerThatNeverReturnsIsNamed(t *testing.T) {

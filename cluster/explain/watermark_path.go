@@ -70,13 +70,19 @@ func (t *watermarkPath) cause() *pb.Finding {
 		if p := t.slowest(func(p *partition) bool { return p.assigner == in }); p != nil {
 			return t.heldBy(p)
 		}
+		if t.node(in).OnWallClock() {
+			return cmp.Or(t.slowStep(), t.onWallClock(in))
+		}
 		next := t.sender(in)
 		if next == nil {
 			return t.deadEnd(in)
 		}
 		// An operator such as a dedupe with allowed_lateness passes on less than it has.
 		if len(t.steps) > 1 && isTime(in.GetWatermark()) && isTime(in.Progress.Watermark) {
-			t.needed += max(in.GetWatermark()-in.Progress.Watermark, 0)
+			// A retime may pass on more, on another zone's clock.
+			if behind := in.GetWatermark() - in.Progress.Watermark; behind > 0 || t.node(in).Plan.Retiming != nil {
+				t.needed += behind
+			}
 		}
 		t.steps = append(t.steps, next)
 	}
@@ -125,6 +131,15 @@ func (t *watermarkPath) deadEnd(in *Instance) *pb.Finding {
 func (t *watermarkPath) onItsWay(from *Instance) *pb.Finding {
 	f := t.blame(NotThereYet, from)
 	f.Summary = fmt.Sprintf(", and a later one is on its way from %s.", t.id(from.Operator))
+	return f
+}
+
+func (t *watermarkPath) onWallClock(in *Instance) *pb.Finding {
+	if !isTime(in.Progress.Watermark) || in.Progress.Watermark >= t.needed {
+		return t.onItsWay(in)
+	}
+	f := t.blame(NotThereYet, in)
+	f.Summary = fmt.Sprintf(", from %s, which follows the wall clock and gets there in %s.", t.id(in.Operator), span(t.needed-in.Progress.Watermark))
 	return f
 }
 

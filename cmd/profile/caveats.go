@@ -29,7 +29,7 @@ func (r *reading) caveats() []string {
 				note("%s uses ingestion time, which is the wall clock of each run and is never out of order", id)
 			}
 			if probe.Strategy {
-				note("%s has your own strategy; the counts hold if it goes by the rows alone, and the waits if it moves with every row", id)
+				note("%s sets follows or your own strategy; the counts hold if it goes by the rows alone, and the waits if it moves with every row", id)
 			}
 			if probe.Idles && canFallSilent {
 				note("%s lets partitions go idle, and rows of one that wakes up behind the others can be late at any delay", id)

@@ -196,7 +196,7 @@ func (s *stage) advance(input eventtime.Progress) {
 	advancer, advances := s.instance.(operator.Advancer)
 	finished := input.State == eventtime.Finished
 	switch {
-	case s.timeline != nil || s.err != nil:
+	case s.timeline != nil || s.node.OnWallClock() || s.err != nil:
 	case !advances:
 		s.progress = input
 	// A table is made as if no row were late.

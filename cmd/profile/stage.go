@@ -120,7 +120,10 @@ func (s *stage) Pass(watermark int64) {
 
 // Announce puts the job's delay back, for the users' operators that act on the watermark.
 func (s *stage) Announce(progress eventtime.Progress) {
-	progress.Watermark = max(eventtime.Add(progress.Watermark, -s.timeline.probe.Delay), s.progress.Watermark)
+	if s.timeline != nil {
+		progress.Watermark = eventtime.Add(progress.Watermark, -s.timeline.probe.Delay)
+	}
+	progress.Watermark = max(progress.Watermark, s.progress.Watermark)
 	s.progress = progress
 }
 

@@ -34,7 +34,7 @@ func (s *limitSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	plan := &operator.Plan{
 		Outputs: []operator.Output{{Stream: operator.Stream{Schema: input.Schema, Bounded: input.Bounded, Sorted: true}}},
 		Single:  true,
-		Shape:   map[string]string{takenSetting: "arrival", "skip": strconv.Itoa(s.Skip)},
+		Shape:   map[string]string{takenSetting: "arrival", "skip": strconv.Itoa(s.Skip), "n": strconv.Itoa(s.N)},
 	}
 	if s.InOrder || input.Sorted || !input.Bounded || s.N == 0 {
 		plan.New = func(ctx operator.Context) (operator.Operator, error) {
@@ -42,13 +42,14 @@ func (s *limitSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 			for _, part := range ctx.Restored(seenTable) {
 				l.seen = int(part.Columns[0].Ints[0])
 			}
+			l.endIfFull()
 			return l, nil
 		}
 		return plan, nil
 	}
 	r := ranking{schema: input.Schema, n: end, skip: s.Skip, ties: firstWins}
 	plan.NeedsPositions, plan.Holding = true, &operator.Holding{Tables: []string{waitingTable}}
-	plan.Shape[takenSetting], plan.Shape["n"], plan.Shape[inputSetting] = "position", strconv.Itoa(s.N), input.Schema.String()
+	plan.Shape[takenSetting], plan.Shape[inputSetting] = "position", input.Schema.String()
 	plan.Adapt = map[string]func(string) (string, bool){"n": s.adaptN, inputSetting: state.AdaptColumns(input.Schema)}
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		first, err := r.start(ctx)
@@ -77,7 +78,15 @@ func (l *arrivalLimit) Process(_ int, rows *batch.Batch) error {
 	l.seen += to
 	l.ctx.Count(operator.Filtered, rows.Len-passed.Len)
 	l.ctx.Emit(mainOutput, passed)
+	l.endIfFull()
 	return nil
+}
+
+// endIfFull ends the output ahead of the input. A job whose sinks have all ended stops reading.
+func (l *arrivalLimit) endIfFull() {
+	if l.seen >= l.end {
+		l.ctx.Announce(eventtime.Progress{Watermark: eventtime.End, State: eventtime.Finished})
+	}
 }
 
 func (l *arrivalLimit) Snapshot() ([]operator.Table, error) {

@@ -153,10 +153,15 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 		return nil
 	}
 	rows, from := *timed.rows, 0
+	var shown watermarkColumn
+	if a.addsColumn {
+		shown = newWatermarkColumn(rows.Len, c.watermark)
+		rows.Columns = append(slices.Clip(rows.Columns), batch.Column(shown))
+	}
 	// Announcing moves a wall clock's watermark, which would overtake the rest of the batch.
 	stepwise := a.exact && a.atOnce && !a.followsWallClock()
 	// Most rows of a bounded watermark only raise it a little.
-	plain, smallStep := c.generator == nil && timed.punctuates == nil && !stepwise, min(a.leapSize(), int64(a.trust))
+	plain, smallStep := c.generator == nil && timed.reaches == nil && !stepwise && !a.addsColumn, min(a.leapSize(), int64(a.trust))
 	for row := 0; row < rows.Len; row++ {
 		if plain && c.doubt == nil {
 			if row += c.followSmallSteps(rows.Times[row:], smallStep, a.delay); row == rows.Len {
@@ -164,6 +169,9 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 			}
 		}
 		at, before := rows.Times[row], c.watermark
+		if a.addsColumn {
+			shown.set(row, before)
+		}
 		if at < before {
 			if rows.Marks == nil {
 				rows.Marks = slices.Repeat([]int64{eventtime.None}, rows.Len)
@@ -256,7 +264,11 @@ func (a *assigner) progressOf(c *clock, now time.Time) (progress eventtime.Progr
 	}
 	progress.State = eventtime.Idle
 	if a.advanceWhenIdle && !moving && c.highest != eventtime.None {
-		progress.Watermark = max(c.watermark, c.highest+now.Sub(c.quietSince).Microseconds()-a.delay)
+		from := c.highest - a.delay
+		if a.follows != nil {
+			from = c.watermark
+		}
+		progress.Watermark = max(c.watermark, eventtime.Add(from, now.Sub(c.quietSince).Microseconds()))
 		return progress, true
 	}
 	return progress, moving

@@ -6,7 +6,7 @@ import (
 )
 
 func (a *assigner) Clocks() inspect.Clocks {
-	clocks := inspect.Clocks{Delay: a.delay, Custom: a.generators != nil}
+	clocks := inspect.Clocks{Delay: a.delay, Custom: a.generators != nil || a.follows != nil}
 	if a.when != nil {
 		clocks.When = a.when.String()
 	}

@@ -12,7 +12,7 @@ type Probe struct {
 	// When is nil unless it is punctuated.
 	When                                 *expression.Program
 	Ingestion, Idles, MaxJump, MaxFuture bool
-	// Strategy is set for one that a program has added.
+	// Strategy is set for one that a program has added, and for a watermark that follows another time than its rows'.
 	Strategy bool
 }
 
@@ -25,7 +25,7 @@ func Undelay(instance operator.Operator) (Probe, bool) {
 		return Probe{}, false
 	}
 	probe := Probe{
-		Delay: a.delay, When: a.when, Strategy: a.generators != nil,
+		Delay: a.delay, When: a.when, Strategy: a.generators != nil || a.follows != nil,
 		Ingestion: a.time == nil, Idles: a.idleAfter > 0, MaxJump: a.maxJump > 0, MaxFuture: a.maxFuture > 0,
 	}
 	a.rules = new(*a.rules)

@@ -1,7 +1,6 @@
 package watermark
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -88,15 +87,4 @@ func planZone(input operator.Stream, setting, name string, ofRow, ofWatermark, r
 			return &retimer{ctx, times, ofWatermark.on(clock)}, nil
 		},
 	}, nil
-}
-
-// withTimeColumn adds the column that the setting as names, if it names one.
-func withTimeColumn(schema batch.Schema, name string) (batch.Schema, error) {
-	switch {
-	case name == "":
-		return schema, nil
-	case schema.Index(name) >= 0:
-		return nil, operator.At("as").Errorf("the input already has a column %q; give another name", name)
-	}
-	return append(slices.Clip(schema), batch.Field{Name: name, Type: batch.Timestamp}), nil
 }

@@ -3,9 +3,7 @@
 package watermark
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
@@ -41,6 +39,8 @@ func Definitions() []operator.Definition {
 type settings struct {
 	Time            operator.Expression `setting:"time,required" doc:"A timestamp column, an expression that gives a timestamp, or ingestion for the wall clock."`
 	Delay           time.Duration       `setting:"delay" doc:"How far the watermark stays behind; rows out of order by up to this much are never late."`
+	Follows         operator.Expression `setting:"follows" doc:"A timestamp whose highest value the watermark follows, in place of time. A null moves nothing."`
+	As              string              `setting:"as" doc:"The name of a further column for the watermark of each row's partition just before that row."`
 	Strategy        operator.Choice     `setting:"strategy" doc:"bounded (the default) follows the highest time seen; punctuated follows the rows that satisfy when; or one that the program has added."`
 	When            operator.Expression `setting:"when" doc:"With strategy: punctuated, the rows that move the watermark."`
 	Emit            *emit               `setting:"emit" doc:"How often watermarks are sent: a period (200ms by default) or per-record."`
@@ -68,8 +68,8 @@ func (e *emit) UnmarshalText(text []byte) (err error) {
 // rules is what the settings come to. Spans of event time are in microseconds,
 // and a zero limit is off.
 type rules struct {
-	// time is nil for ingestion time, and when is nil unless punctuated.
-	time, when                *expression.Program
+	// time is nil for ingestion time, and when and follows are nil unless they are set.
+	time, when, follows       *expression.Program
 	delay, maxFuture, maxJump int64
 	trust                     trust
 	// atOnce sends each watermark without waiting for period to pass.
@@ -80,6 +80,8 @@ type rules struct {
 	onError           operator.OnError
 	// generators is set for a Strategy.
 	generators *Generators
+	// addsColumn gives rows their partition's watermark as a last column.
+	addsColumn bool
 }
 
 func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
@@ -91,7 +93,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		delay: s.Delay.Microseconds(), maxFuture: orZero(s.MaxFuture).Microseconds(), maxJump: orZero(s.MaxJump).Microseconds(),
 		trust:  trustAt(s.Delay.Microseconds()),
 		period: defaultPeriod, idleAfter: orZero(s.IdleAfter), advanceWhenIdle: s.AdvanceWhenIdle,
-		schema: input.Schema, onError: s.OnError,
+		schema: input.Schema, onError: s.OnError, addsColumn: s.As != "",
 	}
 	if r.advanceWhenIdle && r.idleAfter == 0 {
 		r.idleAfter = impliedIdleAfter
@@ -107,6 +109,13 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		return nil, err
 	}
 	if r.when, err = s.compileWhen(p, r.generators == nil && s.Strategy.Name == punctuated); err != nil {
+		return nil, err
+	}
+	if r.follows, err = s.compileFollows(p, r); err != nil {
+		return nil, operator.At("follows").Wrap(err)
+	}
+	output, err := withTimeColumn(input.Schema, s.As)
+	if err != nil {
 		return nil, err
 	}
 	r.atOnce = r.when != nil || s.Emit != nil && s.Emit.period == 0 || s.Emit == nil && r.generators != nil && !r.generators.Periodic
@@ -126,7 +135,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	}
 	return &operator.Plan{
 		Outputs: []operator.Output{
-			{Stream: operator.Stream{Schema: input.Schema, Timed: true, Bounded: input.Bounded}},
+			{Stream: operator.Stream{Schema: output, Timed: true, Bounded: input.Bounded}},
 			operator.ErrorsOutput,
 		},
 		Assigner: &operator.AssignerPlan{IdleAfter: r.idleAfter, MaxDrift: orZero(s.MaxDrift)},
@@ -150,44 +159,6 @@ func (s *settings) checkDurations() error {
 		}
 	}
 	return nil
-}
-
-// compileTime returns nil for ingestion time.
-func compileTime(p *operator.Planner, written operator.Expression) (*expression.Program, error) {
-	schema := p.Inputs[0].Schema
-	if strings.TrimSpace(string(written)) == ingestion {
-		if schema.Index(ingestion) >= 0 {
-			return nil, fmt.Errorf(`ingestion means the wall clock, but the input has a column of that name too; write $env["ingestion"] for the column, or rename it`)
-		}
-		return nil, nil
-	}
-	text := written
-	if schema.Index(string(text)) >= 0 {
-		// A column's name need not be an identifier.
-		text = operator.Expression(fmt.Sprintf("$env[%q]", string(text)))
-	}
-	program, err := expression.Compile(p, text, schema)
-	switch {
-	case err != nil:
-	case program.Type() == batch.Date:
-		err = fmt.Errorf(`time must be a timestamp, but %s is a date; write timestamp(%s, "UTC"), with the zone in which its day starts`, written, program)
-	case program.Type() != batch.Timestamp:
-		err = fmt.Errorf("time must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", written, program.Type())
-	}
-	return program, err
-}
-
-func (s *settings) compileWhen(p *operator.Planner, punctuated bool) (*expression.Program, error) {
-	switch {
-	case punctuated && s.When == "":
-		return nil, operator.At("strategy").Errorf("a punctuated watermark needs to know which rows move it; add when: EXPRESSION")
-	case !punctuated && s.When != "":
-		return nil, operator.At("when").Errorf("when has no effect on a %s watermark; add strategy: punctuated, or remove it", cmp.Or(s.Strategy.Name, bounded))
-	case !punctuated:
-		return nil, nil
-	}
-	program, err := expression.CompileCondition(p, s.When, p.Inputs[0].Schema)
-	return program, operator.At("when").Wrap(err)
 }
 
 func orZero(d *time.Duration) time.Duration {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -38,7 +39,7 @@ func (a *assigner) Snapshot() ([]operator.Table, error) {
 		row := c.held.rows
 		appendName(held, c)
 		held.Columns[2].AppendInt(row.Line(0))
-		held.Columns[3].AppendBool(c.held.punctuates == nil || c.held.punctuates[0])
+		held.Columns[3].AppendBool(c.held.reaches == nil || c.held.reaches[0] != eventtime.None)
 		for i := range row.Columns {
 			held.Columns[len(heldPrefix)+i].AppendFrom(&row.Columns[i], 0)
 		}
@@ -86,7 +87,10 @@ func restoreClocks(ctx operator.Context, schema batch.Schema) map[partitionName]
 			held.Columns = held.Columns[len(heldPrefix):]
 			held.Columns = state.ColumnsByName(held, saved, schema)
 			held.Origin.Partition, held.Origin.FirstLine = batch.Partition{Source: name.source, Name: name.name}, table.Columns[2].Ints[row]
-			clocks[name].held = &timedRows{rows: held, punctuates: []bool{table.Columns[3].Ints[row] != 0}}
+			clocks[name].held = &timedRows{rows: held}
+			if table.Columns[3].Ints[row] == 0 {
+				clocks[name].held.reaches = []int64{eventtime.None}
+			}
 		}
 	}
 	return clocks

@@ -64,10 +64,10 @@ func (t timedRows) reached(generator Generator, row int) (int64, error) {
 			return 0, fmt.Errorf("%s: %w", t.rows.Place(row), err)
 		}
 		return reached, nil
-	case t.punctuates == nil || t.punctuates[row]:
-		return t.rows.Times[row], nil
+	case t.reaches != nil:
+		return t.reaches[row], nil
 	}
-	return eventtime.None, nil
+	return t.rows.Times[row], nil
 }
 
 // runPeriodic calls the generators' periodic hook if it is due, and asks to be woken for the next.

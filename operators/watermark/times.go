@@ -9,56 +9,73 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/operators/held"
 )
 
 // timedRows have their Times, and no Marks yet.
 type timedRows struct {
 	rows *batch.Batch
-	// punctuates says which rows move the watermark. It is nil if all do.
-	punctuates []bool
+	// reaches has the time to which each row takes its partition, or eventtime.None. It is nil if that is the row's own.
+	reaches []int64
 }
 
 func (t timedRows) slice(from, to int) timedRows {
 	part := timedRows{rows: t.rows.Slice(from, to)}
-	if t.punctuates != nil {
-		part.punctuates = t.punctuates[from:to]
+	if t.reaches != nil {
+		part.reaches = t.reaches[from:to]
 	}
 	return part
 }
 
 // readTimes gives rows their times, and sets aside those that cannot have one.
 func (a *assigner) readTimes(c *clock, rows *batch.Batch) (timedRows, error) {
-	var times, when batch.Column
+	var times batch.Column
 	var faults []expression.RowError
 	if a.time == nil {
 		times.Ints = slices.Repeat([]int64{max(c.highest, a.ctx.Now().UnixMicro())}, rows.Len)
 	} else {
 		times, faults = a.time.Eval(rows)
 	}
-	if a.when != nil {
-		var whenFaults []expression.RowError
-		when, whenFaults = a.when.Eval(rows)
-		faults = append(faults, whenFaults...)
-	}
+	reaches, moreFaults := a.readReaches(rows, times)
+	faults = append(faults, moreFaults...)
 	stamped := *rows
 	stamped.Times, stamped.Marks = times.Ints, nil
-	timed := timedRows{rows: &stamped}
+	timed := timedRows{&stamped, reaches}
 	if len(faults) > 0 || times.Nulls != nil || a.maxFuture > 0 {
 		kept, err := a.screenTimes(rows, &times, faults)
 		if err != nil {
 			return timed, err
 		}
 		if len(kept) < rows.Len {
-			timed.rows, when = stamped.Take(kept), when.Take(kept)
-		}
-	}
-	if a.when != nil {
-		timed.punctuates = make([]bool, timed.rows.Len)
-		for row := range timed.punctuates {
-			timed.punctuates[row] = !when.IsNull(row) && when.Ints[row] != 0
+			if timed.rows = stamped.Take(kept); reaches != nil {
+				timed.reaches = held.AppendPicked(nil, reaches, kept)
+			}
 		}
 	}
 	return timed, nil
+}
+
+// readReaches gives timedRows.reaches.
+func (a *assigner) readReaches(rows *batch.Batch, followed batch.Column) (reaches []int64, faults []expression.RowError) {
+	if a.when == nil && a.follows == nil {
+		return nil, nil
+	}
+	if a.follows != nil {
+		followed, faults = a.follows.Eval(rows)
+	}
+	var when batch.Column
+	if a.when != nil {
+		var whenFaults []expression.RowError
+		when, whenFaults = a.when.Eval(rows)
+		faults = append(faults, whenFaults...)
+	}
+	reaches = slices.Clone(followed.Ints)
+	for row := range reaches {
+		if followed.IsNull(row) || a.when != nil && (when.IsNull(row) || when.Ints[row] == 0) {
+			reaches[row] = eventtime.None
+		}
+	}
+	return reaches, faults
 }
 
 func (a *assigner) screenTimes(rows *batch.Batch, times *batch.Column, faults []expression.RowError) (kept []int32, err error) {

@@ -40,10 +40,10 @@ func (t *Task) emit(position int, rows *batch.Batch) error {
 	return nil
 }
 
-// announce sends progress on every output, never letting the watermark go back.
+// announce sends progress on every output, never letting the watermark go back or an end be undone.
 func (t *Task) announce(progress eventtime.Progress) {
 	progress.Watermark = max(progress.Watermark, t.status.Progress.Watermark)
-	if progress != t.status.Progress {
+	if progress != t.status.Progress && t.status.Progress.State != eventtime.Finished {
 		t.status.Progress = progress
 		t.news = t.news || progress.State == eventtime.Finished
 		t.outputs.sendToAll(Envelope{Progress: &progress, Extent: t.extent})
