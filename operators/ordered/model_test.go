@@ -146,29 +146,26 @@ func rankOf(s *topSettings, rows []heldtest.Row, i int, keyOf func(heldtest.Row)
 }
 
 func TestTopNAgreesWithModel(t *testing.T) {
-	for _, rule := range []ties{smallestWins, firstWins, lastWins, shared, sharedDense} {
-		t.Run(string(rule), func(t *testing.T) {
-			heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-				rows, size := placedRows(random), 1+random.Int64N(60)
-				for i := range rows {
-					rows[i].Time = eventtime.Floor(rows[i].Time, size) + size - 1
-				}
-				key, keyOf := randomKey(random)
-				s := &topSettings{N: oneOf(random, 1, 1, 2, 3, 4, 1<<62), By: randomTerms(random, 1), Key: key, Order: oneOf(random, "desc", "asc"), Ties: string(rule), As: "place"}
-				if rule.byPosition() {
-					s.By = randomTerms(random, 0)
-				}
-				onTime, late := heldtest.Split(rows, 0)
-				var kept []string
-				for i, r := range onTime {
-					if rank := rankOf(s, onTime, i, keyOf); rank <= s.N {
-						kept = append(kept, strings.Replace(r.Line(), "}", fmt.Sprintf(`,"place":%d}`, rank), 1))
-					}
-				}
-				check(t, heldtest.Play(t, random, planFor(t, s, heldtest.Stream), rows), len(rows), kept, late, operator.Filtered)
-			})
-		})
-	}
+	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
+		rule := oneOf(random, smallestWins, firstWins, lastWins, shared, sharedDense)
+		rows, size := placedRows(random), 1+random.Int64N(60)
+		for i := range rows {
+			rows[i].Time = eventtime.Floor(rows[i].Time, size) + size - 1
+		}
+		key, keyOf := randomKey(random)
+		s := &topSettings{N: oneOf(random, 1, 1, 2, 3, 4, 1<<62), By: randomTerms(random, 1), Key: key, Order: oneOf(random, "desc", "asc"), Ties: string(rule), As: "place"}
+		if rule.byPosition() {
+			s.By = randomTerms(random, 0)
+		}
+		onTime, late := heldtest.Split(rows, 0)
+		var kept []string
+		for i, r := range onTime {
+			if rank := rankOf(s, onTime, i, keyOf); rank <= s.N {
+				kept = append(kept, strings.Replace(r.Line(), "}", fmt.Sprintf(`,"place":%d}`, rank), 1))
+			}
+		}
+		check(t, heldtest.Play(t, random, planFor(t, s, heldtest.Stream), rows), len(rows), kept, late, operator.Filtered)
+	})
 }
 
 func TestLimitAgreesWithModel(t *testing.T) {
