@@ -189,6 +189,9 @@ type Holding struct {
 	// AddsAggregate is set for an operator that folds rows into windows, whose ends are then the times in
 	// Tables. It reports whether there is an aggregate that the saved text of a setting in Shape lacks.
 	AddsAggregate func(setting, saved string) bool
+	// KeepsColumns is set, with AddsAggregate, if the operator passes its rows on and adds aggregates to them.
+	// The times in Tables are then the rows' own.
+	KeepsColumns bool
 	// Ends, if set, reads the times from the rows of a Table.
 	Ends func(saved *batch.Batch) []int64
 }

@@ -70,6 +70,8 @@ func timeRule(node *graph.Node) string {
 		if length := shape["forget_after"]; length != "never" {
 			return "forget after " + length
 		}
+	case "over":
+		return shape["frame"]
 	case "dedupe":
 		return "within " + shape["within"]
 	case "match":

@@ -10,6 +10,7 @@ import (
 	"github.com/tidemark/tidemark/operators/match"
 	"github.com/tidemark/tidemark/operators/nexmark"
 	"github.com/tidemark/tidemark/operators/ordered"
+	"github.com/tidemark/tidemark/operators/over"
 	"github.com/tidemark/tidemark/operators/postgres"
 	"github.com/tidemark/tidemark/operators/sink"
 	"github.com/tidemark/tidemark/operators/source"
@@ -30,6 +31,7 @@ func Registry(extensions ...operator.Extension) *catalog.Registry {
 		window.Definitions(),
 		join.Definitions(),
 		ordered.Definitions(),
+		over.Definitions(),
 		match.Definitions(),
 		sink.Definitions(),
 		kafka.Definitions(),

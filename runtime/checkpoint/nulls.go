@@ -41,7 +41,7 @@ type nullTracer struct {
 
 // nullsRead gives those that an operator's new aggregates may read.
 func (s Snapshot) nullsRead(g *graph.Graph, node *graph.Node, latestHeld func(*graph.Node) int64) nulls {
-	if !aggregates(node) || !s.gains(node) {
+	if !s.addsAggregate(node) {
 		return noNulls
 	}
 	return nullTracer{s, g, latestHeld, map[*graph.Node]nulls{}}.into(node)
@@ -82,6 +82,11 @@ func (t nullTracer) outOf(node *graph.Node) nulls {
 func (t nullTracer) trace(node *graph.Node) nulls {
 	holding, saved, gains := node.Plan.Holding, t.Operator(node.ID), t.gains(node)
 	switch {
+	case aggregates(node) && holding.KeepsColumns:
+		// A new aggregate is null for as long as a frame has older rows.
+		if t.addsAggregate(node) && holdsState(saved) {
+			return nulls{eventtime.End, node.ID, node.ID}
+		}
 	case aggregates(node) && saved != nil && !gains:
 		// Its aggregates are older than the new columns.
 		return noNulls
@@ -98,7 +103,7 @@ func (t nullTracer) trace(node *graph.Node) nulls {
 		return nulls{eventtime.End, node.ID, node.ID}
 	}
 	own := nulls{until: t.latestHeld(node), holder: node.ID}
-	if aggregates(node) {
+	if aggregates(node) && !holding.KeepsColumns {
 		own.until = eventtime.Add(own.until, -1)
 		return passed.or(own)
 	}
@@ -132,20 +137,27 @@ func (n nulls) through(node *graph.Node, reach func(int64) int64) nulls {
 
 // gains reports whether an operator has an aggregate, or holds rows with a column, that its saved state lacks.
 func (s Snapshot) gains(node *graph.Node) bool {
+	if aggregates(node) && !node.Plan.Holding.KeepsColumns {
+		return s.addsAggregate(node)
+	}
+	return s.anyEdit(node, func(setting, before string) bool {
+		had, isSchema := SavedColumns(before)
+		has, _ := SavedColumns(node.Plan.Shape[setting])
+		return isSchema && slices.ContainsFunc(has, func(field batch.Field) bool { return !slices.Contains(had, field) })
+	})
+}
+
+func (s Snapshot) addsAggregate(node *graph.Node) bool {
+	return aggregates(node) && s.anyEdit(node, func(setting, before string) bool {
+		return node.Plan.Holding.AddsAggregate(setting, upgradeTypes(before))
+	})
+}
+
+// anyEdit asks about each setting that has changed, and that the operator can adapt to.
+func (s Snapshot) anyEdit(node *graph.Node, matches func(setting, before string) bool) bool {
 	for setting, before := range s.Operator(node.ID).GetShape() {
-		now := node.Plan.Shape[setting]
-		switch {
-		case before == now || strings.HasPrefix(before, digestPrefix) || node.Plan.Adapt[setting] == nil:
-		case aggregates(node):
-			if node.Plan.Holding.AddsAggregate(setting, upgradeTypes(before)) {
-				return true
-			}
-		default:
-			had, isSchema := SavedColumns(before)
-			has, _ := SavedColumns(now)
-			if isSchema && slices.ContainsFunc(has, func(field batch.Field) bool { return !slices.Contains(had, field) }) {
-				return true
-			}
+		if before != node.Plan.Shape[setting] && !strings.HasPrefix(before, digestPrefix) && node.Plan.Adapt[setting] != nil && matches(setting, before) {
+			return true
 		}
 	}
 	return false
@@ -218,8 +230,12 @@ func (c Carryover) ExplainNulls(ctx context.Context, g *graph.Graph) error {
 			return err
 		}
 		if verdict := &c.Verdicts[position]; found.until != eventtime.None {
-			verdict.Outcome = strings.TrimPrefix(fmt.Sprintf("%s; new aggregates are null in all windows that start by %s, since what %q holds has null in its new columns",
-				verdict.Outcome, eventtime.Format(found.until), found.holder), "; ")
+			spans := "windows"
+			if node.Plan.Holding.KeepsColumns {
+				spans = "frames"
+			}
+			verdict.Outcome = strings.TrimPrefix(fmt.Sprintf("%s; new aggregates are null in all %s that start by %s, since what %q holds has null in its new columns",
+				verdict.Outcome, spans, eventtime.Format(found.until), found.holder), "; ")
 		}
 	}
 	return nil
