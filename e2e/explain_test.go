@@ -130,7 +130,7 @@ func TestExplainTellsTheCausesApart(t *testing.T) {
 		"session":       {waiter("type: window, input: timed, key: [k], session: 5s, aggregate: {n: count()}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:07Z", "b.csv"}},
 		"dedupe":        {waiter("type: dedupe, input: timed, key: [k], within: 1s"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:02Z", "b.csv"}},
 		"window-join":   {waiter("type: window-join, left: timed, right: timed, key: {k: k}, tumbling: 10s, select: {k: left.k}"), "silent-partition", "in", []string{"waits for " + ten, "b.csv"}},
-		"temporal-join": {waiter("type: temporal-join, left: timed, right: timed, key: {k: k}, select: {k: left.k}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:01Z", "b.csv"}},
+		"temporal-join": {waiter("type: temporal-join, left: timed, right: timed, key: {k: k}, select: {k: left.k}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:02Z", "b.csv"}},
 		"interval-join": {waiter("type: interval-join, kind: left, left: timed, right: timed, key: {k: k}, between: [3s, 4s], select: {k: left.k}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:05Z", "b.csv"}},
 	} {
 		running.Go(func() {

@@ -59,7 +59,9 @@ func (j *intervalJoin) matchCold(side int, first int32, ids []int32) {
 			j.noteMatched(1-side, guests, identities, known)
 		}
 		other.dismiss()
-		if last := found.Range[found.Len-1]; len(groups[last]) == 0 {
+		// Only the last group can go on in the next chunk.
+		last := found.Range[found.Len-1]
+		if groups[last] = slices.DeleteFunc(groups[last], func(a arrival) bool { return j.settled(side, a.row) }); len(groups[last]) == 0 {
 			cursor.Skip(last)
 		}
 	}

@@ -43,6 +43,9 @@ type regularJoin struct {
 func (j *regularJoin) Process(side int, rows *batch.Batch) error {
 	key := rows.Pick(j.inputs[side].key)
 	matchable := filter(j.ctx, held.All(rows), func(row int32) bool { return hasNull(key, row) })
+	if own := &j.sides[side]; own.rows.Size() < j.store.Room() {
+		own.reserve(rows)
+	}
 	j.zeros = held.Extend(j.zeros, rows.Len, 0)
 	first, ids := j.add(side, &batch.Batch{Len: rows.Len, Columns: rows.Columns, Times: j.zeros[:rows.Len]}, matchable)
 	for i, id := range ids {

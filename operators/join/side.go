@@ -69,6 +69,26 @@ func (s *side) copyValues(from *batch.Batch, rows []int32) (first int32) {
 	return first
 }
 
+// reserve makes room for a batch by doubling the arrays that are full. Left to append, which
+// grows them by a quarter, a side that never shrinks would spend most of its time being copied.
+func (s *side) reserve(rows *batch.Batch) {
+	for i := range s.rows.Columns {
+		column, added := &s.rows.Columns[i], &rows.Columns[i]
+		column.Ints, column.Floats, column.Wides = doubled(column.Ints, len(added.Ints)), doubled(column.Floats, len(added.Floats)), doubled(column.Wides, len(added.Wides))
+		if column.Offsets = doubled(column.Offsets, len(added.Offsets)); column.Type.Layout() == batch.InBytes {
+			column.Bytes = doubled(column.Bytes, added.Size())
+		}
+	}
+	s.rows.Times, s.serials, s.Nodes = doubled(s.rows.Times, rows.Len), doubled(s.serials, rows.Len), doubled(s.Nodes, rows.Len)
+}
+
+func doubled[T any](values []T, more int) []T {
+	if len(values)+more <= cap(values) {
+		return values
+	}
+	return append(make([]T, 0, 2*len(values)+more), values...)
+}
+
 // span is the rows from first up to end.
 type span struct{ first, end int32 }
 

@@ -76,6 +76,40 @@ func TestKeysAndValuesOfAnyType(t *testing.T) {
 	})
 }
 
+func TestTemporalAndRegularJoinsOfAnyType(t *testing.T) {
+	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
+		stream := streamOf(harness.RandomType(random, 2), harness.RandomType(random, 2))
+		rows := harness.RandomRows(random, stream.Schema, 12)
+		var pairs, latest []string
+		for l := range rows.Len {
+			rows.Times = append(rows.Times, int64(l))
+			found := len(pairs)
+			for r := range rows.Len {
+				if key := &rows.Columns[0]; !key.IsNull(l) && batch.Compare(key, l, key, r) == 0 {
+					pairs = append(pairs, fmt.Sprintf(`{"key":%s,"value":%s,"right_value":%s}`, show(rows, 0, l), show(rows, 1, l), show(rows, 1, r)))
+				}
+			}
+			if len(pairs) > found {
+				latest = append(latest, heldtest.Line(pairs[len(pairs)-1], 20))
+			}
+		}
+		later := *rows
+		later.Times = slices.Repeat([]int64{20}, rows.Len)
+		p := pairing("inner")
+		for i, settings := range []operator.Settings{regular(p), asOf(p, forever)} {
+			f := heldtest.Launch(t, mustPlan(t, settings, stream, stream), 3)
+			f.Send(right, rows.Slice(0, 5))
+			f.Send(right, rows.Slice(5, rows.Len))
+			if f.Advance(random.Int64N(14)); random.IntN(2) == 0 {
+				f.Rescale(2)
+			}
+			f.Send(left, &later)
+			f.Advance(eventtime.End)
+			f.Expect(mainOutput, [][]string{pairs, latest}[i]...)
+		}
+	})
+}
+
 func TestLookupByAKeyOfAnyType(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
 		stream := streamOf(harness.RandomType(random, 2), harness.RandomType(random, 2))
