@@ -43,7 +43,8 @@ func (p pattern) isSimple() bool {
 	}
 	for i, term := range terms {
 		if term.kind == repetitionNode {
-			if term.isOptional() && term.reluctant || term.isGreedyLoop() && i == len(terms)-1 {
+			starOrOptional := term.isOptional() || term.least == 0 && term.most == unbounded
+			if term.isOptional() && term.reluctant || term.isGreedyLoop() && i == len(terms)-1 || starOrOptional && i > 0 && terms[i-1].isGreedyLoop() {
 				return false
 			}
 			term = term.parts[0]

@@ -97,7 +97,7 @@ func randomSearch(random *rand.Rand) (s *settings, m *model, line func(path, int
 	}
 	s.Pattern, s.mostCandidates = names.format(m.root), pick(random, 1, 2, 5, sideBySide)
 	parsed, err := parsePattern(s.Pattern)
-	if err != nil || len(parsed.variables) < variables || !m.simple && parsed.isSimple() {
+	if err != nil || len(parsed.variables) < variables || m.simple != parsed.isSimple() {
 		return nil, nil, nil, false
 	}
 	if m.within > 0 {
