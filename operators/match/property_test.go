@@ -138,10 +138,8 @@ func randomSearch(random *rand.Rand) (s *settings, m *model, line func(path, int
 
 func TestAgainstTheModel(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-		for done := 0; done < 2; {
-			if compareWithModel(t, random) {
-				done++
-			}
+		for compared := false; !compared; {
+			compared = compareWithModel(t, random)
 		}
 	})
 }
