@@ -37,7 +37,7 @@ func (s *scope) Compile(call operator.Expression) (*tree.Node, error) {
 // mostOffset keeps sums of offsets and row numbers from overflowing.
 const mostOffset = 1_000_000_000
 
-// navigate moves each column of the argument, as Flink does, so last(A.x ?? 0) is 0 if A has no row.
+// navigate moves each column of the argument, so last(A.x ?? 0) is 0 if A has no row.
 func (s *scope) navigate(call operator.Expression, name string, args []operator.Expression) (*tree.Node, error) {
 	if len(args) < 1 || len(args) > 2 {
 		return nil, fmt.Errorf("%s has the wrong number of arguments; write %s(x) or %[2]s(x, 2)", call, name)

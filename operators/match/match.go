@@ -92,7 +92,12 @@ func (m *match) Advance(watermark int64) (int64, error) {
 		return 0, err
 	}
 	if m.watermark == eventtime.End && before != eventtime.End && m.within == 0 {
-		return m.watermark, m.finish(max(m.latest, before))
+		if err := m.finish(max(m.latest, before)); err != nil {
+			return 0, err
+		}
+	}
+	if m.within > 0 || m.watermark == eventtime.End {
+		m.rows.table.DropBefore(eventtime.Add(m.watermark, -m.reach(0)))
 	}
 	return m.watermark, nil
 }

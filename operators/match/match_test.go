@@ -58,6 +58,8 @@ func digits(values string) (rows []heldtest.Row) {
 	return rows
 }
 
+func overflowsAtZero(number string) string { return "1 - " + number + " + 9223372036854775807" }
+
 func runToEnd(t *testing.T, s *settings, values string) (*harness.Harness, error) {
 	t.Helper()
 	h := harness.Start(t, planFor(t, s), operator.Instance{})
@@ -100,8 +102,8 @@ func TestMatches(t *testing.T) {
 		"both spellings of a column":          {search("A B", `A["value"] * 10 + $env["value"]`), "12", "12@1"},
 		"max is also a function":              {search("A B", "max(A.value, B.value) + max(A.value)"), "12", "3@1"},
 		"match_time is the result's time":     {search("A B+", "match_time().UnixMicro()", "B", "value == 2"), "123", "2@2"},
-		"a skipped start cannot fail the job": {search("A B C", all, "B", "6 % A.value == 0"), "100", "[1,0,0]@2"},
-		"nor can a row that is never tested":  {search("A B", all, "B", "6 % value == 0"), "01", "[0,1]@1"},
+		"a skipped start cannot fail the job": {search("A B C", all, "B", overflowsAtZero("A.value")+" > 0"), "100", "[1,0,0]@2"},
+		"nor can a row that is never tested":  {search("A B", all, "B", overflowsAtZero("value")+" > 0"), "01", "[0,1]@1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, err := runToEnd(t, test.settings, test.values)
@@ -116,9 +118,9 @@ func TestFailures(t *testing.T) {
 	crowded := search("A B*? C*? D", "count()", "D", "sum(B.value) < 0")
 	crowded.MaxPartialMatches = 5
 	for want, s := range map[string]*settings{
-		`the condition of B fails on the row at 1970-01-01T00:00:00.000001Z of the match from 1970-01-01T00:00:00Z for the key {"key":"a"}: `: search("A B", "1", "B", "6 % value == 0"),
-		"the condition of A fails on the row at 1970-01-01T00:00:00.000001Z":                                                                  search("A+ B", "1", "A", "sum(6 % A.value) < 9"),
-		`the measure "m" fails`:                                          search("A B", "A.value % B.value"),
+		`the condition of B fails on the row at 1970-01-01T00:00:00.000001Z of the match from 1970-01-01T00:00:00Z for the key {"key":"a"}: `: search("A B", "1", "B", overflowsAtZero("value")+" > 0"),
+		"the condition of A fails on the row at 1970-01-01T00:00:00.000001Z":                                                                  search("A+ B", "1", "A", "max("+overflowsAtZero("A.value")+") > 0"),
+		`the measure "m" fails`:                                          search("A B", overflowsAtZero("B.value")),
 		"cannot skip to first A, since that is the":                      search("A B", "1").skipping("to first A"),
 		"has no such row; skip to a variable":                            search("A B? C", "1", "B", "false").skipping("to last B"),
 		`for the key {"key":"a"} has over 5 partial matches; set within`: crowded,
@@ -164,13 +166,13 @@ type withoutReaders struct{ operator.Context }
 func (withoutReaders) IsRead(output int) bool { return output == mainOutput }
 
 func TestTimeoutsThatNothingReadsAreNotMeasured(t *testing.T) {
-	h := harness.Start(t, planFor(t, search("A B", "1 % count(B)", "A", "value == 1").within(5)), operator.Instance{})
+	h := harness.Start(t, planFor(t, search("A B", overflowsAtZero("count(B)")+" > 0", "A", "value == 1").within(5)), operator.Instance{})
 	matcher := h.Operator.(*match).matcher
 	matcher.ctx = withoutReaders{matcher.ctx}
 	if err := h.Operator.Process(0, heldtest.Batch(digits("121")...)); err != nil {
 		t.Fatal(err)
 	}
-	if err := h.Advance(eventtime.End); err != nil || results(h, mainOutput) != "0@1" {
+	if err := h.Advance(eventtime.End); err != nil || results(h, mainOutput) != "true@1" {
 		t.Errorf("got %s and %v", results(h, mainOutput), err)
 	}
 }

@@ -119,7 +119,7 @@ func (s *settings) Plan(p *operator.Planner) (_ *operator.Plan, err error) {
 	return plan, nil
 }
 
-// reach allows for a row that prev finds from the first of a match.
+// reach returns the latest time of a result that a row can be part of, if only through prev.
 func (s *spec) reach(at int64) int64 {
 	if s.lookBack > 0 {
 		at = eventtime.Add(at, s.within)

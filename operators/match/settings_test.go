@@ -58,7 +58,7 @@ func TestRefusals(t *testing.T) {
 		`no column "C"`:                   "C.value",
 		"more than one variable":          "sum(A.value + value)",
 		"reads the rows of more than one": "last(A.value - B.value, 1)",
-		"inside it":                       "sum(last(A.value))",
+		"inside it":                       "collect(last(A.value))",
 		"-1 is not a number of rows":      "last(A.value, -1)",
 		"value is not a number of rows":   "prev(A.value, value)",
 		"takes no argument":               "classifier(A)",
