@@ -3,9 +3,6 @@
 package ordered
 
 import (
-	"slices"
-	"strconv"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
@@ -48,16 +45,9 @@ func Definitions() []operator.Definition {
 
 // keyedPlan returns what the plans of operators on event time share, and the key's columns.
 func keyedPlan(input operator.Stream, names []string, output batch.Schema) (*operator.Plan, []int, error) {
-	var key []int
-	for i, name := range names {
-		position, err := input.Column(name, "key", strconv.Itoa(i))
-		if err != nil {
-			return nil, nil, err
-		}
-		if slices.Contains(key, position) {
-			return nil, nil, operator.At("key", strconv.Itoa(i)).Errorf("%q is listed twice; remove one", name)
-		}
-		key = append(key, position)
+	key, err := input.Columns(names, "key")
+	if err != nil {
+		return nil, nil, err
 	}
 	return &operator.Plan{
 		Outputs: []operator.Output{

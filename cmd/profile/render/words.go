@@ -63,7 +63,7 @@ func lags(w profile.Watermark) string {
 
 func judges(w profile.Watermark) string {
 	if len(w.Judges) == 0 {
-		return "No window, join or dedupe reads these rows, so this counts those behind the watermark."
+		return "No window, join, match or dedupe reads these rows, so this counts those behind the watermark."
 	}
 	names := make([]string, len(w.Judges))
 	for i, judge := range w.Judges {
