@@ -130,3 +130,26 @@ func summaries(w *workspace, sink string) (all []string) {
 	}
 	return all
 }
+
+func TestAnOverPassesOnTheNullsOfAnEdit(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	write := func(column, own, later string) {
+		w.write("job.yaml", `checkpoint: {interval: 50ms}
+operators:
+  - {id: rows, type: stdin-source, format: csv, schema: {k: string, ts: timestamp, v: int`+column+`}}
+  - {id: timed, type: watermark, input: rows, time: ts, delay: 15s}
+  - {id: moving, type: over, input: timed, key: [k], rows: 2, aggregate: {pair: sum(v)`+own+`}}
+  - {id: tens, type: window, input: moving, tumbling: 10s, aggregate: {n: count()`+later+`}}
+  - {id: to_rows, type: file-sink, input: rows, path: rows}
+  - {id: out, type: file-sink, input: tens, path: out}
+`)
+	}
+	write("", "", "")
+	w.feed(heldRows(false, 11, 20), "rows", 2, "job.yaml", "--state", "state").interrupt()
+	write("", ", most: max(v)", ", x: sum(most)")
+	contains(t, w.run(2, "validate", "job.yaml", "--from", "state").stderr.String(), `"moving" may pass that on at any later time`)
+	write(", x: int", "", ", x: sum(x)")
+	w.finish(heldRows(true, 22, 31), "job.yaml", "--state", "state")
+	sameRows(t, "out", summaries(w, "out"), []string{"00:10 1 null", "00:20 2 null", "00:30 1 1"})
+}

@@ -128,6 +128,7 @@ func TestExplainTellsTheCausesApart(t *testing.T) {
 		"finished": {"\n  - {id: in, type: generator-source, rows: 5}" + timed + hourly, "job-ended", "", []string{"read 5 rows and wrote 1 row."}},
 
 		"session":       {waiter("type: window, input: timed, key: [k], session: 5s, aggregate: {n: count()}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:07Z", "b.csv"}},
+		"over":          {waiter("type: over, input: timed, key: [k], rows: 2, aggregate: {seen: count()}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:02Z", "b.csv"}},
 		"dedupe":        {waiter("type: dedupe, input: timed, key: [k], within: 1s"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:02Z", "b.csv"}},
 		"window-join":   {waiter("type: window-join, left: timed, right: timed, key: {k: k}, tumbling: 10s, select: {k: left.k}"), "silent-partition", "in", []string{"waits for " + ten, "b.csv"}},
 		"temporal-join": {waiter("type: temporal-join, left: timed, right: timed, key: {k: k}, select: {k: left.k}"), "silent-partition", "in", []string{"waits for just after 1970-01-01T00:00:02Z", "b.csv"}},

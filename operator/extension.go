@@ -7,7 +7,7 @@ type Kind string
 const (
 	// OperatorKind is a Definition: a source, a sink, or anything between.
 	OperatorKind Kind = "operator"
-	// AggregateKind is called under a window's aggregate.
+	// AggregateKind is called under the aggregate of a window or an over.
 	AggregateKind Kind = "aggregate"
 	// FunctionKind is called in expressions.
 	FunctionKind Kind = "function"

@@ -133,7 +133,7 @@ func newRandomJob(seed uint64) *randomJob {
 		j.timed = append(j.timed, output)
 	}
 	for range pick(j.random, 1, 2, 2, 3) {
-		pick(j.random, j.window, j.window, j.window, j.window, j.windowJoin, j.intervalJoin, j.temporalJoin, j.dedupe, j.match, j.topN, j.reorder)()
+		pick(j.random, j.window, j.window, j.window, j.window, j.windowJoin, j.intervalJoin, j.temporalJoin, j.dedupe, j.over, j.match, j.topN, j.reorder)()
 	}
 	if j.oneIn(8) {
 		j.regularJoin(partitioned)

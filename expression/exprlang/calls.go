@@ -57,7 +57,7 @@ func (c *compiler) scalar(syntax ast.Node, name string, arguments []ast.Node) (*
 		return c.userCall(text, added, arguments)
 	}
 	entry := kernel.Find(kernel.Function, name)
-	misplaced := fmt.Errorf("%s is an aggregate; use it under a window's aggregate, and not within another", name)
+	misplaced := fmt.Errorf("%s is an aggregate; use it under the aggregate of a window or an over, and not within another", name)
 	switch {
 	case name == "now":
 		return nil, errors.New("now() reads the wall clock, so a replay would give another answer; use a timestamp column, or a watermark with time: ingestion")

@@ -57,6 +57,9 @@ func TestThroughTheKit(t *testing.T) {
 		{"lookup", "{key: {key: key}, select: {n: table.n}}", []Step{Row(reading{"a", 7}).On("table"), row("a", 1, 1), Want(reading{"a", 7})}},
 		{"dedupe", "{key: key, within: 5s}", []Step{row("a", 2, 4), row("a", 1, 1), row("a", 3, 6), End(), Want(reading{"a", 1}, reading{"a", 3})}},
 		{"match", "{key: key, pattern: A B, define: {B: n > A.n}, measures: {n: B.n - A.n}}", []Step{row("a", 7, 4), row("a", 2, 1), End(), Want(reading{"a", 5})}},
+		{"over", "{key: key, rows: 2, aggregate: {rank: sum(n)}}", []Step{
+			row("a", 2, 4), row("a", 1, 1), row("a", 4, 6), End(), Want(ranked{1, 1}, ranked{2, 3}, ranked{4, 6}),
+		}},
 		{"top-n", "{n: 1, by: n}", []Step{
 			Row(windowed{At(0), At(5), 1}).At(At(4.999999)), Row(windowed{At(0), At(5), 9}).At(At(4.999999)), Watermark(At(5)), Want(ranked{9, 1}),
 		}},

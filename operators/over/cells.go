@@ -6,10 +6,12 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operators/aggregate"
+	"github.com/tidemark/tidemark/runtime/state"
 )
 
 // folds are some calls whose accumulators have the same cells.
 type folds struct {
+	store *state.Store
 	calls []call
 	// positions has the place of each among the spec's.
 	positions []int
@@ -21,7 +23,8 @@ type folds struct {
 	numbered bool
 }
 
-func (o *over) foldsBy(wanted method) (f folds) {
+func (o *over) foldsBy(wanted method) folds {
+	f := folds{store: o.store}
 	for position, c := range o.calls {
 		if c.method != wanted {
 			continue
@@ -45,9 +48,9 @@ func (f *folds) inputs(arguments []batch.Column, numbers []int64) []aggregate.In
 			rows.Origin.Positions[row].Row = number + 1
 		}
 	}
-	inputs := make([]aggregate.Input, len(f.calls))
+	inputs, serial := make([]aggregate.Input, len(f.calls)), f.store.Serials(len(numbers))
 	for i, c := range f.calls {
-		inputs[i] = aggregate.Input{Rows: rows, Args: rows.Pick(c.args)}
+		inputs[i] = aggregate.Input{Rows: rows, Args: rows.Pick(c.args), Serial: serial}
 	}
 	rows.Columns = nil
 	return inputs

@@ -105,9 +105,7 @@ func (o *over) forget(all []int32) error {
 	defer func() { o.busy = false }()
 	for _, id := range all {
 		h := &o.heads.of[id]
-		if h.start, h.from = h.end, h.end; o.deletes {
-			o.heads.touch(id)
-		}
+		h.start, h.from = h.end, h.end
 	}
 	for ids := range slices.Chunk(all, o.batchRows) {
 		err := release(o.heads.parts, ids)

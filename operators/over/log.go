@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/prefetch"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -26,6 +27,8 @@ type log struct {
 	all    ascending
 	picked []int32
 }
+
+const leastRing = 2
 
 // queue has the rows from from up to end. Those from inMemory on are in its ring.
 type queue struct {
@@ -87,16 +90,24 @@ func (l *log) enqueue(q *queue, position int32, rows []int32) {
 }
 
 func (l *log) makeRing(q *queue, rows int64) {
-	q.ring, q.ringSize = int32(len(l.slots)), 1<<bits.Len64(uint64(rows-1))
+	q.ring, q.ringSize = int32(len(l.slots)), 1<<bits.Len64(uint64(max(rows, leastRing)-1))
 	l.slots = grown(l.slots, len(l.slots)+int(q.ringSize))
 }
 
 // addStep adds a step's rows under their own numbers.
 func (l *log) addStep(s *step, columns []batch.Column) {
 	position := l.hold(len(s.times), columns, s.times)
+	l.queues, l.picked = grown(l.queues, l.heads.Len()), l.picked[:0]
+	prefetch.Elements(l.queues, s.keys)
+	for _, id := range s.keys {
+		if q := &l.queues[id]; q.ringSize > 0 {
+			l.picked = append(l.picked, q.slot(q.end))
+		}
+	}
+	prefetch.Elements(l.slots, l.picked)
 	for i := range s.runs {
 		r := &s.runs[i]
-		q := l.queue(r.id)
+		q := &l.queues[r.id]
 		if first := r.firstNumber; q.end != first {
 			*q = queue{from: first, inMemory: first, end: first, savedFrom: first, savedEnd: first}
 		}

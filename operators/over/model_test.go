@@ -14,6 +14,7 @@ import (
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held/heldtest"
 	"github.com/tidemark/tidemark/operators/timeorder"
+	"github.com/tidemark/tidemark/runtime/harness"
 )
 
 const (
@@ -99,11 +100,13 @@ var modelCalls = []modelCall{
 	{"approx_count_distinct(value)", different, nil},
 	{"first_row(value)", func(v view) string { return v.rows[v.from].Value }, nil},
 	{"last_row(value)", func(v view) string { return v.rows[v.end-1].Value }, nil},
+	{"count_distinct(string(value))", different, nil},
 	{"lag(value)", func(v view) string { return v.lag(1, null) }, back(1)},
 	{"lag(value, 0)", func(v view) string { return v.lag(0, null) }, back(0)},
 	{"lag(value, 9, value ?? -1)", func(v view) string {
 		return v.lag(9, strings.Replace(v.rows[v.own].Value, null, "-1", 1))
 	}, back(9)},
+	{"lag(value, 70)", func(v view) string { return v.lag(70, null) }, back(70)},
 	{"row_number()", func(v view) string { return strconv.Itoa(v.own + 1) }, nothing},
 	{"rank()", func(v view) string { return strconv.Itoa(v.rank) }, nothing},
 	{"dense_rank()", func(v view) string { return strconv.Itoa(v.denseRank) }, nothing},
@@ -111,8 +114,8 @@ var modelCalls = []modelCall{
 
 func micros(n int64) *time.Duration { return new(time.Duration(n) * time.Microsecond) }
 
-func randomSettings(random *rand.Rand) *settings {
-	s, long := &settings{}, []int64{4, 12, 4 * blockRows}[random.IntN(3)]
+func randomSettings(random *rand.Rand, long int64) *settings {
+	s := &settings{}
 	switch random.IntN(6) {
 	case 0, 1:
 		s.Rows = new(1 + random.Int64N(long))
@@ -134,13 +137,21 @@ func randomSettings(random *rand.Rand) *settings {
 }
 
 // choose gives the settings some calls.
-func (s *settings) choose(random *rand.Rand) (chosen []modelCall) {
-	s.Aggregate = nil
-	for i, position := range random.Perm(len(modelCalls))[:1+random.IntN(6)] {
-		chosen = append(chosen, modelCalls[position])
-		s.Aggregate = append(s.Aggregate, operator.Entry[operator.Expression]{Name: fmt.Sprint("c", i), Value: chosen[i].text})
+func (s *settings) choose(random *rand.Rand, most int) (chosen []modelCall) {
+	var texts []operator.Expression
+	for _, position := range random.Perm(len(modelCalls))[:1+random.IntN(most)] {
+		chosen, texts = append(chosen, modelCalls[position]), append(texts, modelCalls[position].text)
 	}
+	s.Aggregate = entries(texts...)
 	return chosen
+}
+
+// entries names its columns c0, c1 and so on.
+func entries(texts ...operator.Expression) (named operator.Named[operator.Expression]) {
+	for i, text := range texts {
+		named = append(named, operator.Entry[operator.Expression]{Name: fmt.Sprint("c", i), Value: text})
+	}
+	return named
 }
 
 // randomRows has values of two digits, which sort as their texts do. Some stretches have one time, and some long gaps.
@@ -230,20 +241,55 @@ func planFor(t testing.TB, s *settings, input operator.Stream) *operator.Plan {
 	return plan
 }
 
+func (s *settings) expected(calls []modelCall, onTime []heldtest.Row) (lines []string) {
+	for _, v := range s.views(onTime) {
+		lines = append(lines, v.line(calls, func(c modelCall) string { return c.result(v) }))
+	}
+	return lines
+}
+
+// send gives a fleet rows in batches of any size, each followed by its watermark, and calls between.
+func send(f *heldtest.Fleet, random *rand.Rand, rows []heldtest.Row, between func()) {
+	for len(rows) > 0 {
+		count := min(1+random.IntN(1+random.IntN(150)), len(rows))
+		f.Send(0, heldtest.Batch(rows[:count]...))
+		if rows = rows[count:]; len(rows) > 0 {
+			f.Advance(rows[0].Mark)
+		}
+		between()
+	}
+}
+
+func TestLongFramesAgreeWithModel(t *testing.T) {
+	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
+		s := randomSettings(random, 4*blockRows)
+		calls, rows := s.choose(random, 3), randomRows(random, 600)
+		onTime, _ := heldtest.Split(rows, 0)
+		plan := planFor(t, s, heldtest.Stream)
+		t.Log(plan.Shape)
+		f := heldtest.LaunchWith(t, plan, []int{20, 130, 1000}[random.IntN(3)], harness.Limits{Budget: int64(random.IntN(6) / 5 * (48 << 10))})
+		send(f, random, rows, func() {
+			if choice := random.IntN(10); choice == 0 {
+				f.Rescale(1 + random.IntN(2))
+			} else if choice < 4 {
+				f.Disturb(random)
+			}
+		})
+		f.Advance(eventtime.End)
+		f.Expect(mainOutput, s.expected(calls, onTime)...)
+	})
+}
+
 func TestAgreesWithModel(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-		s, grace := randomSettings(random), max(0, random.Int64N(8)-4)
+		s, grace := randomSettings(random, 4+random.Int64N(8)), max(0, random.Int64N(8)-4)
 		s.AllowedLateness = *micros(grace)
-		calls, rows := s.choose(random), randomRows(random, []int{60, 60, 500}[random.IntN(3)])
+		calls, rows := s.choose(random, 6), randomRows(random, 40)
 		onTime, late := heldtest.Split(rows, grace)
-		var want []string
-		for _, v := range s.views(onTime) {
-			want = append(want, v.line(calls, func(c modelCall) string { return c.result(v) }))
-		}
 		plan := planFor(t, s, heldtest.Stream)
 		t.Log(plan.Shape)
 		f := heldtest.Play(t, random, plan, rows)
-		f.Expect(mainOutput, want...)
+		f.Expect(mainOutput, s.expected(calls, onTime)...)
 		f.Expect(lateOutput, late...)
 	})
 }

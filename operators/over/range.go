@@ -1,6 +1,9 @@
 package over
 
-import "github.com/tidemark/tidemark/runtime/state"
+import (
+	"github.com/tidemark/tidemark/internal/prefetch"
+	"github.com/tidemark/tidemark/runtime/state"
+)
 
 // search is for the beginnings of a run's frames, from frame on. None is before number.
 type search struct {
@@ -11,6 +14,13 @@ type search struct {
 
 // narrow moves each frame of a range on to its first row that is recent enough.
 func (o *over) narrow(s *step) error {
+	l := o.frameRows
+	l.picked = l.picked[:0]
+	for _, id := range s.keys {
+		q := &l.queues[id]
+		l.picked = append(l.picked, l.slots[q.slot(q.inMemory)])
+	}
+	prefetch.Elements(l.rows.Times, l.picked)
 	var cold []search
 	for i := range s.runs {
 		r := &s.runs[i]

@@ -1,5 +1,7 @@
 package over
 
+import "github.com/tidemark/tidemark/internal/prefetch"
+
 // blockRows is how many rows of a key's front have cells at a time. It is a stored format.
 const blockRows = 64
 
@@ -67,6 +69,7 @@ func (o *over) newStacks() *stacks {
 func (s *stacks) take(st *step) error {
 	p := &s.plan
 	p.chains, p.rows, p.saved, p.savedInto = p.chains[:0], p.rows[:0], p.saved[:0], p.savedInto[:0]
+	prefetch.Elements(s.of, st.keys)
 	s.work.reset()
 	s.work.reserve(len(st.frames) + len(st.runs))
 	for i := range st.runs {

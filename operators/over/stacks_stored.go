@@ -15,8 +15,8 @@ func (s *stacks) read(spans []span) ([]aggregate.Input, error) {
 		return nil, err
 	}
 	numbers := s.plan.numbers[:0]
-	for i := 0; i < len(spans) && s.numbered; i++ {
-		for number := spans[i].from; number < spans[i].end; number++ {
+	for _, each := range spans {
+		for number := each.from; number < each.end; number++ {
 			numbers = append(numbers, number)
 		}
 	}
@@ -159,7 +159,9 @@ func (s *stacks) keep(ids []int32) {
 		s.blocks.keep(ids)
 		s.backs.keep(ids)
 	}
-	s.compact()
+	if s.compact(); len(ids) == 0 {
+		s.work, s.turning, s.plan = newCells(&s.folds), newCells(&s.folds), stepPlan{}
+	}
 }
 
 func (s *stacks) tidy() {

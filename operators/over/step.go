@@ -2,6 +2,7 @@ package over
 
 import (
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/prefetch"
 	"github.com/tidemark/tidemark/operators/timeorder"
 )
 
@@ -18,9 +19,9 @@ type step struct {
 	arguments []batch.Column
 
 	runs []run
-	// order lists the rows run by run.
-	order  []int32
-	frames []frame
+	// keys has each run's id, and order lists the rows run by run.
+	keys, order []int32
+	frames      []frame
 }
 
 func (s *step) adds() bool { return s.times != nil }
@@ -49,11 +50,12 @@ func (f *frame) fresh() bool { return f.from == f.first }
 // group sorts the step's rows into runs.
 func (o *over) group(s *step) {
 	heads := o.heads.of
-	s.runs = s.runs[:0]
+	prefetch.Elements(heads, s.ids)
+	s.runs, s.keys = s.runs[:0], s.keys[:0]
 	for _, id := range s.ids {
 		h := &heads[id]
 		if h.run == 0 {
-			s.runs = append(s.runs, run{id: id})
+			s.runs, s.keys = append(s.runs, run{id: id}), append(s.keys, id)
 			h.run = int32(len(s.runs))
 		}
 		s.runs[h.run-1].endRow++
