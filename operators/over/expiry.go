@@ -10,7 +10,11 @@ import (
 // expire frees what no row at or after a time can need. No result depends on when it is called.
 // A key that a sweep passes over has had a row since about the last, which pays for it.
 func (o *over) expire(now int64) error {
-	if now == eventtime.None || now == eventtime.End {
+	switch now {
+	case eventtime.None:
+		return nil
+	case eventtime.End:
+		o.clear()
 		return nil
 	}
 	if o.ranged {
@@ -30,6 +34,14 @@ func (o *over) expire(now int64) error {
 	}
 	o.nextForgetting = now + o.life
 	return o.forgetKeys(now)
+}
+
+func (o *over) clear() {
+	for _, s := range o.spillers {
+		s.clear()
+	}
+	o.heads.table.Clear()
+	o.heads.keep(nil)
 }
 
 // emptyFrames is for keys that outlive their ranges.

@@ -222,10 +222,19 @@ func (l *lastRows) save() error {
 
 func (l *lastRows) spill() error {
 	err := l.save()
+	l.free()
+	return err
+}
+
+func (l *lastRows) free() {
 	l.index.Compact(nil)
-	l.entries, l.live = nil, 0
+	l.entries, l.dirty, l.live = nil, nil, 0
 	for id := range l.owners {
 		l.owners[id] = owner{spilled: true}
 	}
-	return err
+}
+
+func (l *lastRows) clear() {
+	l.free()
+	l.table.Clear()
 }

@@ -104,8 +104,15 @@ func (l *log) spill() error {
 		q := &l.queues[id]
 		q.inMemory, q.ringSize = q.end, 0
 	}
-	l.rows, l.slots, l.resident = batch.New(l.columns), nil, 0
+	l.free()
 	return nil
+}
+
+func (l *log) free() { l.rows, l.slots, l.resident = batch.New(l.columns), nil, 0 }
+
+func (l *log) clear() {
+	l.free()
+	l.table.Clear()
 }
 
 // query asks the table for some spans, none of which is empty.

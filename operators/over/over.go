@@ -50,7 +50,12 @@ type over struct {
 	stepper
 }
 
-type spiller interface{ spill() error }
+// spiller has a table of its own.
+type spiller interface {
+	spill() error
+	// clear drops all its rows, in memory and in the table.
+	clear()
+}
 
 func (s *spec) start(ctx operator.Context) (_ operator.Operator, err error) {
 	o := &over{spec: s, ctx: ctx, store: state.Of(ctx), batchRows: ctx.Instance().BatchRows, nextEmptying: eventtime.None, nextForgetting: eventtime.None}

@@ -1,6 +1,7 @@
 package over
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/tidemark/tidemark/operator"
@@ -101,6 +102,30 @@ func TestStateLargerThanTheBudgetSpills(t *testing.T) {
 		}
 		if last := h.Outputs[mainOutput][0]; last.Columns[2].Ints[0] != c.last || last.Columns[3].Ints[0] != c.last {
 			t.Errorf("%s: a frame has %d rows and %d values", name, last.Columns[2].Ints[0], last.Columns[3].Ints[0])
+		}
+	}
+}
+
+// One row pushes most of a long frame out, or comes after its key is forgotten.
+func TestAStepThatGoesThroughAWholeFrameSpillsOnTheWay(t *testing.T) {
+	const length = 600
+	calls := entries("sum(value)", "count_distinct(value)", "approx_count_distinct(value)")
+	for _, s := range []*settings{{Range: micros(length), Aggregate: calls}, {ForgetAfter: micros(length / 2), Aggregate: calls[:2]}} {
+		var results [][]string
+		for _, budget := range []int64{0, 8 << 10} {
+			h := harness.StartWith(t, planFor(t, s, numbersStream), operator.Instance{BatchRows: 100}, harness.Limits{Budget: budget})
+			feed(t, h, numberedRows(0, length, oneKey))
+			spills := h.Store.Activity.Spills
+			feed(t, h, numberedRows(2*length-3*blockRows, 1, oneKey))
+			if spills = h.Store.Activity.Spills - spills; budget > 0 && spills < 3 {
+				t.Errorf("%s: one row made %d spills", h.Plan.Shape["frame"], spills)
+			}
+			h.Restore(h.Snapshot())
+			feed(t, h, numberedRows(2*length-2*blockRows, 3*blockRows, oneKey))
+			results = append(results, h.Lines(mainOutput))
+		}
+		if !slices.Equal(results[0], results[1]) {
+			t.Errorf("spills change the results of %v", s.Aggregate)
 		}
 	}
 }
