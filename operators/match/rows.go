@@ -47,6 +47,10 @@ func (h *heldRows) time(k *keyState, number int64) int64 { return h.pool.Times[k
 func (h *heldRows) open(key *batch.Batch) ([]int32, error) {
 	known := len(h.keys)
 	ids := h.ids.Add(key.Columns, key.Len, held.All(key))
+	// They hold pointers, so moving them is dear.
+	if h.ids.Len() > cap(h.keys) {
+		h.keys = slices.Grow(h.keys, h.ids.Len())
+	}
 	h.keys = held.Extend(h.keys, h.ids.Len(), keyState{clock: eventtime.None})
 	if known == len(h.keys) || !h.table.Spilled() {
 		return ids, nil
@@ -130,8 +134,8 @@ func (h *heldRows) rebuildIfSparse() {
 	if !held.Sparse(h.pool.Len+len(h.keys), 2*h.live+h.emptied, h.batchRows) {
 		return
 	}
-	var ids []int32
-	var keys []keyState
+	most := min(len(h.keys), h.live+h.emptied)
+	ids, keys := make([]int32, 0, most), make([]keyState, 0, most)
 	places := make([]int32, 0, h.live)
 	h.emptied, h.changed = 0, nil
 	for id, k := range h.keys {
