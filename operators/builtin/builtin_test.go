@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark"
+	"github.com/tidemark/tidemark/operator"
 	. "github.com/tidemark/tidemark/operatortest"
+	"github.com/tidemark/tidemark/typed"
 )
 
 type reading struct {
@@ -68,4 +70,21 @@ func TestThroughTheKit(t *testing.T) {
 			Run(t, Case{Operator: tidemark.Builtin(test.operator), Settings: test.settings, Steps: test.steps})
 		})
 	}
+}
+
+type squares struct{ Total int64 }
+
+func (s *squares) Add(n int64)          { s.Total += n * n }
+func (s *squares) Merge(other *squares) { s.Total += other.Total }
+func (s *squares) Result() int64        { return s.Total }
+
+func TestMatchTakesAUsersAggregate(t *testing.T) {
+	var steps []Step
+	for n := range 4 {
+		steps = append(steps, Row(reading{"a", n + 1}).At(At(float64(n))))
+	}
+	Run(t, Case{
+		Operator: tidemark.Builtin("match"), Settings: "{key: key, pattern: A+ B, define: {A: squares(A.n) < 20}, measures: {n: squares(n)}}",
+		Extensions: []operator.Extension{typed.Aggregate[*squares]("squares", "")}, Steps: append(steps, End(), Want(reading{"a", 30})),
+	})
 }

@@ -161,6 +161,18 @@ func TestTimeoutsComeWithTheWatermarkAndFreeTheirKeys(t *testing.T) {
 	}
 }
 
+func TestTheEndOfTheInputHasItsHighestTimeAfterARestore(t *testing.T) {
+	f := heldtest.Launch(t, planFor(t, search("A+", "count()")), 100)
+	f.Send(0, heldtest.Batch(digits("12")...))
+	if err := f.First().Operator.(operator.Spanner).Reach(eventtime.Extent{Last: 70}); err != nil {
+		t.Fatal(err)
+	}
+	f.Advance(50)
+	f.Rescale(3)
+	f.Advance(eventtime.End)
+	f.Expect(mainOutput, `{"key":"a","m":2} @70`)
+}
+
 type withoutReaders struct{ operator.Context }
 
 func (withoutReaders) IsRead(output int) bool { return output == mainOutput }

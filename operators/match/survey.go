@@ -65,7 +65,7 @@ func (s *spec) describeConditions() string {
 }
 
 // lookBackText is all that Plan.Shape has of the measures, since whole rows are held.
-const lookBackText = "reading %d rows before a match"
+const lookBackText = "able to use prev(x, %d)"
 
 func (s *spec) adaptLookBack(saved string) (outcome string, allowed bool) {
 	var before int64
