@@ -39,14 +39,46 @@ func parse(text operator.Expression) (ast.Node, error) {
 	// These two are aggregates here, so expr must not hold them to its own arity.
 	config := conf.CreateNew()
 	config.Functions["count"], config.Functions["sum"] = &builtin.Function{}, &builtin.Function{}
+	config.MaxNodes = mostNodes
 	syntax, err := parser.ParseWithConfig(string(text), config)
 	if err == nil {
-		return syntax.Node, nil
+		return syntax.Node, checkDepth(syntax.Node)
 	}
 	if fault, ok := errors.AsType[*file.Error](err); ok {
 		return nil, fmt.Errorf("cannot read %q at character %d: %s; %s", text, fault.From+1, fault.Message, syntaxRemedy(string(text), fault.From))
 	}
 	return nil, err
+}
+
+// A long list is cheap, but the time to compile grows with the square of the depth.
+const mostNodes = 1 << 20
+
+// checkDepth bounds runs such as a + b + c, which the parser's own limit on nesting leaves out.
+func checkDepth(root ast.Node) error {
+	depths := map[ast.Node]int{}
+	tooDeep := findPart([]ast.Node{root}, func(part ast.Node) bool {
+		var first ast.Node
+		switch n := part.(type) {
+		case *ast.BinaryNode:
+			first = n.Left
+		case *ast.MemberNode:
+			first = n.Node
+		case *ast.SliceNode:
+			first = n.Node
+		case *ast.ChainNode:
+			first = n.Node
+		case *ast.CallNode:
+			first = n.Callee
+		default:
+			return false
+		}
+		depths[part] = depths[first] + 1
+		return depths[part] > parser.MaxNesting/2
+	})
+	if tooDeep != nil {
+		return fmt.Errorf("the expression has over %d operators in a row; compute parts of it in columns of their own", parser.MaxNesting/2)
+	}
+	return nil
 }
 
 // syntaxRemedy is for a fault at this character.

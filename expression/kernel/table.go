@@ -30,6 +30,10 @@ type Entry struct {
 	Predicate bool
 	// MakesLiterals is set if a call on constants that fails is an error of the job, not of every row.
 	MakesLiterals bool
+	// Volatile is set if it may give another value each time, and so is never worked out ahead.
+	Volatile bool
+	// SQL is set if scripts call it as Flink's function of that name.
+	SQL SQLRule
 	// orders is set if it tells which of its arguments is less.
 	orders bool
 	// Of the signatures that need an argument widened, the first that fits wins.
@@ -42,7 +46,7 @@ type Topic struct {
 	Entries []*Entry
 }
 
-// Topics returns the whole table, which must not be changed.
+// Topics returns the part of the table that is made for job files. It must not be changed.
 var Topics = sync.OnceValue(func() []Topic {
 	return []Topic{
 		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), logicOperators(), textOperators(), listOperators())},
@@ -60,9 +64,27 @@ var Topics = sync.OnceValue(func() []Topic {
 	}
 })
 
-var byName = sync.OnceValue(func() map[Form]map[string]*Entry {
+// SQLTopics returns the rest of the table: Flink's functions, whose names are in upper case.
+var SQLTopics = sync.OnceValue(func() []Topic {
+	return []Topic{
+		{"Conversions and conditions", sqlConversionFunctions()},
+		{"Numbers", sqlNumberFunctions()},
+		{"Text", sqlTextFunctions()},
+		{"Patterns", sqlPatternFunctions()},
+		{"Dates and times", sqlTimeFunctions()},
+		{"Arrays and maps", sqlCollectionFunctions()},
+		{"JSON", sqlJSONFunctions()},
+	}
+})
+
+// byName is set in init, since the table's own rules look in it.
+var byName func() map[Form]map[string]*Entry
+
+func init() { byName = sync.OnceValue(indexByName) }
+
+func indexByName() map[Form]map[string]*Entry {
 	index := map[Form]map[string]*Entry{Function: {}, Operator: {}, Method: {}}
-	for _, topic := range Topics() {
+	for _, topic := range slices.Concat(Topics(), SQLTopics()) {
 		for _, entry := range topic.Entries {
 			for _, name := range entry.Names {
 				if index[entry.Form][name] != nil {
@@ -73,7 +95,7 @@ var byName = sync.OnceValue(func() map[Form]map[string]*Entry {
 		}
 	}
 	return index
-})
+}
 
 // Find returns nil for an unknown name.
 func Find(form Form, name string) *Entry { return byName()[form][name] }

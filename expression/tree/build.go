@@ -175,7 +175,7 @@ func apply(n *Node, args []*Node) (_ *Node, err error) {
 	if err != nil {
 		return nil, within(n.Text, err)
 	}
-	if slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Kind != Literal }) {
+	if entry := n.Function.Entry; entry != nil && entry.Volatile || slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Kind != Literal }) {
 		return n, nil
 	}
 	switch value, err := bound.Fold(known); {

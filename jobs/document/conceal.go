@@ -14,12 +14,12 @@ import (
 const shortestSecret = 4
 
 var (
-	secretName  = regexp.MustCompile(`(?i)(?:^|[-_]|pg)(?:pass(?:word|wd)?|token|secret|authorization|(?:api|access|secret)[-_]?key)$`)
+	secretName  = regexp.MustCompile(`(?i)(?:^|[-_.]|pg)(?:pass(?:word|wd)?|token|secret|authorization|(?:api|access|secret)[-_]?key)$`)
 	urlPassword = regexp.MustCompile(`://[^\s:/@]*:(\S+)@`)
-	assigned    = regexp.MustCompile(`(?i)(?:password|token|secret|api[-_]?key)=([^\s&]+)`)
+	assigned    = regexp.MustCompile(`(?i)(?:password|token|secret|api[-_]?key)="?([^\s&"]+)`)
 )
 
-// secretValues finds the passwords in a file once its variables have their values, longest first.
+// secretValues finds the passwords in a file once its variables have their values.
 func secretValues(root *Node, env map[string]string) []string {
 	var found []string
 	for name, value := range env {
@@ -50,7 +50,10 @@ func secretValues(root *Node, env map[string]string) []string {
 		}
 	}
 	visit(root)
-	found = slices.DeleteFunc(found, func(value string) bool { return len(value) < shortestSecret })
+	return slices.DeleteFunc(found, func(value string) bool { return len(value) < shortestSecret })
+}
+
+func longestFirst(found []string) []string {
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	return slices.Compact(found)
 }

@@ -7,7 +7,6 @@
 package document
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 )
@@ -107,10 +106,10 @@ type Document struct {
 // Parse reads the only document in a file. It fails if the structure cannot be
 // made out; a fault that is confined to one value gives an Invalid Node instead.
 func Parse(file string, data []byte, env map[string]string) (*Document, error) {
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("%s: the file is larger than 1 MiB, too large for a job; check that it is the job file and not its data", file)
+	document, err := Open(file, data)
+	if err != nil {
+		return nil, err
 	}
-	document := &Document{file: file, text: decodeText(data)}
 	p := newParser(document.text)
 	root := p.document()
 	problem := p.fatal
@@ -120,7 +119,7 @@ func Parse(file string, data []byte, env map[string]string) (*Document, error) {
 	if problem != nil {
 		return nil, document.Report(append(p.unquoted, *problem)...)
 	}
-	document.secrets = secretValues(document.Root, env)
+	document.Conceal(document.Root, env)
 	return document, nil
 }
 

@@ -1,0 +1,3 @@
+package kernel
+
+func sqlCollectionFunctions() []*Entry { return nil }

@@ -1,0 +1,3 @@
+package kernel
+
+func sqlJSONFunctions() []*Entry { return nil }

@@ -1,0 +1,3 @@
+package kernel
+
+func sqlNumberFunctions() []*Entry { return nil }

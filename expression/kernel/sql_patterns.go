@@ -1,0 +1,3 @@
+package kernel
+
+func sqlPatternFunctions() []*Entry { return nil }

@@ -1,0 +1,3 @@
+package kernel
+
+func sqlTextFunctions() []*Entry { return nil }

@@ -1,0 +1,3 @@
+package kernel
+
+func sqlTimeFunctions() []*Entry { return nil }

@@ -1,0 +1,71 @@
+package sqltype
+
+import "github.com/tidemark/tidemark/batch"
+
+var integerDigits = map[Kind]int{TinyInt: 3, SmallInt: 5, Int: 10, BigInt: 19}
+
+// AsDecimal returns the decimal that an exact type counts as.
+func (t Type) AsDecimal() Type {
+	if t.IsInteger() {
+		return DecimalOf(integerDigits[t.Kind], 0).WithNotNull(t.NotNull)
+	}
+	return t
+}
+
+// Common returns the one type that all the types widen to, as the branches of a CASE or a UNION need.
+func Common(types ...Type) (result Type, ok bool) {
+	result.NotNull = true
+	for _, t := range types {
+		notNull := result.NotNull && t.NotNull
+		if result, ok = common(result, t); !ok {
+			return Type{}, false
+		}
+		result.NotNull = notNull
+	}
+	return result, true
+}
+
+func common(a, b Type) (Type, bool) {
+	if b.Kind < a.Kind {
+		a, b = b, a
+	}
+	longest := max(a.Precision, b.Precision)
+	switch {
+	case a.Kind == Null, a.IsInteger() && b.IsInteger():
+		return b, true
+	case a.IsExact() && b.IsExact():
+		a = a.AsDecimal()
+		whole := max(a.Precision-a.Scale, b.Precision-b.Scale)
+		scale := min(max(a.Scale, b.Scale), batch.MaxPrecision-whole)
+		return DecimalOf(whole+scale, scale), true
+	case a.Kind == Decimal && b.IsNumber():
+		return Of(Double), true
+	case a.IsNumber() && b.IsNumber():
+		return b, true
+	case a.IsText() && b.IsText():
+		return Sized(varyingUnlessEqual(a, b, VarChar), longest), true
+	case a.IsBytes() && b.IsBytes():
+		return Sized(varyingUnlessEqual(a, b, VarBinary), longest), true
+	case b.IsTimestamp() && (a.IsTimestamp() || a.Kind == Date):
+		return Sized(b.Kind, longest), true
+	case a.Kind != b.Kind || len(a.Fields) != len(b.Fields):
+		return Type{}, false
+	}
+	result := Type{Kind: a.Kind, Precision: longest}
+	for i, field := range a.Fields {
+		var ok bool
+		if field.Type, ok = Common(field.Type, b.Fields[i].Type); !ok {
+			return Type{}, false
+		}
+		result.Fields = append(result.Fields, field)
+	}
+	return result, true
+}
+
+// varyingUnlessEqual keeps a shorter value from being padded.
+func varyingUnlessEqual(a, b Type, varying Kind) Kind {
+	if a.Same(b) {
+		return a.Kind
+	}
+	return varying
+}
