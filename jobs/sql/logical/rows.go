@@ -152,7 +152,9 @@ func InTimeOrder(order []SortKey, input []Column) bool {
 // Sort is ORDER BY.
 type Sort struct{ OrderBy []SortKey }
 
-func (s Sort) Map(change func(*scalar.Expr) *scalar.Expr) Op { return Sort{mapOrder(s.OrderBy, change)} }
+func (s Sort) Map(change func(*scalar.Expr) *scalar.Expr) Op {
+	return Sort{mapOrder(s.OrderBy, change)}
+}
 func (s Sort) Describe(show func(*scalar.Expr) string) string {
 	return "Sort " + ShowOrder(show, s.OrderBy)
 }

@@ -86,3 +86,6 @@ func CommonType(at int, what string, types ...sqltype.Type) sqltype.Type {
 	}
 	return result
 }
+
+// Assign converts a value that is Assignable for a table's column. The enforcer is table.exec.sink.type-length-enforcer.
+func (s *Session) Assign(e *Expr, to sqltype.Type, enforcer string) *Expr { return s.Convert(e, to) }

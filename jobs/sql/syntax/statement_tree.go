@@ -153,3 +153,6 @@ type Show struct {
 
 // NoEffect is a statement that only Flink's own process needs, such as ADD JAR.
 type NoEffect struct{ Place }
+
+// Created returns the name that the statement gives.
+func (c Creation) Created() Path { return c.Path }
