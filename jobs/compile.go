@@ -54,7 +54,7 @@ func Compile(d Definition, registry *catalog.Registry) (*graph.Graph, error) {
 	if d.Parallelism > keys.Groups {
 		return nil, parallelismError(d.Parallelism)
 	}
-	parsed, err := document.Parse(d.File, d.Text, d.Env)
+	parsed, err := d.parse(registry)
 	if err != nil {
 		return nil, err
 	}

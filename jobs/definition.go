@@ -39,7 +39,7 @@ func ReadFile(path string, lookupEnv func(string) (string, bool)) (Definition, e
 		return Definition{}, fmt.Errorf("%s: cannot find the job file's folder: %w", path, err)
 	}
 	env := map[string]string{}
-	for _, name := range document.Variables(text) {
+	for _, name := range (Definition{Text: text, File: path}).variables() {
 		if value, set := lookupEnv(name); set {
 			env[name] = value
 		}

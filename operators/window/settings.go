@@ -206,3 +206,14 @@ func formatSpan(micros int64) string {
 	}
 	return eventtime.FormatDuration(time.Duration(micros) * time.Microsecond)
 }
+
+// AggregateNames and AggregateType tell SQL's planner, which cannot import this package, what a window can compute.
+func (*settings) AggregateNames(p *operator.Planner) []string { return aggregate.Names(p) }
+
+func (*settings) AggregateType(p *operator.Planner, text operator.Expression, input batch.Schema) (batch.Type, error) {
+	call, err := aggregate.Compile(p, text, input)
+	if err != nil {
+		return 0, err
+	}
+	return call.Result, nil
+}

@@ -90,7 +90,7 @@ func (q *queryBinder) expand(left relation, source syntax.Source, keepEmpty bool
 	case item.Type.Kind == sqltype.Row:
 		names, values = nil, nil
 		for i, field := range item.Type.Fields {
-			names, values = append(names, field.Name), append(values, b.Field(s.At, item, i))
+			names, values = append(names, field.Name), append(values, scalar.Field(s.At, item, i))
 		}
 	case isAliased:
 		names[0] = aliased.Alias.Text

@@ -135,7 +135,7 @@ func (b *binder) assign(at int, t *table, rows *logical.Node, names []syntax.Nam
 		}
 		if value = b.session.Assign(value, column.Type, b.settings.text(lengthEnforcerKey)); column.Type.NotNull && !value.Type.NotNull {
 			if b.settings.text(nullEnforcerKey) == "DROP" {
-				present = append(present, b.session.Operation(at, "NOT", b.session.Operation(at, "IS NULL", value)))
+				present = append(present, scalar.IsNotNull(value))
 			} else {
 				value = b.session.Call(value.At, "NOT_NULL", value, scalar.NewText(at, sqltype.String, column.Name))
 			}

@@ -133,7 +133,7 @@ func (s *selectBinder) selectItem(b *scalar.Binder, position int, item syntax.Se
 			s.input.missing(append(slices.Clip(star.Qualifier), syntax.Name{At: star.At, Text: "*"}))
 		}
 		for i, field := range row.Type.Fields {
-			add(field.Name, b.Field(star.At, row, i))
+			add(field.Name, scalar.Field(star.At, row, i))
 		}
 	}
 }

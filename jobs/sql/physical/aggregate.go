@@ -63,7 +63,7 @@ func (p *planner) aggregateIntoWindows(n *logical.Node, op logical.Aggregate, s 
 	return result, true
 }
 
-// isPartitionedBy reports whether grouping by some keys makes the same sessions. Keys that an unnest of constants has added do.
+// isPartitionedBy reports whether grouping by some keys makes the same sessions.
 func (w *pendingWindows) isPartitionedBy(keys []*scalar.Expr) bool {
 	for _, key := range w.partition {
 		if !slices.ContainsFunc(keys, func(other *scalar.Expr) bool { return other.Key() == key.Key() }) {

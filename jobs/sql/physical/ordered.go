@@ -100,7 +100,7 @@ func (p *planner) dedupe(n *logical.Node, s stream, key []int, order []logical.S
 func (p *planner) over(n *logical.Node, op logical.Over, s stream) stream {
 	passed := n.Columns[:len(s.columns)]
 	if op.RanksWindows(n.Inputs[0].Columns) {
-		return p.topN(n, op, p.keyedBy(n, s, op.PartitionBy, op.OrderBy, passed, nil, p.strayBounds(n, op, s)...))
+		return p.topN(n, op, p.keyedBy(n, s, op.PartitionBy, op.OrderBy, passed, nil, p.strayBounds(op, s)...))
 	}
 	s, _ = p.inOrderOf(n, n.Inputs[0], s, op.OrderBy[0].Value)
 	if op.KeepsOne() {
@@ -139,7 +139,7 @@ func (p *planner) over(n *logical.Node, op logical.Over, s stream) stream {
 }
 
 // strayBounds lists the names by which a top-n would group, if a field with one is not in its key.
-func (p *planner) strayBounds(n *logical.Node, op logical.Over, s stream) (names []string) {
+func (p *planner) strayBounds(op logical.Over, s stream) (names []string) {
 	keys := scalar.Each(op.PartitionBy, s.compute)
 	for _, name := range boundNames {
 		if !slices.ContainsFunc(keys, func(key *scalar.Expr) bool {

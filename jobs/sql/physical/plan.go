@@ -46,13 +46,15 @@ type planner struct {
 	keepsLate      map[*logical.Node]bool
 	late           map[*logical.Node][]lateOutput
 	readsWatermark bool
+	// setsAside has the ids of the sources that have an errors output.
+	setsAside map[string]bool
 }
 
 // Plan returns the operators that lead to some sinks, each after its inputs.
 func Plan(sinks []*logical.Node) []*Operator {
 	p := &planner{
 		taken: map[string]bool{}, streams: map[*logical.Node]stream{}, readers: map[*logical.Node]int{},
-		keepsLate: map[*logical.Node]bool{}, late: map[*logical.Node][]lateOutput{},
+		keepsLate: map[*logical.Node]bool{}, late: map[*logical.Node][]lateOutput{}, setsAside: map[string]bool{},
 	}
 	// Late rows come from all the other operators, and so are planned last.
 	var first, last []*logical.Node

@@ -104,7 +104,7 @@ func (p *planner) union(n *logical.Node, inputs []stream) stream {
 	for _, s := range inputs {
 		for _, r := range s.riders {
 			if !slices.ContainsFunc(result.riders, func(other rider) bool { return other.of == r.of }) {
-				result.fields = append(result.fields, p.addField(p.name(r.field), p.fields[r.field].Type, result.fields))
+				result.fields = append(result.fields, p.addField(p.name(r.field), p.fields[r.field].Type.WithNotNull(false), result.fields))
 				result.riders = append(result.riders, rider{r.of, result.fields[len(result.fields)-1]})
 			}
 		}

@@ -44,7 +44,9 @@ func (p *planner) badRows(n *logical.Node, scan stream) stream {
 func (p *planner) watermark(n *logical.Node, op logical.Watermark, s stream) stream {
 	width := len(s.columns)
 	// A time that takes work to read is read once.
-	if value := s.compute(op.Time); slices.ContainsFunc(value.Args, func(arg *scalar.Expr) bool { return arg.Type.IsText() && arg.Kind != scalar.Constant || arg.Bare().Args != nil }) {
+	if value := s.compute(op.Time); slices.ContainsFunc(value.Args, func(arg *scalar.Expr) bool {
+		return arg.Type.IsText() && arg.Kind != scalar.Constant || arg.Bare().Args != nil
+	}) {
 		s = p.materialize(n, p.with(s, op.Time), width, false)
 		s.columns[op.Time.Position] = s.columns[width]
 		s.columns = s.columns[:width]

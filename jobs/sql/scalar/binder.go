@@ -92,11 +92,11 @@ func (s *Session) FieldNamed(at int, row *Expr, name string) *Expr {
 	if !slices.Contains(names, name) {
 		syntax.Fail(at, "the row has no field %s; %s", name, suggest.Remedy(name, names))
 	}
-	return s.Field(at, row, slices.Index(names, name))
+	return Field(at, row, slices.Index(names, name))
 }
 
 // Field reads the field at a position of a row.
-func (s *Session) Field(at int, row *Expr, position int) *Expr {
+func Field(at int, row *Expr, position int) *Expr {
 	t := row.Type.Fields[position].Type
 	return New(Expr{Kind: Operator, Name: "FIELD", Type: t.WithNotNull(t.NotNull && row.Type.NotNull), At: at, Position: position, Args: []*Expr{row}})
 }

@@ -68,6 +68,12 @@ func (s *Session) Operation(at int, name string, args ...*Expr) *Expr {
 	return s.arithmetic(at, name, args)
 }
 
+// IsNotNull tests a value that is not a constant.
+func IsNotNull(e *Expr) *Expr {
+	null := New(Expr{Kind: Operator, Name: "IS NULL", Type: boolean.WithNotNull(true), At: e.At, Args: []*Expr{e}})
+	return New(Expr{Kind: Operator, Name: "NOT", Type: null.Type, At: e.At, Args: []*Expr{null}})
+}
+
 // Row makes a row whose fields have these names.
 func Row(at int, names []string, values []*Expr) *Expr {
 	t := sqltype.Type{Kind: sqltype.Row, NotNull: true}
@@ -189,5 +195,5 @@ func (s *Session) item(at int, owner, index *Expr) *Expr {
 	if !index.Type.IsInteger() || n < 1 || n > int64(len(owner.Type.Fields)) {
 		syntax.Fail(at, "a row's field must be named outright; write r.name, or a number from 1 to %d", len(owner.Type.Fields))
 	}
-	return s.Field(at, owner, int(n-1))
+	return Field(at, owner, int(n-1))
 }
