@@ -7,6 +7,12 @@ import (
 
 // Read checks a table's options, and reads the Columns at some positions, which rise and may be none.
 func Read(s *scalar.Session, t *Table, wanted []int) Reading {
+	o := openOptions(s, t, reading)
+	if o.own != nil {
+		r := readOwn(s, o, wanted)
+		o.finish(r.Operator)
+		return r
+	}
 	schema, format := document.NewMapping(t.At), t.option("format")
 	r := Reading{SetsAside: true, Operator: document.NewMapping(t.At).AddText("type", "file-source").AddText("paths", t.option("path")).Add("schema", schema)}
 	switch format {
