@@ -15,9 +15,9 @@ import (
 	"github.com/tidemark/tidemark/jobs"
 )
 
-// Job is a graph of operators: a job file, or the same built in Go.
+// Job is a graph of operators: a job file, the same built in Go, or a SQL script.
 type Job struct {
-	// file is set by ReadJob, and the rest by NewJob.
+	// file is set by ReadJob and NewScript, and the rest by NewJob.
 	file      *jobs.Definition
 	name      string
 	settings  Settings
@@ -57,13 +57,20 @@ type Operator struct {
 // NewJob starts an empty job. Its relative paths start at the current folder.
 func NewJob(name string) *Job { return &Job{name: name, settings: Set("name", name)} }
 
-// ReadJob reads a job file, and the environment variables that it uses. It cannot be added to.
+// ReadJob reads a job file or a SQL script, and the environment variables that it uses. It cannot be added to.
 func ReadJob(path string) (*Job, error) {
 	definition, err := jobs.ReadFile(path, os.LookupEnv)
 	if err != nil {
 		return nil, err
 	}
 	return &Job{file: &definition}, nil
+}
+
+// NewScript makes a job of SQL text, and reads the environment variables that it uses. It has this name
+// unless the text sets pipeline.name, and its relative paths start at the current folder. It cannot be added to.
+func NewScript(name, sql string) *Job {
+	definition := jobs.Definition{Text: []byte(sql), File: name + ".sql"}.WithVariables(os.LookupEnv)
+	return &Job{file: &definition}
 }
 
 // Set gives a setting of the job file's top level, such as parallelism; see Settings.Set.
@@ -91,11 +98,11 @@ func (o *Operator) Set(name string, value any) *Operator {
 	return o
 }
 
-// MarshalText returns the job file, whose lines are those that validation names.
+// MarshalText returns the job file or the script, whose lines are those that validation names.
 func (j *Job) MarshalText() ([]byte, error) {
 	if j.file != nil {
 		if len(j.settings) > 0 || len(j.operators) > 0 {
-			return nil, errors.New("a job from ReadJob cannot be added to; edit its file, or build it all with NewJob")
+			return nil, errors.New("a job from ReadJob or NewScript cannot be added to; edit its text, or build it all with NewJob")
 		}
 		return slices.Clone(j.file.Text), nil
 	}
@@ -113,11 +120,16 @@ func (j *Job) definition() (jobs.Definition, error) {
 	if err != nil {
 		return jobs.Definition{}, err
 	}
+	definition := jobs.Definition{Text: text, File: j.name}
 	if j.file != nil {
-		return *j.file, nil
+		definition = *j.file
+	} else if definition.IsScript() {
+		definition.File += ".yaml"
 	}
-	dir, err := os.Getwd()
-	return jobs.Definition{Text: text, File: j.name, Dir: dir}, err
+	if definition.Dir == "" {
+		definition.Dir, err = os.Getwd()
+	}
+	return definition, err
 }
 
 type jobWriter struct {

@@ -54,7 +54,8 @@ type RunOptions struct {
 	Memory int64
 	// SpillFolder is where state goes to disk. By default that is $TMPDIR or /var/tmp.
 	SpillFolder string
-	// Stdin serves a stdin-source, and Stdout the stdout-sinks. By default they are the process's.
+	// Stdin serves a stdin-source, and Stdout the stdout-sinks, after the answers to a script's
+	// EXPLAIN, SHOW and DESCRIBE statements. By default they are the process's.
 	Stdin  io.Reader
 	Stdout io.Writer
 }
@@ -89,6 +90,13 @@ func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	g, err := submission.Compile(ctx, storage.Open, registry)
+	if err == nil && g.Answers != "" {
+		_, err = io.WriteString(submission.Console.Out, g.Answers)
+	}
+	if err != nil {
+		return Status{}, err
+	}
 	config := node.Config{
 		Name: "embedded", Coordinator: true, Worker: true, FailureTimeout: time.Minute,
 		Registry: registry, OpenStore: storage.Open, Log: slog.New(slog.DiscardHandler),
@@ -108,6 +116,9 @@ func Run(ctx context.Context, job *Job, options RunOptions) (Status, error) {
 	running, err := c.Submit(ctx, submission)
 	if err != nil {
 		return Status{}, err
+	}
+	if running.GetId() == "" {
+		return statusOf(running), nil
 	}
 	id, lasting := running.GetId(), context.WithoutCancel(ctx)
 	stopped := make(chan struct{})

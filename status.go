@@ -17,11 +17,14 @@ type Status struct {
 	// These count rows, over the whole job and through its restarts.
 	Read, Late, Skipped, Written int64
 	Warnings                     []string
+	// Answers are those to a script's EXPLAIN, SHOW and DESCRIBE statements, and come from Client.Submit.
+	// A script that runs nothing makes no job, and so is finished at once, with no ID.
+	Answers string
 }
 
 func statusOf(job *pb.Job) Status {
 	return Status{
-		ID: job.GetId(), Name: job.GetName(), State: job.GetState(), Message: job.GetMessage(), Warnings: job.GetWarnings(),
+		ID: job.GetId(), Name: job.GetName(), State: job.GetState(), Message: job.GetMessage(), Warnings: job.GetWarnings(), Answers: job.GetAnswers(),
 		Read: int64(job.GetRead()), Late: int64(job.GetLate()), Skipped: int64(job.GetSkipped()), Written: int64(job.GetWritten()),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/settings"
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/catalog"
 	"github.com/tidemark/tidemark/runtime/graph"
 	"github.com/tidemark/tidemark/runtime/keys"
@@ -37,6 +38,8 @@ type compiler struct {
 	Definition
 	registry *catalog.Recorder
 	document *document.Document
+	// script is nil for a job file.
+	script   *pb.ScriptPlan
 	problems []document.Problem
 
 	job jobSettings
@@ -54,11 +57,18 @@ func Compile(d Definition, registry *catalog.Registry) (*graph.Graph, error) {
 	if d.Parallelism > keys.Groups {
 		return nil, parallelismError(d.Parallelism)
 	}
-	parsed, err := d.parse(registry)
-	if err != nil {
+	c := &compiler{Definition: d, registry: &catalog.Recorder{Registry: registry}, byID: map[string]*step{}}
+	if d.IsScript() {
+		return c.compileScript()
+	}
+	var err error
+	if c.document, err = document.Parse(d.File, d.Text, d.Env); err != nil {
 		return nil, err
 	}
-	c := &compiler{Definition: d, registry: &catalog.Recorder{Registry: registry}, document: parsed, byID: map[string]*step{}}
+	return c.compile()
+}
+
+func (c *compiler) compile() (*graph.Graph, error) {
 	if list := c.readTopLevel(); list != nil {
 		c.readSteps(list)
 		if c.checkHasSource(list) {
@@ -67,7 +77,7 @@ func Compile(d Definition, registry *catalog.Registry) (*graph.Graph, error) {
 		}
 	}
 	if len(c.problems) > 0 {
-		return nil, parsed.Report(c.problems...)
+		return nil, c.document.Report(c.problems...)
 	}
 	return c.graph(), nil
 }
@@ -86,9 +96,8 @@ func (c *compiler) readTopLevel() *document.Node {
 	if !c.expect(root, document.Mapping, `a job file is a mapping; start it with "operators:" and list them below`) {
 		return nil
 	}
-	base := filepath.Base(c.File)
 	c.job = jobSettings{
-		Name:        strings.TrimSuffix(base, filepath.Ext(base)),
+		Name:        c.defaultName(),
 		Parallelism: 1,
 		Checkpoint:  checkpointSettings{Interval: 10 * time.Second, Keep: 2},
 	}
@@ -109,6 +118,11 @@ func (c *compiler) readTopLevel() *document.Node {
 		return nil
 	}
 	return list
+}
+
+func (c *compiler) defaultName() string {
+	base := filepath.Base(c.File)
+	return strings.TrimSuffix(base, filepath.Ext(base))
 }
 
 func (c *compiler) expect(node *document.Node, kind document.Kind, otherwise string) bool {
@@ -163,6 +177,9 @@ func (c *compiler) graph() *graph.Graph {
 		}
 		for _, l := range s.links {
 			node.Inputs = append(node.Inputs, graph.Edge{From: l.from.position, Output: l.output, Input: l.input})
+		}
+		if c.script != nil {
+			node.Origin = c.originOf(s, node, g)
 		}
 		g.Nodes = append(g.Nodes, node)
 	}

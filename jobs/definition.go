@@ -13,7 +13,7 @@ import (
 
 // Definition is all that a node needs to compile a job just as its submitter did.
 type Definition struct {
-	// Text is the job file as written.
+	// Text is the job file or script as written.
 	Text []byte
 	// File is its name as the user typed it, for messages.
 	File string
@@ -25,6 +25,9 @@ type Definition struct {
 	Parallelism int
 	// Trace adds an operator that prints what the others tell of their work.
 	Trace bool
+	// Plan may be some script's graph.Graph.Plan. It runs if it was made from this Text and Env.
+	// It comes only from a coordinator or from saved state, and is checked as a new plan is.
+	Plan []byte
 }
 
 // ReadFile reads a job file, and looks up the environment variables that it uses.
@@ -38,13 +41,24 @@ func ReadFile(path string, lookupEnv func(string) (string, bool)) (Definition, e
 	if err != nil {
 		return Definition{}, fmt.Errorf("%s: cannot find the job file's folder: %w", path, err)
 	}
-	env := map[string]string{}
-	for _, name := range (Definition{Text: text, File: path}).variables() {
+	return Definition{Text: text, File: path, Dir: dir}.WithVariables(lookupEnv), nil
+}
+
+// WithPlan sets Plan.
+func (d Definition) WithPlan(plan []byte) Definition {
+	d.Plan = plan
+	return d
+}
+
+// WithVariables looks up those that the text uses.
+func (d Definition) WithVariables(lookupEnv func(string) (string, bool)) Definition {
+	d.Env = map[string]string{}
+	for _, name := range d.variables() {
 		if value, set := lookupEnv(name); set {
-			env[name] = value
+			d.Env[name] = value
 		}
 	}
-	return Definition{Text: text, File: path, Dir: dir, Env: env}, nil
+	return d
 }
 
 func readText(path string) ([]byte, error) {

@@ -1,20 +1,31 @@
 package jobs
 
 import (
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/sql"
+	"github.com/tidemark/tidemark/jobs/sql/stored"
 	"github.com/tidemark/tidemark/jobs/sql/syntax"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/runtime/catalog"
+	"github.com/tidemark/tidemark/runtime/graph"
 )
 
-// IsScript reports whether the text is SQL.
-func (d Definition) IsScript() bool { return strings.EqualFold(filepath.Ext(d.File), ".sql") }
+// IsScript reports whether the text is SQL. It goes by the file's extension, or failing that by the first word.
+func (d Definition) IsScript() bool {
+	switch strings.ToLower(filepath.Ext(d.File)) {
+	case ".sql":
+		return true
+	case ".yaml", ".yml", ".json":
+		return false
+	}
+	script, err := document.Open(d.File, d.Text)
+	return err == nil && syntax.StartsWithStatement(script.Characters())
+}
 
 func (d Definition) variables() []string {
 	if !d.IsScript() {
@@ -27,23 +38,74 @@ func (d Definition) variables() []string {
 	return syntax.Variables(script.Characters())
 }
 
-// parse reads a job file's tree, or makes one from a script.
-func (d Definition) parse(registry *catalog.Registry) (*document.Document, error) {
-	if !d.IsScript() {
-		return document.Parse(d.File, d.Text, d.Env)
-	}
-	script, err := document.Open(d.File, d.Text)
-	if err != nil {
+// compileScript runs the stored plan if that is this script's, and otherwise a new one, by way of its stored form.
+func (c *compiler) compileScript() (g *graph.Graph, err error) {
+	if c.document, err = document.Open(c.File, c.Text); err != nil {
 		return nil, err
 	}
-	plan, err := sql.Compile(script, d.Env, &operator.Planner{Dir: d.Dir, Extensions: registry})
-	if err != nil {
-		return nil, err
+	key := stored.KeyOf(c.document.Characters(), c.Env)
+	if c.script, err = key.Open(c.Plan); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.File, err)
 	}
-	fmt.Fprint(os.Stdout, plan.Printed)
-	if script.Root = plan.Job; plan.Job == nil {
-		return nil, fmt.Errorf("%s: the script runs nothing; add an INSERT INTO or a SELECT", d.File)
+	isNew := c.script == nil
+	if isNew {
+		plan, err := sql.Compile(c.document, c.Env, &operator.Planner{Dir: c.Dir, Extensions: c.registry.Registry})
+		if err != nil {
+			return nil, err
+		}
+		c.script = stored.Encode(plan, c.document.Secrets())
+		if c.Plan, err = key.Seal(c.script); err != nil {
+			return nil, err
+		}
 	}
-	script.Conceal(plan.Job, d.Env)
-	return script, nil
+	if g, err = c.compilePlan(); err != nil && !isNew {
+		err = errors.Join(err, fmt.Errorf("%s: this is the plan that is stored with its state; to plan it anew, make any edit to the script", c.File))
+	}
+	return g, err
+}
+
+func (c *compiler) compilePlan() (g *graph.Graph, err error) {
+	for _, password := range c.script.GetPasswords() {
+		c.document.AddSecrets(string(password))
+	}
+	switch {
+	case c.script.GetJob() != nil:
+		c.document.Root = stored.Tree(c.script.GetJob())
+		c.document.Conceal(c.document.Root, c.Env)
+		if g, err = c.compile(); err != nil {
+			return nil, err
+		}
+	case len(c.script.GetAnswers()) == 0:
+		return nil, fmt.Errorf("%s: the script runs nothing and prints nothing; add an INSERT INTO or a SELECT", c.File)
+	default:
+		g = &graph.Graph{Name: c.defaultName(), Dir: c.Dir}
+	}
+	g.Plan, g.Answers = c.Plan, c.shown(c.script.GetAnswers())
+	return g, nil
+}
+
+func (c *compiler) shown(text []byte) string {
+	return strings.ToValidUTF8(c.document.Concealer().Replace(string(text)), "\uFFFD")
+}
+
+// originOf takes the node of a step whose inputs are in the graph.
+func (c *compiler) originOf(s *step, node *graph.Node, g *graph.Graph) *graph.Origin {
+	position := slices.Index(c.steps, s)
+	if position >= len(c.script.GetOperators()) {
+		return &graph.Origin{}
+	}
+	planned := c.script.GetOperators()[position]
+	origin := &graph.Origin{Does: c.shown(planned.GetDoes()), Keeps: c.shown(planned.GetKeeps()), FreedBy: c.shown(planned.GetFreedBy())}
+	for _, name := range planned.GetNames() {
+		origin.Names = append(origin.Names, graph.Name{ID: name.GetId(), Digest: string(name.GetDigest())})
+	}
+	if s.isSource() && len(planned.GetTable()) > 0 {
+		origin.Tables = []string{c.shown(planned.GetTable())}
+	}
+	for _, edge := range node.Inputs {
+		origin.Tables = append(origin.Tables, g.Nodes[edge.From].Origin.Tables...)
+	}
+	slices.Sort(origin.Tables)
+	origin.Tables = slices.Compact(origin.Tables)
+	return origin
 }

@@ -26,6 +26,8 @@ type Submission struct {
 	// Console, if unset, is whoever watches the job, or else the coordinator's Terminal.
 	Console operator.Console
 
+	// plan is the script's, once that is settled.
+	plan    []byte
 	watched bool
 	// earlier and printer are those of a job that is being resumed.
 	earlier *pb.StoredJob
@@ -47,8 +49,12 @@ func (c *Coordinator) admit(ctx context.Context, e *epoch, submission Submission
 	if j.printer == nil && submission.Console == (operator.Console{}) {
 		j.printer = newPrinter(e, c.Terminal, 0, submission.watched)
 	}
-	if j.definition, j.graph, err = c.check(ctx, submission.Request.GetDefinition(), submission.Console); err != nil {
+	if j.definition, j.graph, err = c.check(ctx, submission); err != nil {
 		return nil, err
+	}
+	if j.plan = j.graph.Plan; len(j.graph.Nodes) == 0 {
+		j.state = jobstate.Finished
+		return j, nil
 	}
 	if err := j.openJobDir(ctx); err != nil {
 		return nil, err
@@ -111,9 +117,12 @@ func encodePartitions(bySource map[string][]string) map[string]*pb.PartitionName
 
 func completeDefinition(given *pb.JobDefinition) (*pb.JobDefinition, error) {
 	if given.GetText() == "" && given.GetFile() == "" {
-		return nil, refuse(`the request holds no job; send {"definition": {"text": "the job file"}}`)
+		return nil, refuse(`the request holds no job; send {"definition": {"text": "the job file or script"}}`)
 	}
 	definition := proto.CloneOf(given)
+	if definition.File == "" && jobs.Decode(given).IsScript() {
+		definition.File = "job.sql"
+	}
 	definition.File = cmp.Or(definition.File, "job.yaml")
 	var err error
 	if definition.Dir == "" {
@@ -124,8 +133,8 @@ func completeDefinition(given *pb.JobDefinition) (*pb.JobDefinition, error) {
 	return definition, err
 }
 
-func (c *Coordinator) compile(definition *pb.JobDefinition) (*graph.Graph, error) {
-	g, err := jobs.Compile(jobs.Decode(definition), c.Registry)
+func (c *Coordinator) compile(definition *pb.JobDefinition, plan []byte) (*graph.Graph, error) {
+	g, err := jobs.Compile(jobs.Decode(definition).WithPlan(plan), c.Registry)
 	if err != nil {
 		return nil, Refusal{err}
 	}

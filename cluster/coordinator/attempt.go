@@ -62,7 +62,7 @@ type peer struct {
 func newAttempt(j *job, placement []*node) *attempt {
 	a := &attempt{
 		job: j, number: j.record.GetAttempt(), graph: j.graph, base: j.latest, reports: make([]*pb.InstanceReport, len(placement)),
-		deployment: &pb.Deployment{Definition: j.definition, Restore: j.latest.Manifest, Partitions: j.partitions},
+		deployment: &pb.Deployment{Definition: j.definition, Plan: j.plan, Restore: j.latest.Manifest, Partitions: j.partitions},
 	}
 	a.inspections = make([]*pb.Inspection, len(placement))
 	d := a.deployment

@@ -88,7 +88,7 @@ func (a *attempt) completeCheckpoint() {
 func (a *attempt) manifest() *pb.Manifest {
 	manifest := &pb.Manifest{
 		Job: a.job.id(), Name: a.graph.Name, Checkpoint: a.barrier.GetCheckpoint(), Previous: a.job.record.GetCheckpoint(),
-		TakenUnixMicros: a.triggered.UnixMicro(), Ancestors: a.base.History(),
+		TakenUnixMicros: a.triggered.UnixMicro(), Ancestors: a.base.History(), Plan: a.job.plan,
 	}
 	delete(manifest.Ancestors, a.job.id())
 	for position, node := range a.graph.Nodes {

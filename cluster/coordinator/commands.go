@@ -144,7 +144,7 @@ func (c *Coordinator) Rescale(ctx context.Context, name string, parallelism int)
 		}
 		definition := proto.CloneOf(j.definition)
 		definition.Parallelism = uint32(parallelism)
-		g, err := c.compile(definition)
+		g, err := c.compile(definition, j.plan)
 		if err == nil {
 			j.definition, j.graph = definition, g
 		}

@@ -36,8 +36,10 @@ type job struct {
 	epoch       *epoch
 	submission  Submission
 	definition  *pb.JobDefinition
-	graph       *graph.Graph
-	partitions  map[string]*pb.PartitionNames
+	// plan is a script's, by which its definition is always compiled.
+	plan       []byte
+	graph      *graph.Graph
+	partitions map[string]*pb.PartitionNames
 	// printer is nil if the submission has a console.
 	printer *printer
 	// jobDir holds the record and store the checkpoints. Both are nil if nothing is stored.

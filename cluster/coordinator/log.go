@@ -31,7 +31,7 @@ func (j *job) stored(record *pb.JobRecord) *pb.StoredJob {
 		stored.Status.Operators = nil
 	}
 	if j.definition != j.loggedDefinition {
-		stored.Spec = &pb.JobSpec{Definition: j.definition, Partitions: j.partitions}
+		stored.Spec = &pb.JobSpec{Definition: j.definition, Plan: j.plan, Partitions: j.partitions}
 	}
 	if j.printer != nil {
 		stored.Watched, stored.Printed = j.printer.watched.Load(), j.printer.printed.Load()
@@ -106,7 +106,7 @@ func (c *Coordinator) inherit(e *epoch, stored *pb.StoredJob) *job {
 	status, definition := stored.GetStatus(), stored.GetSpec().GetDefinition()
 	j := &job{
 		coordinator: c, epoch: e, inherited: stored, unloaded: true, locks: &locks{},
-		definition: definition, loggedDefinition: definition, partitions: stored.GetSpec().GetPartitions(),
+		definition: definition, loggedDefinition: definition, plan: stored.GetSpec().GetPlan(), partitions: stored.GetSpec().GetPartitions(),
 		requestID: stored.GetRequestId(), requestHash: stored.GetRequestHash(), goal: goal(stored.GetGoal()), checkpoints: stored.GetReserved(),
 		state: jobstate.Of(status), message: status.GetMessage(), restarts: slices.Clone(status.GetRestarts()),
 		submitted: status.GetSubmitted().AsTime(), ended: status.GetEnded().AsTime(),
@@ -127,7 +127,7 @@ func (c *Coordinator) inherit(e *epoch, stored *pb.StoredJob) *job {
 // load readies an unloaded job for its next attempt.
 func (j *job) load() {
 	c := j.coordinator
-	g, err := c.compile(j.definition)
+	g, err := c.compile(j.definition, j.plan)
 	if err != nil {
 		// Another coordinator may yet run it, so it has not failed.
 		j.state, j.backingOff = jobstate.Waiting, true

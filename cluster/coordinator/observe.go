@@ -44,6 +44,7 @@ func (c *Coordinator) Explain(ctx context.Context, name string) (*pb.Explanation
 // examine returns facts that the actor will not change, so that they are worked on outside it.
 func (c *Coordinator) examine(ctx context.Context, name string, also func(*job)) (explain.Job, error) {
 	var definition *pb.JobDefinition
+	var plan []byte
 	facts, err := ask(ctx, c, func(reply func(explain.Job, error)) {
 		j, err := c.find(name)
 		if err != nil {
@@ -52,7 +53,7 @@ func (c *Coordinator) examine(ctx context.Context, name string, also func(*job))
 		}
 		answer := func() {
 			also(j)
-			definition = j.definition
+			definition, plan = j.definition, j.plan
 			reply(j.facts(), nil)
 		}
 		if j.state == jobstate.Running && j.attempt != nil {
@@ -63,7 +64,7 @@ func (c *Coordinator) examine(ctx context.Context, name string, also func(*job))
 	})
 	if err == nil && facts.Graph == nil {
 		// A job from an earlier epoch is shown without its graph if that no longer compiles.
-		if g, err := c.compile(definition); err == nil && len(g.Nodes) == len(facts.Status.GetOperators()) {
+		if g, err := c.compile(definition, plan); err == nil && len(g.Nodes) == len(facts.Status.GetOperators()) {
 			facts.Graph = g
 		}
 	}

@@ -27,7 +27,16 @@ func (c *Coordinator) SubmitAndWatch(ctx context.Context, request *pb.SubmitRequ
 	if err != nil {
 		return err
 	}
-	return c.Watch(ctx, &pb.WatchRequest{Job: status.GetId()}, send)
+	if status.GetId() == "" {
+		return send(&pb.JobEvent{Event: &pb.JobEvent_Job{Job: status}})
+	}
+	return c.Watch(ctx, &pb.WatchRequest{Job: status.GetId()}, func(event *pb.JobEvent) error {
+		// The first event is a status, and events are sent one at a time.
+		if job := event.GetJob(); job != nil {
+			job.Answers, status.Answers = status.GetAnswers(), ""
+		}
+		return send(event)
+	})
 }
 
 // Watch carries on from a client's last event. It takes the place of any other watcher.

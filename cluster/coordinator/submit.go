@@ -62,7 +62,7 @@ func (c *Coordinator) submittedAs(ctx context.Context, id string, hash []byte) (
 		case !bytes.Equal(c.jobs[i].requestHash, hash):
 			reply(nil, refuse("the request id %q made the job %s, from a different request; give each submission an id of its own", id, c.jobs[i].id()))
 		default:
-			c.jobs[i].await(ctx, atOnce, reply)
+			c.jobs[i].await(ctx, atOnce, c.jobs[i].withAnswers(reply))
 		}
 	})
 }
@@ -72,12 +72,15 @@ func (c *Coordinator) start(ctx context.Context, e *epoch, submission Submission
 	if err != nil {
 		return nil, err
 	}
+	if len(j.graph.Nodes) == 0 {
+		return answersOnly(j.graph), nil
+	}
 	j.requestID, j.requestHash, j.changes = submission.Request.GetRequestId(), hash, 1
 	// From here the job holds locks, and must be listed even if the caller has gone.
 	status, err := transport.Ask(e.ctx, c.service, func(reply func(*pb.Job, error)) {
 		if !e.over() {
 			c.add(j)
-			j.await(e.ctx, atOnce, reply)
+			j.await(e.ctx, atOnce, j.withAnswers(reply))
 		}
 	})
 	if err != nil {
@@ -107,7 +110,7 @@ func (c *Coordinator) resume(ctx context.Context, name string, g goal, reached f
 			}
 			old, j.resuming, submission = j, true, j.submission
 			submission.Request, submission.printer, submission.earlier = &pb.SubmitRequest{Definition: j.definition}, j.printer, j.stored(j.record)
-			submission.earlier.Goal, submission.earlier.Reserved = uint32(g), j.checkpoints
+			submission.plan, submission.earlier.Goal, submission.earlier.Reserved = j.plan, uint32(g), j.checkpoints
 			return nil
 		}, atOnce)
 		if err != nil {

@@ -81,7 +81,7 @@ func (a *attempt) actorName(instance graph.Instance) string {
 }
 
 func (a *attempt) deploy(d *pb.Deployment) error {
-	g, err := jobs.Compile(jobs.Decode(d.GetDefinition()), a.worker.Registry)
+	g, err := jobs.Compile(jobs.Decode(d.GetDefinition()).WithPlan(d.GetPlan()), a.worker.Registry)
 	if err != nil {
 		return err
 	}

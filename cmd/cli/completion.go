@@ -18,7 +18,7 @@ import (
 const completionTimeout = 3 * time.Second
 
 var (
-	jobFiles = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+	jobFiles = cobra.FixedCompletions([]string{"yaml", "yml", "json", "sql"}, cobra.ShellCompDirectiveFilterFileExt)
 	folders  = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	anyFile  = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 )

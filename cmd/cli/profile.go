@@ -74,6 +74,9 @@ func compileFile(path string, registry *catalog.Registry) (*graph.Graph, error) 
 		return nil, wrong(err)
 	}
 	g, err := jobs.Compile(definition, registry)
+	if err == nil && len(g.Nodes) == 0 {
+		err = fmt.Errorf("%s: the script runs nothing; add an INSERT INTO or a SELECT", path)
+	}
 	return g, wrong(err)
 }
 

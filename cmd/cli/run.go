@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,6 @@ import (
 	"github.com/tidemark/tidemark/cluster/secret"
 	"github.com/tidemark/tidemark/cluster/spill"
 	"github.com/tidemark/tidemark/cluster/storage"
-	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/catalog"
@@ -74,16 +72,23 @@ func (f *runFlags) check(g *graph.Graph) error {
 	if f.recovery.state == "" && g.Checkpoint.Path != "" {
 		fmt.Fprintln(os.Stderr, "warning: the job names a checkpoint path, but keeps no checkpoints without --state DIR")
 	}
-	return cmp.Or(f.recovery.resolve(), f.memory.resolve(f.nodes, f.recovery.state))
+	return f.memory.resolve(f.nodes, f.recovery.state)
 }
 
 func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) error {
+	if err := f.recovery.resolve(); err != nil {
+		return err
+	}
 	// The coordinator compiles it too, but only after the nodes have started.
-	g, err := jobs.Compile(jobs.Decode(request.GetDefinition()), registry)
+	submission := coordinator.Submission{Request: request, JobDir: f.recovery.state}
+	g, err := submission.Compile(context.Background(), storage.Open, registry)
 	if err != nil {
-		return wrong(err)
+		return err
 	}
 	if err := f.check(g); err != nil {
+		return err
+	}
+	if _, err := fmt.Print(g.Answers); err != nil || len(g.Nodes) == 0 {
 		return err
 	}
 	site, err := f.ui.open()
@@ -133,8 +138,8 @@ func (f *runFlags) run(registry *catalog.Registry, request *pb.SubmitRequest) er
 		deserted = local.AllExited(workers)
 	}
 
-	console := operator.Console{In: os.Stdin, Out: display.out(), Err: display.err()}
-	job, err := self.Coordinator.Submit(interrupted, coordinator.Submission{Request: request, JobDir: f.recovery.state, Console: console})
+	submission.Console = operator.Console{In: os.Stdin, Out: display.out(), Err: display.err()}
+	job, err := self.Coordinator.Submit(interrupted, submission)
 	if err != nil {
 		return err
 	}

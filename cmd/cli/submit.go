@@ -34,7 +34,11 @@ func submitCommand() *cobra.Command {
 			return err
 		}
 		tellEdits(os.Stderr, response.Msg)
-		return c.show(response.Msg, func() { fmt.Println(response.Msg.GetId()) })
+		return c.show(response.Msg, func() {
+			if fmt.Print(response.Msg.GetAnswers()); response.Msg.GetId() != "" {
+				fmt.Println(response.Msg.GetId())
+			}
+		})
 	})
 }
 
@@ -49,9 +53,12 @@ func (c client) submitAndWait(request *pb.SubmitRequest) error {
 		case *pb.JobEvent_Stderr:
 			_, err = display.err().Write(event.Stderr)
 		case *pb.JobEvent_Job:
-			if job == nil {
+			if job == nil && event.Job.GetId() != "" {
 				fmt.Fprintln(display.err(), "submitted", event.Job.GetId())
 				tellEdits(display.err(), event.Job)
+			}
+			if answers := event.Job.GetAnswers(); answers != "" && (event.Job.GetId() != "" || !c.json) {
+				_, err = fmt.Fprint(display.out(), answers)
 			}
 			job = event.Job
 			display.progress(job)
@@ -67,6 +74,8 @@ func (c client) submitAndWait(request *pb.SubmitRequest) error {
 			fmt.Fprintf(os.Stderr, "lost track of the job, which carries on by itself; ask after it with tidemark status %s\n", job.GetId())
 		}
 		return err
+	case job.GetId() == "":
+		return cmp.Or(c.show(job, func() {}), err)
 	}
 	return cmp.Or(c.show(job, func() {}), display.summary(job), err)
 }

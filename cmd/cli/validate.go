@@ -17,8 +17,8 @@ import (
 func validateCommand(registry *catalog.Registry) *cobra.Command {
 	var f jobFlags
 	command := &cobra.Command{
-		Use: "validate JOB", Short: "Check a job file and find its inputs, without running it", Args: needs("a job file", 0),
-		Long: "Check a job file and find its inputs, without running it.\n" +
+		Use: "validate JOB", Short: "Check a job file or a script and find its inputs, without running it", Args: needs("a job file", 0),
+		Long: "Check a job file or a script and find its inputs, without running it.\n" +
 			"With --from, also tell what would become of each operator's saved state. Nothing is changed, and the old job may be running.",
 		RunE: func(command *cobra.Command, args []string) error {
 			request, err := f.request(command, args[0])
@@ -28,9 +28,12 @@ func validateCommand(registry *catalog.Registry) *cobra.Command {
 			if f.from == "" && typed(command, "discard-state") {
 				return wrong(errors.New("--discard-state needs --from, the savepoint that has the state; add --from SAVEPOINT"))
 			}
-			g, err := jobs.Compile(jobs.Decode(request.GetDefinition()), registry)
+			g, err := (&coordinator.Submission{Request: request}).Compile(command.Context(), storage.Open, registry)
 			if err != nil {
-				return wrong(err)
+				return err
+			}
+			if _, err := fmt.Print(g.Answers); err != nil || len(g.Nodes) == 0 {
+				return err
 			}
 			if _, err := jobs.ListPartitions(command.Context(), g); err != nil {
 				return wrong(err)
@@ -40,6 +43,9 @@ func validateCommand(registry *catalog.Registry) *cobra.Command {
 				if printFates(fates); err != nil {
 					return err
 				}
+			}
+			for _, warning := range g.Unbounded() {
+				fmt.Println(printable(warning))
 			}
 			fmt.Printf("%s is valid: %d operators\n", args[0], len(g.Nodes))
 			return nil

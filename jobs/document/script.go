@@ -15,7 +15,15 @@ func (d *Document) Characters() []rune { return d.text }
 
 // Conceal adds the passwords in a tree, and in the variables, to those that no message may show.
 func (d *Document) Conceal(tree *Node, env map[string]string) {
-	d.secrets = longestFirst(append(d.secrets, secretValues(tree, env)...))
+	d.AddSecrets(secretValues(tree, env)...)
+}
+
+// Secrets returns the values that no message may show.
+func (d *Document) Secrets() []string { return d.secrets }
+
+// AddSecrets is Conceal for values that are known to be passwords.
+func (d *Document) AddSecrets(values ...string) {
+	d.secrets = longestFirst(append(d.secrets, values...))
 }
 
 // References are the variables in a text, by their offsets.

@@ -26,9 +26,10 @@ const (
 
 type JobDefinition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The job file.
+	// The job file or SQL script.
 	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	// Its name, for messages.
+	// Its name, for messages. The text is SQL if this ends in .sql. It is also SQL if it starts
+	// with a statement's keyword, as no job file does, unless this ends in .yaml, .yml or .json.
 	File string `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
 	// The absolute folder at which relative paths start. By default, the coordinator's own.
 	Dir string `protobuf:"bytes,3,opt,name=dir,proto3" json:"dir,omitempty"`
@@ -716,7 +717,10 @@ type Job struct {
 	// For each of the warnings, a key that stays the same while its numbers and its latest error change.
 	WarningKeys []string `protobuf:"bytes,17,rep,name=warning_keys,json=warningKeys,proto3" json:"warning_keys,omitempty"`
 	// If it started from the state of a job that has since been edited, the operators that this affects.
-	Edits         []*OperatorFate `protobuf:"bytes,24,rep,name=edits,proto3" json:"edits,omitempty"`
+	Edits []*OperatorFate `protobuf:"bytes,24,rep,name=edits,proto3" json:"edits,omitempty"`
+	// The answers to a script's EXPLAIN, SHOW and DESCRIBE statements. Only Submit and the first event of
+	// SubmitAndWatch have them. A script that runs nothing makes no job, and gives these with no id, as finished.
+	Answers       string `protobuf:"bytes,25,opt,name=answers,proto3" json:"answers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -875,6 +879,13 @@ func (x *Job) GetEdits() []*OperatorFate {
 		return x.Edits
 	}
 	return nil
+}
+
+func (x *Job) GetAnswers() string {
+	if x != nil {
+		return x.Answers
+	}
+	return ""
 }
 
 // What becomes of an operator's saved state when a job starts from it.
@@ -1886,7 +1897,7 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\x06stderr\x18\x03 \x01(\fH\x00R\x06stderr\x12\x14\n" +
 	"\x05reign\x18\x04 \x01(\x04R\x05reign\x12\x18\n" +
 	"\aprinted\x18\x05 \x01(\x04R\aprintedB\a\n" +
-	"\x05event\"\x83\x05\n" +
+	"\x05event\"\x9d\x05\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1908,7 +1919,8 @@ const file_tidemark_v1_api_proto_rawDesc = "" +
 	"\bwarnings\x18\x0f \x03(\tR\bwarnings\x12*\n" +
 	"\x05hints\x18\x10 \x03(\v2\x14.tidemark.v1.FindingR\x05hints\x12!\n" +
 	"\fwarning_keys\x18\x11 \x03(\tR\vwarningKeys\x12/\n" +
-	"\x05edits\x18\x18 \x03(\v2\x19.tidemark.v1.OperatorFateR\x05edits\"X\n" +
+	"\x05edits\x18\x18 \x03(\v2\x19.tidemark.v1.OperatorFateR\x05edits\x12\x18\n" +
+	"\aanswers\x18\x19 \x01(\tR\aanswers\"X\n" +
 	"\fOperatorFate\x12\x1a\n" +
 	"\boperator\x18\x01 \x01(\tR\boperator\x12\x12\n" +
 	"\x04fate\x18\x02 \x01(\tR\x04fate\x12\x18\n" +

@@ -150,7 +150,9 @@ type Manifest struct {
 	// By job id, the last checkpoint of each earlier job that this one carries on from.
 	Ancestors map[string]uint64 `protobuf:"bytes,6,rep,name=ancestors,proto3" json:"ancestors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The job's complete checkpoint before this one, or 0.
-	Previous      uint64 `protobuf:"varint,7,opt,name=previous,proto3" json:"previous,omitempty"`
+	Previous uint64 `protobuf:"varint,7,opt,name=previous,proto3" json:"previous,omitempty"`
+	// A script's ScriptPlan, sealed so that only that script and its variables open it.
+	Plan          []byte `protobuf:"bytes,8,opt,name=plan,proto3" json:"plan,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,6 +236,13 @@ func (x *Manifest) GetPrevious() uint64 {
 	return 0
 }
 
+func (x *Manifest) GetPlan() []byte {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
+}
+
 type OperatorState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -249,7 +258,10 @@ type OperatorState struct {
 	// By topic, without outages.
 	Warnings map[string]*Warning `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// If set, the instances' file and tables are in this Listing.
-	Listing       *StateFile `protobuf:"bytes,8,opt,name=listing,proto3" json:"listing,omitempty"`
+	Listing *StateFile `protobuf:"bytes,8,opt,name=listing,proto3" json:"listing,omitempty"`
+	// In a script, these are as in its PlannedOperator, with passwords masked.
+	Names         []*OperatorName `protobuf:"bytes,9,rep,name=names,proto3" json:"names,omitempty"`
+	Does          []byte          `protobuf:"bytes,10,opt,name=does,proto3" json:"does,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +352,74 @@ func (x *OperatorState) GetListing() *StateFile {
 	return nil
 }
 
+func (x *OperatorState) GetNames() []*OperatorName {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *OperatorState) GetDoes() []byte {
+	if x != nil {
+		return x.Does
+	}
+	return nil
+}
+
+// What one statement of a script calls an operator.
+type OperatorName struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Of the query up to here. It tells apart operators whose ids differ only by a number, and may be empty.
+	Digest        []byte `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OperatorName) Reset() {
+	*x = OperatorName{}
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OperatorName) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OperatorName) ProtoMessage() {}
+
+func (x *OperatorName) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OperatorName.ProtoReflect.Descriptor instead.
+func (*OperatorName) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *OperatorName) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *OperatorName) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
 // The file and tables of each of an operator's instances.
 type Listing struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -350,7 +430,7 @@ type Listing struct {
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -362,7 +442,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -375,7 +455,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Listing) GetInstances() []*InstanceState {
@@ -397,7 +477,7 @@ type Warning struct {
 
 func (x *Warning) Reset() {
 	*x = Warning{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -409,7 +489,7 @@ func (x *Warning) String() string {
 func (*Warning) ProtoMessage() {}
 
 func (x *Warning) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -422,7 +502,7 @@ func (x *Warning) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Warning.ProtoReflect.Descriptor instead.
 func (*Warning) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{4}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Warning) GetMessage() string {
@@ -463,7 +543,7 @@ type InstanceState struct {
 
 func (x *InstanceState) Reset() {
 	*x = InstanceState{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -475,7 +555,7 @@ func (x *InstanceState) String() string {
 func (*InstanceState) ProtoMessage() {}
 
 func (x *InstanceState) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -488,7 +568,7 @@ func (x *InstanceState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceState.ProtoReflect.Descriptor instead.
 func (*InstanceState) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *InstanceState) GetWatermark() int64 {
@@ -540,7 +620,7 @@ type StoredTable struct {
 
 func (x *StoredTable) Reset() {
 	*x = StoredTable{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -552,7 +632,7 @@ func (x *StoredTable) String() string {
 func (*StoredTable) ProtoMessage() {}
 
 func (x *StoredTable) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -565,7 +645,7 @@ func (x *StoredTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredTable.ProtoReflect.Descriptor instead.
 func (*StoredTable) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{6}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StoredTable) GetName() string {
@@ -607,7 +687,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -619,7 +699,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[7]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -632,7 +712,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{7}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Run) GetFiles() []*RunFile {
@@ -694,7 +774,7 @@ type RunFile struct {
 
 func (x *RunFile) Reset() {
 	*x = RunFile{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -706,7 +786,7 @@ func (x *RunFile) String() string {
 func (*RunFile) ProtoMessage() {}
 
 func (x *RunFile) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[8]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -719,7 +799,7 @@ func (x *RunFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFile.ProtoReflect.Descriptor instead.
 func (*RunFile) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{8}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunFile) GetFile() *StateFile {
@@ -775,7 +855,7 @@ type RunLayout struct {
 
 func (x *RunLayout) Reset() {
 	*x = RunLayout{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -787,7 +867,7 @@ func (x *RunLayout) String() string {
 func (*RunLayout) ProtoMessage() {}
 
 func (x *RunLayout) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[9]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -800,7 +880,7 @@ func (x *RunLayout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunLayout.ProtoReflect.Descriptor instead.
 func (*RunLayout) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{9}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunLayout) GetOrder() []*StoredColumn {
@@ -827,7 +907,7 @@ type StoredColumn struct {
 
 func (x *StoredColumn) Reset() {
 	*x = StoredColumn{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -839,7 +919,7 @@ func (x *StoredColumn) String() string {
 func (*StoredColumn) ProtoMessage() {}
 
 func (x *StoredColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[10]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -852,7 +932,7 @@ func (x *StoredColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredColumn.ProtoReflect.Descriptor instead.
 func (*StoredColumn) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{10}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StoredColumn) GetName() []byte {
@@ -885,7 +965,7 @@ type StateFile struct {
 
 func (x *StateFile) Reset() {
 	*x = StateFile{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +977,7 @@ func (x *StateFile) String() string {
 func (*StateFile) ProtoMessage() {}
 
 func (x *StateFile) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[11]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +990,7 @@ func (x *StateFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateFile.ProtoReflect.Descriptor instead.
 func (*StateFile) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{11}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StateFile) GetName() string {
@@ -960,7 +1040,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[12]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1052,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[12]
+	mi := &file_tidemark_v1_checkpoint_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1065,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{12}
+	return file_tidemark_v1_checkpoint_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Table) GetName() string {
@@ -1025,7 +1105,7 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\x04from\x18\x06 \x01(\tR\x04from\x12\x18\n" +
 	"\adiscard\x18\a \x03(\tR\adiscard\x12\x1a\n" +
 	"\bfinished\x18\b \x01(\bR\bfinished\x12\x1c\n" +
-	"\tclustered\x18\t \x01(\bR\tclustered\"\xd4\x02\n" +
+	"\tclustered\x18\t \x01(\bR\tclustered\"\xe8\x02\n" +
 	"\bManifest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1e\n" +
@@ -1035,10 +1115,11 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\x11taken_unix_micros\x18\x04 \x01(\x03R\x0ftakenUnixMicros\x128\n" +
 	"\toperators\x18\x05 \x03(\v2\x1a.tidemark.v1.OperatorStateR\toperators\x12B\n" +
 	"\tancestors\x18\x06 \x03(\v2$.tidemark.v1.Manifest.AncestorsEntryR\tancestors\x12\x1a\n" +
-	"\bprevious\x18\a \x01(\x04R\bprevious\x1a<\n" +
+	"\bprevious\x18\a \x01(\x04R\bprevious\x12\x12\n" +
+	"\x04plan\x18\b \x01(\fR\x04plan\x1a<\n" +
 	"\x0eAncestorsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xe7\x04\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xac\x05\n" +
 	"\rOperatorState\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12;\n" +
@@ -1047,7 +1128,10 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\x06counts\x18\x05 \x03(\x03R\x06counts\x12Z\n" +
 	"\x10format1_warnings\x18\x06 \x03(\v2/.tidemark.v1.OperatorState.Format1WarningsEntryR\x0fformat1Warnings\x12D\n" +
 	"\bwarnings\x18\a \x03(\v2(.tidemark.v1.OperatorState.WarningsEntryR\bwarnings\x120\n" +
-	"\alisting\x18\b \x01(\v2\x16.tidemark.v1.StateFileR\alisting\x1a8\n" +
+	"\alisting\x18\b \x01(\v2\x16.tidemark.v1.StateFileR\alisting\x12/\n" +
+	"\x05names\x18\t \x03(\v2\x19.tidemark.v1.OperatorNameR\x05names\x12\x12\n" +
+	"\x04does\x18\n" +
+	" \x01(\fR\x04does\x1a8\n" +
 	"\n" +
 	"ShapeEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -1057,7 +1141,10 @@ const file_tidemark_v1_checkpoint_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aQ\n" +
 	"\rWarningsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"C\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tidemark.v1.WarningR\x05value:\x028\x01\"6\n" +
+	"\fOperatorName\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06digest\x18\x02 \x01(\fR\x06digest\"C\n" +
 	"\aListing\x128\n" +
 	"\tinstances\x18\x01 \x03(\v2\x1a.tidemark.v1.InstanceStateR\tinstances\"Y\n" +
 	"\aWarning\x12\x18\n" +
@@ -1123,50 +1210,52 @@ func file_tidemark_v1_checkpoint_proto_rawDescGZIP() []byte {
 	return file_tidemark_v1_checkpoint_proto_rawDescData
 }
 
-var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_tidemark_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_tidemark_v1_checkpoint_proto_goTypes = []any{
 	(*JobRecord)(nil),     // 0: tidemark.v1.JobRecord
 	(*Manifest)(nil),      // 1: tidemark.v1.Manifest
 	(*OperatorState)(nil), // 2: tidemark.v1.OperatorState
-	(*Listing)(nil),       // 3: tidemark.v1.Listing
-	(*Warning)(nil),       // 4: tidemark.v1.Warning
-	(*InstanceState)(nil), // 5: tidemark.v1.InstanceState
-	(*StoredTable)(nil),   // 6: tidemark.v1.StoredTable
-	(*Run)(nil),           // 7: tidemark.v1.Run
-	(*RunFile)(nil),       // 8: tidemark.v1.RunFile
-	(*RunLayout)(nil),     // 9: tidemark.v1.RunLayout
-	(*StoredColumn)(nil),  // 10: tidemark.v1.StoredColumn
-	(*StateFile)(nil),     // 11: tidemark.v1.StateFile
-	(*Table)(nil),         // 12: tidemark.v1.Table
-	nil,                   // 13: tidemark.v1.Manifest.AncestorsEntry
-	nil,                   // 14: tidemark.v1.OperatorState.ShapeEntry
-	nil,                   // 15: tidemark.v1.OperatorState.Format1WarningsEntry
-	nil,                   // 16: tidemark.v1.OperatorState.WarningsEntry
-	(*Batch)(nil),         // 17: tidemark.v1.Batch
+	(*OperatorName)(nil),  // 3: tidemark.v1.OperatorName
+	(*Listing)(nil),       // 4: tidemark.v1.Listing
+	(*Warning)(nil),       // 5: tidemark.v1.Warning
+	(*InstanceState)(nil), // 6: tidemark.v1.InstanceState
+	(*StoredTable)(nil),   // 7: tidemark.v1.StoredTable
+	(*Run)(nil),           // 8: tidemark.v1.Run
+	(*RunFile)(nil),       // 9: tidemark.v1.RunFile
+	(*RunLayout)(nil),     // 10: tidemark.v1.RunLayout
+	(*StoredColumn)(nil),  // 11: tidemark.v1.StoredColumn
+	(*StateFile)(nil),     // 12: tidemark.v1.StateFile
+	(*Table)(nil),         // 13: tidemark.v1.Table
+	nil,                   // 14: tidemark.v1.Manifest.AncestorsEntry
+	nil,                   // 15: tidemark.v1.OperatorState.ShapeEntry
+	nil,                   // 16: tidemark.v1.OperatorState.Format1WarningsEntry
+	nil,                   // 17: tidemark.v1.OperatorState.WarningsEntry
+	(*Batch)(nil),         // 18: tidemark.v1.Batch
 }
 var file_tidemark_v1_checkpoint_proto_depIdxs = []int32{
 	2,  // 0: tidemark.v1.Manifest.operators:type_name -> tidemark.v1.OperatorState
-	13, // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
-	14, // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
-	5,  // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
-	15, // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
-	16, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
-	11, // 6: tidemark.v1.OperatorState.listing:type_name -> tidemark.v1.StateFile
-	5,  // 7: tidemark.v1.Listing.instances:type_name -> tidemark.v1.InstanceState
-	11, // 8: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
-	6,  // 9: tidemark.v1.InstanceState.tables:type_name -> tidemark.v1.StoredTable
-	7,  // 10: tidemark.v1.StoredTable.runs:type_name -> tidemark.v1.Run
-	8,  // 11: tidemark.v1.Run.files:type_name -> tidemark.v1.RunFile
-	11, // 12: tidemark.v1.RunFile.file:type_name -> tidemark.v1.StateFile
-	10, // 13: tidemark.v1.RunLayout.order:type_name -> tidemark.v1.StoredColumn
-	10, // 14: tidemark.v1.RunLayout.values:type_name -> tidemark.v1.StoredColumn
-	17, // 15: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
-	4,  // 16: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	14, // 1: tidemark.v1.Manifest.ancestors:type_name -> tidemark.v1.Manifest.AncestorsEntry
+	15, // 2: tidemark.v1.OperatorState.shape:type_name -> tidemark.v1.OperatorState.ShapeEntry
+	6,  // 3: tidemark.v1.OperatorState.instances:type_name -> tidemark.v1.InstanceState
+	16, // 4: tidemark.v1.OperatorState.format1_warnings:type_name -> tidemark.v1.OperatorState.Format1WarningsEntry
+	17, // 5: tidemark.v1.OperatorState.warnings:type_name -> tidemark.v1.OperatorState.WarningsEntry
+	12, // 6: tidemark.v1.OperatorState.listing:type_name -> tidemark.v1.StateFile
+	3,  // 7: tidemark.v1.OperatorState.names:type_name -> tidemark.v1.OperatorName
+	6,  // 8: tidemark.v1.Listing.instances:type_name -> tidemark.v1.InstanceState
+	12, // 9: tidemark.v1.InstanceState.file:type_name -> tidemark.v1.StateFile
+	7,  // 10: tidemark.v1.InstanceState.tables:type_name -> tidemark.v1.StoredTable
+	8,  // 11: tidemark.v1.StoredTable.runs:type_name -> tidemark.v1.Run
+	9,  // 12: tidemark.v1.Run.files:type_name -> tidemark.v1.RunFile
+	12, // 13: tidemark.v1.RunFile.file:type_name -> tidemark.v1.StateFile
+	11, // 14: tidemark.v1.RunLayout.order:type_name -> tidemark.v1.StoredColumn
+	11, // 15: tidemark.v1.RunLayout.values:type_name -> tidemark.v1.StoredColumn
+	18, // 16: tidemark.v1.Table.rows:type_name -> tidemark.v1.Batch
+	5,  // 17: tidemark.v1.OperatorState.WarningsEntry.value:type_name -> tidemark.v1.Warning
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_checkpoint_proto_init() }
@@ -1181,7 +1270,7 @@ func file_tidemark_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_checkpoint_proto_rawDesc), len(file_tidemark_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

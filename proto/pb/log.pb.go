@@ -449,7 +449,9 @@ type JobSpec struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Definition *JobDefinition         `protobuf:"bytes,1,opt,name=definition,proto3" json:"definition,omitempty"`
 	// By source id.
-	Partitions    map[string]*PartitionNames `protobuf:"bytes,2,rep,name=partitions,proto3" json:"partitions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Partitions map[string]*PartitionNames `protobuf:"bytes,2,rep,name=partitions,proto3" json:"partitions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// As in Manifest.
+	Plan          []byte `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -494,6 +496,13 @@ func (x *JobSpec) GetDefinition() *JobDefinition {
 func (x *JobSpec) GetPartitions() map[string]*PartitionNames {
 	if x != nil {
 		return x.Partitions
+	}
+	return nil
+}
+
+func (x *JobSpec) GetPlan() []byte {
+	if x != nil {
+		return x.Plan
 	}
 	return nil
 }
@@ -577,14 +586,15 @@ const file_tidemark_v1_log_proto_rawDesc = "" +
 	"\frequest_hash\x18\t \x01(\fR\vrequestHash\x12\x18\n" +
 	"\awatched\x18\n" +
 	" \x01(\bR\awatched\x12\x18\n" +
-	"\aprinted\x18\v \x01(\x04R\aprinted\"\xe7\x01\n" +
+	"\aprinted\x18\v \x01(\x04R\aprinted\"\xfb\x01\n" +
 	"\aJobSpec\x12:\n" +
 	"\n" +
 	"definition\x18\x01 \x01(\v2\x1a.tidemark.v1.JobDefinitionR\n" +
 	"definition\x12D\n" +
 	"\n" +
 	"partitions\x18\x02 \x03(\v2$.tidemark.v1.JobSpec.PartitionsEntryR\n" +
-	"partitions\x1aZ\n" +
+	"partitions\x12\x12\n" +
+	"\x04plan\x18\x03 \x01(\fR\x04plan\x1aZ\n" +
 	"\x0fPartitionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x121\n" +
 	"\x05value\x18\x02 \x01(\v2\x1b.tidemark.v1.PartitionNamesR\x05value:\x028\x01\"&\n" +

@@ -274,7 +274,10 @@ type OperatorView struct {
 	// Those of its main output, or for a sink those of its input.
 	Columns []*ColumnView `protobuf:"bytes,13,rep,name=columns,proto3" json:"columns,omitempty"`
 	// As in OperatorStatus.
-	DiskBytes     float64 `protobuf:"fixed64,14,opt,name=disk_bytes,json=diskBytes,proto3" json:"disk_bytes,omitempty"`
+	DiskBytes float64 `protobuf:"fixed64,14,opt,name=disk_bytes,json=diskBytes,proto3" json:"disk_bytes,omitempty"`
+	// In a script, what it does and what state it keeps, as EXPLAIN says.
+	Does          string `protobuf:"bytes,15,opt,name=does,proto3" json:"does,omitempty"`
+	Keeps         string `protobuf:"bytes,16,opt,name=keeps,proto3" json:"keeps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -405,6 +408,20 @@ func (x *OperatorView) GetDiskBytes() float64 {
 		return x.DiskBytes
 	}
 	return 0
+}
+
+func (x *OperatorView) GetDoes() string {
+	if x != nil {
+		return x.Does
+	}
+	return ""
+}
+
+func (x *OperatorView) GetKeeps() string {
+	if x != nil {
+		return x.Keeps
+	}
+	return ""
 }
 
 type ColumnView struct {
@@ -864,7 +881,7 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	"\asummary\x18\t \x01(\tR\asummary\x12\x16\n" +
 	"\x06remedy\x18\n" +
 	" \x01(\tR\x06remedy\x12\x14\n" +
-	"\x05stuck\x18\v \x01(\bR\x05stuck\"\xf8\x03\n" +
+	"\x05stuck\x18\v \x01(\bR\x05stuck\"\xa2\x04\n" +
 	"\fOperatorView\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +
@@ -882,7 +899,9 @@ const file_tidemark_v1_observe_proto_rawDesc = "" +
 	"\tlate_rows\x18\f \x03(\tR\blateRows\x121\n" +
 	"\acolumns\x18\r \x03(\v2\x17.tidemark.v1.ColumnViewR\acolumns\x12\x1d\n" +
 	"\n" +
-	"disk_bytes\x18\x0e \x01(\x01R\tdiskBytes\"4\n" +
+	"disk_bytes\x18\x0e \x01(\x01R\tdiskBytes\x12\x12\n" +
+	"\x04does\x18\x0f \x01(\tR\x04does\x12\x14\n" +
+	"\x05keeps\x18\x10 \x01(\tR\x05keeps\"4\n" +
 	"\n" +
 	"ColumnView\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +

@@ -133,7 +133,11 @@ type Validation struct {
 	// The same faults one by one, if any has a place.
 	Located *FaultList `protobuf:"bytes,4,opt,name=located,proto3" json:"located,omitempty"`
 	// With from, what would become of each operator's saved state. A refusal is among the faults too.
-	Fates         []*OperatorFate `protobuf:"bytes,5,rep,name=fates,proto3" json:"fates,omitempty"`
+	Fates []*OperatorFate `protobuf:"bytes,5,rep,name=fates,proto3" json:"fates,omitempty"`
+	// As in Job.
+	Answers string `protobuf:"bytes,6,opt,name=answers,proto3" json:"answers,omitempty"`
+	// A sentence for each operator of a script whose state nothing frees.
+	Warnings      []string `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,6 +203,20 @@ func (x *Validation) GetLocated() *FaultList {
 func (x *Validation) GetFates() []*OperatorFate {
 	if x != nil {
 		return x.Fates
+	}
+	return nil
+}
+
+func (x *Validation) GetAnswers() string {
+	if x != nil {
+		return x.Answers
+	}
+	return ""
+}
+
+func (x *Validation) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -334,14 +352,16 @@ const file_tidemark_v1_validate_proto_rawDesc = "" +
 	"\rdiscard_state\x18\x11 \x03(\tR\fdiscardState\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb9\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xef\x01\n" +
 	"\n" +
 	"Validation\x12\x16\n" +
 	"\x06faults\x18\x01 \x01(\tR\x06faults\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
 	"\toperators\x18\x03 \x01(\rR\toperators\x120\n" +
 	"\alocated\x18\x04 \x01(\v2\x16.tidemark.v1.FaultListR\alocated\x12/\n" +
-	"\x05fates\x18\x05 \x03(\v2\x19.tidemark.v1.OperatorFateR\x05fates\"7\n" +
+	"\x05fates\x18\x05 \x03(\v2\x19.tidemark.v1.OperatorFateR\x05fates\x12\x18\n" +
+	"\aanswers\x18\x06 \x01(\tR\aanswers\x12\x1a\n" +
+	"\bwarnings\x18\a \x03(\tR\bwarnings\"7\n" +
 	"\tFaultList\x12*\n" +
 	"\x06faults\x18\x01 \x03(\v2\x12.tidemark.v1.FaultR\x06faults\"a\n" +
 	"\x05Fault\x12\x12\n" +

@@ -718,8 +718,10 @@ type Deployment struct {
 	Location        string    `protobuf:"bytes,5,opt,name=location,proto3" json:"location,omitempty"`
 	Restore         *Manifest `protobuf:"bytes,6,opt,name=restore,proto3" json:"restore,omitempty"`
 	RestoreLocation string    `protobuf:"bytes,7,opt,name=restore_location,json=restoreLocation,proto3" json:"restore_location,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// As in Manifest.
+	Plan          []byte `protobuf:"bytes,8,opt,name=plan,proto3" json:"plan,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Deployment) Reset() {
@@ -799,6 +801,13 @@ func (x *Deployment) GetRestoreLocation() string {
 		return x.RestoreLocation
 	}
 	return ""
+}
+
+func (x *Deployment) GetPlan() []byte {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
 }
 
 type Peer struct {
@@ -1661,7 +1670,7 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"\ainspect\x18\v \x01(\x04R\ainspect\"9\n" +
 	"\x05Epoch\x12\x18\n" +
 	"\acluster\x18\x01 \x01(\tR\acluster\x12\x16\n" +
-	"\x06number\x18\x02 \x01(\x04R\x06number\"\xac\x03\n" +
+	"\x06number\x18\x02 \x01(\x04R\x06number\"\xc0\x03\n" +
 	"\n" +
 	"Deployment\x12:\n" +
 	"\n" +
@@ -1674,7 +1683,8 @@ const file_tidemark_v1_wire_proto_rawDesc = "" +
 	"partitions\x12\x1a\n" +
 	"\blocation\x18\x05 \x01(\tR\blocation\x12/\n" +
 	"\arestore\x18\x06 \x01(\v2\x15.tidemark.v1.ManifestR\arestore\x12)\n" +
-	"\x10restore_location\x18\a \x01(\tR\x0frestoreLocation\x1aZ\n" +
+	"\x10restore_location\x18\a \x01(\tR\x0frestoreLocation\x12\x12\n" +
+	"\x04plan\x18\b \x01(\fR\x04plan\x1aZ\n" +
 	"\x0fPartitionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x121\n" +
 	"\x05value\x18\x02 \x01(\v2\x1b.tidemark.v1.PartitionNamesR\x05value:\x028\x01\"4\n" +

@@ -21,6 +21,10 @@ type Graph struct {
 	MemoryLimit int64
 	// Needs holds the catalog.Capability of all that the job names. Every node that runs part of it needs them all.
 	Needs []string
+	// Plan is a script's, sealed as it is stored. It is nil for a job file.
+	Plan []byte
+	// Answers are those to a script's EXPLAIN, SHOW and DESCRIBE statements. With some, there may be no Nodes.
+	Answers string
 }
 
 // Checkpointing is a job's checkpoint settings.
@@ -44,6 +48,8 @@ type Node struct {
 	Locate func(error) error
 	// Concealer is the same for all of a job's operators, and may be nil.
 	Concealer *strings.Replacer
+	// Origin is nil unless the job is a script.
+	Origin *Origin
 }
 
 // Conceal masks the job's passwords.

@@ -29,7 +29,9 @@ type Operator struct {
 	Settings *document.Node
 	// Does is for EXPLAIN. So are Keeps and FreedBy, which are empty if it has no state.
 	Does, Keeps, FreedBy string
-	inputs               []string
+	// Table is the one that a source reads, or a sink writes.
+	Table  string
+	inputs []string
 }
 
 // Type returns the operator's type.

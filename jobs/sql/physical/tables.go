@@ -16,7 +16,7 @@ func (p *planner) scan(n *logical.Node, op logical.Scan) stream {
 	reading := connector.Read(op.Session, op.Table, op.Wanted)
 	o := p.addNamed(reading.Operator, idOf(op.Table.Name, ""))
 	o.Does, o.Keeps, o.FreedBy = "reads "+strings.Join(n.ColumnNames(), ", "), "how far it has read", "one position for each partition"
-	if len(n.Columns) == 0 {
+	if o.Table = op.Table.Name; len(n.Columns) == 0 {
 		o.Does = "counts rows"
 	}
 	s := stream{outputs: []string{o.ID}, fields: scalar.Each(reading.Fields, func(f sqltype.Field) int { return p.newField(f.Name, f.Type) })}
@@ -127,5 +127,5 @@ func (p *planner) sink(n *logical.Node, op logical.Sink, s stream) {
 	s = p.conform(n, s, fields, values)
 	o := p.addNamed(writing.Operator, idOf(op.Table.Name, "sink"))
 	o.reads("input", s)
-	o.Does = "writes " + p.showFields(fields)
+	o.Table, o.Does = op.Table.Name, "writes "+p.showFields(fields)
 }
