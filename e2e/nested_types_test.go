@@ -41,7 +41,10 @@ func TestNestedValuesSurviveAShuffleAKillAndARescale(t *testing.T) {
 			for _, field := range schema {
 				columns = append(columns, fmt.Sprintf("%s: %q", field.Name, field.Type))
 			}
-			encoder := encode.Settings{Format: format, EscapeFormulas: true}.Encoder(schema)
+			encoder, err := encode.Settings{Format: format, EscapeFormulas: true}.Encoder(schema)
+			if err != nil {
+				t.Fatal(err)
+			}
 			w.write("in", string(encoder.Header)+string(encoder.AppendLines(nil, rows)))
 			w.write("job.yaml", fmt.Sprintf(nestedJob, format, strings.Join(columns, ", ")))
 
@@ -52,7 +55,7 @@ func TestNestedValuesSurviveAShuffleAKillAndARescale(t *testing.T) {
 				t.Fatalf("it ended with %d rows written: %s", before, &first.stderr)
 			}
 			w.with("RATE=1000000").run(0, "run", "job.yaml", "--state", "state", "-n", "2", "-p", "3")
-			want := encode.Defaults().Encoder(schema).AppendLines(nil, rows)
+			want := encode.Encoder{AppendRow: batch.NewJSONWriter(schema).AppendRow}.AppendLines(nil, rows)
 			sameRows(t, "the output", w.published("out"), slices.Collect(strings.Lines(string(want))))
 		})
 	}

@@ -197,7 +197,10 @@ func TestRandomValuesReadBackAsTheyWereWritten(t *testing.T) {
 			for _, field := range schema {
 				s.Schema = append(s.Schema, operator.Entry[Column]{Name: field.Name, Value: Column{Type: field.Type.String()}})
 			}
-			encoder := encode.Settings{Format: format, EscapeFormulas: true}.Encoder(schema)
+			encoder, err := encode.Settings{Format: format, EscapeFormulas: true}.Encoder(schema)
+			if err != nil {
+				t.Fatal(err)
+			}
 			text := string(encoder.Header) + string(encoder.AppendLines(nil, rows))
 			wantRows(t, decode(t, s, text), want...)
 			wantRows(t, outcome{Rows: asRecords(t, s, encoder, rows)}, want...)

@@ -41,9 +41,12 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		// One writer for each key keeps its records in order.
 		plan.Routes = []operator.Route{{Key: []int{key}}}
 	}
-	encoder := s.Encoder(input.Schema)
+	encoder, err := s.Encoder(input.Schema)
+	if err != nil {
+		return nil, err
+	}
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
-		return startSink(&sink{settings: s, cluster: k, ctx: ctx, instance: ctx.Instance(), encoder: encoder, key: key})
+		return startSink(&sink{settings: s, cluster: k, ctx: ctx, instance: ctx.Instance(), encoder: encoder.For(ctx), key: key})
 	}
 	return plan, nil
 }

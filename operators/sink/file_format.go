@@ -36,7 +36,11 @@ func (s *fileSettings) fileFormat(schema batch.Schema) (fileFormat, error) {
 		encoder := parquet.NewEncoder(schema, s.Compression)
 		return fileFormat{extension: "parquet", newBuffer: func() buffer { return &parquetBuffer{encoder, schema, batch.New(schema)} }}, nil
 	}
-	empty := textBuffer{encoder: encode.Settings{Format: s.Format, EscapeFormulas: s.EscapeFormulas}.Encoder(schema)}
+	encoder, err := encode.Settings{Format: s.Format, EscapeFormulas: s.EscapeFormulas, Flink: s.Flink}.Encoder(schema)
+	if err != nil {
+		return fileFormat{}, err
+	}
+	empty := textBuffer{encoder: encoder}
 	extension := empty.encoder.Extension
 	switch s.Compression {
 	case "gzip":

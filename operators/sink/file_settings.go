@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/operator"
+	"github.com/tidemark/tidemark/operators/encode"
 	"github.com/tidemark/tidemark/runtime/objects"
 )
 
@@ -14,6 +15,7 @@ type fileSettings struct {
 	Format         string           `setting:"format" oneof:"json csv parquet" doc:"Whether to write JSON lines (the default), CSV with a header, or Parquet."`
 	Compression    string           `setting:"compression" oneof:"none gzip zstd snappy" doc:"How files are compressed; by default none, or snappy for Parquet."`
 	EscapeFormulas bool             `setting:"escape_formulas" doc:"Whether CSV text that a spreadsheet would run as a formula gets an apostrophe before it; true by default."`
+	Flink          *encode.Flink    `setting:"flink" doc:"Spells values as Flink's formats do, and leaves out CSV's header."`
 	Folders        *foldersSettings `setting:"folders" doc:"Sorts rows into subfolders by their time, with a pattern such as date=%Y-%m-%d."`
 }
 

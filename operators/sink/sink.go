@@ -45,12 +45,15 @@ func (*discard) Process(int, *batch.Batch) error { return nil }
 type stdoutSettings struct{ encode.Settings }
 
 func (s *stdoutSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	format := s.Encoder(p.Inputs[0].Schema)
+	format, err := s.Encoder(p.Inputs[0].Schema)
+	if err != nil {
+		return nil, err
+	}
 	return &operator.Plan{
 		Console:          true,
 		AcceptsRevisions: true,
 		New: func(ctx operator.Context) (operator.Operator, error) {
-			sink := &stdoutSink{ctx: ctx, format: format}
+			sink := &stdoutSink{ctx: ctx, format: format.For(ctx)}
 			return sink, sink.write(format.Header)
 		},
 	}, nil
@@ -63,6 +66,9 @@ type stdoutSink struct {
 }
 
 func (s *stdoutSink) Process(_ int, rows *batch.Batch) error {
+	if err := s.format.CheckLines(rows); err != nil {
+		return err
+	}
 	s.lines = s.format.AppendLines(s.lines[:0], rows)
 	return s.write(s.lines)
 }

@@ -44,16 +44,22 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoder, frame := s.Encoder(p.Inputs[0].Schema), framing{"application/x-ndjson", "", "\n", "\n"}
+	encoder, err := s.Encoder(p.Inputs[0].Schema)
+	if err != nil {
+		return nil, err
+	}
+	frame := framing{"application/x-ndjson", "", "\n", "\n"}
 	switch {
 	case s.BatchRows < 1:
 		return nil, operator.At("batch_rows").Errorf("a request cannot hold %d rows; give 1 or more", s.BatchRows)
 	case s.BatchBytes < 1 || s.BatchBytes > largestBatchBytes:
 		return nil, operator.At("batch_bytes").Errorf("%d is out of range; choose from 1 to %d", s.BatchBytes, largestBatchBytes)
-	case s.Format == "csv" && s.Array:
-		return nil, operator.At("array").Errorf("CSV has no arrays; remove array, or use format: json")
+	case s.Format != "json" && s.Array:
+		return nil, operator.At("array").Errorf("only JSON has arrays; remove array, or use format: json")
 	case s.Format == "csv":
 		frame.contentType, frame.before = "text/csv; charset=utf-8", string(encoder.Header)
+	case s.Format != "json":
+		frame.contentType = "text/plain"
 	case s.Array:
 		frame = framing{"application/json", "[", ",", "]"}
 	case s.BatchRows == 1:
@@ -64,7 +70,7 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		New: func(ctx operator.Context) (operator.Operator, error) {
 			made := &sink{
 				ctx: ctx, endpoint: target, client: target.client(), caller: outage.NewCaller(ctx, target.String()),
-				encoder: encoder, framing: frame, batchRows: s.BatchRows, batchBytes: s.BatchBytes,
+				encoder: encoder.For(ctx), framing: frame, batchRows: s.BatchRows, batchBytes: s.BatchBytes,
 			}
 			made.restore()
 			return made, nil
@@ -128,6 +134,9 @@ func (s *sink) send(m message) error {
 }
 
 func (s *sink) Process(_ int, rows *batch.Batch) error {
+	if err := s.encoder.CheckLines(rows); err != nil {
+		return err
+	}
 	before := s.heldBytes
 	for row := range rows.Len {
 		s.row = s.encoder.AppendRow(s.row[:0], rows, row)

@@ -1,0 +1,199 @@
+package encode
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/sqltype"
+	"github.com/tidemark/tidemark/operator"
+)
+
+// Flink has the options of Flink's formats.
+type Flink struct {
+	Types         SQLTypes `setting:"types" doc:"The SQL types of columns, such as TIME or TIMESTAMP(3); by default BIGINT, DOUBLE, TIMESTAMP_LTZ and the like."`
+	PlainDecimals bool     `setting:"plain_decimals" doc:"Whether JSON and CSV have a decimal as 100.00 rather than 1E+2."`
+	ISOTimestamps bool     `setting:"iso_timestamps" doc:"Whether JSON has a T between a date and its time, rather than a space."`
+	OmitNulls     bool     `setting:"omit_nulls" doc:"Whether JSON leaves out fields that are null."`
+	Delimiter     string   `setting:"delimiter" doc:"The character between CSV's fields; a comma by default."`
+	Quote         *string  `setting:"quote" doc:"The character around CSV's fields; a double quote by default, and none if it is empty."`
+	Escape        string   `setting:"escape" doc:"The character that CSV's readers take for an escape, which is therefore doubled."`
+	Null          string   `setting:"null_text" doc:"What CSV has for a null; nothing by default."`
+	ItemDelimiter string   `setting:"item_delimiter" doc:"What CSV has between the parts of a list or a struct; a semicolon by default."`
+	Charset       string   `setting:"charset" doc:"The encoding of raw text; UTF-8 by default."`
+	LittleEndian  bool     `setting:"little_endian" doc:"Whether a raw number starts with its lowest byte."`
+	Prefix        string   `setting:"prefix" doc:"What starts each line of the print format."`
+}
+
+// SQLTypes is a setting that says what columns stand for, since an int may be a TIME and a timestamp need not be an instant.
+type SQLTypes = operator.Named[sqltype.Type]
+
+// Fields gives each column its SQL type.
+func (f *Flink) Fields(schema batch.Schema) ([]sqltype.Field, error) {
+	return Typed(schema, f.Types, "flink", "types")
+}
+
+// Typed gives each column its SQL type, by the setting at a path.
+func Typed(schema batch.Schema, types SQLTypes, path ...string) ([]sqltype.Field, error) {
+	fields := make([]sqltype.Field, len(schema))
+	for i, field := range schema {
+		fields[i] = sqltype.Field{Name: field.Name, Type: sqltype.OfColumn(field.Type, sqltype.TimestampLTZ)}
+	}
+	for _, given := range types {
+		at := append(path[:len(path):len(path)], given.Name)
+		i, err := operator.Stream{Schema: schema}.Column(given.Name, at...)
+		if err != nil {
+			return nil, err
+		}
+		if held := given.Value.Column(); held != schema[i].Type {
+			return nil, operator.At(at...).Errorf("%s is held in a column of the type %s, and %q has the type %s; convert it, or give it the SQL type %s",
+				given.Value.Name(), held, given.Name, schema[i].Type, fields[i].Type.Name())
+		}
+		fields[i].Type = given.Value
+	}
+	return fields, nil
+}
+
+// speller writes a value that is not null.
+type speller = sqltype.Speller
+
+func ofInt(spell func(dst []byte, n int64) []byte) speller {
+	return func(dst []byte, c *batch.Column, row int) []byte { return spell(dst, c.Ints[row]) }
+}
+
+func orNull(null string, spell speller) speller {
+	return func(dst []byte, c *batch.Column, row int) []byte {
+		if c.IsNull(row) {
+			return append(dst, null...)
+		}
+		return spell(dst, c, row)
+	}
+}
+
+// joinItems writes the items of a list, or the entries of a map.
+func joinItems(open, between, end string, spell speller) speller {
+	return func(dst []byte, c *batch.Column, row int) []byte {
+		dst = append(dst, open...)
+		for item := c.Offsets[row]; item < c.Offsets[row+1]; item++ {
+			if item > c.Offsets[row] {
+				dst = append(dst, between...)
+			}
+			dst = spell(dst, c.Items, int(item))
+		}
+		return append(dst, end...)
+	}
+}
+
+// fieldsWriter writes a row of a batch or of a struct.
+type fieldsWriter func(dst []byte, columns []batch.Column, row int) []byte
+
+func (w fieldsWriter) ofBatch(dst []byte, rows *batch.Batch, row int) []byte {
+	return w(dst, rows.Columns, row)
+}
+
+func (w fieldsWriter) ofStruct(dst []byte, c *batch.Column, row int) []byte {
+	return w(dst, c.Fields, row)
+}
+
+func joinFields(open, between, end string, spellers ...speller) fieldsWriter {
+	return func(dst []byte, columns []batch.Column, row int) []byte {
+		dst = append(dst, open...)
+		for i, spell := range spellers {
+			if i > 0 {
+				dst = append(dst, between...)
+			}
+			dst = spell(dst, &columns[i], row)
+		}
+		return append(dst, end...)
+	}
+}
+
+func spellersOf(fields []sqltype.Field, of func(sqltype.Type) speller) []speller {
+	spellers := make([]speller, len(fields))
+	for i, field := range fields {
+		spellers[i] = of(field.Type)
+	}
+	return spellers
+}
+
+// asMap gives a multiset as the map that holds it.
+func asMap(t sqltype.Type) sqltype.Type {
+	if t.Kind == sqltype.Multiset {
+		return sqltype.MapOf(t.Item(), sqltype.Of(sqltype.Int))
+	}
+	return t
+}
+
+// plain is how JSON and CSV spell a single value, before any quotes.
+func (f *Flink) plain(t sqltype.Type) speller {
+	switch t.Kind {
+	case sqltype.Boolean, sqltype.Binary, sqltype.VarBinary:
+		return func(dst []byte, c *batch.Column, row int) []byte { return c.AppendPlain(dst, row) }
+	case sqltype.Decimal:
+		if !f.PlainDecimals {
+			return func(dst []byte, c *batch.Column, row int) []byte { return appendBigDecimal(dst, c.Decimal(row), true) }
+		}
+	case sqltype.Timestamp:
+		return ofInt(f.appendTimestamp)
+	case sqltype.TimestampLTZ:
+		return ofInt(func(dst []byte, micros int64) []byte { return append(f.appendTimestamp(dst, micros), 'Z') })
+	case sqltype.MonthInterval:
+		return ofInt(appendInt)
+	case sqltype.DayInterval:
+		return ofInt(func(dst []byte, micros int64) []byte { return appendInt(dst, micros/1000) })
+	default:
+	}
+	return t.Speller(nil)
+}
+
+func appendInt(dst []byte, n int64) []byte { return strconv.AppendInt(dst, n, 10) }
+
+func (f *Flink) appendTimestamp(dst []byte, micros int64) []byte {
+	if f.ISOTimestamps {
+		return appendISO(dst, micros, 0)
+	}
+	return sqltype.AppendTimestamp(dst, micros, 0)
+}
+
+func appendISO(dst []byte, micros int64, digits int) []byte {
+	dst = sqltype.AppendTimestamp(dst, micros, digits)
+	dst[bytes.LastIndexByte(dst, ' ')] = 'T'
+	return dst
+}
+
+// appendTimeOfDay is sqltype.AppendTime with a fraction.
+func appendTimeOfDay(dst []byte, micros int64, digits int) []byte {
+	start := len(dst)
+	dst = sqltype.AppendTimestamp(dst, micros, digits)
+	return append(dst[:start], dst[bytes.LastIndexByte(dst, ' ')+1:]...)
+}
+
+// appendBigDecimal writes as Java does, with an exponent if the number is tiny, or if zeros were stripped before its point.
+func appendBigDecimal(dst []byte, value batch.Decimal, stripZeros bool) []byte {
+	var buffer [48]byte
+	digits, scale := batch.Decimal{Unscaled: value.Unscaled}.Append(buffer[:0]), value.Scale
+	if digits[0] == '-' {
+		dst, digits = append(dst, '-'), digits[1:]
+	}
+	if stripZeros && digits[0] == '0' {
+		scale = 0
+	}
+	for stripZeros && len(digits) > 1 && digits[len(digits)-1] == '0' {
+		digits, scale = digits[:len(digits)-1], scale-1
+	}
+	switch whole := len(digits) - scale; {
+	case scale == 0:
+		return append(dst, digits...)
+	case scale > 0 && whole > 0:
+		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
+	case scale > 0 && whole > -6:
+		return append(append(dst, "0.00000"[:2-whole]...), digits...)
+	}
+	if dst = append(dst, digits[0]); len(digits) > 1 {
+		dst = append(append(dst, '.'), digits[1:]...)
+	}
+	if dst = append(dst, 'E'); scale < 0 {
+		dst = append(dst, '+')
+	}
+	return appendInt(dst, int64(len(digits)-scale-1))
+}
