@@ -27,13 +27,19 @@ type Accumulator[State, Args, Result any] interface {
 }
 
 // Aggregate defines an aggregate for windows of every shape, as in
-// Aggregate[*spread]("spread", "..."). It panics if the types cannot be stored.
+// Aggregate[*spread]("spread", "..."). A call may end with one more argument, a
+// condition that picks the rows. It panics if the types cannot be stored.
 func Aggregate[P Accumulator[State, Args, Result], State, Args, Result any](name, summary string, options ...ResultOption) operator.Extension {
 	args, result := signature[Args, Result](name, options)
 	mustFit(name, structs.CheckStorable[State]())
+	usage := name + "(" + strings.Join(args.Schema.Names(), ", ") + ")"
 	bind := func(programs []*expression.Program, _ batch.Schema) (aggregate.Binding, error) {
-		given := make(batch.Schema, len(programs))
-		for i, program := range programs {
+		count := len(args.Schema)
+		if len(programs) > count && programs[count].Type() != batch.Bool {
+			return aggregate.Binding{}, fmt.Errorf("has too many arguments, since %s is not a condition; write %s", programs[count], usage)
+		}
+		given := make(batch.Schema, count)
+		for i, program := range programs[:count] {
 			given[i] = batch.Field{Name: program.String(), Type: program.Type()}
 		}
 		bound, err := args.InOrder(given)
@@ -44,9 +50,8 @@ func Aggregate[P Accumulator[State, Args, Result], State, Args, Result any](name
 			return &accumulators[State, Args, Result, P]{args: bound, result: result}
 		}}, nil
 	}
-	usage := name + "(" + strings.Join(args.Schema.Names(), ", ") + ")"
 	return aggregate.Added{Name: name, Summary: summary, Function: aggregate.Function{
-		Usage: usage, MinArgs: len(args.Schema), MaxArgs: len(args.Schema), Bind: bind,
+		Usage: usage, MinArgs: len(args.Schema), MaxArgs: len(args.Schema) + 1, Bind: bind,
 	}}
 }
 
@@ -73,8 +78,12 @@ func (a *accumulators[State, Args, Result, P]) cell(i int32) P {
 
 func (a *accumulators[State, Args, Result, P]) Add(cells []int32, in *aggregate.Input, rows []int32) error {
 	var args Args
+	values, conditions := in.Args[:len(a.args.Schema)], in.Args[len(a.args.Schema):]
 	for i, row := range rows {
-		if err := a.args.Read(&args, in.Args, int(row)); err == nil {
+		if len(conditions) > 0 && (conditions[0].IsNull(int(row)) || conditions[0].Ints[row] == 0) {
+			continue
+		}
+		if err := a.args.Read(&args, values, int(row)); err == nil {
 			a.cell(cells[i]).Add(args)
 		} else if !errors.Is(err, structs.ErrNull) {
 			return err

@@ -82,7 +82,7 @@ func (j *randomJob) over() {
 	inputs, lateness := j.someOf(j.timed), j.seconds(0, 0, 3)
 	f, settings := j.frameRules()
 	settings += fmt.Sprintf(", allowed_lateness: %v, aggregate: {n: count(), total: sum(v), high: max(v), kinds: count_distinct(v), "+
-		"oldest: first_row(v), before: 'lag(v, 2, -9)', place: rank()}", span(lateness))
+		"oldest: 'first({v: v}).v', before: 'lag(v, 2, -9)', place: rank()}", span(lateness))
 	id := j.add("over", j.reads("input", inputs...)+settings, func(id string, a *answer) {
 		late, onTime := split(a.union(inputs), behindMarkBy(lateness))
 		a.lines[id], a.rows[id+".late"] = nil, late

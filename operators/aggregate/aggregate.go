@@ -4,8 +4,6 @@ package aggregate
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
@@ -45,6 +43,10 @@ type Input struct {
 	Args []batch.Column
 	// Serial, plus a row's place in the batch, is a number that no other row of its key has had.
 	Serial int64
+
+	// tiedTimes is what positionsAlone gave for the batch tiedFor.
+	tiedFor   *batch.Batch
+	tiedTimes []int64
 }
 
 // CellError is a cell that has no result.
@@ -87,27 +89,6 @@ func (a Added) Describe() operator.Description {
 	return operator.Description{Kind: operator.AggregateKind, Name: a.Name, Summary: a.Summary}
 }
 
-func builtin() map[string]Function {
-	return map[string]Function{
-		"count":          {"count() or count(x)", 0, 1, bindCount},
-		"count_if":       {"count_if(condition)", 1, 1, bindCountIf},
-		"sum":            {"sum(x)", 1, 1, bindTotal(false)},
-		"avg":            {"avg(x)", 1, 1, bindTotal(true)},
-		"stddev":         {"stddev(x)", 1, 1, bindDeviation},
-		"min":            {"min(x)", 1, 1, bindExtreme(smallest)},
-		"max":            {"max(x)", 1, 1, bindExtreme(largest)},
-		"min_by":         {"min_by(x, y)", 2, 2, bindBy(smallest)},
-		"max_by":         {"max_by(x, y)", 2, 2, bindBy(largest)},
-		"first":          {"first(x)", 1, 1, bindInTime(smallest)},
-		"last":           {"last(x)", 1, 1, bindInTime(largest)},
-		"count_distinct": {"count_distinct(x)", 1, 1, bindDistinct},
-		"collect":        {"collect(x)", 1, 1, bindCollect},
-
-		"approx_count_distinct": {"approx_count_distinct(x)", 1, 1, bindApproxDistinct},
-		"approx_quantile":       {"approx_quantile(x, 0.99)", 2, 2, bindApproxQuantile},
-	}
-}
-
 // Call is one aggregate of a job, with its arguments compiled.
 type Call struct {
 	Binding
@@ -142,19 +123,6 @@ func Compile(p *operator.Planner, text operator.Expression, input batch.Schema) 
 	return call, nil
 }
 
-func find(p *operator.Planner, name string) (Function, bool) {
-	if added, ok := p.Extension(operator.AggregateKind, name).(Added); ok {
-		return added.Function, true
-	}
-	function, known := builtin()[name]
-	return function, known
-}
-
-// Names lists the aggregates that a job can call.
-func Names(p *operator.Planner) []string {
-	return append(slices.Sorted(maps.Keys(builtin())), p.ExtensionNames(operator.AggregateKind)...)
-}
-
 // String gives the call and its arguments' types in a canonical form, which
 // checkpoints store.
 func (c *Call) String() string {
@@ -176,7 +144,7 @@ func (c *Call) Reads() []int {
 
 // Evaluate fills in with the arguments' values, or returns a row for which one fails.
 func (c *Call) Evaluate(in *Input, rows *batch.Batch) *expression.RowError {
-	in.Rows, in.Args = rows, in.Args[:0]
+	in.Rows, in.Args, in.tiedFor = rows, in.Args[:0], nil
 	for _, arg := range c.args {
 		values, failed := arg.Eval(rows)
 		if len(failed) > 0 {
@@ -187,11 +155,15 @@ func (c *Call) Evaluate(in *Input, rows *batch.Batch) *expression.RowError {
 	return nil
 }
 
+func isNumber(t batch.Type) bool {
+	return t == batch.Int || t == batch.Float || t.Kind() == batch.KindDecimal
+}
+
 func needNumber(arg *expression.Program) error {
 	if arg.Type().IsList() {
 		return fmt.Errorf("needs a number, but %s has the type %s; give it one for each row, such as sum(%[1]s), or unnest the list first", arg, arg.Type())
 	}
-	if t := arg.Type(); t != batch.Int && t != batch.Float && t.Kind() != batch.KindDecimal {
+	if t := arg.Type(); !isNumber(t) {
 		return fmt.Errorf("needs a number, but %s has the type %s; give it an int, a float or a decimal", arg, t)
 	}
 	return nil

@@ -98,8 +98,9 @@ func TestResults(t *testing.T) {
 }
 
 func TestOnlyNulls(t *testing.T) {
-	want := map[string]string{"count(i)": "0", "count_if(i > 0)": "0", "count_distinct(s)": "0", "approx_count_distinct(s)": "0"}
-	for _, text := range strings.Fields("sum(i) sum(f) avg(i) avg(f) stddev(f) min(i) max(f) max(s) min_by(ts,i) max_by(i,ts) first(s) last(tags) collect(i) approx_quantile(f,0.5)") {
+	want := map[string]string{"count(i)": "0", "count_if(i > 0)": "0", "count_distinct(s)": "0", "approx_count_distinct(s)": "0", "count_each(s)": "{}"}
+	for _, text := range strings.Fields("sum(i) sum(f) avg(i) avg(f) stddev(f) min(i) max(f) max(s) min_by(ts,i) max_by(i,ts) first(s) last(tags) collect(i) approx_quantile(f,0.5) " +
+		"avg_truncated(i) var_pop(f) var_pop_rounded(i) sum_distinct(i) percentile(i,0) percentile(f,[1]) first_by_position(i) collect_by_position_distinct(s)") {
 		want[text] = "null"
 	}
 	expectInAnyOrder(t, timed(`[1, null, null, null, null]`, `[2, null, null, null, null]`), want)
@@ -231,6 +232,9 @@ func TestBadCalls(t *testing.T) {
 		"count_if(i)": "needs a condition", "max(nope)": "nope", "sum([i])": "such as sum([i])",
 		"round(avg(f))":          `no aggregate "round"`,
 		"approx_quantile(i, 99)": "from 0 to 1", "approx_quantile(i, f)": "from 0 to 1",
+		"percentile(i, 2)": "from 0 to 1", "percentile(i, f)": "from 0 to 1", "percentile(i, [0.5, nil])": "from 0 to 1", "percentile(i, 'a')": "from 0 to 1",
+		"percentile(i, 1, f)": "needs an int", "avg_truncated(f)": "needs an int", "var_rounded(f)": "use var", "count_each(tags)": "single value",
+		"sum_distinct(s)": "needs a number", "sum_distinct()": "write sum_distinct(x)", "first_distinct(i)": "no aggregate",
 	} {
 		if _, err := Compile(nil, text, schema); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want an error with %q", text, err, want)

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
@@ -9,20 +10,27 @@ import (
 )
 
 func bindDistinct(args []*expression.Program, _ batch.Schema) (Binding, error) {
-	kind := &bagKind{item: batch.Schema{{Type: args[0].Type()}}, itemsOf: func(in *Input, rows []int32) []batch.Column {
-		return []batch.Column{in.Args[0].Take(rows)}
-	}}
+	kind := setOf(args[0].Type())
 	return Binding{Result: batch.Int, New: func() Accumulator { return newBags(kind) }}, nil
+}
+
+// setOf is the kind whose items are the first argument's values.
+func setOf(value batch.Type) *bagKind {
+	return &bagKind{item: batch.Schema{{Type: value}}, itemsOf: func(in *Input, rows []int32) []batch.Column { return take(in.Args[:1], rows) }}
 }
 
 // bagKind is an aggregate whose state is a set of items.
 type bagKind struct {
 	item batch.Schema
-	// itemsOf returns an item for each of rows, none of which has a null argument.
-	itemsOf func(in *Input, rows []int32) []batch.Column
-	// lists is set if the result is the items' values in order, and not their number.
-	lists bool
+	// itemsOf returns an item for each of rows, whose first argument is not null unless it keepsNulls.
+	itemsOf    func(in *Input, rows []int32) []batch.Column
+	keepsNulls bool
+	// summarize gives the results from the listed columns of the cells' items, which are in order. Without it, a result is their number.
+	summarize func(listed []batch.Column, offsets []uint32) (batch.Column, error)
+	listed    []int
 }
+
+func (k *bagKind) lists() bool { return k.summarize != nil }
 
 // bags keeps a set of items for each cell, all in one hash table whose entries are a cell
 // and an item. It counts how often each was added, so that a pane can be removed again.
@@ -66,14 +74,20 @@ func (b *bags) Reset() {
 func (b *bags) items() *batch.Batch { return &batch.Batch{Columns: b.table.Keys()[1:]} }
 
 func (b *bags) Add(cells []int32, in *Input, rows []int32) error {
-	owners, present := make([]int64, 0, len(rows)), make([]int32, 0, len(rows))
+	owners, present := b.present(cells, in, rows)
+	b.change(owners, b.itemsOf(in, present), once)
+	return nil
+}
+
+// present returns those of the pairs that give an item.
+func (k *bagKind) present(cells []int32, in *Input, rows []int32) (owners []int64, present []int32) {
+	owners, present = make([]int64, 0, len(rows)), make([]int32, 0, len(rows))
 	for i, row := range rows {
-		if !in.Args[0].IsNull(int(row)) {
+		if k.keepsNulls || !in.Args[0].IsNull(int(row)) {
 			owners, present = append(owners, int64(cells[i])), append(present, row)
 		}
 	}
-	b.change(owners, b.itemsOf(in, present), once)
-	return nil
+	return owners, present
 }
 
 func once(int) int64 { return 1 }
@@ -83,10 +97,11 @@ func entryKey(owners []int64, items []batch.Column) ([]batch.Column, []keys.Code
 	return key, keys.Encode(nil, key, len(owners))
 }
 
-// change adds to the number of times that each owner's bag holds an item.
-func (b *bags) change(owners []int64, items []batch.Column, by func(item int) int64) {
+// change adds to the number of times that each owner's bag holds an item, and returns their entries. That number stops at the largest int.
+func (b *bags) change(owners []int64, items []batch.Column, by func(item int) int64) []int32 {
 	key, codes := entryKey(owners, items)
-	for i, id := range b.table.Insert(nil, key, codes) {
+	ids := b.table.Insert(nil, key, codes)
+	for i, id := range ids {
 		owner := &b.cells[owners[i]]
 		if int(id) == len(b.entries) {
 			b.entries = append(b.entries, entry{next: owner.first})
@@ -96,10 +111,11 @@ func (b *bags) change(owners []int64, items []batch.Column, by func(item int) in
 		if *count == 0 {
 			owner.distinct++
 		}
-		if *count += by(i); *count == 0 {
+		if *count += min(by(i), math.MaxInt64-max(*count, 0)); *count == 0 {
 			owner.distinct--
 		}
 	}
+	return ids
 }
 
 func weigh(items []batch.Column, row int) int64 {
@@ -160,54 +176,38 @@ func (b *bags) addCold(cells []int32, weights sparse[int64], rows []int32, sign 
 	}
 }
 
-func (b *bags) transfer(cells []int32, from *bags, fromCells []int32, which func(*bag) links, sign int64) {
+// transfer returns the entries that it has changed, and those that they were changed by.
+func (b *bags) transfer(cells []int32, from *bags, fromCells []int32, which func(*bag) links, sign int64) (changed, ids []int32) {
 	var owners []int64
-	var ids []int32
 	for i, cell := range fromCells {
 		for ids = from.appendEntries(ids, which(&from.cells[cell])); len(owners) < len(ids); {
 			owners = append(owners, int64(cells[i]))
 		}
 	}
-	b.change(owners, from.items().Take(ids).Columns, func(i int) int64 { return sign * from.entries[ids[i]].count })
+	return b.change(owners, from.items().Take(ids).Columns, func(i int) int64 { return sign * from.entries[ids[i]].count }), ids
 }
 
 // Finish leaves out the items that are only in the store.
 func (b *bags) Finish(cells []int32) (batch.Column, error) {
-	if b.lists {
-		return b.listInOrder(cells), nil
+	if b.lists() {
+		ids, offsets := b.sorted(cells, b.byItem())
+		return b.summarize(take(b.items().Pick(b.listed), ids), offsets)
 	}
 	return field(b.cells, cells, func(owner *bag) int64 { return int64(owner.distinct) }), nil
 }
 
-// Save gives each cell's items as sortable bytes, one after another.
-func (b *bags) Save(cells []int32) []batch.Column { return []batch.Column{b.encode(cells, allOf)} }
-
-func (b *bags) encode(cells []int32, which func(*bag) links) batch.Column {
-	saved, items := batch.Column{Type: batch.Bytes}, b.items().Columns
-	var ids []int32
-	var text []byte
-	for _, cell := range cells {
-		ids, text = b.appendEntries(ids[:0], which(&b.cells[cell])), text[:0]
-		for _, id := range ids {
-			for i := range items {
-				text = items[i].AppendSortable(text, int(id))
-			}
-		}
-		saved.AppendText(text)
-	}
-	return saved
+func (b *bags) byItem() func(i, j int32) int {
+	items := b.items().Columns
+	return func(i, j int32) int { return batch.CompareRows(items, int(i), items, int(j)) }
 }
 
-func (b *bags) Load(cells []int32, saved []batch.Column, rows []int32) error {
-	var owners []int64
-	items := batch.New(b.item).Columns
-	for i, row := range rows {
-		for text := saved[0].Text(int(row)); len(text) > 0; owners = append(owners, int64(cells[i])) {
-			for column := range items {
-				text = items[column].ReadSortable(text)
-			}
-		}
+// sorted lists the entries of one cell after another. The offsets are those of a column of lists.
+func (b *bags) sorted(cells []int32, compare func(i, j int32) int) (ids []int32, offsets []uint32) {
+	offsets = make([]uint32, len(cells)+1)
+	for i, cell := range cells {
+		ids = b.appendEntries(ids, allOf(&b.cells[cell]))
+		slices.SortFunc(ids[offsets[i]:], compare)
+		offsets[i+1] = uint32(len(ids))
 	}
-	b.change(owners, items, once)
-	return nil
+	return ids, offsets
 }

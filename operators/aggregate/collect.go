@@ -2,28 +2,62 @@ package aggregate
 
 import (
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
 )
 
-// collectedValue is the value's position in an item of collect.
-const collectedValue = 2
+// rowTimes gives the times by which rows are ordered. Those that tie go by position.
+type rowTimes func(*Input) batch.Column
+
+func eventTimes(in *Input) batch.Column {
+	return batch.Column{Type: batch.Timestamp, Ints: in.Rows.Times}
+}
+
+// positionsAlone makes all rows that have a position tie. They follow those that have none.
+func positionsAlone(in *Input) batch.Column {
+	times := eventTimes(in)
+	if in.Rows.Origin.Positions == nil {
+		return times
+	}
+	// A batch is added a part at a time, once for each of its windows.
+	if in.tiedFor != in.Rows {
+		in.tiedFor, in.tiedTimes = in.Rows, make([]int64, len(times.Ints))
+		for row, position := range in.Rows.Origin.Positions {
+			if in.tiedTimes[row] = math.MaxInt64; position == (batch.Position{}) {
+				in.tiedTimes[row] = times.Ints[row]
+			}
+		}
+	}
+	times.Ints = in.tiedTimes
+	return times
+}
 
 // bindCollect keeps each value beside its time and what breaks a tie, which order the list,
 // and a serial number, which keeps equal rows apart.
-func bindCollect(args []*expression.Program, _ batch.Schema) (Binding, error) {
-	if args[0].Type().Depth() == batch.MaxDepth {
-		return Binding{}, fmt.Errorf("would nest %s over %d deep; collect a part of it", args[0], batch.MaxDepth)
+func bindCollect(times rowTimes) func([]*expression.Program, batch.Schema) (Binding, error) {
+	return func(args []*expression.Program, _ batch.Schema) (Binding, error) {
+		if err := checkDepth(args[0]); err != nil {
+			return Binding{}, err
+		}
+		item := batch.Schema{{Type: batch.Timestamp}, {Type: batch.Bytes}, {Type: args[0].Type()}, {Type: batch.Int}}
+		kind := &bagKind{item: item, itemsOf: times.collected, listed: []int{2}, summarize: func(listed []batch.Column, offsets []uint32) (batch.Column, error) {
+			return listsOf(listed[0], offsets), nil
+		}}
+		return Binding{Result: batch.ListOf(args[0].Type()), BreaksTies: true, New: func() Accumulator { return newBags(kind) }}, nil
 	}
-	item := batch.Schema{{Type: batch.Timestamp}, {Type: batch.Bytes}, {Type: args[0].Type()}, {Type: batch.Int}}
-	kind := &bagKind{item: item, itemsOf: collected, lists: true}
-	return Binding{Result: batch.ListOf(args[0].Type()), BreaksTies: true, New: func() Accumulator { return newBags(kind) }}, nil
 }
 
-func collected(in *Input, rows []int32) []batch.Column {
-	times, ties, serials := eventTimes(in), batch.Column{Type: batch.Bytes}, batch.Column{Type: batch.Int}
+func checkDepth(item *expression.Program) error {
+	if item.Type().Depth() == batch.MaxDepth {
+		return fmt.Errorf("would nest %s over %d deep; collect a part of it", item, batch.MaxDepth)
+	}
+	return nil
+}
+
+func (t rowTimes) collected(in *Input, rows []int32) []batch.Column {
+	times, ties, serials := t(in), batch.Column{Type: batch.Bytes}, batch.Column{Type: batch.Int}
 	var text []byte
 	for _, row := range rows {
 		text = appendTieBreaker(text[:0], in.Rows, int(row))
@@ -44,19 +78,16 @@ func appendTieBreaker(dst []byte, rows *batch.Batch, row int) []byte {
 	return dst
 }
 
-func (b *bags) listInOrder(cells []int32) batch.Column {
-	items := b.items().Columns
-	values := &items[collectedValue]
-	lists := batch.Column{Type: batch.ListOf(values.Type)}
-	var ids []int32
-	for _, cell := range cells {
-		if ids = b.appendEntries(ids[:0], allOf(&b.cells[cell])); len(ids) == 0 {
-			lists.AppendNull()
-			continue
+// listsOf gives null for a list with no items.
+func listsOf(items batch.Column, offsets []uint32) batch.Column {
+	lists := batch.Column{Type: batch.ListOf(items.Type), Offsets: offsets, Items: &items}
+	for row := range lists.Len() {
+		if lists.Offsets[row] == lists.Offsets[row+1] {
+			if lists.Nulls == nil {
+				lists.Nulls = make([]bool, lists.Len())
+			}
+			lists.Nulls[row] = true
 		}
-		slices.SortFunc(ids, func(i, j int32) int { return batch.CompareRows(items, int(i), items, int(j)) })
-		list := values.Take(ids)
-		lists.AppendList(&list)
 	}
 	return lists
 }

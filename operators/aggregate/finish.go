@@ -28,7 +28,7 @@ func (it *Items) Fitting(states States, cells []int32) int {
 	fitting := len(cells)
 	for i := range it.each {
 		b, room := states[i].(*bags), it.room()
-		for count := 0; count < fitting && (b.lists || len(b.cold) > 0); count++ {
+		for count := 0; count < fitting && (b.lists() || len(b.cold) > 0); count++ {
 			if room -= b.work(cells[count]); room < 0 {
 				fitting = max(count, 1)
 			}
@@ -39,7 +39,7 @@ func (it *Items) Fitting(states States, cells []int32) int {
 
 // work is about the memory that it takes to finish a cell in one piece.
 func (b *bags) work(cell int32) int64 {
-	if cold := b.cold.get(cell); cold > 0 || b.lists {
+	if cold := b.cold.get(cell); cold > 0 || b.lists() {
 		return cold + b.cells[cell].weight
 	}
 	return 0
@@ -73,12 +73,14 @@ func (it *Items) Finish(states States, call int, cells []int32, locate Locate) (
 			resident, sources[i] = append(resident, cell), &fromResident
 		}
 	}
+	finished := resident
 	fromResident, err := states[call].Finish(resident)
-	if failed, ok := errors.AsType[*CellError](err); ok {
-		failed.Index = slices.Index(cells, resident[failed.Index])
-	}
 	if err == nil && len(cold) > 0 {
+		finished = cold
 		fromCold, err = it.finishCold(b, call, cold, locate(cold))
+	}
+	if failed, ok := errors.AsType[*CellError](err); ok {
+		failed.Index = slices.Index(cells, finished[failed.Index])
 	}
 	if err != nil {
 		return batch.Column{}, err
@@ -127,7 +129,7 @@ func (it *Items) finishCold(b *bags, call int, cells []int32, source Source) (ba
 		work += b.work(cell)
 	}
 	switch {
-	case !b.lists && source.Of == nil && len(source.Equal) == it.ownerWidth:
+	case !b.lists() && source.Of == nil && len(source.Equal) == it.ownerWidth:
 		return b.countWith(cells, read)
 	case work > it.room():
 		return b.finishBySorting(cells, read, it.scratch[call])
@@ -180,21 +182,22 @@ func (b *bags) finishBySorting(cells []int32, read coldItems, scratch *state.Tab
 	if err != nil {
 		return batch.Column{}, err
 	}
-	counts, values := make([]int64, len(cells)), batch.Column{Type: b.item[min(collectedValue, len(b.item)-1)].Type}
+	counts, listed := make([]int64, len(cells)), batch.New(b.item.Pick(b.listed)).Columns
 	err = scratch.Scan().Each(func(found *state.Found) error {
 		for row, position := range found.Columns[0].Ints {
-			if counts[position]++; b.lists {
-				values.AppendFrom(&found.Columns[1+collectedValue], row)
+			counts[position]++
+			for i, column := range b.listed {
+				listed[i].AppendFrom(&found.Columns[1+column], row)
 			}
 		}
 		return nil
 	})
-	if !b.lists {
+	if !b.lists() || err != nil {
 		return batch.Column{Type: batch.Int, Ints: counts}, err
 	}
 	offsets := make([]uint32, len(cells)+1)
 	for i, count := range counts {
 		offsets[i+1] = offsets[i] + uint32(count)
 	}
-	return batch.Column{Type: batch.ListOf(values.Type), Offsets: offsets, Items: &values}, err
+	return b.summarize(listed, offsets)
 }

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
@@ -28,7 +27,7 @@ func (c *Call) Numbered(p *operator.Planner) (_ *Call, err error) {
 // Grows is false if a cell is known to stay small, however many rows it has.
 func (c *Call) Grows() bool {
 	switch c.New().(type) {
-	case *counter, *intSums, *floatSums, *narrowSums, *wideSums, *deviations, *extremes, *winners, nullKeeper:
+	case *counter, *intSums, *floatSums, *narrowSums, *wideSums, *deviations, *extremes, *winners:
 		return false
 	default:
 		return true
@@ -55,35 +54,4 @@ func EditionsOf(calls []*Call, saved []*batch.Batch, nullsUntil int64) ([]Editio
 		each[i] = Edition{storedName(e.texts[i]) + " " + strconv.FormatInt(e.since[i], 10), e.since[i] > 0, e.nullsUntil[i]}
 	}
 	return each, e.Editions()
-}
-
-// RowEnds returns first_row and last_row, which are first and last but for counting nulls as values.
-func RowEnds() []Added {
-	end := func(name string, wanted direction) Added {
-		return Added{Name: name, Function: Function{Usage: name + "(x)", MinArgs: 1, MaxArgs: 1, Bind: func(args []*expression.Program, input batch.Schema) (Binding, error) {
-			box := batch.StructOf(batch.Field{Name: "value", Type: args[0].Type()})
-			boxed := bindRanked(box, batch.Timestamp, input, wanted, wanted, eventTimes)
-			return Binding{Result: args[0].Type(), BreaksTies: true, New: func() Accumulator { return nullKeeper{boxed.New(), box} }}, nil
-		}}}
-	}
-	return []Added{end("first_row", smallest), end("last_row", largest)}
-}
-
-// nullKeeper puts each value in a struct, which is never null.
-type nullKeeper struct {
-	Accumulator
-	box batch.Type
-}
-
-func (k nullKeeper) Add(cells []int32, in *Input, rows []int32) error {
-	return k.Accumulator.Add(cells, &Input{Rows: in.Rows, Args: []batch.Column{{Type: k.box, Fields: slices.Clone(in.Args)}}}, rows)
-}
-
-func (k nullKeeper) Combine(cells []int32, from Accumulator, fromCells []int32) {
-	k.Accumulator.Combine(cells, from.(nullKeeper).Accumulator, fromCells)
-}
-
-func (k nullKeeper) Finish(cells []int32) (batch.Column, error) {
-	boxes, err := k.Accumulator.Finish(cells)
-	return boxes.Field(0), err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
-// Items keeps large bags in the store, with a table for each count_distinct and collect. A row
+// Items keeps large bags in the store, with a table for each call that keeps them. A row
 // is an owner's columns and then an item's. Items form sets, so one that is stored twice counts once.
 type Items struct {
 	_ memory.Uncounted

@@ -6,18 +6,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/expression"
-	"github.com/tidemark/tidemark/internal/decimal"
 )
-
-func bindDeviation(args []*expression.Program, _ batch.Schema) (Binding, error) {
-	unit := newExact().SetInt64(1)
-	if t := args[0].Type(); t.Kind() == batch.KindDecimal {
-		unit.SetInt(decimal.Pow10(t.Scale()).Big())
-	}
-	unit.Mul(unit, unit)
-	return Binding{Result: batch.Float, New: func() Accumulator { return &deviations{squaredUnit: unit} }}, needNumber(args[0])
-}
 
 // moments holds the exact sums of the values and of their squares. Being exact, they
 // lose no digits to a large part that the values have in common.
@@ -30,8 +19,10 @@ type moments struct {
 type deviations struct {
 	flat[moments]
 	sums, squares overflows
-	// squaredUnit undoes a decimal's scale, since its digits are summed as a whole number.
-	squaredUnit *big.Float
+	spread
+	// scale is a decimal's, whose digits are summed as a whole number.
+	scale  int
+	result batch.Type
 }
 
 func (d *deviations) Reset() {
@@ -96,39 +87,6 @@ func (d *deviations) Combine(cells []int32, from Accumulator, fromCells []int32)
 		d.sums.merge(cells[i], m.sum[:], other.sum[:], others.sums.get(fromCell))
 		d.squares.merge(cells[i], m.squares[:], other.squares[:], others.squares.get(fromCell))
 	}
-}
-
-func (d *deviations) Finish(cells []int32) (batch.Column, error) {
-	results := numbers(batch.Float, d.cells, cells, func(m *moments) (float64, bool) { return math.NaN(), m.count > 1 })
-	sum, squares, scaled, spread := newExact(), newExact(), newExact(), newExact()
-	variance := new(big.Float).SetPrec(128)
-	for i, cell := range cells {
-		m := &d.cells[cell]
-		if m.count < 2 || !isFinite(m.sum[0]) {
-			continue
-		}
-		// The variance is (n·Σx² − (Σx)²) / (n·(n−1)).
-		d.sums.total(sum, cell, m.sum[:])
-		d.squares.total(squares, cell, m.squares[:])
-		scaled.Mul(squares, spread.SetInt64(m.count))
-		spread.Sub(scaled, squares.Mul(sum, sum))
-		scaled.Mul(sum.SetInt64(m.count), squares.SetInt64(m.count-1))
-		results.Floats[i] = squareRoot(variance.Quo(spread, sum.Mul(scaled, d.squaredUnit)), scaled)
-	}
-	return results, nil
-}
-
-// squareRoot takes one step of Newton's from the float's root, which is several times
-// quicker than big.Float's own. It overwrites both arguments.
-func squareRoot(x, scratch *big.Float) float64 {
-	if x.Sign() <= 0 {
-		return 0
-	}
-	half := x.MantExp(nil) / 2
-	high, _ := x.SetMantExp(x, -2*half).Float64()
-	low, _ := x.Sub(x, scratch.SetFloat64(high)).Float64()
-	root := math.Sqrt(high)
-	return math.Ldexp(root+(math.FMA(-root, root, high)+low)/(2*root), half)
 }
 
 // Save gives the count, the sum, and the sum of squares.

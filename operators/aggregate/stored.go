@@ -96,7 +96,7 @@ func (b *bags) saveApart(cells []int32, inItems func(*bag) bool) []batch.Column 
 			return links{}
 		}
 		return allOf(owner)
-	})
+	}, nil)
 	return []batch.Column{inline, {Type: batch.Int, Ints: weights}}
 }
 

@@ -25,14 +25,21 @@ func bindTotal(mean bool) func([]*expression.Program, batch.Schema) (Binding, er
 	}
 }
 
+func bindTruncatedMean(args []*expression.Program, _ batch.Schema) (Binding, error) {
+	if args[0].Type() != batch.Int {
+		return Binding{}, fmt.Errorf("needs an int, but %s has the type %s; use avg", args[0], args[0].Type())
+	}
+	return Binding{Result: batch.Int, New: func() Accumulator { return &intSums{mean: true, truncated: true} }}, nil
+}
+
 type intSum struct{ count, total int64 }
 
 // intSums keeps 128 bits, so whether a total fits does not depend on the order of its terms.
 type intSums struct {
 	flat[intSum]
 	// wraps counts the multiples of 2^64 that a cell's total lacks. Apart, it takes no cache while none do.
-	wraps sparse[int64]
-	mean  bool
+	wraps           sparse[int64]
+	mean, truncated bool
 }
 
 func (s *intSums) Reset() { s.cells, s.wraps = s.cells[:0], nil }
@@ -80,6 +87,9 @@ func (s *intSums) Combine(cells []int32, from Accumulator, fromCells []int32) {
 }
 
 func (s *intSums) Finish(cells []int32) (batch.Column, error) {
+	if s.truncated {
+		return s.truncatedMeans(cells), nil
+	}
 	if s.mean {
 		return s.means(cells), nil
 	}
@@ -97,6 +107,16 @@ func (s *intSums) means(cells []int32) batch.Column {
 		// A float would round such a total before the division does.
 		if sum := s.cells[cell]; sum.total > 1<<53 || sum.total < -1<<53 || s.wraps.get(cell) != 0 {
 			means.Floats[i] = quotient(new(big.Float).SetInt(s.wide(cell)), sum.count)
+		}
+	}
+	return means
+}
+
+func (s *intSums) truncatedMeans(cells []int32) batch.Column {
+	means := numbers(batch.Int, s.cells, cells, func(sum *intSum) (int64, bool) { return sum.total / max(sum.count, 1), sum.count > 0 })
+	for i, cell := range cells {
+		if s.wraps.get(cell) != 0 {
+			means.Ints[i] = new(big.Int).Quo(s.wide(cell), big.NewInt(s.cells[cell].count)).Int64()
 		}
 	}
 	return means

@@ -12,26 +12,22 @@ import (
 func bindBy(wanted direction) func([]*expression.Program, batch.Schema) (Binding, error) {
 	return func(args []*expression.Program, input batch.Schema) (Binding, error) {
 		rank := func(in *Input) batch.Column { return in.Args[1] }
-		return bindRanked(args[0].Type(), args[1].Type(), input, wanted, smallest, rank), nil
+		return bindRanked(args[0].Type(), args[1].Type(), input, wanted, smallest, eventTimes, rank), nil
 	}
 }
 
-// bindInTime binds first and last, which are the two ends of what collect lists.
-func bindInTime(wanted direction) func([]*expression.Program, batch.Schema) (Binding, error) {
+// bindEnd binds first and last, which are the two ends of what collect lists.
+func bindEnd(wanted direction, times rowTimes) func([]*expression.Program, batch.Schema) (Binding, error) {
 	return func(args []*expression.Program, input batch.Schema) (Binding, error) {
-		return bindRanked(args[0].Type(), batch.Timestamp, input, wanted, wanted, eventTimes), nil
+		return bindRanked(args[0].Type(), batch.Timestamp, input, wanted, wanted, times, times), nil
 	}
 }
 
-func eventTimes(in *Input) batch.Column {
-	return batch.Column{Type: batch.Timestamp, Ints: in.Rows.Times}
-}
-
-func bindRanked(value, rankType batch.Type, input batch.Schema, wanted, onTie direction, rank func(*Input) batch.Column) Binding {
+func bindRanked(value, rankType batch.Type, input batch.Schema, wanted, onTie direction, times rowTimes, rank func(*Input) batch.Column) Binding {
 	schema := slices.Concat(batch.Schema{{Type: rankType}}, input, batch.Schema{{Type: value}})
 	rules := contest{wanted: wanted, onTie: onTie, byPosition: true, candidates: func(in *Input) *batch.Batch {
 		columns := slices.Concat([]batch.Column{rank(in)}, in.Rows.Columns, in.Args[:1])
-		return &batch.Batch{Columns: columns, Times: in.Rows.Times, Origin: batch.Origin{Positions: in.Rows.Origin.Positions}}
+		return &batch.Batch{Columns: columns, Times: times(in).Ints, Origin: batch.Origin{Positions: in.Rows.Origin.Positions}}
 	}}
 	names := []string{"rank"}
 	for _, field := range input {

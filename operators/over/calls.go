@@ -126,13 +126,13 @@ func (e extensions) Names(kind operator.Kind) []string {
 }
 
 func functions() []aggregate.Added {
-	all := append(aggregate.RowEnds(), aggregate.Added{Name: "lag", Function: aggregate.Function{
+	all := []aggregate.Added{{Name: "lag", Function: aggregate.Function{
 		Usage: "lag(x), lag(x, 2) or lag(x, 2, default)", MinArgs: 1, MaxArgs: 2,
 		Bind: func(args []*expression.Program, _ batch.Schema) (aggregate.Binding, error) {
 			_, err := distanceOf(args)
 			return aggregate.Binding{Result: args[0].Type()}, err
 		},
-	}})
+	}}}
 	for _, name := range []string{"row_number", "rank", "dense_rank"} {
 		all = append(all, aggregate.Added{Name: name, Function: aggregate.Function{
 			Usage: name + "()",

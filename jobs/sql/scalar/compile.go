@@ -16,8 +16,12 @@ const mostFolded = 1024
 
 // standAlone returns the expression with a column in the place of each argument that is not constant, and those columns.
 func standAlone(e Expr) (text string, columns batch.Schema) {
+	return standAloneBut(e, func(arg *Expr) bool { return arg.Kind == Constant })
+}
+
+func standAloneBut(e Expr, stays func(arg *Expr) bool) (text string, columns batch.Schema) {
 	e.Args = Each(e.Args, func(arg *Expr) *Expr {
-		if arg.Kind == Constant {
+		if stays(arg) {
 			return arg
 		}
 		columns = append(columns, batch.Field{Name: "x" + strconv.Itoa(len(columns)+1), Type: arg.Type.Column()})

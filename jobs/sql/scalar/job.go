@@ -115,6 +115,9 @@ func (w *jobWriter) operator(e *Expr, args []string) string {
 		return "({" + strings.Join(args, ", ") + "})"
 	case e.Name == "FIELD":
 		return args[0] + "[" + strconv.Quote(e.Args[0].Type.Fields[e.Position].Name) + "]"
+	case e.Name == "map", e.Name == "sortBy":
+		// These go by one field of each of an array's rows.
+		return e.Name + "(" + strings.Join(slices.Insert(args, 1, "#["+strconv.Quote(e.Args[0].Type.Item().Fields[e.Position].Name)+"]"), ", ") + ")"
 	case len(args) == 1:
 		return "(" + e.Name + args[0] + ")"
 	case e.Type.IsTimestamp():
