@@ -64,9 +64,13 @@ func (j *randomJob) regularJoin(untimed []string) {
 	outputs := slices.Concat(untimed, j.timed)
 	left, right := j.someOf(outputs), []string{pick(j.random, outputs...)}
 	settings, where := j.condition()
-	j.add("join", j.reads("left", left...)+j.reads("right", right...)+settings+pairColumns, func(id string, a *answer) {
+	kind, columns := "inner", pairColumns
+	if j.oneIn(3) {
+		kind, columns = "semi", ", kind: semi, key: {k: k}, select: {k: left.k, ts: 'cast(nil, \"timestamp\")', v: left.v, other: int(nil)}"
+	}
+	j.add("join", j.reads("left", left...)+j.reads("right", right...)+settings+columns, func(id string, a *answer) {
 		a.lines[id] = nil
-		for _, p := range join("inner", a.union(left), a.union(right), where, noTime) {
+		for _, p := range join(kind, a.union(left), a.union(right), where, noTime) {
 			a.addPair(id, p)
 		}
 		both := slices.Concat(a.union(left), a.union(right))

@@ -58,7 +58,11 @@ func newIntervalJoin(ctx operator.Context, r rules, reaches [2]reach, grace int6
 }
 
 func (j *intervalJoin) Process(side int, rows *batch.Batch) error {
-	first, keys := j.add(side, rows, j.admit(side, rows, rows.Times))
+	return j.take(side, rows, j.admit(side, rows, rows.Times))
+}
+
+func (j *intervalJoin) take(side int, rows *batch.Batch, admitted []int32) error {
+	first, keys := j.add(side, rows, admitted)
 	for i, key := range keys {
 		row := first + int32(i)
 		if j.canMatch(key) {

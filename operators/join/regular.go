@@ -10,7 +10,7 @@ import (
 
 type regularSettings struct {
 	Key    operator.Named[string]              `setting:"key" doc:"The columns that must be equal, as {left_column: right_column}. With none, every left row pairs with every right row."`
-	Kind   string                              `setting:"kind" oneof:"inner" doc:"Only inner, since a row with no match may always get one later."`
+	Kind   string                              `setting:"kind" oneof:"inner semi" doc:"inner gives the pairs, and semi each left row that has a match, once. There are no others, since a row with no match may always get one later."`
 	Where  *operator.Expression                `setting:"where" doc:"A further condition on a pair, such as right.paid >= left.due."`
 	Select operator.Named[operator.Expression] `setting:"select" doc:"The result's columns, as {name: left.column} or any expression; by default, those of both sides."`
 }
@@ -23,6 +23,10 @@ func (s *regularSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	plan, r, err := new(Pairing(*s)).planUntimed(p, nil)
 	if err != nil {
 		return nil, err
+	}
+	if r.semi {
+		planSemi(plan, r)
+		return plan, nil
 	}
 	plan.New = func(ctx operator.Context) (operator.Operator, error) {
 		j := &regularJoin{pairer: newPairer(ctx, r, digestColumns, "")}
@@ -40,9 +44,14 @@ type regularJoin struct {
 	zeros []int64
 }
 
+// matchable counts the rows with a null in their key as filtered, and returns the others.
+func (p *pairer) matchable(side int, rows *batch.Batch) []int32 {
+	key := rows.Pick(p.inputs[side].key)
+	return filter(p.ctx, held.All(rows), func(row int32) bool { return hasNull(key, row) })
+}
+
 func (j *regularJoin) Process(side int, rows *batch.Batch) error {
-	key := rows.Pick(j.inputs[side].key)
-	matchable := filter(j.ctx, held.All(rows), func(row int32) bool { return hasNull(key, row) })
+	matchable := j.matchable(side, rows)
 	if own := &j.sides[side]; own.rows.Size() < j.store.Room() {
 		own.reserve(rows)
 	}

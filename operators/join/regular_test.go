@@ -16,7 +16,7 @@ func regular(p Pairing) *regularSettings { return new(regularSettings(p)) }
 
 func TestRegularJoinAgreesWithModel(t *testing.T) {
 	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
-		m, p := newModel(random, "inner")
+		m, p := newModel(random, "inner", "semi")
 		filtered := 0
 		for side, rows := range m.inputs {
 			m.inputs[side] = rows[:len(rows)/2]
@@ -66,6 +66,19 @@ func TestARegularJoinSpillsOneHotKey(t *testing.T) {
 	}
 	if got := countRows(h.Outputs[mainOutput]); got != 3*count || *most == 0 || *most > budget {
 		t.Errorf("got %d results, with up to %d bytes in memory", got, *most)
+	}
+}
+
+func TestASemiJoinKeepsOnlyRowsThatCanMatter(t *testing.T) {
+	const count, batchRows = 5000, 100
+	h := harness.Start(t, mustPlan(t, regular(pairing("semi"))), operator.Instance{BatchRows: batchRows})
+	for from := 0; from < count; from += batchRows {
+		must(t, h.Operator.Process(left, numbered(from, from+batchRows, oneKey)))
+		must(t, h.Operator.Process(right, numbered(from, from+batchRows, oneKey)))
+	}
+	sides := h.Operator.(*semiJoin).pairs.sides
+	if got, kept := countRows(h.Outputs[mainOutput]), sides[left].rows.Len+sides[right].rows.Len; got != count || kept > 3*batchRows {
+		t.Errorf("got %d results, and %d rows are kept", got, kept)
 	}
 }
 
