@@ -160,6 +160,11 @@ func fieldConverter(from, to batch.Type) converter {
 			return nil
 		}
 	}
+	return convertFields(sources, converters)
+}
+
+// convertFields makes each field of a struct from the one at a position of another.
+func convertFields(sources []int, converters []converter) converter {
 	return func(out, in *batch.Column, row int) error {
 		for i, convert := range converters {
 			if err := convert.orNull(&out.OpenFields()[i], &in.Fields[sources[i]], row); err != nil {

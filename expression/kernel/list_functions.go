@@ -25,10 +25,7 @@ func listFunctions() []*Entry {
 				appendLeaves(c.out.OpenItems(), &c.args[0].Column, row&c.args[0].mask)
 				c.out.EndList()
 			}))),
-		function("reverse", "reverse(list)", "The items, last first.", one.gives(listT, arranging(func(_ *call, _ int, order []int) []int {
-			slices.Reverse(order)
-			return order
-		}))),
+		function("reverse", "reverse(list)", "The items, last first.", one.gives(listT, reversed)),
 		function("sort", "sort(list); sort(list, \"desc\")", "The items in rising or falling order, with nulls last.",
 			one.binds(listT, sorting(0)), takes(listT, batch.String).binds(listT, sorting(0))),
 		function("uniq", "uniq(list)", "The first of each set of equal items, in their order. `distinct` is another name for it.", one.gives(listT, arranging(firstOfEach))).alias("distinct"),
@@ -95,6 +92,11 @@ func arranging(arrange func(c *call, row int, order []int) []int) kernel {
 		})(c)
 	}
 }
+
+var reversed = arranging(func(_ *call, _ int, order []int) []int {
+	slices.Reverse(order)
+	return order
+})
 
 // byItems compares positions in a row's list. Nulls come last in either direction.
 func byItems(list *Vector, row, direction int) func(a, b int) int {

@@ -85,23 +85,27 @@ func testNull(wanted bool) kernel {
 func choose(c *call) {
 	condition := c.args[0]
 	c.inherit(condition, nil)
-	merge(c, c.args[1], c.args[2], func(row int) bool { return condition.is(row, true) })
+	merge(c, c.args[1:], func(row int) int { return int(bit(!condition.is(row, true))) })
 }
 
+// coalesce takes any number of values. One that has failed is null, but keeps its failure.
 func coalesce(c *call) {
-	value := c.args[0]
-	c.inherit(value, nil)
-	merge(c, value, c.args[1], func(row int) bool { return !value.null(row) })
+	last := len(c.args) - 1
+	merge(c, c.args, func(row int) (taken int) {
+		for taken < last && c.args[taken].null(row) && !c.args[taken].failed(row) {
+			taken++
+		}
+		return taken
+	})
 }
 
-func merge(c *call, first, second *Vector, takesFirst func(row int) bool) {
-	c.inherit(first, takesFirst)
-	c.inherit(second, func(row int) bool { return !takesFirst(row) })
+// merge gives each row one of some values, and only that one can fail it.
+func merge(c *call, values []*Vector, taken func(row int) int) {
+	for i, value := range values {
+		c.inherit(value, func(row int) bool { return taken(row) == i })
+	}
 	perRow(func(c *call, row int) {
-		taken := second
-		if takesFirst(row) {
-			taken = first
-		}
-		c.appendFrom(row, &taken.Column, row&taken.mask)
+		value := values[taken(row)]
+		c.appendFrom(row, &value.Column, row&value.mask)
 	})(c)
 }

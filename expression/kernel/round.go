@@ -21,14 +21,23 @@ func roundTo(value, digits float64) float64 {
 			return rounded / scale
 		}
 	}
+	return roundDigits(value, places, '5')
+}
+
+// truncateTo is roundTo, but always toward zero.
+func truncateTo(value, digits float64) float64 {
+	if digits == 0 {
+		return math.Trunc(value)
+	}
+	return roundDigits(value, int(max(min(digits, 400), -400)), '9'+1)
+}
+
+// roundDigits goes away from zero if the first digit that it drops is at least upFrom.
+func roundDigits(value float64, places int, upFrom byte) float64 {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return value
 	}
-	return math.Copysign(roundDigits(math.Abs(value), places), value)
-}
-
-func roundDigits(size float64, places int) float64 {
-	text := strconv.AppendFloat(make([]byte, 0, 32), size, 'e', -1, 64)
+	text := strconv.AppendFloat(make([]byte, 0, 32), math.Abs(value), 'e', -1, 64)
 	written, power, _ := bytes.Cut(text, []byte("e"))
 	exponent, _ := strconv.Atoi(string(power))
 	if len(written) > 1 {
@@ -37,18 +46,18 @@ func roundDigits(size float64, places int) float64 {
 	kept := exponent + 1 + places
 	switch {
 	case kept >= len(written):
-		return size
+		return value
 	case kept < 0:
-		return 0
+		return math.Copysign(0, value)
 	}
 	var whole int64
 	for _, digit := range written[:kept] {
 		whole = 10*whole + int64(digit-'0')
 	}
-	if written[kept] >= '5' {
+	if written[kept] >= upFrom {
 		whole++
 	}
 	text = strconv.AppendInt(append(strconv.AppendInt(text[:0], whole, 10), 'e'), int64(-places), 10)
 	rounded, _ := strconv.ParseFloat(string(text), 64)
-	return rounded
+	return math.Copysign(rounded, value)
 }

@@ -70,11 +70,15 @@ func findText(find func(text, part string) int) kernel {
 	})
 }
 
+// join writes a third argument, if there is one, for each null item.
 func join(dst []byte, c *call, row int) []byte {
 	list, separator := c.args[0], ""
 	for at, to := list.items(row); at < to && c.reserve(row, len(dst)); at++ {
 		if !list.Items.IsNull(at) {
 			dst = append(append(dst, separator...), list.Items.Text(at)...)
+			separator = c.args[1].text(row)
+		} else if len(c.args) > 2 {
+			dst = append(append(dst, separator...), c.args[2].text(row)...)
 			separator = c.args[1].text(row)
 		}
 	}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -37,6 +38,11 @@ func Failures(v *Vector) (failed []RowError) {
 func (v *Vector) null(row int) bool     { return v.IsNull(row & v.mask) }
 func (v *Vector) int(row int) int64     { return v.Ints[row&v.mask] }
 func (v *Vector) float(row int) float64 { return v.Floats[row&v.mask] }
+
+func (v *Vector) failed(row int) bool {
+	_, found := slices.BinarySearchFunc(v.failures, row, func(f failure, row int) int { return f.row - row })
+	return found
+}
 
 // is reports whether a bool is known to have this value.
 func (v *Vector) is(row int, value bool) bool { return !v.null(row) && (v.int(row) != 0) == value }

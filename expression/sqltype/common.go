@@ -12,12 +12,24 @@ func (t Type) AsDecimal() Type {
 	return t
 }
 
-// Common returns the one type that all the types widen to, as the branches of a CASE or a UNION need.
-func Common(types ...Type) (result Type, ok bool) {
+// Common returns the one type that the branches of a CASE or a UNION are given. As in Flink, it is
+// the first of a FLOAT and a DOUBLE, and the first of a TIMESTAMP and a TIMESTAMP_LTZ.
+func Common(types ...Type) (Type, bool) { return merge(types, false) }
+
+// Widest is Common for COALESCE and other functions, which take the DOUBLE and the TIMESTAMP_LTZ.
+func Widest(types ...Type) (Type, bool) { return merge(types, true) }
+
+func merge(types []Type, widest bool) (result Type, ok bool) {
 	result.NotNull = true
 	for _, t := range types {
 		notNull := result.NotNull && t.NotNull
-		if result, ok = common(result, t); !ok {
+		switch {
+		case !widest && (result.IsApproximate() && t.IsApproximate() || result.IsTimestamp() && t.IsTimestamp()):
+			t.Kind = result.Kind
+		case widest && result.Kind == Decimal && t.Kind == Float:
+			result = t
+		}
+		if result, ok = common(result, t, widest); !ok {
 			return Type{}, false
 		}
 		result.NotNull = notNull
@@ -25,7 +37,7 @@ func Common(types ...Type) (result Type, ok bool) {
 	return result, true
 }
 
-func common(a, b Type) (Type, bool) {
+func common(a, b Type, widest bool) (Type, bool) {
 	if b.Kind < a.Kind {
 		a, b = b, a
 	}
@@ -35,7 +47,7 @@ func common(a, b Type) (Type, bool) {
 		return b, true
 	case a.IsExact() && b.IsExact():
 		a = a.AsDecimal()
-		whole := max(a.Precision-a.Scale, b.Precision-b.Scale)
+		whole := max(a.WholeDigits(), b.WholeDigits())
 		scale := min(max(a.Scale, b.Scale), batch.MaxPrecision-whole)
 		return DecimalOf(whole+scale, scale), true
 	case a.Kind == Decimal && b.IsNumber():
@@ -54,7 +66,7 @@ func common(a, b Type) (Type, bool) {
 	result := Type{Kind: a.Kind, Precision: longest}
 	for i, field := range a.Fields {
 		var ok bool
-		if field.Type, ok = Common(field.Type, b.Fields[i].Type); !ok {
+		if field.Type, ok = merge([]Type{field.Type, b.Fields[i].Type}, widest); !ok {
 			return Type{}, false
 		}
 		result.Fields = append(result.Fields, field)

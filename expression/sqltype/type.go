@@ -115,6 +115,9 @@ func (t Type) IsExact() bool { return t.Kind >= TinyInt && t.Kind <= Decimal }
 // IsNumber reports whether t is exact, a FLOAT or a DOUBLE.
 func (t Type) IsNumber() bool { return t.Kind >= TinyInt && t.Kind <= Double }
 
+// IsApproximate reports whether t is a FLOAT or a DOUBLE.
+func (t Type) IsApproximate() bool { return t.Kind == Float || t.Kind == Double }
+
 // IsText reports whether t is CHAR or VARCHAR.
 func (t Type) IsText() bool { return t.Kind == Char || t.Kind == VarChar }
 
@@ -153,9 +156,31 @@ var kindNames = [...]string{
 }
 
 // String gives the type as Parse reads it.
-func (t Type) String() string {
+func (t Type) String() string { return t.write(func(Type) string { return "" }) }
+
+// Described gives the type as Flink's TYPEOF does, in full or not.
+func (t Type) Described(full bool) string {
+	return t.write(func(t Type) string {
+		switch {
+		case t.Kind == MonthInterval:
+			return "INTERVAL MONTH"
+		case t.Kind == DayInterval:
+			return "INTERVAL SECOND(3)"
+		case full && t.Kind == TimestampLTZ:
+			return fmt.Sprintf("TIMESTAMP(%d) WITH LOCAL TIME ZONE", t.Precision)
+		case full && (t.IsText() || t.IsBytes()):
+			return fmt.Sprintf("%s(%d)", kindNames[t.Kind], t.Precision)
+		}
+		return ""
+	})
+}
+
+// write spells each part in the usual way, unless otherwise has a text for it.
+func (t Type) write(otherwise func(Type) string) string {
 	text := kindNames[t.Kind]
-	switch {
+	switch other := otherwise(t); {
+	case other != "":
+		text = other
 	case t.Same(String):
 		text = "STRING"
 	case t.Same(Bytes):
@@ -167,7 +192,7 @@ func (t Type) String() string {
 	case t.IsNested():
 		parts := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
-			if parts[i] = field.Type.String(); t.Kind == Row {
+			if parts[i] = field.Type.write(otherwise); t.Kind == Row {
 				parts[i] = Quote(field.Name) + " " + parts[i]
 			}
 		}

@@ -78,7 +78,7 @@ func New(e Expr) *Expr {
 	e.depth = 0
 	for i, arg := range e.Args {
 		digest, depth := arg.key.Bytes(), arg.depth+1
-		if e.Kind == Operator && (e.Name == "CASE" || e.Name == "COALESCE") {
+		if e.Kind == Operator && e.Name == "CASE" {
 			depth += i
 		}
 		text, e.depth, e.Volatile = append(text, digest[:]...), max(e.depth, depth), e.Volatile || arg.Volatile

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/kernel"
 	"github.com/tidemark/tidemark/expression/sqltype"
 )
 
@@ -88,7 +89,7 @@ func (w *jobWriter) write(e *Expr) string {
 	return w.names[e.key]
 }
 
-var jobOperators = map[string]string{"=": "==", "<>": "!=", "||": "+", "AND": "and", "OR": "or", "COALESCE": "??"}
+var jobOperators = map[string]string{"=": "==", "<>": "!=", "||": "+", "AND": "and", "OR": "or"}
 
 func (w *jobWriter) operator(e *Expr, args []string) string {
 	switch symbol, renamed := jobOperators[e.Name]; {
@@ -118,6 +119,8 @@ func (w *jobWriter) operator(e *Expr, args []string) string {
 	case e.Name == "map", e.Name == "sortBy":
 		// These go by one field of each of an array's rows.
 		return e.Name + "(" + strings.Join(slices.Insert(args, 1, "#["+strconv.Quote(e.Args[0].Type.Item().Fields[e.Position].Name)+"]"), ", ") + ")"
+	case e.Settings != nil:
+		return kernel.SQLArithmetic[e.Name] + "(" + strings.Join(append(args, Each(e.Settings, strconv.Quote)...), ", ") + ")"
 	case len(args) == 1:
 		return "(" + e.Name + args[0] + ")"
 	case e.Type.IsTimestamp():

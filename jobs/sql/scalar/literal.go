@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/expression/kernel"
 	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/jobs/sql/syntax"
 )
@@ -37,7 +36,7 @@ func numberLiteral(l *syntax.Literal) *Expr {
 		}
 		return NewConstant(l.At, sqltype.Of(sqltype.Double), batch.Column{Type: batch.Float, Floats: []float64{value}})
 	}
-	if n, err := strconv.ParseInt(l.Text, 10, 64); err == nil {
+	if n, err := strconv.ParseInt(strings.TrimSuffix(l.Text, "."), 10, 64); err == nil {
 		if n >= math.MinInt32 && n <= math.MaxInt32 {
 			return NewInt(l.At, sqltype.Of(sqltype.Int), n)
 		}
@@ -47,7 +46,10 @@ func numberLiteral(l *syntax.Literal) *Expr {
 	if err != nil {
 		syntax.Fail(l.At, "a DECIMAL has at most %d digits; round the number, or make it a DOUBLE by ending it with e0", batch.MaxPrecision)
 	}
-	value := batch.Column{Type: kernel.DecimalFor(number)}
+	// Zeros at the start count, so 0.05 is a DECIMAL(3, 2).
+	digits := len(strings.TrimPrefix(l.Text, "-")) - strings.Count(l.Text, ".")
+	t := sqltype.DecimalOf(min(digits, batch.MaxPrecision), number.Scale)
+	value := batch.Column{Type: t.Column()}
 	value.AppendUnscaled(number.Unscaled)
-	return NewConstant(l.At, sqltype.DecimalOf(value.Type.Precision(), value.Type.Scale()), value)
+	return NewConstant(l.At, t, value)
 }

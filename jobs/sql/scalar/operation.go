@@ -33,10 +33,10 @@ func (s *Session) Operation(at int, name string, args ...*Expr) *Expr {
 	case "IS FALSE":
 		return s.Operation(at, "IS TRUE", s.Operation(at, "NOT", args[0]))
 	case "=", "<>", "<", "<=", ">", ">=":
-		return s.operator(at, name, boolean, s.comparable(at, args...)...)
+		return s.comparison(at, name, args[0], args[1])
 	case "IS DISTINCT FROM":
 		// Within rows, kernels take a null to equal a null. A join can use that as its key.
-		values, _ := s.Unify(at, "the values that are compared", s.comparable(at, args...)...)
+		values, _ := s.Unify(at, "the values that are compared", s.comparable(at, args[0], args[1])...)
 		return s.operator(at, "<>", boolean, Each(values, func(e *Expr) *Expr { return Row(at, []string{"value"}, []*Expr{e}) })...)
 	case "BETWEEN":
 		return Connect("AND", s.Operation(at, ">=", args[0], args[1]), s.Operation(at, "<=", args[0], args[2]))
@@ -46,9 +46,6 @@ func (s *Session) Operation(at int, name string, args ...*Expr) *Expr {
 		return s.in(at, args[0], args[1:])
 	case "CASE":
 		return s.choice(at, args)
-	case "COALESCE":
-		values, t := s.Unify(at, "the values of COALESCE", args...)
-		return s.operator(at, name, t.WithNotNull(slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Type.NotNull })), values...)
 	case "ARRAY":
 		items, t := s.Unify(at, "the array's items", args...)
 		return s.operator(at, name, sqltype.ArrayOf(t).WithNotNull(true), items...)
@@ -58,8 +55,8 @@ func (s *Session) Operation(at int, name string, args ...*Expr) *Expr {
 			names[i] = "EXPR$" + strconv.Itoa(i)
 		}
 		return Row(at, names, args)
-	case "MAP":
-		return s.Call(at, "MAP", args...)
+	case "MAP", "COALESCE":
+		return s.Call(at, name, args...)
 	case "[]":
 		return s.item(at, args[0], args[1])
 	case "||":
@@ -135,40 +132,6 @@ func Conjuncts(condition *Expr) []*Expr {
 		parts = slices.Clone(condition.Args)
 	}
 	return slices.DeleteFunc(parts, func(part *Expr) bool { n, _ := part.Int(); return n == 1 })
-}
-
-// comparable converts values so that they can be compared. Exact numbers are compared as they are, which loses no digit.
-func (s *Session) comparable(at int, values ...*Expr) []*Expr {
-	if !slices.ContainsFunc(values, func(e *Expr) bool { return !e.Type.IsExact() }) {
-		return values
-	}
-	if i := slices.IndexFunc(values, func(e *Expr) bool { return e.Type.IsTime() }); i >= 0 {
-		values = Each(values, func(e *Expr) *Expr {
-			if e.Type.IsText() {
-				return s.Convert(e, values[i].Type)
-			}
-			return e
-		})
-	}
-	values, _ = s.Unify(at, "the values that are compared", values...)
-	return values
-}
-
-func (s *Session) in(at int, value *Expr, items []*Expr) *Expr {
-	var constants, tests []*Expr
-	for _, item := range items {
-		if item.Kind == Constant && !item.IsNull() && item.Type.Column() == value.Type.Column() && item.Type.IsTime() == value.Type.IsTime() && !value.Type.IsTimestamp() {
-			constants = append(constants, item)
-		} else {
-			tests = append(tests, s.Operation(item.At, "=", value, item))
-		}
-	}
-	if len(constants) == 1 {
-		tests = append(tests, s.Operation(at, "=", value, constants[0]))
-	} else if len(constants) > 1 {
-		tests = append(tests, s.operator(at, "IN", boolean, append([]*Expr{value}, constants...)...))
-	}
-	return Connect("OR", tests...)
 }
 
 func (s *Session) choice(at int, args []*Expr) *Expr {

@@ -65,7 +65,7 @@ func (s *shower) operator(e *Expr, nested bool) {
 	switch e.Name {
 	case "ARRAY":
 		s.list("ARRAY[", e.Args, ", ", "]", false)
-	case "ROW", "COALESCE", "map", "sortBy":
+	case "ROW", "map", "sortBy":
 		s.list(e.Name+"(", e.Args, ", ", ")", false)
 	case "FIELD":
 		s.list("", e.Args, "", "."+e.Args[0].Type.Fields[e.Position].Name, true)
