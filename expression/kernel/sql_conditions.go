@@ -24,7 +24,9 @@ func sqlConditionFunctions() []*Entry {
 		sqlFunction("NULLIF", "NULLIF(a, b)", "Null if `a = b`, and otherwise `a`.", nullIfRule,
 			takes(exactNumber, exactNumber).handles(likeFirst, nullIf(func(a, b *Vector, row int) bool { return a.decimal(row).Compare(b.decimal(row)) == 0 })),
 			takes(exactNumber, batch.Float).handles(likeFirst, nullIf(func(a, b *Vector, row int) bool { return a.decimal(row).Float64() == b.float(row) })),
-			takes(typeT, typeT).handles(typeT, nullIf(func(a, b *Vector, row int) bool { return orderRows(&a.Column, row&a.mask, &b.Column, row&b.mask) == equal }))),
+			takes(typeT, typeT).handles(typeT, nullIf(func(a, b *Vector, row int) bool {
+				return orderRows(&a.Column, row&a.mask, &b.Column, row&b.mask) == equal
+			}))),
 		extreme("GREATEST", "The greatest, or null if any is null.", greater),
 		extreme("LEAST", "The least, likewise.", less),
 		textClass("IS_ALPHA", "Whether text is all letters. This and the next two give false for null and for empty text.", allOf(unicode.IsLetter), false, false),

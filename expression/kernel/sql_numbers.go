@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression/sqltype"
+	"github.com/tidemark/tidemark/internal/precise"
 )
 
 func sqlNumberFunctions() []*Entry {
@@ -25,12 +26,12 @@ func sqlNumberFunctions() []*Entry {
 	return slices.Concat(sqlArithmeticFunctions(), sqlRoundingFunctions(), []*Entry{
 		ofTwo("POWER", "POWER(x, y)", "`x` to the power `y`. From here to `E`, all give a `DOUBLE`, which may be infinite or NaN.", 2, javaPower),
 		ofDouble("SQRT", "The square root.", math.Sqrt),
-		ofDouble("EXP", "e to a power.", math.Exp),
-		ofDouble("LN", "The natural logarithm.", math.Log),
-		ofTwo("LOG", "LOG(x); LOG(base, x)", "The natural logarithm, or that to a base.", 1, func(base, x float64) float64 { return math.Log(x) / math.Log(base) }).
-			or(oneFloat.gives(batch.Float, unaryFloat(math.Log))),
-		ofDouble("LOG2", "The logarithm to base 2.", func(x float64) float64 { return math.Log(x) / math.Ln2 }),
-		ofDouble("LOG10", "The logarithm to base 10.", exactLog10),
+		ofDouble("EXP", "e to a power.", precise.Exp),
+		ofDouble("LN", "The natural logarithm.", precise.Log),
+		ofTwo("LOG", "LOG(x); LOG(base, x)", "The natural logarithm, or that to a base.", 1, func(base, x float64) float64 { return precise.Log(x) / precise.Log(base) }).
+			or(oneFloat.gives(batch.Float, unaryFloat(precise.Log))),
+		ofDouble("LOG2", "The logarithm to base 2.", func(x float64) float64 { return precise.Log(x) / math.Ln2 }),
+		ofDouble("LOG10", "The logarithm to base 10.", precise.Log10),
 		ofDouble("SIN", "The sine of an angle in radians.", math.Sin),
 		ofDouble("COS", "The cosine.", math.Cos),
 		ofDouble("TAN", "The tangent.", math.Tan),
@@ -54,19 +55,7 @@ func javaPower(x, y float64) float64 {
 	if math.IsNaN(y) || math.Abs(x) == 1 && math.IsInf(y, 0) {
 		return math.NaN()
 	}
-	if x == 10 && y == math.Trunc(y) && math.Abs(y) < 400 {
-		return math.Pow10(int(y))
-	}
-	return math.Pow(x, y)
-}
-
-// exactLog10 gives a whole number for a power of ten, which math.Log10 does not for 1000.
-func exactLog10(x float64) float64 {
-	power := math.Log(x) / math.Ln10
-	if whole := math.Round(power); math.Abs(power-whole) < 1e-13 && math.Abs(math.Pow10(int(whole))/x-1) < 3e-16 {
-		return whole
-	}
-	return power
+	return precise.Pow(x, y)
 }
 
 func sqlDigitFunctions() []*Entry {
