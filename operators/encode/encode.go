@@ -37,7 +37,7 @@ func (s Settings) Encoder(schema batch.Schema) (Encoder, error) {
 	switch {
 	case s.Flink == nil && s.Format == "csv":
 		return Encoder{Extension: "csv", Header: s.csvHeader(schema), AppendRow: s.appendCSVRow}, nil
-	case s.Flink == nil && s.Format == "json":
+	case s.Flink == nil && s.Format != "raw" && s.Format != "print":
 		return Encoder{Extension: "jsonl", AppendRow: batch.NewJSONWriter(schema).AppendRow}, nil
 	case s.Flink == nil:
 		s.Flink = &Flink{}
@@ -57,7 +57,7 @@ func (s Settings) Encoder(schema batch.Schema) (Encoder, error) {
 	return s.Flink.jsonEncoder(fields), nil
 }
 
-// For returns the encoder of one instance, which warns when Flink would have written other text.
+// For returns the encoder of one instance, which warns of text that will not be read back as it was.
 func (e Encoder) For(ctx operator.Context) Encoder {
 	if e.csv != nil {
 		own := *e.csv

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
@@ -11,36 +12,29 @@ import (
 
 // Flink has the options of Flink's formats.
 type Flink struct {
-	Types         SQLTypes `setting:"types" doc:"The SQL types of columns, such as TIME or TIMESTAMP(3); by default BIGINT, DOUBLE, TIMESTAMP_LTZ and the like."`
-	PlainDecimals bool     `setting:"plain_decimals" doc:"Whether JSON and CSV have a decimal as 100.00 rather than 1E+2."`
-	ISOTimestamps bool     `setting:"iso_timestamps" doc:"Whether JSON has a T between a date and its time, rather than a space."`
-	OmitNulls     bool     `setting:"omit_nulls" doc:"Whether JSON leaves out fields that are null."`
-	Delimiter     string   `setting:"delimiter" doc:"The character between CSV's fields; a comma by default."`
-	Quote         *string  `setting:"quote" doc:"The character around CSV's fields; a double quote by default, and none if it is empty."`
-	Escape        string   `setting:"escape" doc:"The character that CSV's readers take for an escape, which is therefore doubled."`
-	Null          string   `setting:"null_text" doc:"What CSV has for a null; nothing by default."`
-	ItemDelimiter string   `setting:"item_delimiter" doc:"What CSV has between the parts of a list or a struct; a semicolon by default."`
-	Charset       string   `setting:"charset" doc:"The encoding of raw text; UTF-8 by default."`
-	LittleEndian  bool     `setting:"little_endian" doc:"Whether a raw number starts with its lowest byte."`
-	Prefix        string   `setting:"prefix" doc:"What starts each line of the print format."`
+	Types         operator.Named[sqltype.Type] `setting:"types" doc:"The SQL types of columns, such as TIME or TIMESTAMP(3); by default BIGINT, DOUBLE, TIMESTAMP_LTZ and the like."`
+	Decimals      string                       `setting:"decimals" oneof:"scientific trimmed padded" doc:"Whether JSON and CSV have the decimal 100.00 as 1E+2 (the default), 100 or 100.00."`
+	ISOTimestamps bool                         `setting:"iso_timestamps" doc:"Whether JSON has a T between a date and its time, rather than a space."`
+	OmitNulls     bool                         `setting:"omit_nulls" doc:"Whether JSON leaves out fields that are null."`
+	Delimiter     string                       `setting:"delimiter" doc:"The character between CSV's fields; a comma by default."`
+	Quote         *string                      `setting:"quote" doc:"The character around CSV's fields; a double quote by default, and none if it is empty."`
+	Escape        string                       `setting:"escape" doc:"The character that CSV's readers take for an escape, which is therefore doubled."`
+	Null          string                       `setting:"null_text" doc:"What CSV has for a null; nothing by default."`
+	ItemDelimiter string                       `setting:"item_delimiter" doc:"What CSV has between the parts of a list or a struct; a semicolon by default."`
+	Charset       string                       `setting:"charset" doc:"The encoding of raw text; UTF-8 by default."`
+	LittleEndian  bool                         `setting:"little_endian" doc:"Whether a raw number starts with its lowest byte."`
+	Timestamps    string                       `setting:"parquet_timestamps" oneof:"int96 millis micros nanos" doc:"How Parquet stores timestamps; int96 by default."`
+	Prefix        string                       `setting:"prefix" doc:"What starts each line of the print format."`
 }
 
-// SQLTypes is a setting that says what columns stand for, since an int may be a TIME and a timestamp need not be an instant.
-type SQLTypes = operator.Named[sqltype.Type]
-
-// Fields gives each column its SQL type.
+// Fields gives each column its SQL type, even if f is nil. An int may be a TIME, and a timestamp need not be an instant.
 func (f *Flink) Fields(schema batch.Schema) ([]sqltype.Field, error) {
-	return Typed(schema, f.Types, "flink", "types")
-}
-
-// Typed gives each column its SQL type, by the setting at a path.
-func Typed(schema batch.Schema, types SQLTypes, path ...string) ([]sqltype.Field, error) {
 	fields := make([]sqltype.Field, len(schema))
 	for i, field := range schema {
 		fields[i] = sqltype.Field{Name: field.Name, Type: sqltype.OfColumn(field.Type, sqltype.TimestampLTZ)}
 	}
-	for _, given := range types {
-		at := append(path[:len(path):len(path)], given.Name)
+	for _, given := range cmp.Or(f, &Flink{}).Types {
+		at := []string{"flink", "types", given.Name}
 		i, err := operator.Stream{Schema: schema}.Column(given.Name, at...)
 		if err != nil {
 			return nil, err
@@ -52,6 +46,19 @@ func Typed(schema batch.Schema, types SQLTypes, path ...string) ([]sqltype.Field
 		fields[i].Type = given.Value
 	}
 	return fields, nil
+}
+
+// Of returns the same options for other columns, or nil for nil.
+func (f *Flink) Of(fields []sqltype.Field) *Flink {
+	if f == nil {
+		return nil
+	}
+	narrowed := *f
+	narrowed.Types = nil
+	for _, field := range fields {
+		narrowed.Types = append(narrowed.Types, operator.Entry[sqltype.Type]{Name: field.Name, Value: field.Type})
+	}
+	return &narrowed
 }
 
 // speller writes a value that is not null.
@@ -130,9 +137,7 @@ func (f *Flink) plain(t sqltype.Type) speller {
 	case sqltype.Boolean, sqltype.Binary, sqltype.VarBinary:
 		return func(dst []byte, c *batch.Column, row int) []byte { return c.AppendPlain(dst, row) }
 	case sqltype.Decimal:
-		if !f.PlainDecimals {
-			return func(dst []byte, c *batch.Column, row int) []byte { return appendBigDecimal(dst, c.Decimal(row), true) }
-		}
+		return f.decimal(t)
 	case sqltype.Timestamp:
 		return ofInt(f.appendTimestamp)
 	case sqltype.TimestampLTZ:
@@ -142,8 +147,16 @@ func (f *Flink) plain(t sqltype.Type) speller {
 	case sqltype.DayInterval:
 		return ofInt(func(dst []byte, micros int64) []byte { return appendInt(dst, micros/1000) })
 	default:
+		return t.Speller(nil)
 	}
-	return t.Speller(nil)
+}
+
+// FolderSpeller spells a single value in the name of a partition's folder.
+func FolderSpeller(t sqltype.Type) sqltype.Speller {
+	if t.IsTimestamp() {
+		return ofInt(appendLocalDateTime)
+	}
+	return (&Flink{Decimals: "padded"}).csv(t)
 }
 
 func appendInt(dst []byte, n int64) []byte { return strconv.AppendInt(dst, n, 10) }
@@ -166,34 +179,4 @@ func appendTimeOfDay(dst []byte, micros int64, digits int) []byte {
 	start := len(dst)
 	dst = sqltype.AppendTimestamp(dst, micros, digits)
 	return append(dst[:start], dst[bytes.LastIndexByte(dst, ' ')+1:]...)
-}
-
-// appendBigDecimal writes as Java does, with an exponent if the number is tiny, or if zeros were stripped before its point.
-func appendBigDecimal(dst []byte, value batch.Decimal, stripZeros bool) []byte {
-	var buffer [48]byte
-	digits, scale := batch.Decimal{Unscaled: value.Unscaled}.Append(buffer[:0]), value.Scale
-	if digits[0] == '-' {
-		dst, digits = append(dst, '-'), digits[1:]
-	}
-	if stripZeros && digits[0] == '0' {
-		scale = 0
-	}
-	for stripZeros && len(digits) > 1 && digits[len(digits)-1] == '0' {
-		digits, scale = digits[:len(digits)-1], scale-1
-	}
-	switch whole := len(digits) - scale; {
-	case scale == 0:
-		return append(dst, digits...)
-	case scale > 0 && whole > 0:
-		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
-	case scale > 0 && whole > -6:
-		return append(append(dst, "0.00000"[:2-whole]...), digits...)
-	}
-	if dst = append(dst, digits[0]); len(digits) > 1 {
-		dst = append(append(dst, '.'), digits[1:]...)
-	}
-	if dst = append(dst, 'E'); scale < 0 {
-		dst = append(dst, '+')
-	}
-	return appendInt(dst, int64(len(digits)-scale-1))
 }

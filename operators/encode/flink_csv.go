@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -26,7 +27,9 @@ type flinkCSV struct {
 	// Text is quoted if it has a character below leastSafe.
 	leastSafe rune
 	null      string
-	warn      func(key, message string)
+	// These belong to one instance.
+	warn   func(topic, message string)
+	warned []string
 }
 
 type csvCell struct {
@@ -60,12 +63,10 @@ func (f *Flink) csvEncoder(fields []sqltype.Field, escapeFormulas bool) (Encoder
 			return Encoder{}, operator.At("format").Errorf("the column %q has the type %s, and Flink's CSV holds only single values, and arrays and rows of those; write JSON, or make it text", field.Name, t.Name())
 		}
 		isText := t.IsText() || t.IsBytes() || t.IsTime() || t.IsNested()
-		w.cells = append(w.cells, csvCell{field.Name, f.csv(t), isText, escapeFormulas && startsWithText(t)})
+		w.cells = append(w.cells, csvCell{field.Name, f.csv(t), isText, escapeFormulas && (t.Holds(sqltype.Char) || t.Holds(sqltype.VarChar))})
 	}
 	return Encoder{Extension: "csv", AppendRow: w.appendRow, csv: w}, nil
 }
-
-func startsWithText(t sqltype.Type) bool { return t.Holds(sqltype.Char) || t.Holds(sqltype.VarChar) }
 
 func (f *Flink) csv(t sqltype.Type) speller {
 	part := func(t sqltype.Type) speller { return orNull(f.Null, f.csv(t)) }
@@ -94,11 +95,15 @@ func (w *flinkCSV) appendRow(dst []byte, rows *batch.Batch, row int) []byte {
 		if dst = cell.spell(dst, column, row); !cell.isText {
 			continue
 		}
-		if cell.guarded && isFormula(dst[start:]) && !inert.Match(dst[start:]) {
+		if cell.guarded && isFormula(dst[start:]) && !isInert(dst[start:]) {
 			dst = slices.Insert(dst, start, '\'')
-			w.warnOfFormula(cell.name)
+			w.warnOnce(formulaWarning, cell.name)
 		}
-		if w.needsQuotes(dst[start:]) {
+		if w.quote == noCharacter {
+			if bytes.ContainsRune(dst[start:], w.delimiter) || bytes.ContainsAny(dst[start:], "\r\n") {
+				w.warnOnce(unquotedWarning, cell.name)
+			}
+		} else if w.needsQuotes(dst[start:]) {
 			// The text is quoted into the space after it, and then moved back.
 			end := len(dst)
 			dst = w.appendQuoted(dst, dst[start:])
@@ -108,24 +113,35 @@ func (w *flinkCSV) appendRow(dst []byte, rows *batch.Batch, row int) []byte {
 	return dst
 }
 
-// inert matches dashes, and a minus before words and numbers, with no operator, call or name of a cell among them.
-var inert = regexp.MustCompile(`^\s*-+(?:(?:[ .,:;_]|\pL+\b|\pL{4,}\d+|\d|[^\x00-\x7f]|;-\d))*$`)
+// isInert reports whether text is dashes before words and numbers, with no operator, call or name of a cell among them.
+func isInert(text []byte) bool { return dashed.Match(text) && !cellName.Match(text) }
 
-func (w *flinkCSV) warnOfFormula(column string) {
-	if w.warn != nil {
-		w.warn("formula", fmt.Sprintf("text in the column %q got an apostrophe before it, since a spreadsheet would run it as a formula; "+
-			"if only programs read the CSV, set 'csv.escape-formulas' = 'false' (in a job file, escape_formulas: false)", column))
-		w.warn = nil
+var (
+	dashed   = regexp.MustCompile(`^\s*-+(?:[\pL\pN .,:;_]|;-\d)*$`)
+	cellName = regexp.MustCompile(`(?i)\b(?:[a-z]{1,3}\d+|[a-z]{1,3}:[a-z]{1,3})\b`)
+)
+
+const (
+	formulaWarning = "text in the column %q got an apostrophe before it, since a spreadsheet would run it as a formula; " +
+		"if only programs read the CSV, set 'csv.escape-formulas' = 'false' (in a job file, escape_formulas: false)"
+	unquotedWarning = "a value in the column %q holds the delimiter or a line break, and quotes are turned off, so readers will split it; " +
+		"allow quotes, or replace such characters"
+)
+
+func (w *flinkCSV) warnOnce(warning, column string) {
+	if w.warn != nil && !slices.Contains(w.warned, warning) {
+		w.warned = append(w.warned, warning)
+		w.warn(warning, fmt.Sprintf(warning, column))
 	}
 }
 
 func (w *flinkCSV) needsQuotes(text []byte) bool {
-	if w.quote == noCharacter {
-		return false
+	units, escape := 0, w.escape
+	if escape == noCharacter {
+		escape = '\\'
 	}
-	units := 0
 	for _, char := range string(text) {
-		if units += utf16.RuneLen(char); char < w.leastSafe || char == w.escape || units > longestUnquoted {
+		if units += utf16.RuneLen(char); char < w.leastSafe || char == escape || units > longestUnquoted {
 			return true
 		}
 	}

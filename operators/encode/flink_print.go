@@ -1,8 +1,6 @@
 package encode
 
 import (
-	"bytes"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/internal/decimal"
@@ -26,7 +24,7 @@ func javaString(t sqltype.Type) speller {
 	case sqltype.Array:
 		return joinItems("[", ", ", "]", printed(t.Item()))
 	case sqltype.Map:
-		return joinItems("{", ", ", "}", joinFields("", "=", "", spellersOf(t.Fields, printed)...).ofStruct)
+		return joinEntries(t.Item(), joinFields("", "=", "", spellersOf(t.Fields, printed)...).ofStruct)
 	case sqltype.Boolean:
 		return func(dst []byte, c *batch.Column, row int) []byte { return c.AppendJSON(dst, row) }
 	case sqltype.Decimal:
@@ -38,7 +36,7 @@ func javaString(t sqltype.Type) speller {
 			return dropZeroSeconds(appendTimeOfDay(dst, micros, digitsInThrees(micros)), micros)
 		})
 	case sqltype.Timestamp:
-		return ofInt(AppendLocalDateTime)
+		return ofInt(appendLocalDateTime)
 	case sqltype.TimestampLTZ:
 		return ofInt(func(dst []byte, micros int64) []byte {
 			return append(appendISO(dst, micros, digitsInThrees(micros)), 'Z')
@@ -52,8 +50,8 @@ func javaString(t sqltype.Type) speller {
 	}
 }
 
-// AppendLocalDateTime writes a wall-clock time as Java does: 2024-03-01T13:05, or 2024-03-01T13:05:09.250.
-func AppendLocalDateTime(dst []byte, micros int64) []byte {
+// appendLocalDateTime writes a wall-clock time as Java does: 2024-03-01T13:05, or 2024-03-01T13:05:09.250.
+func appendLocalDateTime(dst []byte, micros int64) []byte {
 	return dropZeroSeconds(appendISO(dst, micros, digitsInThrees(micros)), micros)
 }
 
@@ -103,6 +101,5 @@ func appendDuration(dst []byte, micros int64) []byte {
 	if micros%60e6 == 0 && micros != 0 {
 		return dst
 	}
-	dst = batch.Decimal{Unscaled: decimal.FromInt64(micros % 60e6), Scale: 6}.Append(dst)
-	return append(bytes.TrimSuffix(bytes.TrimRight(dst, "0"), []byte(".")), 'S')
+	return append(appendTrimmed(dst, batch.Decimal{Unscaled: decimal.FromInt64(micros % 60e6), Scale: 6}), 'S')
 }

@@ -1,10 +1,14 @@
 package encode
 
 import (
+	"bytes"
 	"math"
+
+	"golang.org/x/text/encoding"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression/sqltype"
+	"github.com/tidemark/tidemark/internal/charsets"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -22,7 +26,13 @@ func (f *Flink) rawEncoder(fields []sqltype.Field) (Encoder, error) {
 
 func (f *Flink) raw(field sqltype.Field) (speller, error) {
 	t := field.Type
-	if t.IsText() || t.IsBytes() {
+	charset, known := charsets.Find(f.Charset)
+	switch {
+	case !known:
+		return nil, operator.At("flink", "charset").Errorf("%q is not an encoding that can be written; use an IANA name such as UTF-8, UTF-16 or ISO-8859-1", f.Charset)
+	case t.IsText() && charset != nil:
+		return func(dst []byte, c *batch.Column, row int) []byte { return appendEncoded(dst, c.Text(row), charset) }, nil
+	case t.IsText(), t.IsBytes():
 		return func(dst []byte, c *batch.Column, row int) []byte { return append(dst, c.Text(row)...) }, nil
 	}
 	width := rawWidths[t.Kind]
@@ -47,4 +57,23 @@ func (f *Flink) raw(field sqltype.Field) (speller, error) {
 		}
 		return dst
 	}, nil
+}
+
+// appendEncoded writes a question mark for a character that the charset lacks, as Java does.
+func appendEncoded(dst, text []byte, charset encoding.Encoding) []byte {
+	if len(text) == 0 {
+		return dst
+	}
+	encoder := charset.NewEncoder()
+	encoded, err := encoder.Bytes(text)
+	if err != nil {
+		// What is left can be encoded.
+		encoded, _ = encoder.Bytes(bytes.Map(func(char rune) rune {
+			if _, err := encoder.String(string(char)); err != nil {
+				return '?'
+			}
+			return char
+		}, text))
+	}
+	return append(dst, encoded...)
 }

@@ -8,11 +8,10 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tidemark/tidemark/internal/charsets"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -21,19 +20,9 @@ var ErrNotText = errors.New("is not valid text in the input's encoding, which is
 
 // parseEncoding returns nil for UTF-8.
 func parseEncoding(name string) (encoding.Encoding, error) {
-	if name == "" {
-		return nil, nil
-	}
-	charset, _ := ianaindex.IANA.Encoding(name)
-	if charset == nil {
-		// Browsers know more names, such as gb2312 and cp1252.
-		charset, _ = htmlindex.Get(name)
-	}
-	switch charset {
-	case nil, encoding.Replacement:
+	charset, known := charsets.Find(name)
+	if !known {
 		return nil, operator.At("encoding").Errorf("%q is not an encoding that can be read; use an IANA name such as windows-1252, shift_jis or utf-16le, or convert the input to UTF-8", name)
-	case unicode.UTF8:
-		return nil, nil
 	}
 	return charset, nil
 }

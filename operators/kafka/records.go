@@ -15,7 +15,7 @@ const (
 	scalarBytes = 41
 )
 
-// The columns of a part. That of the key is there only if the sink has one.
+// The columns of a part. That of the key is there only if the sink has one. With a key_format, the key's bytes follow it.
 const valueColumn, keyColumn = 0, 1
 
 // records are those of one transaction, kept so that they can be written again. A key
@@ -42,19 +42,25 @@ func wireBytes(value []byte, keys *batch.Column, row int) int {
 	}
 }
 
-func (r *records) add(value []byte, keys *batch.Column, row int) {
+// add takes the columns that follow the value's in a part, and a nil value for a null.
+func (r *records) add(value []byte, keys []batch.Column, row int) {
 	if r.growing == nil || len(r.growing.Columns[valueColumn].Bytes) >= partBytes {
 		r.growing = &batch.Batch{Columns: []batch.Column{{Type: batch.String}}}
-		if keys != nil {
-			r.growing.Columns = append(r.growing.Columns, batch.Column{Type: keys.Type})
+		for i := range keys {
+			r.growing.Columns = append(r.growing.Columns, batch.Column{Type: keys[i].Type})
 		}
 		r.parts = append(r.parts, r.growing)
 	}
-	if r.growing.Columns[valueColumn].AppendText(value); keys != nil {
-		r.growing.Columns[keyColumn].AppendFrom(keys, row)
+	if value == nil {
+		r.growing.Columns[valueColumn].AppendNull()
+	} else {
+		r.growing.Columns[valueColumn].AppendText(value)
+	}
+	for i := range keys {
+		r.growing.Columns[keyColumn+i].AppendFrom(&keys[i], row)
 	}
 	r.growing.Len++
-	r.measure(wireBytes(value, keys, row))
+	r.measure(wireBytes(value, sentKeys(keys), row))
 }
 
 // adopt adds a part that is complete, without copying it.
@@ -70,11 +76,13 @@ func (r *records) measure(wireBytes int) {
 	r.bytes, r.largest = r.bytes+wireBytes-framingBytes+offsetBytes, max(r.largest, wireBytes)
 }
 
-func keysOf(part *batch.Batch) *batch.Column {
-	if len(part.Columns) <= keyColumn {
+func keysOf(part *batch.Batch) *batch.Column { return sentKeys(part.Columns[keyColumn:]) }
+
+func sentKeys(keys []batch.Column) *batch.Column {
+	if len(keys) == 0 {
 		return nil
 	}
-	return &part.Columns[keyColumn]
+	return &keys[len(keys)-1]
 }
 
 // cursor is a place among records.
@@ -91,12 +99,23 @@ func (r *records) next(at *cursor) []kgo.Record {
 	part := r.parts[at.part]
 	made, keys, text := make([]kgo.Record, part.Len-at.row), keysOf(part), []byte{}
 	for i := range made {
-		if made[i].Value = part.Columns[valueColumn].Text(at.row); keys != nil {
+		if made[i].Value = valueOf(&part.Columns[valueColumn], at.row); keys != nil {
 			text, made[i].Key = keyOf(text, keys, at.row)
 		}
 		at.row++
 	}
 	return made
+}
+
+// valueOf keeps an empty value from being nil, which would delete its key.
+func valueOf(values *batch.Column, row int) []byte {
+	switch text := values.Text(row); {
+	case values.IsNull(row):
+		return nil
+	case len(text) > 0:
+		return text
+	}
+	return []byte{}
 }
 
 // keyOf may append the key to text, which it returns.

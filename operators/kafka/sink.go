@@ -12,7 +12,6 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/encode"
 	"github.com/tidemark/tidemark/operators/outage"
 	"github.com/tidemark/tidemark/operators/trickle"
 )
@@ -38,8 +37,7 @@ type sink struct {
 	settings *sinkSettings
 	ctx      operator.Context
 	instance operator.Instance
-	encoder  encode.Encoder
-	key      int
+	format   recordFormat
 
 	// control ends transactions, whoever began them.
 	control *kgo.Client
@@ -55,7 +53,6 @@ type sink struct {
 	// While that is the latest, an id is not used again, so the broker can still tell how it ended.
 	resting map[string]uint64
 	swept   time.Time
-	value   []byte
 }
 
 func startSink(s *sink) (_ operator.Operator, err error) {
@@ -90,20 +87,17 @@ func (s *sink) Process(_ int, rows *batch.Batch) error {
 	if rows.Len == 0 {
 		return nil
 	}
-	var keys *batch.Column
-	if s.key >= 0 {
-		keys = &rows.Columns[s.key]
-	}
+	values, keys := s.format.split(rows)
 	d := s.openFor(s.settings.Topic, s.freeID)
 	before := d.records.bytes
 	for row := range rows.Len {
-		s.value = s.encoder.AppendRow(s.value[:0], rows, row)
-		if size := wireBytes(s.value, keys, row); size > s.limits.record {
+		value := s.format.encode(s.format.value, values, row)
+		if size := wireBytes(value, sentKeys(keys), row); size > s.limits.record {
 			if err := s.refuse(size, rows.Place(row)); err != nil {
 				return err
 			}
 		}
-		d.records.add(s.value, keys, row)
+		d.records.add(value, keys, row)
 	}
 	if err := s.write(d); err != nil {
 		return err

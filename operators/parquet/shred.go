@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
-
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/tidemark/tidemark/batch"
@@ -20,7 +18,10 @@ type levels struct {
 type shredder struct {
 	values [][]parquet.Value
 	// leaf is the one that gets the next value.
-	leaf int
+	leaf    int
+	valuers []valuer
+	// err is why some value could not be stored.
+	err error
 }
 
 // add takes an optional value, whose own items would be at this depth.
@@ -31,7 +32,7 @@ func (s *shredder) add(column *batch.Column, row int, at levels, depth int) {
 	}
 	switch at.definition++; column.Type.Layout() {
 	case batch.InInts, batch.InFloats, batch.InWides, batch.InBytes:
-		s.put(valueOf(column, row), at)
+		s.addSingle(column, row, at)
 	case batch.InFields:
 		for i := range column.Fields {
 			s.add(&column.Fields[i], row, at, depth)
@@ -50,7 +51,7 @@ func (s *shredder) addItems(column *batch.Column, row int, at levels, depth int)
 		if s.leaf = first; column.Type.IsList() {
 			s.add(column.Items, from, at, depth+1)
 		} else {
-			s.put(valueOf(&column.Items.Fields[0], from), at)
+			s.addSingle(&column.Items.Fields[0], from, at)
 			s.add(&column.Items.Fields[1], from, at, depth+1)
 		}
 	}
@@ -70,6 +71,13 @@ func (s *shredder) addAbsent(t batch.Type, at levels) {
 	}
 }
 
+func (s *shredder) addSingle(column *batch.Column, row int, at levels) {
+	value, err := s.valuers[s.leaf](column, row)
+	if s.put(value, at); err != nil {
+		s.err = err
+	}
+}
+
 func (s *shredder) put(value parquet.Value, at levels) {
 	if s.leaf == len(s.values) {
 		s.values = append(s.values, nil)
@@ -78,19 +86,18 @@ func (s *shredder) put(value parquet.Value, at levels) {
 	s.leaf++
 }
 
-func valueOf(column *batch.Column, row int) parquet.Value {
+func valueOf(column *batch.Column, row int) (parquet.Value, error) {
 	switch t := column.Type; {
 	case t.Layout() == batch.InBytes:
-		return parquet.ByteArrayValue(column.Text(row))
+		return parquet.ByteArrayValue(column.Text(row)), nil
 	case t.Layout() == batch.InFloats:
-		return parquet.DoubleValue(column.Floats[row])
+		return parquet.DoubleValue(column.Floats[row]), nil
 	case t.Layout() == batch.InWides:
-		high := binary.BigEndian.AppendUint64(make([]byte, 0, wideBytes), uint64(column.Wides[row].High))
-		return parquet.FixedLenByteArrayValue(binary.BigEndian.AppendUint64(high, column.Wides[row].Low))
+		return parquet.FixedLenByteArrayValue(bigEndian(column.Wides[row])), nil
 	case t == batch.Bool:
-		return parquet.BooleanValue(column.Ints[row] != 0)
+		return parquet.BooleanValue(column.Ints[row] != 0), nil
 	case t == batch.Date || t.Kind() == batch.KindDecimal && t.Precision() <= int32Digits:
-		return parquet.Int32Value(int32(column.Ints[row]))
+		return parquet.Int32Value(int32(column.Ints[row])), nil
 	}
-	return parquet.Int64Value(column.Ints[row])
+	return parquet.Int64Value(column.Ints[row]), nil
 }

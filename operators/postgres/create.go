@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/tidemark/tidemark/operator"
 )
 
 // nullsNotDistinctSince is the first server version whose unique indexes can hold a null key once.
@@ -67,10 +69,31 @@ func serverVersion(ctx context.Context, tx pgx.Tx) (version int, err error) {
 	return version, err
 }
 
-func (l layout) definition(version int) string {
+func (s *settings) createTypes(input operator.Stream) ([]string, error) {
+	types := make([]string, len(input.Schema))
+	for i, field := range input.Schema {
+		types[i] = exactType(field.Type)
+	}
+	for _, given := range s.CreateTypes {
+		i, err := input.Column(given.Name, "create_types", given.Name)
+		if err != nil {
+			return nil, err
+		}
+		var c column
+		// Only names from the list of those that fit get into a statement.
+		if c.Kind, c.IsArray = strings.CutSuffix(given.Value, "[]"); c.IsArray && !input.Schema[i].Type.IsList() || c.Kind == "enum" || !c.takes(input.Schema[i].Type) {
+			return nil, operator.At("create_types", given.Name).Errorf("%q is not the catalog name of a type that takes %s; write one such as int4, float4 or timestamp[], or remove it to get %s",
+				given.Value, input.Schema[i].Type, types[i])
+		}
+		types[i] = given.Value
+	}
+	return types, nil
+}
+
+func (l layout) definition(types []string, version int) string {
 	var parts, key []string
-	for _, column := range l.Columns {
-		parts = append(parts, quote(column.Name)+" "+exactType(column.Type))
+	for i, column := range l.Columns {
+		parts = append(parts, quote(column.Name)+" "+types[i])
 	}
 	for _, position := range l.Key {
 		key = append(key, quote(l.Columns[position].Name))
@@ -94,7 +117,7 @@ func (d *destination) prepare(ctx context.Context, tx pgx.Tx) (*table, error) {
 		return nil, err
 	}
 	if d.create {
-		err = l.createTarget(ctx, tx)
+		err = l.createTarget(ctx, tx, d.createTypes)
 	}
 	if err == nil {
 		err = l.createOwnTables(ctx, tx)
@@ -105,12 +128,12 @@ func (d *destination) prepare(ctx context.Context, tx pgx.Tx) (*table, error) {
 	return d.examine(ctx, tx, l)
 }
 
-func (l layout) createTarget(ctx context.Context, tx pgx.Tx) error {
+func (l layout) createTarget(ctx context.Context, tx pgx.Tx, types []string) error {
 	version, err := serverVersion(ctx, tx)
 	if err != nil {
 		return err
 	}
-	created, err := ensure(ctx, tx, l.target(), l.definition(version), "create the table beforehand")
+	created, err := ensure(ctx, tx, l.target(), l.definition(types, version), "create the table beforehand")
 	if err == nil && created {
 		_, err = tx.Exec(ctx, l.identifyStatement())
 	}

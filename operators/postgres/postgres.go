@@ -26,12 +26,13 @@ func Definitions() []operator.Definition {
 }
 
 type settings struct {
-	URL         string   `setting:"url,required" doc:"The database, such as postgres://user@localhost:5432/name?sslmode=verify-full."`
-	Password    string   `setting:"password" doc:"The password, if it is not in the URL; here it needs no escaping."`
-	Table       string   `setting:"table,required" doc:"The table to write to, as name or schema.name; case matters."`
-	Key         []string `setting:"key" doc:"The columns that identify a row, so that a later one replaces it; without them, rows are appended."`
-	Create      bool     `setting:"create" doc:"Whether to create the table if it is missing; true by default."`
-	EarlierRows string   `setting:"earlier_rows" oneof:"refuse keep" doc:"With keep, rows that another run has written neither stop an appending job nor are deleted by --overwrite."`
+	URL         string                 `setting:"url,required" doc:"The database, such as postgres://user@localhost:5432/name?sslmode=verify-full."`
+	Password    string                 `setting:"password" doc:"The password, if it is not in the URL; here it needs no escaping."`
+	Table       string                 `setting:"table,required" doc:"The table to write to, as name or schema.name; case matters."`
+	Key         []string               `setting:"key" doc:"The columns that identify a row, so that a later one replaces it; without them, rows are appended."`
+	Create      bool                   `setting:"create" doc:"Whether to create the table if it is missing; true by default."`
+	CreateTypes operator.Named[string] `setting:"create_types" doc:"Other types than the usual ones for columns of a table that is created, such as int4, timestamp or time[]."`
+	EarlierRows string                 `setting:"earlier_rows" oneof:"refuse keep" doc:"With keep, rows that another run has written neither stop an appending job nor are deleted by --overwrite."`
 }
 
 // longestName is how many bytes of a name PostgreSQL keeps.
@@ -42,6 +43,8 @@ type destination struct {
 	server *server
 	layout layout
 	create bool
+	// createTypes has the type of each column in a table that is created.
+	createTypes []string
 	// keepsEarlierRows means that other runs' rows are neither refused nor deleted.
 	keepsEarlierRows bool
 }
@@ -58,7 +61,11 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if len(s.Key) > 0 && s.EarlierRows == "refuse" {
 		return nil, operator.At("earlier_rows").Errorf("with a key, earlier rows are replaced rather than added to; remove earlier_rows")
 	}
-	d := &destination{server: server, layout: layout, create: s.Create, keepsEarlierRows: s.EarlierRows == "keep"}
+	createTypes, err := s.createTypes(p.Inputs[0])
+	if err != nil {
+		return nil, err
+	}
+	d := &destination{server: server, layout: layout, create: s.Create, createTypes: createTypes, keepsEarlierRows: s.EarlierRows == "keep"}
 	return &operator.Plan{
 		AcceptsRevisions: true,
 		NeedsPositions:   layout.Positioned,

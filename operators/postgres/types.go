@@ -12,7 +12,7 @@ import (
 func serverTypes(t batch.Type) (exact string, fitting []string) {
 	switch t.Kind() {
 	case batch.KindString:
-		exact, fitting = "text", []string{"text", "varchar", "bpchar", "citext", "enum", "uuid", "inet", "cidr", "macaddr", "json", "jsonb"}
+		exact, fitting = "text", []string{"text", "varchar", "bpchar", "citext", "enum", "uuid", "inet", "cidr", "macaddr", "time", "json", "jsonb"}
 	case batch.KindInt:
 		exact, fitting = "bigint", []string{"int8", "int4", "int2", "numeric", "float8", "float4"}
 	case batch.KindFloat:

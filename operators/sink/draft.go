@@ -36,15 +36,22 @@ func (s *fileSink) nameOf(d *draft, checkpoint uint64) string {
 func (s *fileSink) appends() bool { return s.format.joins && s.files.appends() }
 
 func (s *fileSink) Process(_ int, rows *batch.Batch) error {
+	written := rows
+	if s.kept != nil {
+		written = &batch.Batch{Len: rows.Len, Columns: rows.Pick(s.kept)}
+	}
+	if err := s.format.text.CheckLines(written); err != nil {
+		return err
+	}
 	for from := 0; from < rows.Len; {
 		subfolder, to := s.sorter.run(rows, from)
 		d := s.drafts[string(subfolder)]
 		if d == nil {
-			d = &draft{subfolder: string(subfolder), serial: len(s.begun), buffer: s.format.newBuffer()}
+			d = &draft{subfolder: string(subfolder), serial: len(s.begun), buffer: s.format.newBuffer(&s.format.text)}
 			s.begun, s.drafts[d.subfolder] = append(s.begun, d), d
 		}
 		before := d.buffer.size()
-		d.buffer.add(rows, from, to)
+		d.buffer.add(written, from, to)
 		after := d.buffer.size()
 		s.buffered, from = s.buffered+after-before, to
 		if after >= appendBytes && s.appends() {
@@ -98,7 +105,7 @@ func (s *fileSink) flush(d *draft, name string) error {
 	})
 	if len(s.begun) > 1 || !s.appends() {
 		// Only a lone draft keeps its memory for more rows.
-		d.buffer = s.format.newBuffer()
+		d.buffer = s.format.newBuffer(&s.format.text)
 	}
 	return err
 }

@@ -23,6 +23,8 @@ type fileSink struct {
 	files    store
 	format   fileFormat
 	sorter   sorter
+	// kept, unless nil, lists the columns that go in the files.
+	kept []int
 
 	// begun lists the drafts since the last checkpoint, and drafts gives, by
 	// subfolder, those that still take rows.

@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/encode"
 	"github.com/tidemark/tidemark/operators/parquet"
@@ -18,8 +19,10 @@ import (
 type fileFormat struct {
 	extension string
 	// joins is set if the pieces that a buffer gives, one after another, make one file.
-	joins     bool
-	newBuffer func() buffer
+	joins bool
+	// text is unused for Parquet. Each instance gives its own to newBuffer.
+	text      encode.Encoder
+	newBuffer func(text *encode.Encoder) buffer
 }
 
 // buffer holds rows until they are written.
@@ -31,30 +34,43 @@ type buffer interface {
 	take(startsFile bool) ([]byte, error)
 }
 
-func (s *fileSettings) fileFormat(schema batch.Schema) (fileFormat, error) {
+// fileFormat takes the columns that go in the files.
+func (s *fileSettings) fileFormat(fields []sqltype.Field) (fileFormat, error) {
 	if s.Format == "parquet" {
-		encoder := parquet.NewEncoder(schema, s.Compression)
-		return fileFormat{extension: "parquet", newBuffer: func() buffer { return &parquetBuffer{encoder, schema, batch.New(schema)} }}, nil
+		return s.parquetFormat(fields)
 	}
-	encoder, err := encode.Settings{Format: s.Format, EscapeFormulas: s.EscapeFormulas, Flink: s.Flink}.Encoder(schema)
+	settings := encode.Settings{Format: s.Format, EscapeFormulas: s.EscapeFormulas, Flink: s.Flink.Of(fields)}
+	encoder, err := settings.Encoder(sqltype.Schema(fields))
 	if err != nil {
 		return fileFormat{}, err
 	}
-	empty := textBuffer{encoder: encoder}
-	extension := empty.encoder.Extension
+	var pack func(text []byte) ([]byte, error)
+	extension := encoder.Extension
 	switch s.Compression {
 	case "gzip":
-		extension, empty.pack = extension+".gz", packGzip
+		extension, pack = extension+".gz", packGzip
 	case "zstd":
-		extension, empty.pack = extension+".zst", packZstd
+		extension, pack = extension+".zst", packZstd
 	case "snappy":
 		return fileFormat{}, operator.At("compression").Errorf("snappy is only for Parquet; use gzip or zstd")
 	}
-	return fileFormat{extension: extension, joins: true, newBuffer: func() buffer { return new(empty) }}, nil
+	return fileFormat{extension, true, encoder, func(text *encode.Encoder) buffer { return &textBuffer{encoder: text, pack: pack} }}, nil
+}
+
+func (s *fileSettings) parquetFormat(fields []sqltype.Field) (_ fileFormat, err error) {
+	var encoder parquet.Encoder
+	schema := sqltype.Schema(fields)
+	if s.Flink == nil {
+		encoder = parquet.NewEncoder(schema, s.Compression)
+	} else {
+		encoder, err = parquet.NewFlinkEncoder(fields, s.Compression, s.Flink.Timestamps)
+	}
+	newBuffer := func(*encode.Encoder) buffer { return &parquetBuffer{encoder, schema, batch.New(schema)} }
+	return fileFormat{extension: "parquet", newBuffer: newBuffer}, operator.At("format").Wrap(err)
 }
 
 type textBuffer struct {
-	encoder encode.Encoder
+	encoder *encode.Encoder
 	// pack is nil for plain text.
 	pack func(text []byte) ([]byte, error)
 	// text starts with the header, unless it is empty.

@@ -35,7 +35,7 @@ func owner(instance operator.Instance) string {
 	return instance.Job + "-" + url.QueryEscape(instance.Operator)
 }
 
-var partPattern = regexp.MustCompile(`^\.?part-(\d{10,})-a(\d{4,})-i\d{4,}(?:_\d{6,})?-(.+)\.(?:jsonl|csv|parquet)(?:\.gz|\.zst)?$`)
+var partPattern = regexp.MustCompile(`^\.?part-(\d{10,})-a(\d{4,})-i\d{4,}(?:_\d{6,})?-(.+)\.(?:jsonl|csv|txt|parquet)(?:\.gz|\.zst)?$`)
 
 func parseLabel(name string) (_ label, isPart bool) {
 	match := partPattern.FindStringSubmatch(path.Base(name))

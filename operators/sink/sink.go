@@ -4,6 +4,7 @@ package sink
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
@@ -16,7 +17,7 @@ func Definitions() []operator.Definition {
 		Type:     "stdout-sink",
 		Summary:  "Prints rows as they arrive.",
 		Inputs:   []string{"input"},
-		Settings: func() operator.Settings { return &stdoutSettings{encode.Defaults()} },
+		Settings: func() operator.Settings { return &stdoutSettings{Settings: encode.Defaults()} },
 	}, {
 		Type:     "discard-sink",
 		Summary:  "Counts rows and drops them.",
@@ -42,7 +43,10 @@ func (d *discard) Plan(*operator.Planner) (*operator.Plan, error) {
 
 func (*discard) Process(int, *batch.Batch) error { return nil }
 
-type stdoutSettings struct{ encode.Settings }
+type stdoutSettings struct {
+	encode.Settings
+	StandardError bool `setting:"standard_error" doc:"Whether to print to standard error instead."`
+}
 
 func (s *stdoutSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	format, err := s.Encoder(p.Inputs[0].Schema)
@@ -53,7 +57,10 @@ func (s *stdoutSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		Console:          true,
 		AcceptsRevisions: true,
 		New: func(ctx operator.Context) (operator.Operator, error) {
-			sink := &stdoutSink{ctx: ctx, format: format.For(ctx)}
+			sink := &stdoutSink{ctx: ctx, out: ctx.Instance().Console.Out, format: format.For(ctx)}
+			if s.StandardError {
+				sink.out = ctx.Instance().Console.Err
+			}
 			return sink, sink.write(format.Header)
 		},
 	}, nil
@@ -61,6 +68,7 @@ func (s *stdoutSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 
 type stdoutSink struct {
 	ctx    operator.Context
+	out    io.Writer
 	format encode.Encoder
 	lines  []byte
 }
@@ -78,9 +86,8 @@ func (s *stdoutSink) write(lines []byte) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	out := s.ctx.Instance().Console.Out
 	return s.ctx.Await(func(context.Context) error {
-		if _, err := out.Write(lines); err != nil {
+		if _, err := s.out.Write(lines); err != nil {
 			return fmt.Errorf("cannot print results: %w; check whatever reads or stores standard output", err)
 		}
 		return nil

@@ -49,7 +49,7 @@ func plan(t testing.TB, settings operator.Settings, schema batch.Schema) *operat
 
 func printed(t *testing.T, encoding encode.Settings, schema batch.Schema, rows ...string) string {
 	var out strings.Builder
-	h := harness.Start(t, plan(t, &stdoutSettings{encoding}, schema), operator.Instance{Console: operator.Console{Out: &out}})
+	h := harness.Start(t, plan(t, &stdoutSettings{Settings: encoding}, schema), operator.Instance{Console: operator.Console{Out: &out}})
 	for _, row := range rows {
 		must(t, h.Operator.Process(0, harness.Rows(schema, row)))
 	}
@@ -78,7 +78,7 @@ func TestCSVText(t *testing.T) {
 func TestClosedStdoutFailsTheJob(t *testing.T) {
 	reader, writer := io.Pipe()
 	must(t, reader.Close())
-	h := harness.Start(t, plan(t, &stdoutSettings{encode.Defaults()}, numbers), operator.Instance{Console: operator.Console{Out: writer}})
+	h := harness.Start(t, plan(t, &stdoutSettings{Settings: encode.Defaults()}, numbers), operator.Instance{Console: operator.Console{Out: writer}})
 	refused(t, h.Operator.Process(0, harness.Rows(numbers, "[1]")), "cannot print results")
 }
 

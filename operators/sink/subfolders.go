@@ -31,43 +31,50 @@ var (
 	knownDirective = regexp.MustCompile(`^%[YymdHMFjGVuabAB]$`)
 )
 
-// sorter names the subfolder of each row. One with no pattern puts all in the folder itself.
-type sorter struct {
+// sorter names the subfolder of each row.
+type sorter interface {
+	// run returns a row's subfolder, which lasts until the next call, and the end of
+	// a run of rows that share it.
+	run(rows *batch.Batch, from int) (subfolder []byte, to int)
+}
+
+// timeSorter with no pattern puts all rows in the folder itself.
+type timeSorter struct {
 	pattern string
 	column  int
 	zone    *time.Location
 	name    []byte
 }
 
-func (s *foldersSettings) compile(input operator.Stream) (sorter, error) {
+func (s *foldersSettings) compile(input operator.Stream) (timeSorter, error) {
 	if s == nil {
-		return sorter{}, nil
+		return timeSorter{}, nil
 	}
 	at, pattern := operator.At("folders"), strings.TrimSuffix(s.Pattern, "/")
 	directives := directive.FindAllString(pattern, -1)
 	if len(directives) == 0 {
-		return sorter{}, at.Errorf("%q has no part of a date in it; write a pattern such as date=%%Y-%%m-%%d", s.Pattern)
+		return timeSorter{}, at.Errorf("%q has no part of a date in it; write a pattern such as date=%%Y-%%m-%%d", s.Pattern)
 	}
 	for _, found := range directives {
 		if !knownDirective.MatchString(found) {
-			return sorter{}, at.Errorf("%s cannot name a folder; use %%Y, %%m, %%d, %%H, %%M, %%F, %%y, %%j, %%G, %%V, %%u, %%a, %%A, %%b or %%B", found)
+			return timeSorter{}, at.Errorf("%s cannot name a folder; use %%Y, %%m, %%d, %%H, %%M, %%F, %%y, %%j, %%G, %%V, %%u, %%a, %%A, %%b or %%B", found)
 		}
 	}
 	for name := range strings.SplitSeq(pattern, "/") {
 		if name == "" || name[0] == '.' {
-			return sorter{}, at.Errorf("%q has a part that is empty or starts with a dot; write a path below the sink's folder, such as %%Y/%%m/%%d", s.Pattern)
+			return timeSorter{}, at.Errorf("%q has a part that is empty or starts with a dot; write a path below the sink's folder, such as %%Y/%%m/%%d", s.Pattern)
 		}
 	}
 	zone, err := zones.Load(s.Timezone)
 	if err != nil {
-		return sorter{}, operator.At("folders", "timezone").Wrap(err)
+		return timeSorter{}, operator.At("folders", "timezone").Wrap(err)
 	}
 	column, err := s.timeColumn(input)
 	if err == nil && column != eventTime && input.Schema[column].Type == batch.Date {
 		// A date is the same in every zone.
 		zone = time.UTC
 	}
-	return sorter{pattern: pattern, column: column, zone: zone}, err
+	return timeSorter{pattern: pattern, column: column, zone: zone}, err
 }
 
 func (s *foldersSettings) timeColumn(input operator.Stream) (int, error) {
@@ -87,9 +94,7 @@ func (s *foldersSettings) timeColumn(input operator.Stream) (int, error) {
 	return 0, operator.At("folders").Errorf("the rows have no window_start and no event time; name a timestamp or date column, as in folders: {pattern: %q, time: ts}", s.Pattern)
 }
 
-// run returns a row's subfolder, which lasts until the next call, and the end of
-// a run of rows that share it.
-func (s *sorter) run(rows *batch.Batch, from int) (subfolder []byte, to int) {
+func (s *timeSorter) run(rows *batch.Batch, from int) (subfolder []byte, to int) {
 	if s.pattern == "" {
 		return nil, rows.Len
 	}
@@ -105,7 +110,7 @@ func (s *sorter) run(rows *batch.Batch, from int) (subfolder []byte, to int) {
 	return s.name, to
 }
 
-func (s *sorter) secondOf(rows *batch.Batch, row int) int64 {
+func (s *timeSorter) secondOf(rows *batch.Batch, row int) int64 {
 	switch {
 	case s.column == eventTime:
 		return eventtime.Floor(rows.Times[row], 1e6)

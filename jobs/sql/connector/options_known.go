@@ -106,7 +106,7 @@ var flinkFormats = map[string][]knownOption{
 	"csv": listed(map[use]string{
 		reading | writing: `field-delimiter=, quote-character=" disable-quote-character:bool=false array-element-delimiter=; escape-character null-literal`,
 		reading:           `allow-comments:bool=false ignore-parse-errors:bool=false`,
-		writing:           `write-bigdecimal-in-scientific-notation:bool=true`,
+		writing:           `write-bigdecimal-in-scientific-notation:bool=true escape-formulas:bool=true`,
 	}),
 	"json": listed(map[use]string{
 		reading | writing: `timestamp-format.standard:sql|iso-8601=sql`,
