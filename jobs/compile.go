@@ -169,7 +169,8 @@ func (c *compiler) graph() *graph.Graph {
 	}
 	concealer := c.document.Concealer()
 	for _, s := range c.planned {
-		node := &graph.Node{ID: s.id, Type: s.definition.Type, Parallelism: s.parallelism, Plan: s.plan, Locate: locator(c.document, s.id, s.node), Concealer: concealer}
+		node := &graph.Node{ID: s.id, Type: s.definition.Type, Parallelism: s.parallelism, Plan: s.plan, Concealer: concealer}
+		node.Locate = locator(c.document, node, s.node)
 		if s.single() {
 			node.Parallelism = 1
 		} else if node.Parallelism == 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/settings"
@@ -54,16 +55,20 @@ func (l *link) isTable() bool {
 	return l.input < len(routes) && routes[l.input].Table
 }
 
+func (c *compiler) subject(id string) advice.Subject {
+	return advice.Subject{ID: id, InScript: c.script != nil}
+}
+
 // report records an operator's problems, and returns whether there were none.
 func (c *compiler) report(s *step, problems ...document.Problem) bool {
-	c.problems = append(c.problems, withOperator(s.id, problems)...)
+	c.problems = append(c.problems, about(c.subject(s.id), problems)...)
 	s.broken = s.broken || len(problems) > 0
 	return len(problems) == 0
 }
 
 func (c *compiler) readSteps(list *document.Node) {
 	if len(list.Items) > mostOperators {
-		c.fail(list.Items[mostOperators], "the job has %d operators, and the limit is %d; split it into several jobs", len(list.Items), mostOperators)
+		c.fail(list.Items[mostOperators], "%s", c.subject("").Say(advice.SplitJob, len(list.Items), mostOperators))
 		// One of unknown type keeps the later checks quiet.
 		c.steps, c.miswired = []*step{{node: list, broken: true}}, true
 		return

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // ErrorsOutput is the side output that takes skipped rows.
@@ -37,7 +38,7 @@ func (b *BadRows) Reject(raw []byte, place string, cause error) error {
 	if place == "" {
 		place = fmt.Sprintf("in the row %.200s", raw)
 	}
-	return fmt.Errorf("%s: %w (to set such rows aside, use on_error: skip)", place, cause)
+	return fmt.Errorf("%s: %w%w", place, cause, advice.SkipRows)
 }
 
 // SetAside keeps a row for the errors output whatever the setting says.

@@ -97,6 +97,9 @@ func (a *attempt) manifest() *pb.Manifest {
 			Id: node.ID, Type: node.Type, Shape: checkpoint.ShapeOf(node),
 			Counts: totalCounts(base, reports, (*pb.InstanceReport).GetSavedCounts), Warnings: mergeWarnings(base, reports).Lasting(),
 		}
+		if node.Origin != nil {
+			saved.Names, saved.Does = checkpoint.NamesOf(node), fmt.Appendf(nil, "%.300s", node.Origin.Does)
+		}
 		for _, report := range reports {
 			saved.Instances = append(saved.Instances, report.GetSavedState())
 		}

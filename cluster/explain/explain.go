@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
@@ -146,6 +147,14 @@ func flag(set bool) int {
 func (q *analysis) node(in *Instance) *graph.Node { return q.Graph.Nodes[in.Operator] }
 
 func (q *analysis) id(operator int) string { return q.Graph.Nodes[operator].ID }
+
+// say gives advice about an operator. Without a graph, that is in a job file's terms.
+func (q *analysis) say(operator int, text advice.Text, args ...any) string {
+	if q.Graph == nil {
+		return advice.Subject{ID: q.Status.GetOperators()[operator].GetId()}.Say(text, args...)
+	}
+	return q.Graph.Nodes[operator].Subject().Say(text, args...)
+}
 
 // upstream reports whether one operator's rows can reach another.
 func (q *analysis) upstream(from, to int) bool {

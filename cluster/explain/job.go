@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/cluster/jobstate"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
@@ -33,6 +34,10 @@ func (q *analysis) ofJob() []*pb.Finding {
 	case state == jobstate.Finished:
 		f.Summary = fmt.Sprintf("The job has finished, so every window has fired. It read %s and wrote %s.", counted(q.Status.GetRead(), "row"), counted(q.Status.GetWritten(), "row"))
 	case state == jobstate.Failed:
+		if q.Graph != nil && q.Graph.Plan != nil {
+			// The script's line and its mark follow, which status shows.
+			message, _, _ = strings.Cut(message, "\n")
+		}
 		f.Summary, f.Remedy, f.Stuck = sentence("The job has failed: "+message), "Once that is mended, run tidemark resume "+id+".", true
 	case state == jobstate.Suspended || state == jobstate.Cancelled:
 		f.Remedy, f.Stuck = fmt.Sprintf("To carry on from its last checkpoint, run tidemark resume %s.", id), true
@@ -50,18 +55,18 @@ func (q *analysis) ofDropped() (findings []*pb.Finding) {
 		var how string
 		switch max(op.GetFiltered(), op.GetSkipped(), op.GetLate(), op.GetUnassigned()) {
 		case op.GetSkipped():
-			how, f.Remedy = "skipped", fmt.Sprintf("Read %s.errors to see what is wrong with them.", op.GetId())
+			how, f.Remedy = "skipped", q.say(position, advice.ReadErrors)
 		case op.GetLate():
-			how, f.Remedy = "found late", "Raise the delay on their watermark; tidemark profile says by how much."
+			how, f.Remedy = "found late", q.say(position, advice.RaiseDelay)
 		case op.GetUnassigned():
 			how, f.Remedy = "found no window for", "They all fall between its windows, so check their size and slide."
 		default:
-			how, f.Remedy = "dropped", "Check its key against the rows."
-			switch op.GetType() {
-			case "filter":
-				f.Remedy = fmt.Sprintf("Check `where` on %s; a comparison with null is never true.", op.GetId())
-			case "unnest":
-				f.Remedy = fmt.Sprintf("Their lists are all empty or null; check the source's schema, or set keep_empty on %s.", op.GetId())
+			how, f.Remedy = "dropped", q.say(position, advice.CheckKey)
+			switch isSource := q.Graph != nil && q.Graph.Nodes[position].Plan.Source != nil; {
+			case isSource || op.GetType() == "filter":
+				f.Remedy = q.say(position, advice.CheckFilter)
+			case op.GetType() == "unnest":
+				f.Remedy = q.say(position, advice.CheckLists)
 			}
 		}
 		f.Summary = fmt.Sprintf("%s has %s all of its input, %s, so nothing reaches what reads it.", op.GetId(), how, counted(op.GetRowsIn(), "row"))

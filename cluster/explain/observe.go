@@ -61,6 +61,9 @@ func (q *analysis) operatorView(operator int) *pb.OperatorView {
 	} else if len(node.Plan.Outputs) == 0 {
 		view.Role = "sink"
 	}
+	if node.Origin != nil {
+		view.Does, view.Keeps = node.Origin.Does, node.Origin.State()
+	}
 	view.Columns = q.columnsOf(node)
 	watermark, awaited := eventtime.End, eventtime.End
 	for _, in := range instances {

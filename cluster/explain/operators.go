@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
 )
@@ -108,13 +109,13 @@ func (q *analysis) slow(in *Instance) *pb.Finding {
 	case len(node.Plan.Outputs) == 0:
 		f.Remedy = fmt.Sprintf("Check what %s writes to, or raise its parallelism.", node.ID)
 	case node.Plan.Single:
-		f.Remedy = fmt.Sprintf("%s runs as one instance; give it a key, or less to do.", node.ID)
+		f.Remedy = fmt.Sprintf("%s runs as one instance; %s, or less to do.", node.ID, q.say(in.Operator, advice.GiveKey))
 	case resting && node.Keyed():
 		f.Remedy = "Some of its other instances have little to do, so look for a key that has most of the rows."
 	case resting:
 		f.Remedy = "Some of its other instances have little to do, so spread the input over more partitions."
 	default:
-		f.Remedy = fmt.Sprintf("Raise the parallelism of %s, or add nodes.", node.ID)
+		f.Remedy = q.say(in.Operator, advice.RaiseParallelism)
 	}
 	return f
 }

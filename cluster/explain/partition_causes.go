@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -32,9 +33,9 @@ func (t *watermarkPath) ifFiltered(p *partition, between []*Instance) *pb.Findin
 			f := t.blame(AllFiltered, in)
 			f.Partition, f.Stuck = quoted(p.GetName()), true
 			f.Summary = fmt.Sprintf("whose rows are all being dropped by %s before they reach %s.", f.Culprit, t.id(p.assigner.Operator))
-			f.Remedy = fmt.Sprintf("Move %s after %s, so that the rows that it drops still move event time.", f.Culprit, t.id(p.assigner.Operator))
+			f.Remedy = t.say(in.Operator, advice.FilterLater, t.id(p.assigner.Operator))
 			if counts.GetFiltered() == 0 {
-				f.Remedy = fmt.Sprintf("Read %s.errors to see what is wrong with them.", f.Culprit)
+				f.Remedy = t.say(in.Operator, advice.ReadErrors)
 			}
 			return f
 		}
@@ -58,7 +59,7 @@ func (t *watermarkPath) ifUnpunctuated(p *partition) *pb.Finding {
 	f.Remedy = fmt.Sprintf("Check `when` on %s, and that every partition sends such rows, or use strategy: bounded.", f.Culprit)
 	if when == "" {
 		f.Summary = fmt.Sprintf("whose rows have reached %s, but %s has given no watermark that late.", moment(highest), f.Culprit)
-		f.Remedy = "Check what its strategy or follows makes of those rows, or leave that setting out."
+		f.Remedy = t.say(p.assigner.Operator, advice.CheckFollows)
 	}
 	return f
 }
@@ -74,8 +75,8 @@ func (t *watermarkPath) ifSilent(p, furthest *partition) *pb.Finding {
 	if !passed && !slices.ContainsFunc(t.feeding(), func(other *partition) bool { return !other.silent() && other != p }) {
 		return nil
 	}
-	f, assigner := t.blamePartition(SilentPartition, p), t.id(p.assigner.Operator)
-	f.Summary, f.Remedy, f.Stuck = "silent for "+lasting(p.silence()), fmt.Sprintf("Set idle_after on %s.", assigner), passed || p.silence() >= stuckAfter
+	f, assigner := t.blamePartition(SilentPartition, p), p.assigner.Operator
+	f.Summary, f.Remedy, f.Stuck = "silent for "+lasting(p.silence()), t.say(assigner, advice.SetIdleAfterOn)+".", passed || p.silence() >= stuckAfter
 	if !isTime(p.watermark()) && p.GetRows() == 0 {
 		f.Summary = "which has sent no row and has been " + f.Summary
 	}
@@ -87,7 +88,7 @@ func (t *watermarkPath) ifSilent(p, furthest *partition) *pb.Finding {
 		f.Summary += fmt.Sprintf(" It would be held by %s as well.", counted(len(others), "more silent partition"))
 	}
 	if after := t.node(p.assigner).Plan.Assigner.IdleAfter; after > 0 {
-		f.Remedy = fmt.Sprintf("It will be left out once it has been silent for %s; to wait less, lower idle_after on %s.", eventtime.FormatDuration(after), assigner)
+		f.Remedy = fmt.Sprintf("It will be left out once it has been silent for %s; to wait less, %s.", eventtime.FormatDuration(after), t.say(assigner, advice.LowerIdleAfterOn))
 		f.Stuck = f.Stuck && after-p.silence() > time.Minute
 	}
 	return f
@@ -102,7 +103,7 @@ func (t *watermarkPath) ifLagging(p, furthest *partition) *pb.Finding {
 	if isTime(p.watermark()) {
 		f.Summary = fmt.Sprintf("which is being read but lags %s behind %s.", span(furthest.watermark()-p.watermark()), t.name(furthest))
 	}
-	f.Remedy = fmt.Sprintf("Let it catch up, or check its producer and that one's clock. Meanwhile, max_drift on %s keeps the others from piling up state.", t.id(furthest.assigner.Operator))
+	f.Remedy = fmt.Sprintf("Let it catch up, or check its producer and that one's clock. Meanwhile, %s keeps the others from piling up state.", t.say(furthest.assigner.Operator, advice.MaxDriftOn))
 	return f
 }
 
@@ -122,7 +123,7 @@ func (t *watermarkPath) notThere(p *partition) *pb.Finding {
 	}
 	if p.silent() {
 		f.Summary += fmt.Sprintf(" Nothing has come for %s.", lasting(p.silence()))
-		f.Remedy = fmt.Sprintf("Send later rows, set advance_when_idle: true on %s, or fire every window with tidemark drain.", t.id(p.assigner.Operator))
+		f.Remedy = t.say(p.assigner.Operator, advice.MoveEventTime)
 		f.Stuck = p.silence() >= stuckAfter
 	}
 	return f

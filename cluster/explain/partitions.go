@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
@@ -148,9 +149,9 @@ func (q *analysis) aligned(paused *partition) *pb.Finding {
 	slowest := q.slowest(func(p *partition) bool { return slices.Contains(assigners, p.assigner.Operator) })
 	f := q.blamePartition(Alignment, slowest)
 	f.Summary = fmt.Sprintf("paused by alignment at %s until %s catches up, which %s.", moment(paused.watermark()), q.name(slowest), slowest.whereabouts())
-	f.Remedy = fmt.Sprintf("This keeps state small, and changes no result. To let it read further ahead, raise max_drift on %s.", q.id(paused.assigner.Operator))
+	f.Remedy = fmt.Sprintf("This keeps state small, and changes no result. To let it read further ahead, raise %s.", q.say(paused.assigner.Operator, advice.MaxDriftOn))
 	if f.Stuck = slowest.silent() && q.node(slowest.assigner).Plan.Assigner.IdleAfter == 0; f.Stuck {
-		f.Remedy = fmt.Sprintf("Set idle_after on %s, or raise max_drift on %s.", q.id(slowest.assigner.Operator), q.id(paused.assigner.Operator))
+		f.Remedy = fmt.Sprintf("%s, or raise %s.", q.say(slowest.assigner.Operator, advice.SetIdleAfterOn), q.say(paused.assigner.Operator, advice.MaxDriftOn))
 	}
 	return f
 }

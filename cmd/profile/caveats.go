@@ -3,6 +3,8 @@ package profile
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // caveats lists the reasons why a run could count other late rows than the profile does.
@@ -29,7 +31,7 @@ func (r *reading) caveats() []string {
 				note("%s uses ingestion time, which is the wall clock of each run and is never out of order", id)
 			}
 			if probe.Strategy {
-				note("%s sets follows or your own strategy; the counts hold if it goes by the rows alone, and the waits if it moves with every row", id)
+				note("%s; the counts hold if it goes by the rows alone, and the waits if it moves with every row", s.Subject().Say(advice.OwnStrategy))
 			}
 			if probe.Idles && canFallSilent {
 				note("%s lets partitions go idle, and rows of one that wakes up behind the others can be late at any delay", id)

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 func (s *stage) findings() []Finding {
 	var found []Finding
 	if s.skipped > 0 {
-		found = append(found, Finding{"skipped", s.node.ID, fmt.Sprintf("%s went to %s.errors, such as %s", rowCount(s.skipped), s.node.ID, s.firstSkipped)})
+		found = append(found, Finding{"skipped", s.node.ID, fmt.Sprintf("%s %s, such as %s", rowCount(s.skipped), s.Subject().Say(advice.WentToErrors), s.firstSkipped)})
 	}
 	// An assigner's warnings would be about a delay that the job does not have.
 	if s.timeline == nil || !s.timeline.probed {
@@ -36,6 +37,10 @@ func (s *stage) findings() []Finding {
 	return found
 }
 
+func (t *timeline) say(text advice.Text, args ...any) string {
+	return t.assigner.Subject().Say(text, args...)
+}
+
 // check looks for one kind of oddity in a partition. It returns no message if there is none.
 type check func(c *clock) (gravity int64, message string)
 
@@ -46,8 +51,8 @@ func (t *timeline) findings(w Watermark) []Finding {
 		name string
 		check
 	}{
-		{"unit", misreadUnit}, {"future", inTheFuture}, {"reversed", newestFirst}, {"outlier", t.leap},
-		{"empty", t.empty}, {"silence", t.silence}, {"gap", gap}, {"punctuation", t.unpunctuated},
+		{"unit", t.misreadUnit}, {"future", t.inTheFuture}, {"reversed", newestFirst}, {"outlier", t.leap},
+		{"empty", t.empty}, {"silence", t.silence}, {"gap", t.gap}, {"punctuation", t.unpunctuated},
 	} {
 		var worst string
 		var most, others int64 = -1, -1
@@ -68,8 +73,8 @@ func (t *timeline) findings(w Watermark) []Finding {
 	if w.MaxLag >= second && w.MaxLag > oddFactor*w.P99Lag {
 		s := w.Stragglers[0]
 		found = append(found, Finding{"straggler", w.ID, fmt.Sprintf(
-			"%s:%d is %s behind, though 99%% of the rows that are out of order are within %s; rather than wait for such rows, read them from a late output",
-			s.Partition, s.Line, s.Lag.Rough(), w.P99Lag.Rough())})
+			"%s:%d is %s behind, though 99%% of the rows that are out of order are within %s; rather than wait for such rows, %s",
+			s.Partition, s.Line, s.Lag.Rough(), w.P99Lag.Rough(), t.say(advice.ReadLateRows))})
 	}
 	if message := t.skew(w); message != "" {
 		found = append(found, Finding{"skew", w.ID, message})
@@ -77,16 +82,16 @@ func (t *timeline) findings(w Watermark) []Finding {
 	return found
 }
 
-func misreadUnit(c *clock) (int64, string) {
+func (t *timeline) misreadUnit(c *clock) (int64, string) {
 	for i, scale := range [...]struct {
 		factor  int64
 		mistake string
 	}{{1e3, "seconds read as milliseconds, or milliseconds as microseconds"}, {1e6, "seconds read as microseconds, or milliseconds as nanoseconds"}} {
 		// Times that count up from zero pass through these ranges too.
 		if m := c.misread[i]; m.rows > 0 && (c.likely > 0 || 10*m.rows >= 9*c.rows) {
-			remedy := "correct the unit of the column's timestamp type"
+			remedy := t.say(advice.CorrectUnit)
 			if c.likely > 0 {
-				remedy = "the other rows look right, so the input mixes units; convert them in a map"
+				remedy = "the other rows look right, so the input mixes units; " + t.say(advice.ConvertUnits)
 			}
 			return m.rows, fmt.Sprintf("%s:%d is at %s, which would be %s but for %s (%s); %s",
 				c.Name, m.line, Time(m.time), Time(m.time*scale.factor), scale.mistake, rowCount(m.rows), remedy)
@@ -95,7 +100,7 @@ func misreadUnit(c *clock) (int64, string) {
 	return 0, ""
 }
 
-func inTheFuture(c *clock) (int64, string) {
+func (t *timeline) inTheFuture(c *clock) (int64, string) {
 	if c.rows == 0 {
 		return 0, ""
 	}
@@ -107,8 +112,8 @@ func inTheFuture(c *clock) (int64, string) {
 	if ahead < 10*minute {
 		return 0, ""
 	}
-	return int64(ahead), fmt.Sprintf("%s reaches %s, which is %s in the future; check its unit and time zone, or set max_future to set such rows aside",
-		c.Name, Time(latest), ahead.Rough())
+	return int64(ahead), fmt.Sprintf("%s reaches %s, which is %s in the future; check its unit and time zone, or %s",
+		c.Name, Time(latest), ahead.Rough(), t.say(advice.SetMaxFuture))
 }
 
 func newestFirst(c *clock) (int64, string) {
@@ -126,17 +131,17 @@ func (t *timeline) leap(c *clock) (int64, string) {
 	} else if c.times.steps == 1 && c.runnerUp != eventtime.None {
 		usual = Span(c.runnerUp - c.lowest)
 	}
-	remedy := "set max_jump"
+	remedy := t.say(advice.UseMaxJump)
 	if t.probe.MaxJump {
-		remedy = "lower max_jump"
+		remedy = "lower max_jump to set such rows aside"
 	}
 	switch {
 	// A row that moves the watermark makes others late, so it is graver than any that does not.
 	case leap.length() >= shortestLeap && leap.length() > max(usual, 2*c.calmLag):
-		return int64(forever + leap.length()), fmt.Sprintf("%s:%d jumps to %s, %s ahead of the rows around it, and takes the watermark along; if its clock was wrong, %s to set such rows aside",
+		return int64(forever + leap.length()), fmt.Sprintf("%s:%d jumps to %s, %s ahead of the rows around it, and takes the watermark along; if its clock was wrong, %s",
 			c.Name, leap.line, Time(leap.to), leap.length().Rough(), remedy)
 	case c.refuted > 0:
-		return int64(c.worst.length()), fmt.Sprintf("%s:%d is at %s, %s ahead of the next row, so it counts at that time but moves no watermark (%s like this); if its clock was wrong, %s to set such rows aside",
+		return int64(c.worst.length()), fmt.Sprintf("%s:%d is at %s, %s ahead of the next row, so it counts at that time but moves no watermark (%s like this); if its clock was wrong, %s",
 			c.Name, c.worst.line, Time(c.worst.to), c.worst.length().Rough(), rowCount(c.refuted), remedy)
 	}
 	return 0, ""
@@ -147,7 +152,7 @@ func (t *timeline) empty(c *clock) (int64, string) {
 	case c.rows > 0:
 		return 0, ""
 	case c.silence > 0 && !t.probe.Idles:
-		return 0, fmt.Sprintf("no row of %s got here, and until one does no window fires; set idle_after", c.Name)
+		return 0, fmt.Sprintf("no row of %s got here, and until one does no window fires; %s", c.Name, t.say(advice.SetIdleAfter))
 	}
 	return 0, fmt.Sprintf("no row of %s got here", c.Name)
 }
@@ -158,18 +163,18 @@ func (t *timeline) silence(c *clock) (int64, string) {
 	}
 	message := fmt.Sprintf("%s had nothing to read for %s", c.Name, SpanOf(c.silence).Rough())
 	if !t.probe.Idles {
-		message += ", and windows wait for as long as that lasts; set idle_after, or advance_when_idle if all partitions go quiet together"
+		message += ", and windows wait for as long as that lasts; " + t.say(advice.SetAnyIdling)
 	}
 	return int64(c.silence), message
 }
 
-func gap(c *clock) (int64, string) {
+func (t *timeline) gap(c *clock) (int64, string) {
 	longest := c.times.longest
 	if longest == c.leap || c.times.steps < 3 || longest.length() < second || longest.length() <= oddFactor*c.times.usual() {
 		return 0, ""
 	}
-	return int64(longest.length()), fmt.Sprintf("%s is silent for %s after %s, though it usually moves on every %s; on a live stream results would wait that out, unless idle_after or advance_when_idle is set",
-		c.Name, longest.length().Rough(), Time(longest.from), c.times.usual().Rough())
+	return int64(longest.length()), fmt.Sprintf("%s is silent for %s after %s, though it usually moves on every %s; on a live stream results would wait that out, unless %s is set",
+		c.Name, longest.length().Rough(), Time(longest.from), c.times.usual().Rough(), t.say(advice.AnyIdling))
 }
 
 func (t *timeline) unpunctuated(c *clock) (int64, string) {
@@ -187,8 +192,8 @@ func (t *timeline) skew(w Watermark) string {
 	}
 	byHighest := func(a, b *clock) int { return cmp.Compare(a.times.highest, b.times.highest) }
 	back, front := slices.MinFunc(clocks, byHighest), slices.MaxFunc(clocks, byHighest)
-	message := fmt.Sprintf("%s is %s behind %s; that makes no row late, but on a live stream results wait for the slowest partition, and max_drift bounds the state that piles up",
-		back.Name, w.Skew.Rough(), front.Name)
+	message := fmt.Sprintf("%s is %s behind %s; that makes no row late, but on a live stream results wait for the slowest partition, and %s bounds the state that piles up",
+		back.Name, w.Skew.Rough(), front.Name, t.say(advice.MaxDrift))
 	offset := (w.Skew + hour/2) / hour * hour
 	near := func(s Span) bool { return max(s-offset, offset-s) <= minute }
 	if offset > 0 && offset <= 14*hour && near(w.Skew) && near(Span(front.lowest-back.lowest)) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -213,7 +212,7 @@ func (s *stage) advance(input eventtime.Progress) {
 
 func (s *stage) fail(err error) {
 	if err != nil && s.err == nil {
-		s.err = fmt.Errorf("operator %q: %w", s.node.ID, err)
+		s.err = s.node.Blame(err)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/internal/memory"
 	"github.com/tidemark/tidemark/internal/panics"
 	"github.com/tidemark/tidemark/jobs"
@@ -51,7 +52,7 @@ type Refusal struct{ error }
 // stops reading and reports on what it has.
 func Run(ctx context.Context, g *graph.Graph, registry *catalog.Registry, options Options) (report *Report, err error) {
 	if !slices.ContainsFunc(g.Nodes, func(node *graph.Node) bool { return node.Plan.Assigner != nil }) {
-		return nil, Refusal{errors.New("the job has no watermark operator, so its rows have no event time to profile; add one, such as {id: timed, type: watermark, input: SOURCE, time: COLUMN}")}
+		return nil, Refusal{g.Nodes[0].Subject().Reword(advice.NoWatermark)}
 	}
 	if err := checkHarmless(g); err != nil {
 		return nil, Refusal{err}

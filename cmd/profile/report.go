@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/eventtime"
 )
@@ -45,6 +46,8 @@ type Finding struct {
 // Watermark is the profile of one watermark operator's rows.
 type Watermark struct {
 	ID string `json:"id"`
+	// Table is set in a script, and is the one whose WATERMARK this is.
+	Table string `json:"table,omitempty"`
 	// Delay is the job's.
 	Delay Span `json:"delay_ms"`
 	Disorder
@@ -132,6 +135,7 @@ func (r *reading) report() *Report {
 
 func (t *timeline) report() Watermark {
 	w := Watermark{ID: t.assigner.node.ID, Delay: Span(t.probe.Delay), Stragglers: append([]Straggler{}, t.stragglers...), Partitions: []Partition{}}
+	w.Table = strings.Join(t.assigner.Subject().Tables, ", ")
 	front := eventtime.None
 	for _, c := range t.clocks {
 		c.end()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/lateness"
 	"github.com/tidemark/tidemark/runtime/graph"
@@ -132,6 +133,9 @@ func (s *stage) WakeAt(when time.Time) {
 		s.wakeAt = when
 	}
 }
+
+// Subject is for advice.For.
+func (s *stage) Subject() advice.Subject { return s.node.Subject() }
 
 func (s *stage) Warn(topic, message string) { s.warnings[topic] = message }
 

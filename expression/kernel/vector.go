@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // Row i of a vector is at i&mask, so one kernel serves columns and constants.
@@ -89,8 +90,5 @@ func (f failure) explain() error {
 			values[i] = fmt.Sprintf("%.100s", arg.AppendJSON(nil, at))
 		}
 	}
-	if len(values) == 0 {
-		return fmt.Errorf("%s: %w", f.call.text, f.reason)
-	}
-	return fmt.Errorf("%s, given %s: %w", f.call.text, strings.Join(values, " and "), f.reason)
+	return &advice.FailedCall{Call: f.call.text, Given: strings.Join(values, " and "), Reason: f.reason}
 }

@@ -14,7 +14,7 @@ import (
 const shortestSecret = 4
 
 var (
-	secretName  = regexp.MustCompile(`(?i)(?:^|[-_.]|pg)(?:pass(?:word|wd)?|token|secret|authorization|(?:api|access|secret)[-_]?key)$`)
+	secretName  = regexp.MustCompile(`(?i)(?:^|[-_.]|pg)(?:pass(?:word|wd)?|token|secret|authorization|(?:api|access|secret)[-_.]?key)$`)
 	urlPassword = regexp.MustCompile(`://[^\s:/@]*:(\S+)@`)
 	assigned    = regexp.MustCompile(`(?i)(?:password|token|secret|api[-_]?key)="?([^\s&"]+)`)
 )

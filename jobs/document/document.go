@@ -51,6 +51,8 @@ type Node struct {
 	// IfExpression, if set, says how YAML has cut the Scalar short, should it be
 	// meant as an expression. Any other text could have been written so on purpose.
 	IfExpression error
+	// Calls is set for an expression that was planned from SQL.
+	Calls []Call
 
 	values int
 }

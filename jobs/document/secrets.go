@@ -10,7 +10,7 @@ import (
 var secrets = []*regexp.Regexp{
 	urlPassword,
 	regexp.MustCompile(`\burl["']?:\s*["']?https?://[^\s/?]*([^\s"',]+)`),
-	regexp.MustCompile(`(?i)(?:password|token|secret|authorization|api[-_]?key)["']?\s*[:=]\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,]+)`),
+	regexp.MustCompile(`(?i)(?:password|token|secret|authorization|(?:api|access|secret)[-_.]?key)["']?\s*[:=]\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,]+)`),
 }
 
 var onlyVariable = regexp.MustCompile(`^["']?(?:\w+ |/)?\$\{\w+\}["'}\s]*$`)

@@ -1,10 +1,9 @@
 package join
 
 import (
-	"fmt"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -43,8 +42,8 @@ func (c *condition) test(count int, fetch func(source) batch.Column) (verdicts, 
 	pairs := c.scope.gather(c.program.Reads(), count, fetch)
 	column, failed := c.program.Eval(pairs)
 	if len(failed) > 0 {
-		return verdicts{}, fmt.Errorf("in the pair %s: where: %s (to set such rows aside, compute the value before the join, in a map with on_error: skip)",
-			c.scope.show(c.program.Reads(), pairs, failed[0].Row), c.scope.unflatten(failed[0].Err.Error()))
+		return verdicts{}, operator.At("where").Errorf("in the pair %s: where: %w%w",
+			c.scope.show(c.program.Reads(), pairs, failed[0].Row), c.scope.unflattenCall(failed[0].Err), advice.SkipPairByCondition)
 	}
 	return verdicts{column}, nil
 }

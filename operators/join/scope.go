@@ -11,6 +11,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/expression/exprlang"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -149,6 +150,14 @@ func member(tokens []lexer.Token) (name string, end int, ok bool) {
 		return tokens[1].Value, tokens[1].To, !tokens[2].Is(lexer.Bracket, "(")
 	}
 	return tokens[1].Value, tokens[2].To, tokens[0].Is(lexer.Bracket, "[") && tokens[1].Kind == lexer.String && tokens[2].Is(lexer.Bracket, "]")
+}
+
+// unflattenCall is unflatten for the error of a row.
+func (s *scope) unflattenCall(err error) error {
+	if failed, ok := errors.AsType[*advice.FailedCall](err); ok {
+		failed.Call = s.unflatten(failed.Call)
+	}
+	return err
 }
 
 // unflatten puts names back as users write them.

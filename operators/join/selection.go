@@ -1,11 +1,11 @@
 package join
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -120,8 +120,8 @@ func (s *selection) eval(count int, fetch func(source) batch.Column) ([]batch.Co
 	for i, program := range s.programs {
 		var failed []expression.RowError
 		if columns[i], failed = program.Eval(pairs); len(failed) > 0 {
-			return nil, fmt.Errorf("in the pair %s: column %q: %s (to set such rows aside, compute it in a map with on_error: skip)",
-				s.scope.show(s.reads, pairs, failed[0].Row), s.schema[i].Name, s.scope.unflatten(failed[0].Err.Error()))
+			return nil, operator.At("select", s.schema[i].Name).Errorf("in the pair %s: column %q: %w%w",
+				s.scope.show(s.reads, pairs, failed[0].Row), s.schema[i].Name, s.scope.unflattenCall(failed[0].Err), advice.SkipPairByColumn)
 		}
 	}
 	return columns, nil

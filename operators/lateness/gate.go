@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -77,6 +78,6 @@ func (g *Gate) Flush(rows *batch.Batch) {
 func (g *Gate) warn() {
 	if g.shortfall > g.warned {
 		g.warned = g.shortfall
-		g.ctx.Raise(g.name, warning(g.ctx.Instance().Operator, g.name, g.shortfall))
+		g.ctx.Raise(g.name, warning(advice.For(g.ctx, g.ctx.Instance().Operator), g.name, g.shortfall))
 	}
 }

@@ -1,8 +1,6 @@
 package match
 
 import (
-	"fmt"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 )
@@ -131,10 +129,10 @@ func (m *matcher) blame(f *formula, subjects []subject, cause error) error {
 	for i := range subjects {
 		if _, err := m.evaluate(f, subjects[i:i+1]); err != nil {
 			s := &subjects[i]
-			return fmt.Errorf("%s fails on the row at %s of %s: %w", f.label, eventtime.Format(m.rows.time(s.key, s.end-1)), m.describe(s.key, s.start), err)
+			return f.at.Errorf("%s fails on the row at %s of %s: %w", f.label, eventtime.Format(m.rows.time(s.key, s.end-1)), m.describe(s.key, s.start), err)
 		}
 	}
-	return fmt.Errorf("%s fails: %w", f.label, cause)
+	return f.at.Errorf("%s fails: %w", f.label, cause)
 }
 
 // describe names a match for an error.

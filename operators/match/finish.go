@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operators/held"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -44,7 +45,8 @@ func (m *match) abandon(keys []*keyState) error {
 	}
 	for _, k := range keys {
 		if k.nextStart < k.end() || slices.ContainsFunc(k.candidates, func(c candidate) bool { return !c.match.isEmpty() }) {
-			m.ctx.Warn("unfinished", "the input ended during a partial match, so later matches of its key that waited for its outcome are not given; set within to end such waits")
+			m.ctx.Warn("unfinished", "the input ended during a partial match, so later matches of its key that waited for its outcome are not given; "+
+				advice.For(m.ctx, "").Say(advice.EndPartialMatches)+" to end such waits")
 		}
 		k.skipTo(k.end())
 	}

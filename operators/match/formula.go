@@ -18,6 +18,7 @@ type formula struct {
 	terms []term
 	// label names it in errors.
 	label string
+	at    operator.SettingPath
 }
 
 type termKind uint8
@@ -65,12 +66,12 @@ func newScope(p *operator.Planner, input batch.Schema, variables []string) *scop
 	return s
 }
 
-func (s *scope) formula(text operator.Expression, label string) (*formula, error) {
+func (s *scope) formula(text operator.Expression, label string, at operator.SettingPath) (*formula, error) {
 	root, canonical, err := s.read(text)
 	if err != nil {
 		return nil, err
 	}
-	f := &formula{label: label}
+	f := &formula{label: label, at: at}
 	var schema batch.Schema
 	root = s.rewriteTerms(root, func(t term) *tree.Node {
 		if t.navigated = false; !slices.Contains(f.terms, t) {

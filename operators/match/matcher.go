@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -185,9 +186,9 @@ func (m *matcher) resumeAfter(match *subject) (int64, error) {
 	row += m.skip.beyond
 	switch {
 	case !found:
-		return 0, fmt.Errorf("after_match cannot skip %s, since %s has no such row; skip to a variable that every match has", m.skip.text, m.describe(match.key, match.start))
+		return 0, fmt.Errorf("%w %s, since %s has no such row; skip to a variable that every match has", advice.CannotSkip, m.skip.text, m.describe(match.key, match.start))
 	case row == match.start:
-		return 0, fmt.Errorf("after_match cannot skip %s, since that is the first row of %s, which would be found for ever; skip to a later variable, or to next row", m.skip.text, m.describe(match.key, match.start))
+		return 0, fmt.Errorf("%w %s, since that is the first row of %s, which would be found for ever; skip to a later variable, or to next row", advice.CannotSkip, m.skip.text, m.describe(match.key, match.start))
 	}
 	return row, nil
 }

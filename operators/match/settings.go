@@ -170,7 +170,7 @@ func (s *spec) planFormulas(p *operator.Planner, given *settings) (result batch.
 		if err != nil {
 			return nil, at.Wrap(err)
 		}
-		condition, err := scope.formula(entry.Value, "the condition of "+entry.Name)
+		condition, err := scope.formula(entry.Value, "the condition of "+entry.Name, at)
 		if err != nil {
 			return nil, at.Wrap(err)
 		}
@@ -184,7 +184,7 @@ func (s *spec) planFormulas(p *operator.Planner, given *settings) (result batch.
 		if result.Index(entry.Name) >= 0 {
 			return nil, at.Errorf("the result already has a column %q; give this measure another name", entry.Name)
 		}
-		measure, err := scope.formula(entry.Value, "the measure "+strconv.Quote(entry.Name))
+		measure, err := scope.formula(entry.Value, "the measure "+strconv.Quote(entry.Name), at)
 		if err != nil {
 			return nil, at.Wrap(err)
 		}

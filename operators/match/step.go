@@ -2,8 +2,10 @@ package match
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+
+	"github.com/tidemark/tidemark/internal/advice"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // step gives the row at a key's cursor to its candidates, with the answers to what they asked.
@@ -63,7 +65,7 @@ func (m *matcher) extend(k *keyState, c *candidate, partials []partial) (fault f
 	}
 	if m.next = m.next[:first+len(m.withoutRepeats(m.next[first:], start))]; len(m.next) > m.mostPartials {
 		return func() error {
-			return fmt.Errorf("%s has over %d partial matches; set within, write conditions that fewer rows meet at once, or raise max_partial_matches", m.describe(k, start), m.mostPartials)
+			return operator.At("pattern").Errorf("%s has over %d partial matches; %w", m.describe(k, start), m.mostPartials, advice.LimitPartialMatches)
 		}
 	}
 	return nil

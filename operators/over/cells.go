@@ -1,10 +1,10 @@
 package over
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/runtime/state"
 )
@@ -93,7 +93,7 @@ func (c *cells) reset() {
 func (c *cells) add(into []int32, inputs []aggregate.Input, rows []int32) error {
 	for i := 0; i < len(c.of) && len(rows) > 0; i++ {
 		if err := c.of[i].Add(into, &inputs[i], rows); err != nil {
-			return fmt.Errorf("aggregate %s: %w", c.calls[i].user, err)
+			return operator.At("aggregate", c.calls[i].user).Errorf("aggregate %s: %w", c.calls[i].user, err)
 		}
 	}
 	return nil

@@ -2,11 +2,11 @@ package over
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/aggregate"
 	"github.com/tidemark/tidemark/operators/held"
 )
@@ -178,5 +178,5 @@ func anyLacks(lacking batch.Column) bool { return slices.Contains(lacking.Ints, 
 
 func (s *spec) blame(column string, rows *batch.Batch, row int, err error) error {
 	values := batch.NewJSONWriter(s.Schema).AppendRow(nil, &batch.Batch{Columns: rows.Columns[:len(s.Schema)]}, row)
-	return fmt.Errorf("aggregate %s, in the row %.300s at %s: %w", column, values, eventtime.Format(rows.Times[row]), err)
+	return operator.At("aggregate", column).Errorf("aggregate %s, in the row %.300s at %s: %w", column, values, eventtime.Format(rows.Times[row]), err)
 }

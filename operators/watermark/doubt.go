@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // doubt is a row that has been passed on, but moves no watermark until something bears it out.
@@ -66,8 +67,8 @@ func (a *assigner) believe(c *clock) {
 }
 
 func (a *assigner) warnOfWrongClock(c *clock, cause string) {
-	a.ctx.Warn("clock", fmt.Sprintf("the row at %s:%d has the time %s, %s; check the clock that made it, or set max_jump (such as 1h) to set rows like it aside",
-		c.partition.Name, c.doubt.line, eventtime.Format(c.doubt.at), cause))
+	a.ctx.Warn("clock", fmt.Sprintf("the row at %s:%d has the time %s, %s; check the clock that made it, or %s",
+		c.partition.Name, c.doubt.line, eventtime.Format(c.doubt.at), cause, advice.For(a.ctx, "").Say(advice.SetMaxJump)))
 }
 
 const doubtsTable = "doubts"

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // screenJumps passes rows on, holding back each that jumps ahead until the next
@@ -71,6 +72,6 @@ func (a *assigner) suspectLeap(c *clock, at int64) {
 	}
 	c.leap = leap{}
 	a.ctx.Warn("jump", fmt.Sprintf(
-		"the row at %s:%d jumped to %s, %s ahead of a row that follows it, and such rows are now behind the watermark; if its clock was wrong, set max_jump (such as 1h) to set rows like it aside",
-		c.partition.Name, l.line, eventtime.Format(l.at), formatSpan(l.at-at)))
+		"the row at %s:%d jumped to %s, %s ahead of a row that follows it, and such rows are now behind the watermark; if its clock was wrong, %s",
+		c.partition.Name, l.line, eventtime.Format(l.at), formatSpan(l.at-at), advice.For(a.ctx, "").Say(advice.SetMaxJump)))
 }

@@ -1,7 +1,6 @@
 package watermark
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +8,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/advice"
+	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held"
 )
 
@@ -86,7 +87,7 @@ func (a *assigner) screenTimes(rows *batch.Batch, times *batch.Column, faults []
 	latest := a.ctx.Now().UnixMicro() + a.maxFuture
 	for row, cause := range causes {
 		if cause == nil && times.IsNull(row) {
-			cause = errors.New("its event time, " + a.time.String() + ", is null; correct the row, or filter such rows out before the watermark")
+			cause = operator.At("time").Errorf("its event time, %s, is null; %w", a.time, advice.FilterNullTimes)
 		}
 		switch {
 		case cause != nil:

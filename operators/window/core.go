@@ -1,7 +1,6 @@
 package window
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
@@ -64,7 +63,7 @@ func (c *core) begin(rows *batch.Batch) error {
 		c.arguments[i].Serial = serial
 		if failed := call.Evaluate(&c.arguments[i], rows); failed != nil {
 			row := batch.NewJSONWriter(c.input.Pick(c.reads)).AppendRow(nil, &batch.Batch{Columns: rows.Pick(c.reads)}, failed.Row)
-			return fmt.Errorf("aggregate %s, in a row with %.300s: %w", c.formulas.Users[i], row, failed.Err)
+			return operator.At("aggregate", c.formulas.Users[i]).Errorf("aggregate %s, in a row with %.300s: %w", c.formulas.Users[i], row, failed.Err)
 		}
 	}
 	c.wakeSoon()
@@ -80,7 +79,7 @@ func (c *core) Borrows() bool {
 func (c *core) add(states aggregate.States, cells, rows []int32) error {
 	for i := range c.calls {
 		if err := states[i].Add(cells, &c.arguments[i], rows); err != nil {
-			return fmt.Errorf("aggregate %s: %w", c.formulas.Users[i], err)
+			return operator.At("aggregate", c.formulas.Users[i]).Errorf("aggregate %s: %w", c.formulas.Users[i], err)
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package window
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
@@ -143,7 +142,7 @@ func (r *results) compute(rows *batch.Batch, d due) ([]batch.Column, error) {
 
 func (r *results) blame(column string, d due, result int, err error) error {
 	key := batch.NewJSONWriter(r.keySchema()).AppendRow(nil, &batch.Batch{Columns: d.keys}, int(d.keyRows[result]))
-	return fmt.Errorf("aggregate %s, for the key %s in the window [%s, %s): %w",
+	return operator.At("aggregate", column).Errorf("aggregate %s, for the key %s in the window [%s, %s): %w",
 		column, key, eventtime.Format(d.starts[result]), eventtime.Format(d.ends[result]), err)
 }
 

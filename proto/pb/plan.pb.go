@@ -155,7 +155,9 @@ type PlanValue struct {
 	Offset uint32 `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
 	Text   []byte `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
 	// A list's items, or a mapping's keys and values in turn.
-	Items         []*PlanValue `protobuf:"bytes,4,rep,name=items,proto3" json:"items,omitempty"`
+	Items []*PlanValue `protobuf:"bytes,4,rep,name=items,proto3" json:"items,omitempty"`
+	// For an expression, where the script has each of its calls.
+	Calls         []*PlanCall `protobuf:"bytes,5,rep,name=calls,proto3" json:"calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -218,6 +220,66 @@ func (x *PlanValue) GetItems() []*PlanValue {
 	return nil
 }
 
+func (x *PlanValue) GetCalls() []*PlanCall {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+type PlanCall struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// XXH3-64 of the letters, digits, operators and commas in its text, without $env.
+	Digest        uint64 `protobuf:"fixed64,1,opt,name=digest,proto3" json:"digest,omitempty"`
+	Offset        uint32 `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanCall) Reset() {
+	*x = PlanCall{}
+	mi := &file_tidemark_v1_plan_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanCall) ProtoMessage() {}
+
+func (x *PlanCall) ProtoReflect() protoreflect.Message {
+	mi := &file_tidemark_v1_plan_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanCall.ProtoReflect.Descriptor instead.
+func (*PlanCall) Descriptor() ([]byte, []int) {
+	return file_tidemark_v1_plan_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *PlanCall) GetDigest() uint64 {
+	if x != nil {
+		return x.Digest
+	}
+	return 0
+}
+
+func (x *PlanCall) GetOffset() uint32 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
 type PlannedOperator struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each statement that shares it. The first has its own id.
@@ -234,7 +296,7 @@ type PlannedOperator struct {
 
 func (x *PlannedOperator) Reset() {
 	*x = PlannedOperator{}
-	mi := &file_tidemark_v1_plan_proto_msgTypes[2]
+	mi := &file_tidemark_v1_plan_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -246,7 +308,7 @@ func (x *PlannedOperator) String() string {
 func (*PlannedOperator) ProtoMessage() {}
 
 func (x *PlannedOperator) ProtoReflect() protoreflect.Message {
-	mi := &file_tidemark_v1_plan_proto_msgTypes[2]
+	mi := &file_tidemark_v1_plan_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -259,7 +321,7 @@ func (x *PlannedOperator) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlannedOperator.ProtoReflect.Descriptor instead.
 func (*PlannedOperator) Descriptor() ([]byte, []int) {
-	return file_tidemark_v1_plan_proto_rawDescGZIP(), []int{2}
+	return file_tidemark_v1_plan_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *PlannedOperator) GetNames() []*OperatorName {
@@ -307,17 +369,21 @@ const file_tidemark_v1_plan_proto_rawDesc = "" +
 	"\x03job\x18\x01 \x01(\v2\x16.tidemark.v1.PlanValueR\x03job\x12:\n" +
 	"\toperators\x18\x02 \x03(\v2\x1c.tidemark.v1.PlannedOperatorR\toperators\x12\x18\n" +
 	"\aanswers\x18\x03 \x01(\fR\aanswers\x12\x1c\n" +
-	"\tpasswords\x18\x04 \x03(\fR\tpasswords\"\xdf\x01\n" +
+	"\tpasswords\x18\x04 \x03(\fR\tpasswords\"\x8c\x02\n" +
 	"\tPlanValue\x12/\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1b.tidemark.v1.PlanValue.KindR\x04kind\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\fR\x04text\x12,\n" +
-	"\x05items\x18\x04 \x03(\v2\x16.tidemark.v1.PlanValueR\x05items\"G\n" +
+	"\x05items\x18\x04 \x03(\v2\x16.tidemark.v1.PlanValueR\x05items\x12+\n" +
+	"\x05calls\x18\x05 \x03(\v2\x15.tidemark.v1.PlanCallR\x05calls\"G\n" +
 	"\x04Kind\x12\r\n" +
 	"\tKIND_NULL\x10\x00\x12\x0f\n" +
 	"\vKIND_SCALAR\x10\x01\x12\r\n" +
 	"\tKIND_LIST\x10\x02\x12\x10\n" +
-	"\fKIND_MAPPING\x10\x03\"\x9d\x01\n" +
+	"\fKIND_MAPPING\x10\x03\":\n" +
+	"\bPlanCall\x12\x16\n" +
+	"\x06digest\x18\x01 \x01(\x06R\x06digest\x12\x16\n" +
+	"\x06offset\x18\x02 \x01(\rR\x06offset\"\x9d\x01\n" +
 	"\x0fPlannedOperator\x12/\n" +
 	"\x05names\x18\x01 \x03(\v2\x19.tidemark.v1.OperatorNameR\x05names\x12\x12\n" +
 	"\x04does\x18\x02 \x01(\fR\x04does\x12\x14\n" +
@@ -339,25 +405,27 @@ func file_tidemark_v1_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_tidemark_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tidemark_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_tidemark_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tidemark_v1_plan_proto_goTypes = []any{
 	(PlanValue_Kind)(0),     // 0: tidemark.v1.PlanValue.Kind
 	(*ScriptPlan)(nil),      // 1: tidemark.v1.ScriptPlan
 	(*PlanValue)(nil),       // 2: tidemark.v1.PlanValue
-	(*PlannedOperator)(nil), // 3: tidemark.v1.PlannedOperator
-	(*OperatorName)(nil),    // 4: tidemark.v1.OperatorName
+	(*PlanCall)(nil),        // 3: tidemark.v1.PlanCall
+	(*PlannedOperator)(nil), // 4: tidemark.v1.PlannedOperator
+	(*OperatorName)(nil),    // 5: tidemark.v1.OperatorName
 }
 var file_tidemark_v1_plan_proto_depIdxs = []int32{
 	2, // 0: tidemark.v1.ScriptPlan.job:type_name -> tidemark.v1.PlanValue
-	3, // 1: tidemark.v1.ScriptPlan.operators:type_name -> tidemark.v1.PlannedOperator
+	4, // 1: tidemark.v1.ScriptPlan.operators:type_name -> tidemark.v1.PlannedOperator
 	0, // 2: tidemark.v1.PlanValue.kind:type_name -> tidemark.v1.PlanValue.Kind
 	2, // 3: tidemark.v1.PlanValue.items:type_name -> tidemark.v1.PlanValue
-	4, // 4: tidemark.v1.PlannedOperator.names:type_name -> tidemark.v1.OperatorName
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 4: tidemark.v1.PlanValue.calls:type_name -> tidemark.v1.PlanCall
+	5, // 5: tidemark.v1.PlannedOperator.names:type_name -> tidemark.v1.OperatorName
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_tidemark_v1_plan_proto_init() }
@@ -372,7 +440,7 @@ func file_tidemark_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tidemark_v1_plan_proto_rawDesc), len(file_tidemark_v1_plan_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

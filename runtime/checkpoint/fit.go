@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/graph"
@@ -47,7 +48,8 @@ type Carryover struct {
 // Carry decides what a job makes of the saved state. It discards some only if the job has been edited,
 // so that repeating a command never discards it again. With an error, it may still give the verdicts.
 func (s Snapshot) Carry(g *graph.Graph, discard []string) (Carryover, error) {
-	verdicts := s.judge(g, nil)
+	renamed := s.underNewIDs(g)
+	verdicts := renamed.judge(g, nil)
 	if len(discard) > 0 && slices.ContainsFunc(verdicts, Verdict.misfits) {
 		return s.Discard(g, discard)
 	}
@@ -56,12 +58,12 @@ func (s Snapshot) Carry(g *graph.Graph, discard []string) (Carryover, error) {
 			verdicts[i].Outcome = "--discard-state does nothing while all the saved state fits the job"
 		}
 	}
-	return Carryover{Snapshot: s, Verdicts: verdicts}, refusals(verdicts)
+	return Carryover{Snapshot: renamed, Verdicts: verdicts}, refusals(verdicts)
 }
 
 // Discard is Carry for a job that is known to have been edited.
 func (s Snapshot) Discard(g *graph.Graph, discard []string) (Carryover, error) {
-	without, err := s.Without(discard)
+	without, err := s.underNewIDs(g).Without(discard)
 	if err != nil {
 		return Carryover{}, err
 	}
@@ -111,16 +113,8 @@ func (s Snapshot) judge(g *graph.Graph, discarded []string) (verdicts []Verdict)
 	isGone := func(id string) bool {
 		return !slices.ContainsFunc(verdicts, func(verdict Verdict) bool { return verdict.Operator == id })
 	}
-	for _, saved := range s.Manifest.GetOperators() {
-		switch id := saved.GetId(); {
-		case !isGone(id):
-		case holdsState(saved):
-			verdicts = append(verdicts, Verdict{id, Refused, "it has state, and the job no longer has it",
-				fmt.Errorf("%s holds state for operator %q, which the job no longer has; keep that id, or drop its state with --discard-state %[2]s", s.Store.Location(""), id)})
-		default:
-			verdicts = append(verdicts, Verdict{Operator: id, Fate: Dropped, Outcome: "the job no longer has it, and it had no state"})
-		}
-	}
+	gone := slices.DeleteFunc(slices.Clone(s.Manifest.GetOperators()), func(saved *pb.OperatorState) bool { return !isGone(saved.GetId()) })
+	verdicts = append(verdicts, s.judgeGone(g, gone, discarded)...)
 	for _, id := range discarded {
 		if isGone(id) {
 			verdicts = append(verdicts, Verdict{Operator: id, Fate: Dropped, Outcome: "the job no longer has it, and its state is discarded"})
@@ -141,8 +135,7 @@ func judgeSaved(saved *pb.OperatorState, node *graph.Node) Verdict {
 	}
 	outcomes, misfit := changeSince(saved, node)
 	if misfit != "" {
-		return Verdict{node.ID, Refused, misfit,
-			node.Locate(fmt.Errorf("its saved state does not fit, since %s; change it back, or start that operator afresh with --discard-state %s", misfit, node.ID))}
+		return Verdict{node.ID, Refused, misfit, node.Locate(errors.New(node.Subject().Say(advice.StateMisfits, misfit)))}
 	}
 	return Verdict{Operator: node.ID, Fate: Kept, Outcome: strings.Join(outcomes, "; ")}
 }
@@ -151,6 +144,10 @@ func (s Snapshot) judgeFresh(g *graph.Graph, node *graph.Node, discarded bool) V
 	if spent := s.spentTables(g, node); len(spent) > 0 {
 		cause := fmt.Sprintf("it starts afresh, but %q has already been read, so its table would stay empty", spent[0])
 		return Verdict{node.ID, Refused, cause, node.Locate(fmt.Errorf("%s; read that again with --discard-state %s", cause, strings.Join(spent, ",")))}
+	}
+	if node.Origin != nil && node.Origin.Keeps == "" && !discarded {
+		// A script's user did not choose the operators that only pass rows on.
+		return Verdict{Operator: node.ID, Fate: Stateless}
 	}
 	cause, effect := "it is new, and", "sees only the rows that come from now on"
 	if discarded {

@@ -3,6 +3,9 @@ package graph
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/tidemark/tidemark/internal/advice"
+	"github.com/tidemark/tidemark/operator"
 )
 
 // Origin is what a script's planner says of an operator. Its texts show no password.
@@ -28,6 +31,22 @@ func (o *Origin) State() string {
 		return ""
 	}
 	return o.Keeps + ", " + cmp.Or(o.FreedBy, "for ever")
+}
+
+// Subject is for advice about the operator.
+func (n *Node) Subject() advice.Subject {
+	if n.Origin == nil {
+		return advice.Subject{ID: n.ID}
+	}
+	return advice.Subject{ID: n.ID, InScript: true, IsSource: n.Plan.Source != nil, Tables: n.Origin.Tables}
+}
+
+// Blame names the operator in an error that it meets as it runs. A script's user knows it by its place.
+func (n *Node) Blame(err error) error {
+	if n.Origin == nil || operator.IsTransient(err) {
+		return fmt.Errorf("operator %q: %w", n.ID, n.Subject().Reword(err))
+	}
+	return n.Locate(err)
 }
 
 // Unbounded has a sentence for each operator of a script whose state nothing frees.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -23,7 +24,7 @@ func (g *Graph) CheckNotOwnOutput(partitions []string) error {
 			// A partition that is no file, such as a topic's, has no real path.
 			path := planner.Path(partition)
 			if target, exists := realPath(path); exists && isFile(target) && (within(path, folder) || within(target, realFolder)) {
-				return operator.At("paths").Errorf("%s is in the folder that %q writes to, so the job would read its own output; narrow the paths, or give the sink another folder", partition, sink.ID)
+				return operator.At("paths").Errorf("%s is in the folder that %q writes to, so the job would read its own output; %w", partition, sink.ID, advice.ReadOtherFiles)
 			}
 		}
 	}

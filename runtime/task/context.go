@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
 	"github.com/tidemark/tidemark/runtime/state"
@@ -81,6 +82,9 @@ func (d *operatorDriver) Pace(partition batch.Partition, watermark int64) {
 func (d *operatorDriver) Count(counter operator.Counter, rows int) {
 	d.status.Counts[counter] += int64(rows)
 }
+
+// Subject is for advice.For.
+func (d *operatorDriver) Subject() advice.Subject { return d.node.Subject() }
 
 func (d *operatorDriver) Warn(topic, message string) { d.warn(topic, message) }
 

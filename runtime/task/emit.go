@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -29,8 +30,8 @@ func (t *Task) emit(position int, rows *batch.Batch) error {
 	case operator.ErrorsOutput.Name:
 		t.status.Counts[operator.Skipped] += int64(rows.Len)
 		if _, warned := t.status.Warnings["skipped"]; !warned {
-			t.warn("skipped", fmt.Sprintf("set rows aside to %s.errors, such as %s: %s",
-				t.node.ID, rows.Columns[1].Text(0), rows.Columns[2].Text(0)))
+			t.warn("skipped", fmt.Sprintf("%s, such as %s: %s",
+				t.node.Subject().Say(advice.RowsSetAside), rows.Columns[1].Text(0), rows.Columns[2].Text(0)))
 		}
 	}
 	memory := rows.Arena

@@ -17,7 +17,7 @@ const longestHold = 250 * time.Millisecond
 // preAggregator runs a reader's operator.Condenser at the sending end of an edge.
 type preAggregator struct {
 	operator.Condenser
-	reader string
+	reader *graph.Node
 	// restored is the highest watermark that a reader started with. Apart from that,
 	// none can be ahead of a sender that has always been active.
 	restored int64
@@ -31,7 +31,7 @@ func newPreAggregator(spec Spec, reader *graph.Node, edge graph.Edge) *preAggreg
 	if condenser == nil || reader.Parallelism == 1 && spec.Graph.Nodes[edge.From].Parallelism == 1 {
 		return nil
 	}
-	return &preAggregator{Condenser: condenser(spec.Instance), reader: reader.ID, restored: spec.Restore.HighestWatermark(reader.ID)}
+	return &preAggregator{Condenser: condenser(spec.Instance), reader: reader, restored: spec.Restore.HighestWatermark(reader.ID)}
 }
 
 // preAggregate returns the rows that go as they are, or nil.
@@ -63,9 +63,13 @@ func (o *outputs) preAggregate(edge *outEdge, rows *batch.Batch) *batch.Batch {
 }
 
 // actFor runs a reader's code, and stops the task with that reader's name if it fails.
-func (o *outputs) actFor(reader string, work func() error) {
+func (o *outputs) actFor(reader *graph.Node, work func() error) {
 	if err := guard(work); err != nil {
-		o.task.fail(fmt.Errorf("while aggregating for operator %q: %w", reader, err))
+		if reader.Origin == nil {
+			o.task.fail(fmt.Errorf("while aggregating for operator %q: %w", reader.ID, err))
+		} else {
+			o.task.failFor(reader, err)
+		}
 		panic(unwind{})
 	}
 }

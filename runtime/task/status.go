@@ -1,12 +1,12 @@
 package task
 
 import (
-	"fmt"
 	"maps"
 
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
+	"github.com/tidemark/tidemark/runtime/graph"
 	"github.com/tidemark/tidemark/runtime/state"
 )
 
@@ -63,8 +63,12 @@ func (t *Task) publish() {
 }
 
 func (t *Task) fail(err error) {
+	t.failFor(t.node, err)
+}
+
+func (t *Task) failFor(culprit *graph.Node, err error) {
 	if err != nil && t.status.Err == nil {
-		t.status.Err, t.news = fmt.Errorf("operator %q: %w", t.node.ID, err), true
+		t.status.Err, t.news = culprit.Blame(err), true
 	}
 }
 

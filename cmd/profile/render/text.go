@@ -46,7 +46,7 @@ func Text(to io.Writer, r *profile.Report) error {
 type text struct{ bytes.Buffer }
 
 func (t *text) watermark(r *profile.Report, w profile.Watermark) {
-	t.heading(fmt.Sprintf("Watermark %s: %s in %s", w.ID, plural(w.Rows, "row"), plural(int64(len(w.Partitions)), "partition")))
+	t.heading(fmt.Sprintf("Watermark %s: %s in %s", printable(title(w)), plural(w.Rows, "row"), plural(int64(len(w.Partitions)), "partition")))
 	if w.Rows == 0 {
 		t.say("  ", "No row got this far, so there is no delay to recommend.")
 		return
@@ -78,10 +78,10 @@ func (t *text) watermark(r *profile.Report, w profile.Watermark) {
 	t.WriteByte('\n')
 	var labels, delays int
 	for _, c := range chosen {
-		labels, delays = max(labels, len(c.Label)), max(delays, len(c.Delay.String()))
+		labels, delays = max(labels, len(c.Label)), max(delays, len(c.Setting))
 	}
 	for _, c := range chosen {
-		fmt.Fprintf(t, "  %-*s  delay: %-*s  %s\n", labels, c.Label, delays, c.Delay, c.Cost())
+		fmt.Fprintf(t, "  %-*s  %-*s  %s\n", labels, c.Label, delays, c.Setting, c.Cost())
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/tidemark/tidemark/cmd/profile"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // table is what both forms show of a list. The first column holds names, and the others numbers.
@@ -75,7 +76,8 @@ func judges(w profile.Watermark) string {
 // choice is a delay that deserves a mention.
 type choice struct {
 	profile.Candidate
-	Label string
+	// Setting is what to write in the job to have it.
+	Label, Setting string
 	// Role is "current", "keep" or "safe".
 	Role string
 }
@@ -88,12 +90,27 @@ func (c choice) Cost() string {
 	return cost + "; results wait about " + c.Wait.Rough()
 }
 
+func setting(w profile.Watermark, delay profile.Span) string {
+	if w.Table == "" {
+		return "delay: " + delay.String()
+	}
+	return "- " + advice.Interval(int64(delay))
+}
+
+// title follows the word "watermark".
+func title(w profile.Watermark) string {
+	if w.Table == "" {
+		return w.ID
+	}
+	return "of " + w.Table
+}
+
 func choices(r *profile.Report, w profile.Watermark) []choice {
 	var all []choice
 	add := func(delay profile.Span, label, role string) {
 		for _, c := range w.Candidates {
 			if c.Delay == delay {
-				all = append(all, choice{c, label, role})
+				all = append(all, choice{c, label, setting(w, delay), role})
 			}
 		}
 	}

@@ -57,7 +57,10 @@ func Bind(statements []syntax.Statement, text []rune, session scalar.Session) (_
 		}
 	}
 	if problems == nil {
-		if problem := syntax.Catch(func() { b.result.Sinks = b.job.sinks(b) }); problem != nil {
+		if problem := syntax.Catch(func() {
+			b.result.Sinks = b.job.sinks(b)
+			checkNotOwnOutput(b.result.Sinks)
+		}); problem != nil {
 			problems = append(problems, *problem)
 		}
 	}

@@ -119,7 +119,7 @@ func (b *binder) readTable(t *table, hints []syntax.Hint) *logical.Node {
 
 func (q *queryBinder) watermark(t *table, connected *connector.Table, rows *logical.Node) logical.Watermark {
 	name := t.Watermark.Column
-	w := logical.Watermark{Time: rows.Column(t.find(name)), IdleAfter: q.settings.duration(idleTimeoutKey)}
+	w := logical.Watermark{Time: rows.Column(t.find(name)), IdleAfter: q.settings.duration(idleTimeoutKey), Emit: q.settings.emit()}
 	switch call, isCall := t.Watermark.Value.(*syntax.Call); {
 	case !w.Time.Type.IsTimestamp():
 		syntax.Fail(name.At, "%s is of type %s, not a timestamp; add a column such as t AS TO_TIMESTAMP_LTZ(%[1]s, 3) or t AS TO_TIMESTAMP(%[1]s), and name that", name.Text, w.Time.Type.Name())

@@ -13,6 +13,9 @@ import (
 	"github.com/tidemark/tidemark/jobs/sql/syntax"
 )
 
+// CheckValue is for the value of a SET, whose kind is written as an option's is.
+func CheckValue(kind string, value syntax.Name) { knownOption{kind: kind}.check(value) }
+
 // check fails for a value that is not of the option's kind.
 func (k knownOption) check(value syntax.Name) {
 	switch k.kind {

@@ -44,6 +44,8 @@ type Origin struct {
 	Names []string
 	// View is the innermost view that it is part of, if any.
 	View string
+	// Digest is of the query up to here, as it is written. It is set before any rewrite.
+	Digest string
 }
 
 // Node is one relation. It is made with New, and never changed. One may be the input of many others.

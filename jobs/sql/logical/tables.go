@@ -32,6 +32,8 @@ func (s Scan) columns([]*Node) []Column {
 type Watermark struct {
 	Time, Value         *scalar.Expr
 	IdleAfter, MaxDrift time.Duration
+	// Emit is the operator's setting, or empty. It changes no result.
+	Emit string
 	// PrimaryKey has the table's, if any. It is dropped with the columns that nothing reads.
 	PrimaryKey []*scalar.Expr
 }

@@ -52,6 +52,8 @@ func (p *planner) aggregateIntoWindows(n *logical.Node, op logical.Aggregate, s 
 		return s, false
 	}
 	result := p.window(n, "window", s, w.shape, keys, calls)
+	// What goes wrong with the operator as a whole is shown at the window's function.
+	p.operators[len(p.operators)-1].Settings.Offset = w.node.At
 	own := result.columns
 	result.columns = replaceFields(all, map[int]*scalar.Expr{w.bounds[0]: own[len(keys)].value, w.bounds[1]: own[len(keys)+1].value})
 	for i, key := range all {

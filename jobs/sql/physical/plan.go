@@ -25,6 +25,8 @@ type Operator struct {
 	ID string
 	// Aliases are the ids that it would have in the other statements that share it.
 	Aliases []string
+	// Digest is of the query up to here.
+	Digest string
 	// Settings has all that a job file would, with the places in the script.
 	Settings *document.Node
 	// Does is for EXPLAIN. So are Keeps and FreedBy, which are empty if it has no state.
@@ -79,7 +81,13 @@ func Plan(sinks []*logical.Node) []*Operator {
 		}
 	}
 	for _, n := range append(first, last...) {
+		before := len(p.operators)
 		s := p.plan(n)
+		ofType := map[string]int{}
+		for _, o := range p.operators[before:] {
+			o.Digest = n.Digest + strconv.Itoa(ofType[o.Type()])
+			ofType[o.Type()]++
+		}
 		if p.readers[n] > 1 {
 			s.source = nil
 		}
@@ -141,14 +149,21 @@ func (p *planner) add(n *logical.Node, typ, word string) *Operator {
 }
 
 func (p *planner) addNamed(settings *document.Node, id string, aliases ...string) *Operator {
-	o := &Operator{ID: id, Aliases: aliases, Settings: document.NewMapping(settings.Offset)}
-	for count := 2; p.taken[o.ID]; count++ {
-		o.ID = id + "-" + strconv.Itoa(count)
-	}
+	o := &Operator{ID: p.take(id), Aliases: scalar.Each(aliases, p.take), Settings: document.NewMapping(settings.Offset)}
 	o.Settings.AddText("id", o.ID)
 	o.Settings.Entries = append(o.Settings.Entries, settings.Entries...)
-	p.taken[o.ID], p.operators = true, append(p.operators, o)
+	p.operators = append(p.operators, o)
 	return o
+}
+
+// take numbers an id that is in use. Aliases count, so that a statement's ids are the same whether or not it shares.
+func (p *planner) take(id string) string {
+	free := id
+	for count := 2; p.taken[free]; count++ {
+		free = id + "-" + strconv.Itoa(count)
+	}
+	p.taken[free] = true
+	return free
 }
 
 // after is add for an operator with one input. It returns the stream as if the operator changed nothing.

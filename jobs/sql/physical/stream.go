@@ -69,7 +69,7 @@ func (p *planner) columnOf(at, field int) column {
 
 // expression writes one for a job file.
 func (p *planner) expression(e *scalar.Expr) *document.Node {
-	return document.NewScalar(e.At, e.Job(func(field int) string { return scalar.JobColumn(p.name(field)) }))
+	return e.Setting(func(field int) string { return scalar.JobColumn(p.name(field)) })
 }
 
 func (p *planner) show(e *scalar.Expr) string { return e.Show(p.name) }

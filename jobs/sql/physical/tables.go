@@ -65,7 +65,9 @@ func (p *planner) watermark(n *logical.Node, op logical.Watermark, s stream) str
 		o.Settings.Add("follows", p.expression(s.compute(op.Value)))
 	}
 	o.setDuration("idle_after", op.IdleAfter)
-	o.setDuration("max_drift", op.MaxDrift)
+	if o.setDuration("max_drift", op.MaxDrift); op.Emit != "" {
+		o.Settings.AddText("emit", op.Emit)
+	}
 	if p.readsWatermark {
 		s.fields = append(slices.Clip(s.fields), p.addField("watermark", op.Time.Type.WithNotNull(false), s.fields))
 		s.riders = append(slices.Clip(s.riders), rider{field: s.fields[len(s.fields)-1]})

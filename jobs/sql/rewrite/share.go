@@ -8,12 +8,13 @@ import (
 	"github.com/tidemark/tidemark/jobs/sql/scalar"
 )
 
+func expressionKey(e *scalar.Expr) string { return fmt.Sprintf("%x", e.Key().Bytes()) }
+
 // share makes one node of all that do the same to the same inputs. It has the names of them all.
 func share(sinks []*logical.Node) []*logical.Node {
 	known := map[string]*logical.Node{}
-	digest := func(e *scalar.Expr) string { return fmt.Sprintf("%x", e.Key().Bytes()) }
 	return logical.Transform(sinks, func(n *logical.Node, inputs []*logical.Node) *logical.Node {
-		identity := n.Op.Describe(digest)
+		identity := n.Op.Describe(expressionKey)
 		switch op := n.Op.(type) {
 		case logical.Sink:
 			return rebuilt(n, inputs)

@@ -12,12 +12,22 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression/kernel"
 	"github.com/tidemark/tidemark/expression/sqltype"
+	"github.com/tidemark/tidemark/jobs/document"
 )
 
 // Job writes the expression as a job file would, with each column as the function writes it.
 // A part that it has twice is named with let, so the text grows no faster than the expression.
-func (e *Expr) Job(column func(position int) string) string {
-	w := &jobWriter{column: column, uses: map[Key]int{}, names: map[Key]string{}}
+func (e *Expr) Job(column func(position int) string) string { return e.job(column, nil) }
+
+// Setting is Job with the places of the expression and of each call in it.
+func (e *Expr) Setting(column func(position int) string) *document.Node {
+	setting := document.NewScalar(e.At, "")
+	setting.Text = e.job(column, setting)
+	return setting
+}
+
+func (e *Expr) job(column func(position int) string, setting *document.Node) string {
+	w := &jobWriter{column: column, setting: setting, uses: map[Key]int{}, names: map[Key]string{}}
 	w.count(e)
 	text := w.write(e)
 	if len(w.names) == 0 {
@@ -43,6 +53,8 @@ type jobWriter struct {
 	uses   map[Key]int
 	names  map[Key]string
 	lets   strings.Builder
+	// setting may be nil.
+	setting *document.Node
 }
 
 func (w *jobWriter) count(e *Expr) {
@@ -77,9 +89,12 @@ func (w *jobWriter) write(e *Expr) string {
 	case Operator:
 		text = w.operator(e, Each(e.Args, w.write))
 	case Aggregate:
-		text = e.Name + "(" + strings.Join(append(Each(e.Args, func(arg *Expr) string { return arg.Job(w.column) }), e.Settings...), ", ") + ")"
+		text = e.Name + "(" + strings.Join(append(Each(e.Args, func(arg *Expr) string { return arg.job(w.column, w.setting) }), e.Settings...), ", ") + ")"
 	default:
 		text = e.Name + "(" + strings.Join(append(Each(e.Args, w.write), Each(e.Settings, strconv.Quote)...), ", ") + ")"
+	}
+	if w.setting != nil {
+		w.setting.Calls = append(w.setting.Calls, document.Call{Digest: document.CallDigest(text), Offset: e.At})
 	}
 	if w.uses[e.key] < 2 {
 		return text

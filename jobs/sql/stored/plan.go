@@ -2,6 +2,8 @@
 package stored
 
 import (
+	"crypto/sha256"
+	"regexp"
 	"slices"
 
 	"github.com/tidemark/tidemark/jobs/document"
@@ -21,7 +23,7 @@ func Encode(plan sql.Plan, passwords []string) *pb.ScriptPlan {
 	for _, o := range plan.Operators {
 		planned := &pb.PlannedOperator{Does: []byte(o.Does), Keeps: []byte(o.Keeps), FreedBy: []byte(o.FreedBy), Table: []byte(o.Table)}
 		for _, id := range append([]string{o.ID}, o.Aliases...) {
-			planned.Names = append(planned.Names, &pb.OperatorName{Id: id})
+			planned.Names = append(planned.Names, nameOf(id, o.Digest))
 		}
 		encoded.Operators = append(encoded.Operators, planned)
 	}
@@ -31,8 +33,20 @@ func Encode(plan sql.Plan, passwords []string) *pb.ScriptPlan {
 	return encoded
 }
 
+// numbering is what tells apart the operators of statements that write the same table, or that print.
+var numbering = regexp.MustCompile(`-\d+\b|^select\d*\b`)
+
+func nameOf(id, query string) *pb.OperatorName {
+	const digestBytes = 16
+	digest := sha256.Sum256([]byte(numbering.ReplaceAllString(id, "") + " " + query))
+	return &pb.OperatorName{Id: id, Digest: digest[:digestBytes]}
+}
+
 func encodeTree(n *document.Node) *pb.PlanValue {
 	value := &pb.PlanValue{Kind: pb.PlanValue_Kind(slices.Index(kinds, n.Kind)), Offset: uint32(n.Offset), Text: []byte(n.Text)}
+	for _, call := range n.Calls {
+		value.Calls = append(value.Calls, &pb.PlanCall{Digest: call.Digest, Offset: uint32(call.Offset)})
+	}
 	for _, item := range n.Items {
 		value.Items = append(value.Items, encodeTree(item))
 	}
@@ -49,6 +63,9 @@ func Tree(value *pb.PlanValue) *document.Node {
 		n.Kind, n.Err = document.Invalid, errUnreadable
 	} else {
 		n.Kind = kinds[kind]
+	}
+	for _, call := range value.GetCalls() {
+		n.Calls = append(n.Calls, document.Call{Digest: call.GetDigest(), Offset: int(call.GetOffset())})
 	}
 	for ; n.Kind == document.List && len(items) > 0; items = items[1:] {
 		n.Items = append(n.Items, Tree(items[0]))

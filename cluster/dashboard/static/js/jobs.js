@@ -31,7 +31,7 @@ export class JobsPage {
       heading(h("h1", "Jobs"), null, h("a.button.primary", { href: "#/submit" }, "Submit a job")),
       this.#figures(),
       card({ title: "All jobs", note: "active ones first; times in UTC" }, this.jobs.length ? this.#table() : empty("No jobs yet",
-        h("p", "Paste a job file here, or send one with ", h("code", "tidemark submit job.yaml"), "."),
+        h("p", "Paste a script or a job file here, or send one with ", h("code", "tidemark submit job.yaml"), "."),
         h("a.button", { href: "#/submit" }, "Submit a job"))),
     ];
   }

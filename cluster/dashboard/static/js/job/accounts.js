@@ -29,7 +29,8 @@ export function accounts({ job, operators }) {
 
 export function instances({ job, selected }) {
   const note = `${selected.type} · ${plural(selected.instances.length, "instance")}${selected.waits_for ? ` · waits for ${moment(selected.waits_for)}` : ""}`;
-  return card({ title: selected.id, key: "instances", note, tools: h("a.button.quiet", { href: jobLink(job.id) }, "Close") }, table("Instances", [
+  return card({ title: selected.id, key: "instances", note, tools: h("a.button.quiet", { href: jobLink(job.id) }, "Close") },
+    selected.does && h("p.prose.mono.does", selected.does, selected.keeps && `\nkeeps ${selected.keeps}`), table("Instances", [
     { name: "Instance", cell: (instance) => instance.index },
     { name: "Node", cell: (instance) => clip(instance.node || none) },
     { name: "State", cell: (instance) => badge(job.ended ? job.state : instance.state) },

@@ -19,6 +19,12 @@ const titles = {
   "flowing": "Rows are flowing",
 };
 
+/** A script's failure goes on with the line at fault, and a mark under it. */
+function excerpt({ state, message }, finding) {
+  const [cause, ...lines] = message.split("\n");
+  return state === "failed" && lines.length > 0 && finding.summary.endsWith(`${cause}.`) && h("pre.excerpt", lines.join("\n"));
+}
+
 const words = (finding) => [h("p.prose.summary", finding.summary), finding.remedy && h("p.prose.remedy", finding.remedy)];
 
 function toneFor(job, finding) {
@@ -30,7 +36,7 @@ function toneFor(job, finding) {
 export function explanation({ job, explanation }) {
   const [first, ...others] = explanation.findings;
   const title = titles[first.cause] ?? (job.state === "failed" ? "The job has failed" : `The job is ${job.state}`);
-  return notice({ tone: toneFor(job, first), title, kind: job.ended ? "explanation" : "explanation changing" }, words(first),
+  return notice({ tone: toneFor(job, first), title, kind: job.ended ? "explanation" : "explanation changing" }, words(first), excerpt(job, first),
     others.length > 0 && h("details", h("summary", plural(others.length, "more finding")), h("ul", others.map((finding) => h("li", words(finding))))));
 }
 

@@ -105,7 +105,7 @@ function operatorBox(operator, box, { job, explanation, selected }) {
   const load = job.ended ? `${compact(operator.rows_in ?? 0)} in` : `${percent(operator.busy)} busy`;
   return h("a.operator", {
     key: operator.id, href: jobLink(job.id, !chosen && operator.id), class: culprit && "culprit", vars: position(box),
-    "aria-current": chosen && "true", "aria-label": `${operator.id}, ${operator.type}, ${state}`,
+    title: operator.does || null, "aria-current": chosen && "true", "aria-label": `${operator.id}, ${operator.type}, ${state}`,
   },
   h("span.row", h("span.dot", { class: toneOf(state), title: state }), name(operator.id)),
   clip(`${operator.type}${operator.instances.length > 1 ? ` ×${operator.instances.length}` : ""}`, "muted"),

@@ -1,14 +1,12 @@
 // The job file's text box, and the faults that point into it.
 import { h } from "../dom.js";
 
-export const fileName = "job.yaml";
-
 export function editor(text, faults, change) {
   const faulty = new Set(faults.map((fault) => fault.line));
   return h("div.editor",
     h("div.gutter", { "aria-hidden": "true" }, text.split("\n").map((_, i) => h("div", { class: faulty.has(i + 1) && "toned bad" }, i + 1))),
     h("textarea", {
-      id: "job-file", "aria-label": "Job file", value: text, placeholder: "Paste a job file, in YAML or JSON",
+      id: "job-file", "aria-label": "Job file", value: text, placeholder: "Paste a SQL script, or a job file in YAML or JSON",
       wrap: "off", spellcheck: "false", autocapitalize: "off", "aria-invalid": faults.length > 0 && "true",
       oninput: ({ target }) => change(target.value),
       onscroll: ({ target }) => { target.previousSibling.scrollTop = target.scrollTop; },

@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { plural } from "../format.js";
 import { card, heading, jobLink, notice } from "../parts.js";
 import { recall, remember } from "../settings.js";
-import { editor, faultList, fileName } from "./editor.js";
+import { editor, faultList } from "./editor.js";
 import { example } from "./example.js";
 
 // Variables are where passwords go, so they are never stored.
@@ -37,19 +37,21 @@ export class SubmitPage {
     const { text, dir, parallelism, variables } = this.#form;
     if (!text.trim()) throw new Error("The job file is empty; paste one, or start from the example.");
     if (!/^([1-9]\d{0,5})?$/.test(parallelism.trim())) throw new Error(`The parallelism is "${parallelism}"; give a whole number from 1, or leave it empty.`);
-    return { text, file: fileName, dir: dir.trim(), parallelism: Number(parallelism), env: parseVariables(variables) };
+    return { text, dir: dir.trim(), parallelism: Number(parallelism), env: parseVariables(variables) };
   }
 
   async #validate() {
-    const { faults, located, name, operators, fates } = await validate({ ...this.#definition(), from: this.#form.from.trim() });
+    const { faults, located, name, operators, fates, answers, warnings } = await validate({ ...this.#definition(), from: this.#form.from.trim() });
     if (faults) return { title: "The job is not valid", faults: located?.faults ?? [{ text: faults }] };
     const outcomes = fates.filter(({ fate }) => fate !== "nothing to keep").map(({ operator, fate, outcome }) => ` ${operator}: ${fate}${outcome && `; ${outcome}`}.`);
-    return { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.${outcomes.join("")}` };
+    return { title: "The job is valid", text: `${name} has ${plural(operators, "operator")}.${outcomes.join("")}${warnings.map((warning) => ` ${warning}.`).join("")}`, answers };
   }
 
   async #submit() {
     const { overwrite, from } = this.#form;
     const job = await command("Submit", { definition: this.#definition(), overwrite, from: from.trim(), request_id: this.#requestId });
+    if (!job.id) return { title: "The script runs nothing", answers: job.answers };
+    if (job.answers) return { title: "The job is submitted", text: h("a", { href: jobLink(job.id) }, job.id), answers: job.answers };
     location.hash = jobLink(job.id);
   }
 
@@ -88,7 +90,7 @@ export class SubmitPage {
         h("div",
           card({ title: "Job file", note: "Ctrl+Enter validates", tools }, editor(text, verdict?.faults ?? [], (value) => this.#set("text", value))),
           h("div.verdict", { role: "status" }, verdict &&
-            notice({ tone: verdict.faults ? "bad" : "good", title: verdict.title }, verdict.faults ? faultList(verdict.faults) : h("p", verdict.text)))),
+            notice({ tone: verdict.faults ? "bad" : "good", title: verdict.title }, verdict.faults ? faultList(verdict.faults) : [h("p", verdict.text), verdict.answers && h("pre.answers", verdict.answers)]))),
         card({ title: "Options" }, h("div.fields",
           this.#field("dir", "Folder", "Where relative paths start. By default, the coordinator's working folder."),
           this.#field("variables", "Variables", "One NAME=value to a line, for each ${NAME} in the file.", "textarea"),

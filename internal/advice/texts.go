@@ -1,0 +1,119 @@
+package advice
+
+const idleTimeout = "'table.exec.source.idle-timeout'"
+
+// These end the error of a row that fails.
+var (
+	SkipPairByCondition = Text{" (to set such rows aside, compute the value before the join, in a map with on_error: skip)", avoidFailure}
+	SkipPairByColumn    = Text{" (to set such rows aside, compute it in a map with on_error: skip)", avoidFailure}
+	FilterNullTimes     = Text{
+		"correct the row, or filter such rows out before the watermark",
+		"correct the row, or give it a time with COALESCE in a computed column, and put the WATERMARK on that",
+	}
+	LimitPartialMatches = Text{
+		"set within, write conditions that fewer rows meet at once, or raise max_partial_matches",
+		"add WITHIN INTERVAL after the PATTERN, or DEFINE conditions that fewer rows meet at once",
+	}
+	CannotSkip = Text{"after_match cannot skip", "AFTER MATCH cannot skip"}
+)
+
+const avoidFailure = " (to pass over such rows, test for them with CASE, or use TRY_CAST)"
+
+// SkipRows ends the error of a bad row, where on_error could have set it aside.
+var SkipRows Worded = skipRows{}
+
+type skipRows struct{}
+
+func (skipRows) Error() string { return " (to set such rows aside, use on_error: skip)" }
+
+func (skipRows) InSQL(s Subject) string {
+	if s.IsSource {
+		return " (to set such rows aside, set the format's option ignore-parse-errors to 'true', as in 'csv.ignore-parse-errors' = 'true')"
+	}
+	return avoidFailure
+}
+
+// These are about rows that are set aside.
+var (
+	RowsSetAside = Text{"set rows aside to {id}.errors", "set rows aside, which can be read from {errors}"}
+	WentToErrors = Text{"went to {id}.errors", "went to {errors}"}
+	ReadErrors   = Text{"Read {id}.errors to see what is wrong with them.", "Select from {errors} to see what is wrong with them."}
+	// LateRows takes the name of a side output, and the remedy.
+	LateRows = Text{
+		"late rows went to {id}.%s and are not in the results; %s",
+		"late rows are not in the results, and can be read from {late}; %[2]s",
+	}
+	MoreDelay = Text{
+		"%s more delay on their watermark would have kept them all",
+		"%s more in the INTERVAL of their table's WATERMARK would have kept them all",
+	}
+	RaiseDelay = Text{
+		"Raise the delay on their watermark; tidemark profile says by how much.",
+		"Lengthen the INTERVAL in the WATERMARK of {table}; tidemark profile says by how much.",
+	}
+	ReadLateRows = Text{"read them from a late output", "read them from {late}"}
+	CheckFilter  = Text{"Check `where` on {id}; a comparison with null is never true.", "Check the WHERE on {table}; a comparison with NULL is never true."}
+	CheckLists   = Text{
+		"Their lists are all empty or null; check the source's schema, or set keep_empty on {id}.",
+		"Their arrays are all empty or NULL; check the columns of {table}, or write LEFT JOIN UNNEST ... ON TRUE.",
+	}
+	CheckKey = Text{"Check its key against the rows.", "Check its condition against the rows."}
+	// FilterLater takes the id of a watermark operator.
+	FilterLater = Text{
+		"Move {id} after %s, so that the rows that it drops still move event time.",
+		"Only rows that reach %s move event time, so check the conditions on {table}.",
+	}
+)
+
+// These are about watermarks.
+var (
+	SetIdleAfterOn   = Text{"Set idle_after on {id}", "SET " + idleTimeout + " for {table}"}
+	LowerIdleAfterOn = Text{"lower idle_after on {id}", "lower " + idleTimeout + ", or the 'scan.watermark.idle-timeout' of {table}"}
+	SetIdleAfter     = Text{"set idle_after", "SET " + idleTimeout}
+	SetAnyIdling     = Text{"set idle_after, or advance_when_idle if all partitions go quiet together", "SET " + idleTimeout}
+	AnyIdling        = Text{"idle_after or advance_when_idle", idleTimeout}
+	MoveEventTime    = Text{
+		"Send later rows, set advance_when_idle: true on {id}, or fire every window with tidemark drain.",
+		"Send later rows to {table}, or fire every window with tidemark drain.",
+	}
+	MaxDrift     = Text{"max_drift", "'scan.watermark.alignment.max-drift'"}
+	MaxDriftOn   = Text{"max_drift on {id}", "'scan.watermark.alignment.max-drift' on {table}"}
+	CheckFollows = Text{
+		"Check what its strategy or follows makes of those rows, or leave that setting out.",
+		"Check what the WATERMARK of {table} makes of those rows; a NULL moves nothing.",
+	}
+	OwnStrategy = Text{"{id} sets follows or your own strategy", "the WATERMARK of {table} is not its time less an INTERVAL"}
+	// NoWatermark is about a whole job.
+	NoWatermark = Text{
+		"the job has no watermark operator, so its rows have no event time to profile; add one, such as {id: timed, type: watermark, input: SOURCE, time: COLUMN}",
+		"no statement acts on event time, so there is nothing to profile; give a table a WATERMARK, and read it with a window or the like",
+	}
+	EndPartialMatches = Text{"set within", "add WITHIN INTERVAL after the PATTERN"}
+)
+
+const guardWatermark = "have the WATERMARK pass over such rows, with a CASE that gives NULL for them"
+
+// These are about rows with wrong times.
+var (
+	SetMaxJump   = Text{"set max_jump (such as 1h) to set rows like it aside", guardWatermark}
+	UseMaxJump   = Text{"set max_jump to set such rows aside", guardWatermark}
+	SetMaxFuture = Text{"set max_future to set such rows aside", guardWatermark}
+	CorrectUnit  = Text{"correct the unit of the column's timestamp type", "correct the precision in TO_TIMESTAMP_LTZ, which is 0 for seconds and 3 for milliseconds"}
+	ConvertUnits = Text{"convert them in a map", "convert them in a computed column"}
+)
+
+// These are about a job as a whole.
+var (
+	RaiseParallelism = Text{"Raise the parallelism of {id}, or add nodes.", "Raise the job's parallelism with tidemark rescale, or add nodes."}
+	GiveKey          = Text{"give it a key", "give it a PARTITION BY or a GROUP BY"}
+	SplitJob         = Text{
+		"the job has %d operators, and the limit is %d; split it into several jobs",
+		"the script needs %d operators, and the limit is %d; split it into several scripts",
+	}
+	// StateMisfits takes the edit.
+	StateMisfits = Text{
+		"its saved state does not fit, since %s; change it back, or start that operator afresh with --discard-state {id}",
+		"the state that was saved for this does not fit, since %s; change it back, or start it afresh with --discard-state {id}",
+	}
+	ReadOtherFiles = Text{"narrow the paths, or give the sink another folder", "give one of the two tables another 'path', or use a view in place of the files"}
+)
