@@ -98,6 +98,19 @@ var modelCalls = []modelCall{
 	{"collect(value)", ofValues(func(values []int) []int { return values }), nil},
 	{"count_distinct(value)", different, nil},
 	{"approx_count_distinct(value)", different, nil},
+	{"sum_distinct(value)", ofValues(func(values []int) int { return total(slices.Compact(slices.Sorted(slices.Values(values)))) }), nil},
+	{"int(2 * percentile(value, 0.5))", ofValues(func(values []int) int {
+		sorted := slices.Sorted(slices.Values(values))
+		return sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]
+	}), nil},
+	{"collect_by_position_distinct(value)", ofValues(func(values []int) (firsts []int) {
+		for _, value := range values {
+			if !slices.Contains(firsts, value) {
+				firsts = append(firsts, value)
+			}
+		}
+		return firsts
+	}), nil},
 	{"first({v: value}).v", func(v view) string { return v.rows[v.from].Value }, nil},
 	{"last_by_position({v: value}).v", func(v view) string { return v.rows[v.end-1].Value }, nil},
 	{"count_distinct(string(value))", different, nil},

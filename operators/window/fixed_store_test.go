@@ -70,7 +70,7 @@ func TestFixedWindowsGiveTheSameWhateverSpills(t *testing.T) {
 	const plain = "n: count(), total: sum(value), high: max(value)"
 	t.Run("few keys", func(t *testing.T) { crowd{20, 30, 9, 25}.compare(t, 30, plain+", all: collect(value)", 0, 0, 4<<10) })
 	t.Run("large bags", func(t *testing.T) {
-		crowd{120, 4, 400, 10}.compare(t, 10, "kinds: count_distinct(value), all: collect(value)", 0, 0, 40<<10)
+		crowd{120, 4, 400, 10}.compare(t, 10, "kinds: count_distinct(value), all: collect(value), once: sum_distinct(value), each: count_each(value)", 0, 0, 40<<10)
 	})
 	t.Run("many keys", func(t *testing.T) { crowd{2500, 20_000, 9, 6}.compare(t, 4, plain, 300<<10) })
 }

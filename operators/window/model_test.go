@@ -33,20 +33,26 @@ type model struct {
 	firstEnd, seen int64
 }
 
-const modelAggregates = "n=count() total=sum(value) high=max(value) kinds=count_distinct(value) newest=last(value) all=collect(value) about=approx_count_distinct(value)"
+const modelAggregates = "n=count() total=sum(value) high=max(value) kinds=count_distinct(value) newest=last(value) all=collect(value) about=approx_count_distinct(value) " +
+	"once=sum_distinct(value) middle=int(2*percentile(value,0.5)) firsts=collect_by_position_distinct(value)"
 
 func describe(rows []event) string {
 	if len(rows) == 0 {
-		return "0 null null 0 null null 0"
+		return "0 null null 0 null null 0 null null null"
 	}
 	slices.SortFunc(rows, func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.value, b.value)) })
-	var total int64
-	var values []int64
+	var total, once int64
+	var values, firsts []int64
 	for _, row := range rows {
+		if !slices.Contains(firsts, row.value) {
+			once, firsts = once+row.value, append(firsts, row.value)
+		}
 		total, values = total+row.value, append(values, row.value)
 	}
-	kinds := len(slices.Compact(slices.Sorted(slices.Values(values))))
-	return fmt.Sprint(len(rows), total, slices.Max(values), kinds, values[len(values)-1]) + " " + strings.ReplaceAll(fmt.Sprint(values), " ", ",") + fmt.Sprint(" ", kinds)
+	sorted, kinds := slices.Sorted(slices.Values(values)), len(firsts)
+	list := func(values []int64) string { return " " + strings.ReplaceAll(fmt.Sprint(values), " ", ",") }
+	return fmt.Sprint(len(rows), total, slices.Max(values), kinds, values[len(values)-1]) + list(values) +
+		fmt.Sprint(" ", kinds, once, sorted[(len(sorted)-1)/2]+sorted[len(sorted)/2]) + list(firsts)
 }
 
 // buckets lists every window that the tests' times can reach, in order of their ends.
