@@ -52,15 +52,19 @@ func TestTheGuideToExtending(t *testing.T) {
 	guide, err := os.ReadFile("../docs/extending.md")
 	must(t, err)
 	w := newWorkspace(t)
-	for _, block := range regexp.MustCompile("(?s)```(go|yaml|csv)\n(.*?)```").FindAllStringSubmatch(string(guide), -1) {
+	for _, block := range regexp.MustCompile("(?s)```(go|yaml|csv|sql)\n(.*?)```").FindAllStringSubmatch(string(guide), -1) {
 		name := "transfers.csv"
 		if block[1] != "csv" {
 			name = strings.Fields(block[2])[1]
 		}
 		w.write(name, block[2])
 	}
+	const withMore = "tidemark.Main(append(more, overdraft)...)"
+	contains(t, string(guide), withMore)
+	w.write("main.go", strings.Replace(w.read("main.go"), "tidemark.Main(overdraft)", withMore, 1))
 	w.buildAsModule()
 	w.goTool("test", ".")
+	contains(t, w.run(0, "run", "branches.sql").stdout.String(), `{"branch":"a","moved":1000}`, `{"branch":"b","moved":200}`)
 	contains(t, w.run(0, "operators", "overdraft").stdout.String(), "grace", "1h", "How long a balance")
 	contains(t, w.run(0, "schema").stdout.String(), "How long a balance")
 	contains(t, string(guide), "# "+w.run(0, "run", "job.yaml", "--nodes", "3").stdout.String()+"./overdraft")

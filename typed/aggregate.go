@@ -50,7 +50,7 @@ func Aggregate[P Accumulator[State, Args, Result], State, Args, Result any](name
 			return &accumulators[State, Args, Result, P]{args: bound, result: result}
 		}}, nil
 	}
-	return aggregate.Added{Name: name, Summary: summary, Function: aggregate.Function{
+	return aggregate.Added{Name: name, Summary: summary, Params: typesOf(args.Schema), Takes: args.Reads, Function: aggregate.Function{
 		Usage: usage, MinArgs: len(args.Schema), MaxArgs: len(args.Schema) + 1, Bind: bind,
 	}}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/expression/kernel"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/structs"
 )
@@ -20,11 +21,23 @@ import (
 // Many goroutines call it at once, and equal arguments must give equal results.
 // It panics if no column can hold one of the types.
 func Function[Args, Result any](name, summary string, call func(Args) (Result, error), options ...ResultOption) operator.Extension {
-	args, result := signature[Args, Result](name, options)
-	f := expression.Function{Name: name, Summary: summary, Takes: args.Reads, Result: result.Schema[0].Type}
-	for _, arg := range args.Schema {
-		f.Params = append(f.Params, arg.Type)
+	return function(name, summary, call, options, nil)
+}
+
+// TableFunction defines a function that gives any number of rows for one call. A script reads them with LATERAL
+// TABLE, which makes a column of each field of a struct, and a job file as the items of an unnest.
+// The rows of one call may take up to 64 MiB. It is otherwise like a Function, and Returns declares the type of one row.
+func TableFunction[Args, Row any](name, summary string, call func(Args) ([]Row, error), options ...ResultOption) operator.Extension {
+	var ofLists []ResultOption
+	for _, option := range options {
+		ofLists = append(ofLists, Returns("list<"+option.columnType+">"))
 	}
+	return function(name, summary, call, ofLists, kernel.BuiltTooMuch)
+}
+
+func function[Args, Result any](name, summary string, call func(Args) (Result, error), options []ResultOption, limit func(*batch.Column) error) expression.Function {
+	args, result := signature[Args, Result](name, options)
+	f := expression.Function{Name: name, Summary: summary, Params: typesOf(args.Schema), Takes: args.Reads, Result: result.Schema[0].Type}
 	f.Bind = func(batch.Schema) (expression.Kernel, error) {
 		// The arguments' types are fixed for each use, but are first seen with its rows.
 		var once sync.Once
@@ -39,10 +52,17 @@ func Function[Args, Result any](name, summary string, call func(Args) (Result, e
 				bound, err = args.InOrder(given)
 				mustFit(name, err)
 			})
-			return apply(bound, result, columns, rows.Len, call)
+			return apply(bound, result, columns, rows.Len, call, limit)
 		}, nil
 	}
 	return f
+}
+
+func typesOf(schema batch.Schema) (types []batch.Type) {
+	for _, field := range schema {
+		types = append(types, field.Type)
+	}
+	return types
 }
 
 // Timestamp defines a timestamp extractor: a function of a whole row, which a
@@ -52,12 +72,12 @@ func Timestamp[Row any](name, summary string, extract func(Row) (time.Time, erro
 	return expression.Function{Name: name, Summary: summary, Result: batch.Timestamp, Bind: func(input batch.Schema) (expression.Kernel, error) {
 		layout, err := rowReader[Row](input)
 		return func(rows *batch.Batch, _ []batch.Column) (batch.Column, []expression.RowError) {
-			return apply(layout, result, rows.Columns, rows.Len, extract)
+			return apply(layout, result, rows.Columns, rows.Len, extract, nil)
 		}, err
 	}}
 }
 
-// ResultOption is an optional argument of Function and Aggregate.
+// ResultOption is an optional argument of Function, TableFunction and Aggregate.
 type ResultOption struct{ columnType string }
 
 // Returns declares the result's type, as a columntype tag does for a field. Without
@@ -77,18 +97,29 @@ func signature[Args, Result any](name string, options []ResultOption) (args, res
 	return args, result
 }
 
-func apply[Args, Result any](args, result *structs.Layout, columns []batch.Column, rows int, call func(Args) (Result, error)) (batch.Column, []expression.RowError) {
+// apply fails every row from the one that takes the results over a limit, which may be nil.
+func apply[Args, Result any](args, result *structs.Layout, columns []batch.Column, rows int, call func(Args) (Result, error), limit func(*batch.Column) error) (batch.Column, []expression.RowError) {
 	results := batch.New(result.Schema)
 	var failed []expression.RowError
 	var in Args
 	var out Result
+	var overLimit error
 	for row := range rows {
-		err := args.Read(&in, columns, row)
+		err := overLimit
+		if err == nil {
+			err = args.Read(&in, columns, row)
+		}
 		if err == nil {
 			out, err = call(in)
 		}
 		if err == nil {
 			err = result.Append(results, &out)
+		}
+		if err == nil && limit != nil {
+			if overLimit = limit(&results.Columns[0]); overLimit != nil {
+				results.Columns[0].Truncate(row)
+				results.Len, err = row, overLimit
+			}
 		}
 		if err == nil {
 			continue

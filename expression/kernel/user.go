@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -27,6 +28,15 @@ type UserKernel func(rows *batch.Batch, args []batch.Column) (batch.Column, []Ro
 type RowError struct {
 	Row int
 	Err error
+}
+
+// BuiltTooMuch returns an error once a UserKernel's results are as large as they may be. If it fails
+// the rows that are left with that, it is given them again, fewer at a time.
+func BuiltTooMuch(results *batch.Column) error {
+	if builtBytes(results) > budgetBytes {
+		return errOverBudget
+	}
+	return nil
 }
 
 // Describe makes it an operator.Extension.
@@ -67,6 +77,7 @@ func (f UserFunction) bind(input batch.Schema) (kernel, error) {
 		}
 		own := &Vector{}
 		for _, fault := range failed {
+			c.budget.tooSmall = c.budget.tooSmall || c.frame.divisible && errors.Is(fault.Err, errOverBudget)
 			own.failures = append(own.failures, failure{fault.Row, fault.Row, fault.Err, c})
 		}
 		c.inherit(own, nil)

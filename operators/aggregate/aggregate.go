@@ -81,7 +81,15 @@ type Binding struct {
 // Added is a Function that a program has added.
 type Added struct {
 	Name, Summary string
+	// Params and Takes are as in an expression.Function.
+	Params []batch.Type
+	Takes  func(position int, given batch.Type) bool
 	Function
+}
+
+// Signature tells SQL's planner, which cannot import this package, what to convert arguments to.
+func (a Added) Signature() expression.Function {
+	return expression.Function{Params: a.Params, Takes: a.Takes}
 }
 
 // Describe makes it an operator.Extension.

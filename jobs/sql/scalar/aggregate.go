@@ -173,6 +173,9 @@ var givesItsValue = strings.Fields("min_by max_by first last first_by_position l
 
 // ofUser binds a user's aggregate. It may take nulls, and so is given the filter as a last argument.
 func (a aggregation) ofUser(name string) *Expr {
+	if added, ok := a.Planner.Extension(operator.AggregateKind, name).(interface{ Signature() kernel.UserFunction }); ok {
+		a.args = a.argumentsFor(added.Signature(), a.args)
+	}
 	call := a.typed(a.named(name), sqltype.Type{}, a.args)
 	// A script's own last argument is never that condition.
 	filtered := append(slices.Clone(a.args), NewBool(a.at, true))

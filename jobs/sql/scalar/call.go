@@ -88,13 +88,8 @@ func (s *Session) jobFunction(c *syntax.Call) string {
 // CallByColumns applies a function that knows only the types of columns, as a user's does.
 func (s *Session) CallByColumns(at int, name string, args ...*Expr) *Expr {
 	added, isAdded := s.Planner.Extension(operator.FunctionKind, name).(kernel.UserFunction)
-	args = slices.Clone(args)
-	for i, arg := range args {
-		if arg.Type.Kind == sqltype.Null && isAdded && i < len(added.Params) {
-			args[i] = NewNull(arg.At, sqltype.OfColumn(added.Params[i], sqltype.TimestampLTZ))
-		}
-	}
-	// A user's function may read the whole row, so it is not worked out ahead.
+	args = s.argumentsFor(added, args)
+	// One with no arguments may read the whole row.
 	result := s.compile(Expr{Kind: Call, Name: name, At: at, Args: args, Volatile: isAdded && len(args) == 0})
 	if result.Type.Kind != sqltype.Null {
 		return result
@@ -102,6 +97,19 @@ func (s *Session) CallByColumns(at int, name string, args ...*Expr) *Expr {
 	typed := *result
 	typed.Type = sqltype.Of(sqltype.BigInt)
 	return New(typed)
+}
+
+// argumentsFor converts those that a user's function does not take as they are, such as NULL, or 1.5 for a float.
+func (s *Session) argumentsFor(f kernel.UserFunction, args []*Expr) []*Expr {
+	args = slices.Clone(args)
+	for i, arg := range args[:min(len(args), len(f.Params))] {
+		param := sqltype.OfColumn(f.Params[i], timestampsLike(args))
+		takes := arg.Type.Column() == f.Params[i] || f.Takes != nil && f.Takes(i, arg.Type.Column())
+		if arg.Type.Kind == sqltype.Null || !takes && converts(arg, param) && (arg.Type.IsExact() || param.Kind != sqltype.Decimal) {
+			args[i] = s.Convert(arg, param)
+		}
+	}
+	return args
 }
 
 // Call applies a function of the table that has a rule for SQL.

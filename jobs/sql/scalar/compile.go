@@ -48,7 +48,8 @@ func (s *Session) compile(e Expr) *Expr {
 		e.Type = sqltype.OfColumn(program.Type(), timestampsLike(e.Args)).WithNotNull(wanted.NotNull)
 	}
 	result := New(e)
-	if len(columns) == 0 && !e.Volatile && !e.Type.IsNested() {
+	// As in a job file, a user's function runs only with the job, and so no plan keeps what an earlier version of it gave.
+	if len(columns) == 0 && !e.Volatile && s.Planner.Extension(operator.FunctionKind, e.Name) == nil && !e.Type.IsNested() {
 		// One that fails is left for a row to reach.
 		if value, failed := program.Eval(&batch.Batch{Len: 1}); failed == nil && value.Size() <= mostFolded {
 			result = NewConstant(e.At, e.Type, value)
