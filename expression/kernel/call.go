@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/arena"
+	"github.com/tidemark/tidemark/internal/zones"
 )
 
 // call is one run of a kernel over a batch.
@@ -20,6 +21,8 @@ type call struct {
 	failures []failure
 	// json is made by the first row that needs it.
 	json *jsonReader
+	// clocks has one for each zone that a row has needed.
+	clocks []*zones.Clock
 }
 
 // kernel fills in a call's result. The makers of hot ones are marked noinline:

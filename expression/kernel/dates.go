@@ -57,11 +57,16 @@ func makeDate(c *call, row int) {
 }
 
 func addMonths(c *call, row int) {
+	appendDate(c, row, midnight(monthsAfter(c.args[0].int(row), c.args[1].int(row))))
+}
+
+// monthsAfter gives the same day of a later month, or that month's last. It may be outside the years 1 to 9999.
+func monthsAfter(days, months int64) int64 {
 	const most = 12 * lastYear
-	year, month, day := midnight(c.args[0].int(row)).Date()
-	month += time.Month(max(min(c.args[1].int(row), most), -most))
+	year, month, day := midnight(days).Date()
+	month += time.Month(max(min(months, most), -most))
 	last := time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC)
-	appendDate(c, row, last.AddDate(0, 0, min(day-last.Day(), 0)))
+	return dayOf(last.UnixMicro()) + int64(min(day-last.Day(), 0))
 }
 
 // startOfDay gives the first instant of a date, though clocks may skip its midnight or show it twice.

@@ -17,6 +17,8 @@ type Frame struct {
 	budget  *Budget
 	// divisible is set if the batch has several rows, and so can be taken in parts.
 	divisible bool
+	// now is the time at which a kernel first read the clock, so that all of an expression's readings agree.
+	now int64
 
 	// A frame of items has the row of outer that each came from, and where it is in list.Items.
 	outer           *Frame

@@ -42,6 +42,9 @@ func (r rule) holds(t int64) bool { return r.from <= t && t < r.until }
 // NewClock returns the clock of a zone.
 func NewClock(zone *time.Location) *Clock { return &Clock{zone: zone} }
 
+// Zone returns the clock's zone.
+func (c *Clock) Zone() *time.Location { return c.zone }
+
 func (c *Clock) ruleAt(t int64) rule {
 	if !c.latest.holds(t) {
 		if c.latest, c.before = c.before, c.latest; !c.latest.holds(t) {

@@ -37,3 +37,24 @@ func TestNamesThatOnlyAHostKnowsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOffsetIsAheadOfUTCIfItHasAPlus(t *testing.T) {
+	for name, minutes := range map[string]int{
+		"GMT+08:00": 480, "GMT+8": 480, "UTC+8": 480, "+08:00": 480, "+0530": 330, "GMT+530": 330, "-03:30": -210, "UT-18": -1080, "Z": 0, "GMT+0": 0,
+		// The database's own names have the other sign.
+		"Etc/GMT+8": -480,
+	} {
+		zone, err := Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := NewClock(zone).Reading(0); got != int64(minutes)*60e6 {
+			t.Errorf("%s is %d microseconds ahead, want %d minutes", name, got, minutes)
+		}
+	}
+	for _, name := range []string{"+18:01", "GMT+08:60", "GMT+", "8", "gmt+8", "CET+1", "+08:00 "} {
+		if _, err := Load(name); err == nil {
+			t.Errorf("%q was taken for a zone", name)
+		}
+	}
+}

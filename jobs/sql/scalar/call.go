@@ -40,10 +40,13 @@ func (b *Binder) scalarCall(c *syntax.Call) *Expr {
 	}
 	CheckPlain(c)
 	args := Each(c.Args, b.Bind)
-	if entry != nil {
-		return b.Call(c.At, c.Name, args...)
+	if entry == nil {
+		return b.CallByColumns(c.At, added, args...)
 	}
-	return b.CallByColumns(c.At, added, args...)
+	if e := b.timeCall(c.At, c.Name, args); e != nil {
+		return e
+	}
+	return b.Call(c.At, c.Name, args...)
 }
 
 // Added finds an extension by its name in any case.

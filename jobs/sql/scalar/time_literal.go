@@ -42,11 +42,12 @@ func (s *Session) timeLiteral(l *syntax.Literal) *Expr {
 	days, isDate := readDate(date)
 	micros, digits, isClock := readClock(l.At, strings.TrimSpace(clock))
 	checkLiteral(l, isDate && isClock, "TIMESTAMP", "2026-01-31 23:59:00.000")
-	wall := NewInt(l.At, sqltype.Sized(sqltype.Timestamp, min(digits, 9)), days*eventtime.Day+micros)
-	if l.Kind == syntax.TimestampLiteral {
-		return wall
+	t := sqltype.Sized(sqltype.Timestamp, min(digits, 9))
+	if l.Kind == syntax.TimestampLTZLiteral {
+		// Flink reads it in UTC, whatever the script's zone.
+		t.Kind = sqltype.TimestampLTZ
 	}
-	return s.Convert(wall, sqltype.Sized(sqltype.TimestampLTZ, wall.Type.Precision))
+	return NewInt(l.At, t, days*eventtime.Day+micros)
 }
 
 func checkLiteral(l *syntax.Literal, ok bool, kind, example string) {

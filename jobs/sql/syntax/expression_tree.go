@@ -81,6 +81,7 @@ type Literal struct {
 // Operation applies an operator. These are their names, where a and b are Args:
 //
 //	a + b, likewise - * / % || = <> < <= > >= AND OR; the last two take any number
+//	(a - b) DAY: - of a, b and an interval of that unit
 //	+a, -a, NOT a; "a NOT x b" is NOT of "a x b"
 //	IS NULL, IS TRUE, IS FALSE, IS DISTINCT FROM; each "IS NOT x" is NOT of "IS x"
 //	IN: a and the items; BETWEEN and BETWEEN SYMMETRIC: a and the ends

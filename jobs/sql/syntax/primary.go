@@ -3,6 +3,7 @@ package syntax
 import (
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -48,7 +49,7 @@ func (p *parser) primary() Expr {
 		if len(items) > 1 {
 			return operation(next.at, "ROW", items...)
 		}
-		return items[0]
+		return p.withSpan(items[0])
 	case p.Take("ROW", "("):
 		p.next--
 		return operation(next.at, "ROW", bracketed(p, p.expression)...)
@@ -181,10 +182,26 @@ func (p *parser) interval(at int) Expr {
 	return result
 }
 
+// withSpan reads the unit of (a - b) DAY, if there is one. Any other word is left to be an alias.
+func (p *parser) withSpan(e Expr) Expr {
+	difference, ok := e.(*Operation)
+	if !ok || difference.Name != "-" || len(difference.Args) != 2 || !slices.Contains([]string{"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}, p.peek(0).key) {
+		return e
+	}
+	unit := &Literal{Place: difference.Place, Kind: IntervalLiteral, Text: "1", Span: p.span()}
+	unit.Span.To = unit.Span.From
+	return operation(difference.At, "-", difference.Args[0], difference.Args[1], unit)
+}
+
 // count reads the n of INTERVAL n DAY.
 func (p *parser) count() Expr {
-	if p.sees("(") {
+	if p.seesQuery() {
 		return p.primary()
+	}
+	if p.Take("(") {
+		n := p.expression()
+		p.expect(")")
+		return n
 	}
 	return &Reference{Place: Place{p.at()}, Path: p.path("a length such as '5'")}
 }
