@@ -193,6 +193,8 @@ const (
 	Duplicate
 	// PassedOver is counted by the runtime, from Chunk.PassedOver.
 	PassedOver
+	// Nulled is counted by the runtime, from Chunk.Nulled. Those rows were passed on, and are not Skipped.
+	Nulled
 	// Counters is the number of counters.
 	Counters
 )

@@ -79,6 +79,10 @@ type Chunk struct {
 	// PassedOver counts the lines or records before Position that gave no row, good
 	// or bad, such as a title or a row of totals.
 	PassedOver int
+	// Filtered counts the good rows before Position that the source's own condition dropped.
+	Filtered int
+	// Nulled counts the rows of Errors that were kept too, with null for a bad value.
+	Nulled int
 	// Position is where to open the partition to get the rows after these. It is a
 	// stored format: later releases must keep reading it.
 	Position []byte

@@ -20,6 +20,7 @@ var rowCounters = map[operator.Counter]metric{
 	operator.Filtered:   counter("operator_rows_filtered", "Rows that a condition dropped.", byOperator...),
 	operator.Unassigned: counter("operator_rows_unassigned", "Rows that fell between windows.", byOperator...),
 	operator.Duplicate:  counter("operator_rows_duplicate", "Rows that were dropped as repeats.", byOperator...),
+	operator.Nulled:     counter("operator_rows_nulled", "Rows that a source kept, with null for a bad value.", byOperator...),
 	operator.PassedOver: counter("operator_rows_passed_over", "Lines or records in which a source found no row.", byOperator...),
 }
 

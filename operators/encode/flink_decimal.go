@@ -14,7 +14,7 @@ func (f *Flink) decimal(t sqltype.Type) speller {
 	case f.Decimals == "trimmed":
 		return func(dst []byte, c *batch.Column, row int) []byte { return appendTrimmed(dst, c.Decimal(row)) }
 	}
-	return func(dst []byte, c *batch.Column, row int) []byte { return appendBigDecimal(dst, c.Decimal(row), true) }
+	return func(dst []byte, c *batch.Column, row int) []byte { return AppendBigDecimal(dst, c.Decimal(row), true) }
 }
 
 // appendTrimmed takes a value whose scale is above 0, and leaves out the zeros that end its fraction.
@@ -22,8 +22,8 @@ func appendTrimmed(dst []byte, value batch.Decimal) []byte {
 	return bytes.TrimSuffix(bytes.TrimRight(value.Append(dst), "0"), []byte("."))
 }
 
-// appendBigDecimal writes as Java does, with an exponent if the number is tiny, or if zeros were stripped before its point.
-func appendBigDecimal(dst []byte, value batch.Decimal, stripZeros bool) []byte {
+// AppendBigDecimal writes as Java does, with an exponent if the number is tiny, or if zeros were stripped before its point.
+func AppendBigDecimal(dst []byte, value batch.Decimal, stripZeros bool) []byte {
 	var buffer [48]byte
 	digits, scale := batch.Decimal{Unscaled: value.Unscaled}.Append(buffer[:0]), value.Scale
 	if digits[0] == '-' {

@@ -28,7 +28,7 @@ func javaString(t sqltype.Type) speller {
 	case sqltype.Boolean:
 		return func(dst []byte, c *batch.Column, row int) []byte { return c.AppendJSON(dst, row) }
 	case sqltype.Decimal:
-		return func(dst []byte, c *batch.Column, row int) []byte { return appendBigDecimal(dst, c.Decimal(row), false) }
+		return func(dst []byte, c *batch.Column, row int) []byte { return AppendBigDecimal(dst, c.Decimal(row), false) }
 	case sqltype.Binary, sqltype.VarBinary:
 		return appendByteArray
 	case sqltype.Time:

@@ -1,10 +1,12 @@
 package format
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -34,15 +36,25 @@ func (s Settings) SplitAttributes(known AttributeTypes) (Settings, Attributes, e
 	var a Attributes
 	all := s.Schema
 	s.Schema = nil
+	parse, unread := parseType, 0
+	if s.AsFlink() {
+		parse = parseSQLType
+	}
 	for position, column := range all {
+		if position -= unread; s.AsFlink() && slices.Contains(s.Flink.Unread, column.Name) {
+			unread++
+		}
 		from := Attribute(column.Value.From)
 		types, isAttribute := known[from]
 		if !isAttribute {
 			s.Schema = append(s.Schema, column)
 			continue
 		}
-		if len(types) == 0 {
-			parsed, err := parseType(strings.TrimSpace(column.Value.Type))
+		if len(types) == 0 || s.AsFlink() {
+			parsed, err := parse(strings.TrimSpace(column.Value.Type))
+			if err == nil && len(types) > 0 && !slices.Contains(types, parsed.Type) {
+				err = fmt.Errorf("%s cannot be read as %s; use the type %s", from, column.Value.Type, sqltype.OfColumn(types[0], sqltype.TimestampLTZ))
+			}
 			if err != nil {
 				return s, a, operator.At("schema", column.Name).Wrap(err)
 			}

@@ -22,15 +22,22 @@ var signatures = []struct{ start, what, remedy string }{
 
 // refuseBinary fails a stream whose first line shows that it is not text at all, and so has no rows to skip.
 func (d *Decoder) refuseBinary(line []byte) error {
-	if d.in.line != 1 || d.inRecords {
+	if d.in.line != 1 || d.inRecords || d.format.name == Raw {
 		return nil
 	}
 	for _, signature := range signatures {
 		if bytes.HasPrefix(line, []byte(signature.start)) {
+			if d.flink != nil && signature.what == "Parquet" {
+				signature.remedy = "set 'format' = 'parquet'"
+			}
 			return d.fail(fmt.Errorf("the input is %s; %s", signature.what, signature.remedy))
 		}
 	}
-	if line = startOf(line); bytes.IndexByte(line, 0) >= 0 || !utf8.Valid(line) && bytes.ContainsFunc(line, isBinaryControl) {
+	if line = startOf(line); d.flink != nil {
+		if len(line) > 3 && isRiddledWithNULs(line) {
+			return d.fail(fmt.Errorf("the input %w", errNotUTF8))
+		}
+	} else if bytes.IndexByte(line, 0) >= 0 || !utf8.Valid(line) && bytes.ContainsFunc(line, isBinaryControl) {
 		return d.fail(errors.New("the input is binary, or text in another encoding; decompress it, convert it to CSV or JSON in UTF-8, or set encoding, such as encoding: utf-16le"))
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/internal/arena"
 	"github.com/tidemark/tidemark/internal/timetext"
 )
@@ -16,11 +17,14 @@ type column struct {
 	batch.Column
 	capacity int
 	// textPerRow sizes the next batch's text by the last one's.
-	textPerRow int
-	warnedUnit bool
-	lastDay    timetext.LastDay
-	trail      trail
-	scalings   *scalings
+	textPerRow             int
+	warnedUnit, warnedBool bool
+	lastDay                timetext.LastDay
+	trail                  trail
+	scalings               *scalings
+	// greatest bounds an integer, and narrow is set for a FLOAT.
+	greatest int64
+	narrow   bool
 	// isKey is set for a map's keys, which no text makes null.
 	isKey bool
 	// whole reads a nested column's values.
@@ -55,7 +59,7 @@ func newBuilder(fields []field) builder {
 }
 
 func newColumn(f field) column {
-	c := column{field: f, textPerRow: 8}
+	c := column{field: f, textPerRow: 8, greatest: Greatest(f.sql), narrow: f.sql != nil && f.sql.Kind == sqltype.Float}
 	if f.kind == kindDecimal {
 		c.scalings = scalingsOf(f.Type)
 	}

@@ -29,6 +29,14 @@ type converter struct {
 	strings                 jsonScanner
 	compact                 bytes.Buffer
 
+	// flink is the Format's, and nulled the first fault in the row whose value it has made null.
+	flink  *flinkRules
+	nulled error
+	utc    timetext.Clock
+	// timeText is a time of day with firstDay before it.
+	timeText []byte
+	firstDay timetext.LastDay
+
 	// warnings holds those not yet passed on, by topic.
 	warnings map[string]string
 	warned   map[string]bool
@@ -36,7 +44,15 @@ type converter struct {
 
 func newConverter(f *Format) converter {
 	nullWords := slices.DeleteFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool { return !slices.Contains(f.nulls, word) })
-	return converter{nulls: f.nulls, nullWords: nullWords, numbers: numbers{decimal: f.decimal}, Clock: timetext.Clock{Zone: f.zone, Order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{}}
+	return converter{
+		flink: f.flink, utc: timetext.Clock{Zone: time.UTC, Order: f.dateOrder}, nulls: f.nulls, nullWords: nullWords, numbers: numbers{decimal: f.decimal},
+		Clock: timetext.Clock{Zone: f.zone, Order: f.dateOrder}, year: f.year, now: f.now, warned: map[string]bool{},
+	}
+}
+
+// scanner reads JSON that is padded.
+func (v *converter) scanner(text []byte) jsonScanner {
+	return jsonScanner{text: text, bareNulls: v.nullWords, asFlink: v.flink != nil}
 }
 
 func (v *converter) warn(topic, format string, args ...any) {

@@ -57,7 +57,7 @@ func (p *csvParser) looksLikeHeader(r *record) bool {
 	}
 	names := r.fieldNames()
 	names[0] = strings.TrimPrefix(names[0], byteOrderMark)
-	_, _, err := p.findColumns(names)
+	_, _, err := findColumns(p.format.fields, names)
 	return err == nil
 }
 
@@ -71,8 +71,8 @@ func (p *csvParser) repeatsHeader(stored bool) (bool, error) {
 	if stored && !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(p.names))) {
 		return false, nil
 	}
-	positions, _, _ := p.findColumns(names)
-	if first, _, _ := p.findColumns(p.names); len(names) != len(p.names) || !slices.Equal(positions, first) {
+	positions, _, _ := findColumns(p.format.fields, names)
+	if first, _, _ := findColumns(p.format.fields, p.names); len(names) != len(p.names) || !slices.Equal(positions, first) {
 		// Skipping the line would put the values after it in the wrong columns.
 		return false, p.fail(errors.New("this is a second header, with other fields or another order than the first; keep the joined files apart, and list each in paths"))
 	}

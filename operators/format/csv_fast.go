@@ -1,9 +1,6 @@
 package format
 
-import (
-	"bytes"
-	"math"
-)
+import "bytes"
 
 // readBlock reads rows in two passes: it finds where all their fields start, then
 // fills one column at a time, so that no field has to wait on the one before. It
@@ -13,14 +10,8 @@ func (p *csvParser) readBlock() bool {
 	if !p.pointIsDecimal() {
 		return false
 	}
-	in, b := &p.in, &p.block
-	b.size, b.text = max(b.size, minBlockBytes), (*blockText)(in.buf[in.pos:])
-	length := min(in.end-in.pos, b.size)
-	if p.quoting != usualQuoting {
-		length = p.usualLength(b.text[:length])
-	}
-	b.findStarts(length, p.delimiter[0])
-	whole := b.findRows(p.width, p.room-p.rows, p.delimiter[0])
+	b := &p.block
+	whole := b.scan(&p.in, p.quoting, p.width, p.room-p.rows, p.delimiter[0])
 	found := b.rows
 	if p.allText {
 		p.cutAtExtra()
@@ -33,21 +24,41 @@ func (p *csvParser) readBlock() bool {
 			p.fillColumn(c, position)
 		}
 	}
-	if whole && b.rows == found {
-		b.size = min(2*b.size, maxBlockBytes)
-	} else if p.rows+b.rows < p.room {
-		b.size /= 2
-	}
+	b.resize(whole && b.rows == found, p.rows+b.rows < p.room)
 	if p.firstTime == nil && b.rows > 0 && IsTotalLabel(b.firstField(b.rows-1)) {
 		b.rows--
 	}
 	if b.rows > 0 {
 		p.noteLastRow(b.firstField(b.rows - 1))
 	}
-	p.commit(in.line, b.rows)
-	p.abandon(found - b.rows)
-	in.pos += int(b.starts[b.rows*b.stride])
-	in.line += int64(b.rows)
+	return p.takeBlock(b, found)
+}
+
+// scan finds up to most rows at the start of the unread text, and reports whether it ran out of that.
+func (b *block) scan(in *input, q quoting, width, most int, delimiter byte) bool {
+	b.size, b.text = max(b.size, minBlockBytes), (*blockText)(in.buf[in.pos:])
+	length := min(in.end-in.pos, b.size)
+	if q != usualQuoting {
+		length = q.usualLength(b.text[:length])
+	}
+	b.findStarts(length, delimiter)
+	return b.findRows(width, most, delimiter)
+}
+
+func (b *block) resize(readAll, hasRoom bool) {
+	if readAll {
+		b.size = min(2*b.size, maxBlockBytes)
+	} else if hasRoom {
+		b.size /= 2
+	}
+}
+
+// takeBlock accepts what is left of the rows that were found, and reports whether there are any.
+func (d *Decoder) takeBlock(b *block, found int) bool {
+	d.commit(d.in.line, b.rows)
+	d.abandon(found - b.rows)
+	d.in.pos += int(b.starts[b.rows*b.stride])
+	d.in.line += int64(b.rows)
 	return b.rows > 0
 }
 
@@ -57,7 +68,7 @@ func (p *csvParser) fillColumn(c *column, position int) {
 	b := &p.block
 	for row := 0; row < b.rows; row++ {
 		if c != nil && (len(p.nulls) == 0 || c.kind != kindString && !p.numericNull) {
-			if row += p.fillPlain(c, p.rows+row, b.rows-row, b.cellsFrom(row, position)); row == b.rows {
+			if row += b.fillPlain(c, p.rows+row, b.rows-row, b.cellsFrom(row, position), !p.awaitsPoint()); row == b.rows {
 				return
 			}
 		}
@@ -68,19 +79,23 @@ func (p *csvParser) fillColumn(c *column, position int) {
 	}
 }
 
-func (p *csvParser) fillPlain(c *column, firstRow, count int, field cells) int {
-	b := &p.block
+// fillPlain leaves any number that has a point, unless points is set.
+func (b *block) fillPlain(c *column, firstRow, count int, field cells, points bool) int {
 	switch {
 	case c.kind == kindString && b.tidy:
 		return b.fillText(c, firstRow, count, field)
 	case c.kind == kindInt:
-		return b.fillWhole(c.Ints[firstRow:][:count], field, 1, math.MaxInt64)
+		return b.fillWhole(c.Ints[firstRow:][:count], field, 1, uint64(c.greatest))
 	case c.kind == kindUnix:
 		return b.fillWhole(c.Ints[firstRow:][:count], field, unitScales[c.unit].micros, unitScales[c.unit].limit)
 	case c.kind == kindFloat:
-		return b.fillFloats(c.Floats[firstRow:][:count], field, !p.awaitsPoint())
+		values := c.Floats[firstRow:][:count]
+		if values = values[:b.fillFloats(values, field, points)]; c.narrow {
+			return narrowAll(values)
+		}
+		return len(values)
 	case c.kind == kindDecimal:
-		values, points, done := c.Ints[firstRow:][:count], !p.awaitsPoint(), 0
+		values, done := c.Ints[firstRow:][:count], 0
 		if scale := c.field.Type.Scale(); points && scale > 0 && scale < len(c.scalings) {
 			done = b.fillAtScale(values, field, scale, c.scalings[scale].limit)
 		}

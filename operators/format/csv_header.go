@@ -87,7 +87,7 @@ func (p *csvParser) tryHeader(line []byte) error {
 		if err == nil {
 			var found int
 			names := p.fieldNames()
-			if p.positions, found, err = p.findColumns(names); err == nil {
+			if p.positions, found, err = findColumns(p.format.fields, names); err == nil {
 				p.names, p.headerFields, p.quotedHeader, p.underHeader = names, len(p.fields), p.isQuote(line[0]), true
 				p.passedOver += search.skipped + search.preamble
 				p.bind(delimiter, len(names))
@@ -125,18 +125,18 @@ func (r *record) fieldNames() []string {
 }
 
 // findColumns returns each column's position in a header, and how many it has.
-func (p *csvParser) findColumns(names []string) (positions []int, found int, failure error) {
+func findColumns(fields []field, names []string) (positions []int, found int, failure error) {
 	folded := make([]string, len(names))
 	for i, name := range names {
 		folded[i] = fold(name)
-		if slices.ContainsFunc(p.format.fields, func(f field) bool { return f.from == name }) {
+		if slices.ContainsFunc(fields, func(f field) bool { return f.from == name }) {
 			folded[i] = "\x00taken"
 		}
 	}
 	if len(names) > 0 && len(names[0]) > 1 && names[0][0] == '#' && !slices.Contains(folded, fold(names[0][1:])) {
 		folded[0] = fold(names[0][1:])
 	}
-	for _, field := range p.format.fields {
+	for _, field := range fields {
 		among, wanted := names, field.from
 		if !slices.Contains(names, wanted) {
 			among, wanted = folded, fold(wanted)
@@ -192,16 +192,21 @@ func (p *csvParser) resume(width int) error {
 	if width > 0 && !p.format.header {
 		p.bindByPosition(p.delimiter, width)
 	}
-	for width > 0 && p.positions == nil {
-		err := p.step()
+	return p.readAgain(func() bool { return width > 0 && p.positions == nil }, p.step)
+}
+
+// readAgain takes steps from the start of a file for as long as its header is sought.
+func (d *Decoder) readAgain(sought func() bool, step func() error) error {
+	for sought() {
+		err := step()
 		switch {
 		case !errors.Is(err, errStarved):
-		case p.in.ended:
-			err = cmp.Or(p.finish(), p.fail(errors.New("the header is gone; restore the file")))
-		case len(p.in.unread()) >= maxRowBytes:
-			err = p.overlong()
+		case d.in.ended:
+			err = cmp.Or(d.parser.finish(), d.fail(errors.New("the header is gone; restore the file")))
+		case len(d.in.unread()) >= maxRowBytes:
+			err = d.parser.overlong()
 		default:
-			err = p.in.fill()
+			err = d.in.fill()
 		}
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/operator"
 )
@@ -42,6 +43,8 @@ type Decoder struct {
 
 	bad      operator.BadRows
 	rejected int
+	// nulledRows counts the chunk's rows that were kept though a value in them was bad.
+	nulledRows int
 	// passedOver counts the chunk's lines and objects that have something in them, but no row.
 	passedOver int
 	// unconsumedBytes is what the chunk holds beyond the input consumed for it: the
@@ -83,7 +86,13 @@ func (f *Format) NewDecoder(name string, stream io.Reader) *Decoder {
 	}
 	switch f.name {
 	case "csv":
-		d.parser = newCSVParser(d)
+		if f.flink != nil {
+			d.parser = newFlinkCSVParser(d)
+		} else {
+			d.parser = newCSVParser(d)
+		}
+	case Raw:
+		d.parser = newRawParser(d)
 	case "json":
 		d.parser = newJSONParser(d)
 	case Parquet:
@@ -100,7 +109,7 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 	if d.failure != nil {
 		return operator.Chunk{}, d.failure
 	}
-	ended, err := d.gather(max(1, min(limit, maxBatchBytes/(8*len(d.columns)))))
+	ended, err := d.gather(max(1, min(limit, maxBatchBytes/(8*max(1, len(d.columns))))))
 	if json, ok := d.parser.(*jsonParser); ok && err == nil && !ended {
 		err = json.checkEndless()
 	}
@@ -109,8 +118,8 @@ func (d *Decoder) Read(limit int) (operator.Chunk, error) {
 		ended = ended && err == nil
 	}
 	d.checkUnits()
-	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), PassedOver: d.passedOver, Ended: ended, Warnings: d.takeWarnings()}
-	d.rejected, d.passedOver, d.unconsumedBytes, d.nullBytes, d.failure = 0, 0, 0, 0, err
+	chunk := operator.Chunk{Rows: d.take(), Errors: d.bad.Take(), PassedOver: d.passedOver, Nulled: d.nulledRows, Ended: ended, Warnings: d.takeWarnings()}
+	d.rejected, d.passedOver, d.nulledRows, d.unconsumedBytes, d.nullBytes, d.failure = 0, 0, 0, 0, 0, err
 	if err != nil && chunk.Rows == nil && chunk.Errors == nil && chunk.PassedOver == 0 {
 		return operator.Chunk{}, err
 	}
@@ -176,10 +185,13 @@ func (d *Decoder) rejectAt(line int64, raw []byte, cause error) error {
 	if d.abandon(1); errors.Is(cause, errTwoFields) {
 		return fmt.Errorf("%s: %w", d.place(line), cause)
 	}
-	d.rejected++
-	cause = blameEncoding(raw, cause)
+	if d.rejected, d.nulled = d.rejected+1, nil; d.flink == nil {
+		cause = blameEncoding(raw, cause)
+	} else if d.format.name != Raw && !utf8.Valid(raw) && !errors.Is(cause, errNotUTF8) {
+		cause = fmt.Errorf("the line %w; as it is read, %w", errNotUTF8, cause)
+	}
 	d.unconsumedBytes += len(d.name) + len(cause.Error())
-	return d.bad.Reject(escapeInvalid(raw), d.place(line), cause)
+	return d.format.Reject(&d.bad, escapeInvalid(raw), d.place(line), cause)
 }
 
 // rejectLine rejects the current line, so that reading goes on with the next.

@@ -17,6 +17,8 @@ type jsonParser struct {
 	explosion *explosion
 	// flat is set if the schema suits readFlatLines.
 	flat bool
+	// required has a bit for each column that a flat line must have.
+	required uint64
 	presence
 }
 
@@ -26,7 +28,10 @@ func newJSONParser(d *Decoder) *jsonParser {
 		p.paths = append(p.paths, field.from)
 	}
 	p.pickers = append(p.pickers, &p.jsonPicker)
-	if d.format.explode == "" {
+	if d.flink != nil {
+		p.jsonPicker = *newFieldPicker(p.paths, "")
+		p.ofStruct = false
+	} else if d.format.explode == "" {
 		p.jsonPicker = newJSONPicker(p.paths, "")
 	} else {
 		p.explosion, p.paths = planExplosion(d.format.fields, d.format.explode), append(p.paths, d.format.explode)
@@ -38,11 +43,14 @@ func newJSONParser(d *Decoder) *jsonParser {
 	}
 	p.present, p.lacking = make([]bool, len(p.paths)), len(p.paths)
 	for _, picker := range p.pickers {
-		picker.bareNulls = d.nullWords
+		picker.bareNulls, picker.asFlink = d.nullWords, d.flink != nil
 	}
 	p.flat = len(p.slots) <= 64 && len(p.nulls) == 0 && p.explosion == nil && p.root.self < 0 && !p.nests
 	for i, slot := range p.slots {
 		p.flat = p.flat && slot == i
+		if d.flink != nil && (d.flink.RequireFields || d.columns[i].sql.NotNull) {
+			p.required |= 1 << i
+		}
 	}
 	return p
 }
@@ -50,6 +58,8 @@ func newJSONParser(d *Decoder) *jsonParser {
 func (p *jsonParser) step() error {
 	in := &p.in
 	switch c := in.buf[in.pos]; {
+	case p.flink != nil:
+		return p.stepAsFlink()
 	case p.isExploding():
 		return p.readElement()
 	case p.large != nil:
@@ -168,7 +178,7 @@ func (p *jsonParser) finish() error {
 	if p.large != nil {
 		return p.fail(errors.New("the JSON is cut off before the object ends; check that the input is complete"))
 	}
-	if p.inArray {
+	if p.inArray && !p.byLine() {
 		return p.fail(errors.New("the JSON array is never closed; check that the input is complete"))
 	}
 	if err := p.misspelling(); err != nil {

@@ -117,10 +117,13 @@ func (p *jsonParser) countRows(count int) {
 func (p *jsonParser) lacksArray() bool { return p.explosion != nil && !p.present[len(p.columns)] }
 
 func (p *jsonParser) warnOfAbsence() {
+	remedy := "check its spelling, or name the field with from"
+	if p.flink != nil {
+		remedy = "spell the column's name as the key is, in the same case"
+	}
 	for i := range p.columns {
 		if c := &p.columns[i]; !p.present[i] && !p.lacksArray() {
-			p.warn("absence of "+c.Name, "the field %q is in none of %s read, so column %q is null; check its spelling, or name the field with from",
-				c.from, counted(p.rowsSeen, "row"), c.Name)
+			p.warn("absence of "+c.Name, "the field %q is in none of %s read, so column %q is null; %s", c.from, counted(p.rowsSeen, "row"), c.Name, remedy)
 		}
 	}
 }

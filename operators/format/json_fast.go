@@ -85,7 +85,7 @@ func (p *jsonParser) endFlatLine(at, row int, seen uint64) int {
 	if text[end] == '\r' {
 		end++
 	}
-	if text[at] != '}' || text[end] != '\n' || p.multiline || seen == 0 {
+	if text[at] != '}' || text[end] != '\n' || p.multiline || seen == 0 && p.flink == nil || seen&p.required != p.required {
 		return -1
 	}
 	if seen != 1<<len(p.columns)-1 || p.lacking > 0 {

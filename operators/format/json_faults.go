@@ -48,8 +48,12 @@ func (p *jsonParser) rejectSyntax() error {
 	case p.faultAt >= in.end || len(before) >= len(line) && !p.spansLines():
 		cause = errors.New("the JSON is cut off before the object ends; complete or remove the row")
 	default:
-		cause = fmt.Errorf("the JSON is not valid at %s, %s into the row; put keys and text in double quotes, write null for NaN or list it under nulls, and leave no comma before a closing bracket",
-			quote(p.faultyWord()), counted(len(before), "byte"))
+		forNaN := "write null for NaN or list it under nulls"
+		if p.flink != nil {
+			forNaN = `write NaN as "NaN"`
+		}
+		cause = fmt.Errorf("the JSON is not valid at %s, %s into the row; put keys and text in double quotes, %s, and leave no comma before a closing bracket",
+			quote(p.faultyWord()), counted(len(before), "byte"), forNaN)
 	}
 	return p.rejectBroken(cause)
 }
@@ -69,7 +73,7 @@ func (p *jsonParser) spansLines() bool {
 
 // rejectBroken rejects a row whose end is unknown, which can be skipped only if rows are lines.
 func (p *jsonParser) rejectBroken(cause error) error {
-	if p.inArray || p.spansLines() {
+	if p.inArray || p.spansLines() && !p.byLine() {
 		return p.fail(cause)
 	}
 	return p.rejectLine(cause)

@@ -159,7 +159,7 @@ func (p *jsonParser) overlong() error {
 	}
 	remedy := "write one object for each row, on its own line or in an array at the top level, as jq -c '.KEY[]' does"
 	switch keys, at := p.findOpenArray(); {
-	case keys == nil:
+	case keys == nil || p.flink != nil:
 	case p.explosion == nil:
 		return p.rejectBroken(LargeArrayError{strings.Join(keys, ".")})
 	case p.openLarge(len(keys), at):

@@ -44,6 +44,8 @@ type jsonScanner struct {
 	tooDeep  bool
 	// bareNulls are the words outside JSON, such as Python's NaN, that the job lists as nulls.
 	bareNulls []string
+	// asFlink matches only exact keys, lets the last of them win, and allows control characters in strings.
+	asFlink bool
 
 	unescaped, folded []byte
 }
@@ -97,7 +99,7 @@ func (s *jsonScanner) object(at int, wanted *jsonObject, depth int) int {
 			return -1
 		}
 		if member.slot >= 0 {
-			if value := &s.values[member.slot]; value.match < member.match {
+			if value := &s.values[member.slot]; value.match < member.match || s.asFlink {
 				*value = jsonValue{from, at, member.match, quoted && s.plain, s.inString}
 			} else if value.match == member.match {
 				s.repeated = text[keyAt+1 : s.string(keyAt)-1]

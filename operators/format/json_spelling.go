@@ -50,6 +50,9 @@ func (s *jsonScanner) memberFor(object *jsonObject, name []byte) (_ jsonMember, 
 		}
 		return key.jsonMember, true
 	}
+	if s.asFlink {
+		return ignored, true
+	}
 	if !utf8.Valid(name) {
 		if !object.ascii {
 			s.garbled = bytes.Clone(name)

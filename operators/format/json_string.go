@@ -20,7 +20,7 @@ func (s *jsonScanner) string(at int) int {
 		switch c := text[at]; {
 		case c == '"':
 			return at + 1
-		case c < ' ':
+		case c < ' ' && (!s.asFlink || c == 0 || isLineEnd(c)):
 			return s.fault(at)
 		case c == '\\':
 			if at = s.escape(at + 1); at < 0 {

@@ -25,6 +25,9 @@ func (v *converter) setValue(c *column, row int, text []byte, from, to int) (err
 
 // setJSON stores a single value.
 func (v *converter) setJSON(c *column, row int, value []byte) error {
+	if v.flink != nil {
+		return v.setFlinkJSON(c, row, value)
+	}
 	switch value[0] {
 	case 'n':
 		c.setNull(row)

@@ -83,7 +83,7 @@ func (v *converter) appendHeld(to *batch.Column, p *part, text []byte) error {
 		return v.appendNull(to, p)
 	}
 	p.padded = appendPadded(p.padded[:0], text)
-	s := jsonScanner{text: p.padded, bareNulls: v.nullWords}
+	s := v.scanner(p.padded)
 	if text = p.padded[:len(text)]; text[0] == '"' || s.value(0, nil, 0) != len(text) {
 		return p.errShape(text)
 	}
@@ -95,6 +95,9 @@ func (p *part) errShape(text []byte) error {
 	if p.field.Type.IsList() {
 		shape = "array, such as [1, 2]"
 	}
+	if p.sql != nil {
+		return fmt.Errorf("%s is not a JSON %s, which the type %s needs; correct it, or change the type", quote(text), shape, p.sql.Name())
+	}
 	if !utf8.Valid(text) {
 		return fmt.Errorf("%s %w", quote(text), ErrNotText)
 	}
@@ -102,6 +105,9 @@ func (p *part) errShape(text []byte) error {
 }
 
 func (v *converter) appendNull(to *batch.Column, p *part) error {
+	if p.sql != nil && p.sql.NotNull {
+		return ErrNull
+	}
 	if v.rowNullBytes += p.nullBytes; v.rowNullBytes > mostNullBytes {
 		return errTooManyNulls
 	}
@@ -112,6 +118,13 @@ func (v *converter) appendNull(to *batch.Column, p *part) error {
 
 // appendValue reads text[from:end], which is valid JSON with padding somewhere after it.
 func (v *converter) appendValue(to *batch.Column, p *part, text []byte, from, end int) error {
+	if v.flink != nil {
+		return v.appendFlinkValue(to, p, text, from, end)
+	}
+	return v.appendAnyValue(to, p, text, from, end)
+}
+
+func (v *converter) appendAnyValue(to *batch.Column, p *part, text []byte, from, end int) error {
 	switch value, kind := text[from:end], p.field.Type.Kind(); {
 	case value[0] == 'n':
 		return v.appendNull(to, p)
@@ -124,7 +137,7 @@ func (v *converter) appendValue(to *batch.Column, p *part, text []byte, from, en
 	case value[0] == '[' && kind == batch.KindList:
 		return v.appendList(to, p, text, from)
 	case value[0] == '{' && kind == batch.KindMap:
-		return v.appendMap(to, p, text, from)
+		return v.appendMap(to, p, text, from, nil)
 	case value[0] == '{' && kind == batch.KindStruct:
 		return v.appendStruct(to, p, text, from)
 	default:
@@ -142,7 +155,7 @@ func (v *converter) appendSingle(to *batch.Column, p *part, value []byte) error 
 }
 
 func (v *converter) appendList(to *batch.Column, p *part, text []byte, from int) error {
-	s, items := jsonScanner{text: text, bareNulls: v.nullWords}, to.OpenItems()
+	s, items := v.scanner(text), to.OpenItems()
 	for at, position := s.space(from+1), 0; text[at] != ']'; position++ {
 		end := s.value(at, nil, 0)
 		if err := v.appendValue(items, p.inner[0], text, at, end); err != nil {
@@ -154,13 +167,18 @@ func (v *converter) appendList(to *batch.Column, p *part, text []byte, from int)
 	return nil
 }
 
-func (v *converter) appendMap(to *batch.Column, p *part, text []byte, from int) error {
-	s, entries := jsonScanner{text: text, bareNulls: v.nullWords}, to.OpenItems()
+// appendMap takes only the entries that start at some places, unless those are nil.
+func (v *converter) appendMap(to *batch.Column, p *part, text []byte, from int, only map[int]bool) error {
+	s, entries := v.scanner(text), to.OpenItems()
 	fields := entries.OpenFields()
 	for at := s.space(from + 1); text[at] != '}'; {
 		key := text[at:s.string(at)]
 		start := s.space(s.space(at+len(key)) + 1)
 		end := s.value(start, nil, 0)
+		if only != nil && !only[at] {
+			at = s.afterElement(end)
+			continue
+		}
 		if err := v.appendSingle(&fields[0], p.inner[0], key); err != nil {
 			return fmt.Errorf("the key %w", err)
 		}
@@ -170,12 +188,16 @@ func (v *converter) appendMap(to *batch.Column, p *part, text []byte, from int) 
 		entries.EndStruct()
 		at = s.afterElement(end)
 	}
-	return to.EndMap()
+	err := to.EndMap()
+	if err != nil && v.flink != nil && only == nil {
+		return v.appendMap(to, p, text, from, v.lastOfEachKey(text, from))
+	}
+	return err
 }
 
 func (v *converter) appendStruct(to *batch.Column, p *part, text []byte, from int) error {
 	picker, fields := p.picker, to.OpenFields()
-	picker.bareNulls = v.nullWords
+	picker.bareNulls, picker.asFlink = v.nullWords, v.flink != nil
 	picker.pick(text, from)
 	p.objects++
 	if err := v.weighSpellings(picker); err != nil {
@@ -186,7 +208,9 @@ func (v *converter) appendStruct(to *batch.Column, p *part, text []byte, from in
 	}
 	for i, inner := range p.inner {
 		var err error
-		if value := picker.picked(i); value.match == absent {
+		if value := picker.picked(i); value.match == absent && v.flink != nil && v.flink.RequireFields {
+			err = errMissingField
+		} else if value.match == absent {
 			err = v.appendNull(&fields[i], inner)
 		} else {
 			err = v.appendValue(&fields[i], inner, text, value.from, value.to)

@@ -47,6 +47,9 @@ func (c *column) setShortNumber(row int, text []byte, at int) int {
 	sign := int64(1 - 2*minus)
 	switch c.kind {
 	case kindInt:
+		if size > uint64(c.greatest) {
+			return -1
+		}
 		c.Ints[row] = sign * int64(size)
 	case kindUnix:
 		unit := &unitScales[c.unit&3]
@@ -69,6 +72,9 @@ func (c *column) setShortNumber(row int, text []byte, at int) int {
 		}
 		// Both operands are exact, so the quotient is rounded correctly.
 		c.Floats[row] = float64(int64(size)) / float64(sign*int64(powersOfTen[decimals&15]))
+		if c.narrow && narrowAll(c.Floats[row:row+1]) == 0 {
+			return -1
+		}
 	default:
 		if c.kind == kindDecimal {
 			return c.setShortDecimal(row, text, at, sign, size, digits)

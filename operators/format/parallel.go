@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/tidemark/tidemark/operator"
 )
@@ -31,6 +32,8 @@ type Parallel struct {
 	size      int64
 	spanBytes int64
 	cores     func() int
+	// refine is nil unless Refine has set it.
+	refine func(*operator.Chunk) error
 
 	inOrder *Decoder
 	at      Position
@@ -78,6 +81,22 @@ func (p *Parallel) from(offset int64) io.ReadSeeker {
 	return io.NewSectionReader(p.file, offset, math.MaxInt64-offset)
 }
 
+// Refine has each chunk changed before Read returns it, on the core that decoded it if that can be.
+// The change may add columns, and drop rows that it counts as Filtered.
+func (p *Parallel) Refine(change func(*operator.Chunk) error) { p.refine = change }
+
+// refiners returns what to do to a span's chunks at once, and as they are handed over. Trails need the rows as they were decoded.
+func (p *Parallel) refiners() (early, late func(*operator.Chunk) error) {
+	nothing := func(*operator.Chunk) error { return nil }
+	switch {
+	case p.refine == nil:
+		return nothing, nothing
+	case slices.ContainsFunc(p.inOrder.format.fields, func(f field) bool { return f.placedByNearness || f.summed }):
+		return nothing, p.refine
+	}
+	return p.refine, nothing
+}
+
 // Position returns the point after the rows read so far.
 func (p *Parallel) Position() Position { return p.at }
 
@@ -91,7 +110,10 @@ func (p *Parallel) Read(limit int) (operator.Chunk, error) {
 			break
 		}
 		if len(next.chunks) > 0 {
-			return p.take(next), nil
+			chunk := p.take(next)
+			_, refine := p.refiners()
+			err := refine(&chunk)
+			return chunk, err
 		}
 		p.moveTo(next, next.after[0])
 		p.spans, p.idle, p.rest = p.spans[1:], append(p.idle, next.decoder), max(p.rest-1, 2)
@@ -101,7 +123,9 @@ func (p *Parallel) Read(limit int) (operator.Chunk, error) {
 		p.inOrder.moveTo(p.from(p.at.Offset), p.at)
 	}
 	chunk, err := p.inOrder.Read(limit)
-	p.at = p.inOrder.Position()
+	if p.at = p.inOrder.Position(); err == nil && p.refine != nil {
+		err = p.refine(&chunk)
+	}
 	return chunk, err
 }
 
@@ -111,16 +135,18 @@ func (p *Parallel) putOff() {
 
 func (p *Parallel) take(s *span) operator.Chunk {
 	chunk, shift := s.chunks[0], p.at.line-s.handedLine
+	decoded := chunk.Filtered
 	if rows := chunk.Rows; rows != nil {
+		decoded += rows.Len
 		rows.Origin.FirstLine += shift
 		for i := range rows.Origin.Lines {
 			rows.Origin.Lines[i] += shift
 		}
 		p.inOrder.extendTrails(rows)
-		if json, ok := p.inOrder.parser.(*jsonParser); ok {
-			json.countRows(rows.Len)
-			chunk.Warnings = p.inOrder.takeWarnings()
-		}
+	}
+	if json, ok := p.inOrder.parser.(*jsonParser); ok && decoded > 0 {
+		json.countRows(decoded)
+		chunk.Warnings = p.inOrder.takeWarnings()
 	}
 	p.moveTo(s, s.after[0])
 	s.chunks[0], s.chunks, s.after = operator.Chunk{}, s.chunks[1:], s.after[1:]
@@ -158,7 +184,8 @@ func (p *Parallel) startSpans(limit int) {
 			return
 		}
 		p.spans = append(p.spans, s)
-		go s.decode(io.NewSectionReader(p.file, s.from.Offset, s.end-s.from.Offset), limit)
+		refine, _ := p.refiners()
+		go s.decode(io.NewSectionReader(p.file, s.from.Offset, s.end-s.from.Offset), limit, refine)
 	}
 }
 
@@ -204,7 +231,7 @@ func (p *Parallel) Stop() {
 	p.spans, p.idle = nil, nil
 }
 
-func (s *span) decode(text io.Reader, limit int) {
+func (s *span) decode(text io.Reader, limit int, refine func(*operator.Chunk) error) {
 	defer close(s.done)
 	// Reading in order will meet a panic again, where the runtime can report it.
 	defer func() { _ = recover() }()
@@ -224,6 +251,9 @@ func (s *span) decode(text io.Reader, limit int) {
 			return
 		}
 		if counts {
+			if refine(&chunk) != nil {
+				return
+			}
 			s.chunks = append(s.chunks, chunk)
 		}
 		if counts || err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -23,13 +24,15 @@ type Field struct {
 	Unit string
 	// Layout is the strftime layout, if the type names one.
 	Layout string
+	// SQL is set under Flink's rules.
+	SQL *sqltype.Type
 	// Inner holds a list's item, a map's key and value, or a struct's fields.
 	Inner []Field
 
 	parsed field
 }
 
-// Name returns csv, json, lines or parquet.
+// Name returns csv, json, lines, parquet or raw.
 func (f *Format) Name() string { return f.name }
 
 // Zone returns the zone of timestamps that name none.
@@ -48,7 +51,7 @@ func (f *Format) Fields() []Field { return exported(f.fields, "") }
 
 func exported(fields []field, prefix string) (all []Field) {
 	for _, field := range fields {
-		one := Field{Field: field.Field, From: field.from, Layout: field.layout.text, Inner: exported(field.inner, prefix+field.Name+"."), parsed: field}
+		one := Field{Field: field.Field, From: field.from, SQL: field.sql, Layout: field.layout.text, Inner: exported(field.inner, prefix+field.Name+"."), parsed: field}
 		if one.parsed.Name = prefix + field.Name; field.hasUnit {
 			one.Unit = unitNames[field.unit]
 		}
@@ -89,9 +92,14 @@ func (c *Cells) Parse(position int, text []byte) (*batch.Column, error) {
 	c.rowNullBytes = 0
 	column := &c.columns[position]
 	var err error
-	if column.kind == kindNested {
+	switch {
+	case column.kind == kindNested:
 		err = c.setCell(column, 0, text)
-	} else {
+	case c.flink != nil && c.flink.format == Raw:
+		err = c.setRaw(column, 0, text)
+	case c.flink != nil:
+		err = column.inColumn(c.setSQL(column, 0, text))
+	default:
 		err = column.inColumn(c.setSingle(column, 0, text, false))
 	}
 	if err == nil && column.placedByNearness {

@@ -48,6 +48,9 @@ func (f *Format) NewRecordDecoder(name string, learned []byte) (*RecordDecoder, 
 			r.headers = append(r.headers, []byte(strings.Join(f.Schema().Names(), delimiter)))
 		}
 	}
+	if flinkCSV, ok := r.d.parser.(*flinkCSVParser); ok {
+		flinkCSV.bind(inOrder(len(f.flink.all)), len(f.flink.all))
+	}
 	for i := range r.d.columns {
 		r.d.columns[i].summed = false
 	}
@@ -70,6 +73,9 @@ func (r *RecordDecoder) Expect(rows int) { r.expected = rows }
 // Add decodes a record. It returns the error that should fail the job, if any.
 func (r *RecordDecoder) Add(record []byte, number int64) error {
 	d, in := r.d, &r.d.in
+	if d.format.name == Raw {
+		return r.addRawRecord(record, number)
+	}
 	if record = r.load(record); r.isHeader(record) {
 		d.passedOver, d.underHeader = d.passedOver+1, true
 		return nil
@@ -78,16 +84,24 @@ func (r *RecordDecoder) Add(record []byte, number int64) error {
 		e := r.json.explosion
 		e.copied, e.open, e.passed, d.elementsRead = 0, e.open[:0], 0, 0
 	}
-	accounted := len(r.numbers) + d.rejected + d.passedOver
+	accounted, passedOver := len(r.numbers)+d.rejected+d.passedOver, d.passedOver
 	d.rowNullBytes = 0
 	var err error
 	for err == nil && in.pos < in.end {
 		r.makeRoom()
 		before := d.rows
-		in.line = number
+		if in.line = number; d.flink != nil {
+			d.room = before + 1
+		}
 		err = d.parser.step()
 		for range d.rows - before {
 			r.numbers = append(r.numbers, number)
+		}
+		// Flink reads only a record's first row, or first array of them.
+		if d.flink != nil && err == nil && !d.inArray && len(r.numbers)+d.rejected > accounted-passedOver {
+			in.line = number
+			d.setRestAside(in.unread())
+			break
 		}
 	}
 	unclosed := d.inArray
@@ -195,10 +209,11 @@ func (r *RecordDecoder) keepFull() {
 // Take returns what has been added. Each row's line is the number of its record.
 func (r *RecordDecoder) Take() operator.Chunk {
 	r.keepFull()
-	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), PassedOver: r.d.passedOver, Warnings: r.d.takeWarnings()}
+	chunk := operator.Chunk{Rows: r.full, Errors: r.d.bad.Take(), PassedOver: r.d.passedOver, Nulled: r.d.nulledRows, Warnings: r.d.takeWarnings()}
 	if r.full != nil {
 		r.full.Origin = batch.Origin{Lines: r.numbers}
 	}
+	r.d.nulledRows = 0
 	r.full, r.numbers, r.d.rejected, r.d.passedOver, r.d.unconsumedBytes, r.d.nullBytes = nil, nil, 0, 0, 0, 0
 	return chunk
 }

@@ -24,7 +24,7 @@ func (f *Format) OpenDecoder(name string, file io.ReadSeeker, at Position) (*Dec
 		}
 	}
 	at.mark = cmp.Or(d.in.mark, at.mark)
-	if csv, ok := d.parser.(*csvParser); ok {
+	if csv, ok := d.parser.(interface{ resume(width int) error }); ok {
 		d.delimiter = cmp.Or(f.delimiter, at.delimiter)
 		if err := csv.resume(at.width); err != nil {
 			return nil, err

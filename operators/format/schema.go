@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/operator"
 )
 
@@ -33,6 +34,7 @@ const (
 	kindTime
 	kindLayout
 	kindDate
+	kindTimeOfDay
 	kindNested
 )
 
@@ -53,6 +55,8 @@ type field struct {
 	unit    unit
 	hasUnit bool
 	layout  layout
+	// sql is set under Flink's rules.
+	sql *sqltype.Type
 	// inner holds a list's item, a map's key and value, or a struct's fields.
 	inner []field
 	// placedByNearness is set for times that may need the rows before them, and summed

@@ -2,6 +2,7 @@
 package format
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 // Settings is embedded in the settings of every source that decodes.
 type Settings struct {
-	Format     string                 `setting:"format" oneof:"csv json lines parquet" doc:"How rows are written; by default, what the paths' extensions say."`
+	Format     string                 `setting:"format" oneof:"csv json lines parquet raw" doc:"How rows are written; by default, what the paths' extensions say."`
 	Schema     operator.Named[Column] `setting:"schema" doc:"The columns to read, each with its type."`
 	Header     *bool                  `setting:"header" doc:"Whether CSV starts with the names of its fields (the default); if not, columns go by position."`
 	Delimiter  string                 `setting:"delimiter" doc:"The text between CSV fields; a comma, semicolon, tab or pipe is detected."`
@@ -32,6 +33,7 @@ type Settings struct {
 	Year       *int                   `setting:"year" doc:"The year of the first row, for a layout that has none; by default, the latest that does not put it in the future."`
 	Nulls      []string               `setting:"nulls" doc:"Values that mean null, besides the empty cell."`
 	Timezone   string                 `setting:"timezone" doc:"The zone of timestamps that name none, such as Europe/Berlin; UTC by default."`
+	Flink      *Flink                 `setting:"flink" doc:"Reads as Flink's formats do, with SQL's types in the schema."`
 	operator.OnError
 }
 
@@ -59,6 +61,8 @@ type Format struct {
 	nulls   []string
 	zone    *time.Location
 	onError operator.OnError
+	// flink is nil unless its rules apply.
+	flink *flinkRules
 }
 
 var formatByExtension = map[string]string{
@@ -79,6 +83,8 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 	switch {
 	case f.name == "":
 		return nil, operator.At("format").Errorf("the format is not given; add format: csv, format: json or format: lines")
+	case f.name == Raw && !s.AsFlink():
+		return nil, operator.At("format").Errorf("raw is one of Flink's formats; add flink: true, or use format: lines")
 	case f.name == Parquet && len(paths) == 0:
 		return nil, operator.At("format").Errorf("%w", errParquetStream)
 	case f.name != "lines" && s.Pattern != "":
@@ -110,20 +116,20 @@ func (s *Settings) Compile(paths ...string) (*Format, error) {
 	if s.Year != nil {
 		f.year = *s.Year
 	}
-	err := f.compileSyntax(s)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	if f.charset, err = parseEncoding(s.Encoding); err != nil {
 		return nil, err
 	}
 	if f.zone, err = zones.Load(s.Timezone); err != nil {
 		return nil, operator.At("timezone").Wrap(err)
 	}
-	if f.name == "lines" {
+	switch {
+	case s.AsFlink():
+		err = f.compileFlink(s)
+	case f.name == "lines":
 		err = f.compileLines(s)
-	} else {
-		err = f.compileFields(s.Schema)
+	default:
+		err = cmp.Or(f.compileSyntax(s), f.compileFields(s.Schema))
 	}
 	if err != nil {
 		return nil, err

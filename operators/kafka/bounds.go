@@ -44,6 +44,12 @@ func (r *reader) findStart(ctx context.Context) (int64, error) {
 		if offset, has := offsets[r.id.number]; err != nil || has && offset.At >= 0 {
 			return offset.At, err
 		}
+		if r.source.uncommitted == latest && !r.request.Later {
+			return r.pinLatest(ctx)
+		} else if r.source.uncommitted == "fail" && !r.request.Later {
+			return 0, permanentf("the group %s has no offset for %s; %s", r.source.group, r.id, r.source.layout.either(
+				"set start or uncommitted to earliest or latest", "set 'scan.startup.mode' = 'earliest-offset', or 'properties.auto.offset.reset' = 'earliest'"))
+		}
 	case start.name == "":
 		// The end is read first, so that a record that comes in between is not passed over.
 		end, err := r.at.offsetAt(ctx, r.session.client, logEnd, readUncommitted)

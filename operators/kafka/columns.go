@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -26,10 +27,10 @@ var recordAttributes = format.AttributeTypes{
 
 // layout says how a record becomes rows.
 type layout struct {
-	format          *format.Format
-	schema          batch.Schema
-	attributes      format.Attributes
-	keepsTombstones bool
+	format                   *format.Format
+	schema                   batch.Schema
+	attributes               format.Attributes
+	keepsTombstones, asFlink bool
 	// keys has the columns that come from the key, if any do.
 	keys *format.Format
 }
@@ -39,6 +40,7 @@ func planLayout(settings format.Settings, keepsTombstones bool) (*layout, error)
 	if err != nil {
 		return nil, err
 	}
+	asFlink := settings.AsFlink()
 	settings, attributes, err := settings.SplitAttributes(recordAttributes)
 	if err != nil {
 		return nil, err
@@ -50,7 +52,15 @@ func planLayout(settings format.Settings, keepsTombstones bool) (*layout, error)
 	if err != nil {
 		return nil, err
 	}
-	return &layout{values, attributes.Schema(values.Schema()), attributes, keepsTombstones, keys}, nil
+	return &layout{values, attributes.Schema(values.Schema()), attributes, keepsTombstones, asFlink, keys}, nil
+}
+
+// either chooses the words of a remedy.
+func (l *layout) either(forJobFiles, forScripts string) string {
+	if l.asFlink {
+		return forScripts
+	}
+	return forJobFiles
 }
 
 // decoder turns one partition's records into rows.
@@ -73,6 +83,9 @@ func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ o
 	for ; taken < len(records) && !d.IsFull(); taken++ {
 		record := records[taken]
 		tombstone := len(bytes.TrimSpace(record.Value)) == 0
+		if d.format.Name() == format.Raw {
+			tombstone = record.Value == nil
+		}
 		if tombstone && !d.keepsTombstones {
 			tombstones++
 		} else if err := d.add(record, tombstone); err != nil {
@@ -81,7 +94,7 @@ func (d *decoder) decode(records []*kgo.Record, warnings map[string]string) (_ o
 	}
 	chunk := d.Take()
 	if chunk.PassedOver += tombstones; tombstones > 0 {
-		warnings["tombstones"] = "passed over records that have no value; to get a row of nulls for each, set tombstones: keep"
+		warnings["tombstones"] = "passed over records that have no value" + d.either("; to get a row of nulls for each, set tombstones: keep", ", as Flink does")
 	}
 	keyColumns := 0
 	d.attributes.Add(chunk.Rows, func(from format.Attribute, into *batch.Column) {
@@ -99,12 +112,17 @@ func (d *decoder) add(record *kgo.Record, tombstone bool) error {
 	if err := d.readKey(record); err != nil {
 		return d.Reject(record.Value, record.Offset, err)
 	}
+	if tombstone && slices.ContainsFunc(d.format.Fields(), isNotNull) {
+		return d.Reject(nil, record.Offset, format.ErrNull)
+	}
 	if tombstone || d.attributes.Only() {
 		d.AddNulls(record.Offset)
 		return nil
 	}
 	return d.Add(record.Value, record.Offset)
 }
+
+func isNotNull(f format.Field) bool { return f.SQL != nil && f.SQL.NotNull }
 
 // appendAttribute adds a row for each of the offsets, which are in the records' order.
 func appendAttribute(column *batch.Column, attribute format.Attribute, records []*kgo.Record, offsets []int64) {

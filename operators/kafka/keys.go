@@ -15,6 +15,9 @@ import (
 // planKeys returns the format of the columns that come from $key, or nil if none does.
 func planKeys(values format.Settings) (*format.Format, error) {
 	keys := format.Settings{Format: "csv", Timezone: values.Timezone, DateOrder: values.DateOrder, Decimal: values.Decimal}
+	if values.AsFlink() {
+		keys = format.Settings{Format: format.Raw, Flink: &format.Flink{}}
+	}
 	for _, column := range values.Schema {
 		if format.Attribute(column.Value.From) == keyAttribute {
 			column.Value.From = ""
@@ -32,13 +35,15 @@ type keyReader struct {
 	cells   *format.Cells
 	columns []batch.Column
 	offsets []int64
+	// raw is set if a key is read as the format raw reads it, and required if there must be one.
+	raw, required bool
 }
 
 func newKeyReader(keys *format.Format) keyReader {
 	if keys == nil {
 		return keyReader{}
 	}
-	return keyReader{cells: keys.NewCells(), columns: batch.New(keys.Schema()).Columns}
+	return keyReader{cells: keys.NewCells(), columns: batch.New(keys.Schema()).Columns, raw: keys.Name() == format.Raw, required: isNotNull(keys.Fields()[0])}
 }
 
 func (k *keyReader) forgetKeys() {
@@ -67,6 +72,10 @@ func (k *keyReader) readKey(record *kgo.Record) error {
 
 func (k *keyReader) appendKey(position int, key []byte) error {
 	switch column := &k.columns[position]; {
+	case key == nil && k.required:
+		return fmt.Errorf("the key: %w", format.ErrNull)
+	case key != nil && k.raw:
+		return k.appendParsed(position, key)
 	case key == nil || len(key) == 0 && column.Type.Layout() != batch.InBytes:
 		column.AppendNull()
 	case column.Type != batch.Bytes && !utf8.Valid(key):
@@ -81,12 +90,17 @@ func (k *keyReader) appendKey(position int, key []byte) error {
 		}
 		column.AppendInt(number)
 	default:
-		parsed, err := k.cells.Parse(position, key)
-		if err != nil {
-			return fmt.Errorf("the key does not fit %w", err)
-		}
-		column.AppendFrom(parsed, 0)
+		return k.appendParsed(position, key)
 	}
+	return nil
+}
+
+func (k *keyReader) appendParsed(position int, key []byte) error {
+	parsed, err := k.cells.Parse(position, key)
+	if err != nil {
+		return fmt.Errorf("the key does not fit %w", err)
+	}
+	k.columns[position].AppendFrom(parsed, 0)
 	return nil
 }
 

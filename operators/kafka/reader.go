@@ -136,6 +136,9 @@ func (r *reader) nextChunk(ctx context.Context) (operator.Chunk, error) {
 		size += len(r.fetched[count].Value)
 	}
 	chunk, count, err := r.decoder.decode(r.fetched[:count], r.warnings)
+	if err == nil {
+		err = r.source.where.Apply(&chunk, r.id.String())
+	}
 	if err != nil {
 		return chunk, err
 	}
@@ -237,7 +240,7 @@ func (r *reader) outOfRange(ctx context.Context) error {
 // startAgain moves to an end of the log after a loss, if the job allows that.
 func (r *reader) startAgain(ctx context.Context, loss string, end int64) error {
 	if !r.source.survivesLoss {
-		return permanentf("%s; to go on with what is there, set on_loss: continue", loss)
+		return permanentf("%s; to go on with what is there, set %s", loss, r.source.layout.either("on_loss: continue", "'properties.auto.offset.reset' = 'earliest'"))
 	}
 	offset, err := r.offsetAt(ctx, end)
 	if err != nil {

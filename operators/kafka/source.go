@@ -13,17 +13,20 @@ import (
 
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format"
+	"github.com/tidemark/tidemark/operators/where"
 )
 
 type sourceSettings struct {
 	Connection
-	Topics     []string      `setting:"topics,required" doc:"The topics to read."`
-	Group      string        `setting:"group" doc:"A consumer group that is told the offsets in each checkpoint, for tools that show lag."`
-	Start      string        `setting:"start" doc:"Where a job with no checkpoint starts: earliest (the default), latest, committed, or a time."`
-	Stop       string        `setting:"stop" doc:"Where the source ends: never (the default), latest, or a time."`
-	Rescan     time.Duration `setting:"rescan" doc:"How often to look for new partitions; 5s by default."`
-	Tombstones string        `setting:"tombstones" oneof:"skip keep" doc:"Whether a record with no value is counted and passed over (the default) or gives a row of nulls."`
-	OnLoss     string        `setting:"on_loss" oneof:"fail continue" doc:"Whether records that were deleted before they were read fail the job (the default) or only warn."`
+	Topics      []string      `setting:"topics,required" doc:"The topics to read."`
+	Group       string        `setting:"group" doc:"A consumer group that is told the offsets in each checkpoint, for tools that show lag."`
+	Start       string        `setting:"start" doc:"Where a job with no checkpoint starts: earliest (the default), latest, committed, or a time."`
+	Stop        string        `setting:"stop" doc:"Where the source ends: never (the default), latest, or a time."`
+	Rescan      time.Duration `setting:"rescan" doc:"How often to look for new partitions; 5s by default."`
+	Tombstones  string        `setting:"tombstones" oneof:"skip keep" doc:"Whether a record with no value is counted and passed over (the default) or gives a row of nulls."`
+	OnLoss      string        `setting:"on_loss" oneof:"fail continue" doc:"Whether records that were deleted before they were read fail the job (the default) or only warn."`
+	Uncommitted string        `setting:"uncommitted" oneof:"earliest latest fail" doc:"With start: committed, where to start in a partition for which the group has no offset; earliest by default."`
+	where.Setting
 	format.Settings
 }
 
@@ -32,7 +35,7 @@ func newSourceSettings() operator.Settings {
 }
 
 func (s *sourceSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	source := &source{topics: slices.Compact(slices.Sorted(slices.Values(s.Topics))), group: s.Group, survivesLoss: s.OnLoss == "continue"}
+	source := &source{topics: slices.Compact(slices.Sorted(slices.Values(s.Topics))), group: s.Group, survivesLoss: s.OnLoss == "continue", uncommitted: s.Uncommitted}
 	var err error
 	if source.cluster, err = s.plan(p); err != nil {
 		return nil, err
@@ -60,6 +63,9 @@ func (s *sourceSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if source.layout, err = planLayout(s.Settings, s.Tombstones == "keep"); err != nil {
 		return nil, err
 	}
+	if source.where, err = s.Condition(p, source.layout.schema); err != nil {
+		return nil, err
+	}
 	plan := &operator.SourcePlan{Source: source, Replayable: true, Polled: true}
 	bounded := source.stop.name != never
 	if !bounded {
@@ -80,6 +86,8 @@ type source struct {
 	group        string
 	start, stop  bound
 	layout       *layout
+	where        *where.Condition
+	uncommitted  string
 	survivesLoss bool
 
 	// listed is set once all topics have been seen. A broker that has just started may deny that they exist.

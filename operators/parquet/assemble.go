@@ -20,8 +20,12 @@ type misfit struct{ error }
 // assembler puts the values of a field together from those of its leaves.
 type assembler struct {
 	// name is the column's, with the path within it.
-	name  string
-	shape *shape
+	name string
+	// shape is nil if the file lacks the field, and absences tells of each such within it.
+	shape    *shape
+	absences []string
+	// ifNull is set if a null is a fault.
+	ifNull error
 	// parts read a struct's fields, or the items of a list or map.
 	parts []*assembler
 	// leaves are all those that are read within the field. The first one's levels lead.
@@ -58,6 +62,10 @@ func expect(c *leaf, at levels) (*parquet.Value, error) {
 }
 
 func (a *assembler) append(to *batch.Column, at levels, size *int) error {
+	if a.shape == nil {
+		to.AppendNull()
+		return nil
+	}
 	value, err := expect(a.leaves[0], at)
 	if err != nil {
 		return err
@@ -67,6 +75,9 @@ func (a *assembler) append(to *batch.Column, at levels, size *int) error {
 	}
 	switch at.definition = value.DefinitionLevel(); {
 	case at.definition < a.shape.defined || a.shape.form == single && value.IsNull():
+		if a.ifNull != nil {
+			return misfit{a.ifNull}
+		}
 		to.AppendNull()
 		*size += 8 * (len(a.leaves) - 1)
 		return a.passAbsent(at)

@@ -17,8 +17,14 @@ func bind(f *format.Format, root *shape) ([]*assembler, error) {
 	names, shapes := root.paths()
 	var columns []*assembler
 	for _, field := range f.Fields() {
+		if absent, err := bindAbsent(field, field.Name, names); err != nil {
+			return nil, err
+		} else if absent != nil {
+			columns = append(columns, absent)
+			continue
+		}
 		found, err := find(field.From, names, shapes)
-		if err == nil && found.form == group && !field.Type.IsNested() && len(found.parts) > 0 {
+		if err == nil && found.form == group && !field.Type.IsNested() && len(found.parts) > 0 && field.SQL == nil {
 			err = fmt.Errorf("the field %q is a group; read it as a struct, or name one of its fields, as in from: %[1]s.%s", field.From, found.parts[0].name)
 		}
 		if err != nil {
@@ -62,14 +68,21 @@ func find(from string, names []string, shapes []*shape) (*shape, error) {
 // bindValue matches a column, or a part of one whose name is then its path, with a field of the file.
 func bindValue(f *format.Format, wanted format.Field, s *shape, isKey bool) (*assembler, error) {
 	a, t := &assembler{name: wanted.Name, shape: s}, &target{Field: wanted, zone: f.Zone()}
+	if wanted.SQL != nil && wanted.SQL.NotNull {
+		a.ifNull = t.errorf("%w", format.ErrNull)
+	}
 	var err error
 	switch kind := wanted.Type.Kind(); {
 	case s.form == single:
 		if t.cells = f.NewCellsOf(wanted); isKey {
 			t.cells.IgnoreNulls()
 		}
-		a.leaves = []*leaf{{column: s.column, buffer: make([]parquet.Value, valuesPerRead)}}
-		a.leaves[0].convert, err = conversionOf(s.column.Type(), t)
+		a.leaves = []*leaf{{column: s.column, buffer: make([]parquet.Value, valuesPerRead), ifNull: a.ifNull}}
+		if wanted.SQL != nil {
+			a.leaves[0].convert, err = sqlConversionOf(s.column.Type(), t)
+		} else {
+			a.leaves[0].convert, err = conversionOf(s.column.Type(), t)
+		}
 	case s.form == group && kind == batch.KindStruct:
 		return a, a.bindFields(f, wanted.Inner, false)
 	case s.form != group && kind == batch.KindList:
@@ -77,7 +90,7 @@ func bindValue(f *format.Format, wanted format.Field, s *shape, isKey bool) (*as
 	case s.form != group && kind == batch.KindMap && s.parts[0].form == group:
 		entries := &assembler{name: a.name, shape: s.parts[0]}
 		err := entries.bindFields(f, wanted.Inner, true)
-		a.parts, a.leaves = []*assembler{entries}, entries.leaves
+		a.parts, a.leaves, a.absences = []*assembler{entries}, entries.leaves, entries.absences
 		return a, err
 	default:
 		remedy := "that names what it holds"
@@ -99,6 +112,12 @@ func (a *assembler) bindFields(f *format.Format, fields []format.Field, isEntry 
 		names[i] = part.name
 	}
 	for i, field := range fields {
+		if absent, err := bindAbsent(field, a.name+"."+field.Name, names); err != nil {
+			return err
+		} else if absent != nil && !isEntry {
+			a.parts, a.absences = append(a.parts, absent), append(a.absences, absent.absences...)
+			continue
+		}
 		found, err := find(field.Name, names, a.shape.parts)
 		if err != nil {
 			return fmt.Errorf("column %q: %w", a.name, err)
@@ -107,6 +126,9 @@ func (a *assembler) bindFields(f *format.Format, fields []format.Field, isEntry 
 			return err
 		}
 	}
+	if len(a.leaves) == 0 {
+		return fmt.Errorf("column %q: the file has none of its fields; %s", a.name, suggest.Remedy(fields[0].Name, names))
+	}
 	return nil
 }
 
@@ -114,7 +136,7 @@ func (a *assembler) bindPart(f *format.Format, wanted format.Field, s *shape, is
 	wanted.Name = a.name + "." + wanted.Name
 	part, err := bindValue(f, wanted, s, isKey)
 	if err == nil {
-		a.parts, a.leaves = append(a.parts, part), append(a.leaves, part.leaves...)
+		a.parts, a.leaves, a.absences = append(a.parts, part), append(a.leaves, part.leaves...), append(a.absences, part.absences...)
 	}
 	return err
 }

@@ -42,7 +42,11 @@ func (t *target) errorf(format string, args ...any) error {
 }
 
 func (t *target) mismatch(holds, remedy string) error {
-	return fmt.Errorf("holds %s, which cannot be read as %s; give the column the type %s", holds, t.Type, remedy)
+	name := t.Type.String()
+	if t.SQL != nil {
+		name, remedy = t.SQL.Name(), inSQL(remedy)
+	}
+	return fmt.Errorf("holds %s, which cannot be read as %s; give the column the type %s", holds, name, remedy)
 }
 
 func logicalType(field parquet.Type) parquetformat.LogicalTypeValue {

@@ -17,6 +17,8 @@ const valuesPerRead = 1024
 type leaf struct {
 	column  *parquet.Column
 	convert conversion
+	// ifNull is set if a null is a fault.
+	ifNull error
 
 	pages  *pages
 	values parquet.ValueReader
@@ -133,14 +135,16 @@ func (c *leaf) take(count int, to *batch.Column, faults map[int]error) {
 	case batch.InFields:
 	}
 	for _, value := range c.unread[:count] {
-		if value.IsNull() {
-			to.AppendNull()
-		} else if err := c.convert(to, value); err != nil {
-			if row := to.Len(); faults[row] == nil {
-				faults[row] = err
+		err := c.ifNull
+		if !value.IsNull() {
+			if err = c.convert(to, value); err == nil {
+				continue
 			}
-			to.AppendNull()
 		}
+		if row := to.Len(); err != nil && faults[row] == nil {
+			faults[row] = err
+		}
+		to.AppendNull()
 	}
 	c.unread = c.unread[count:]
 }

@@ -167,6 +167,8 @@ func (t *target) appendNumeral(to *batch.Column, text []byte) error {
 			return t.errorf("%.40s does not fit a float; give the column the type string", text)
 		}
 		to.AppendFloat(number)
+	case t.SQL != nil:
+		return t.parse(to, text)
 	case t.Type.Kind() == batch.KindDecimal:
 		digits, err := decimal.Parse(text, t.Type.Precision(), t.Type.Scale())
 		if err != nil {

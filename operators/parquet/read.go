@@ -13,6 +13,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format"
+	"github.com/tidemark/tidemark/operators/where"
 )
 
 const (
@@ -37,6 +38,7 @@ func hasMagicAt(file io.ReaderAt, offset int64) bool {
 type Reader struct {
 	name   string
 	source *watchedReader
+	format *format.Format
 	schema batch.Schema
 	// columns has an entry for each of the schema's, and leaves all that they read.
 	columns []*assembler
@@ -49,6 +51,11 @@ type Reader struct {
 	left  int64
 	// row counts the rows before the next.
 	row int64
+	// where may be nil, and judged counts the row groups that it has been asked about.
+	where  *where.Condition
+	judged int
+	// warnings go with the first chunk.
+	warnings map[string]string
 }
 
 // watchedReader remembers a failure to read, which is not the file's fault.
@@ -67,7 +74,7 @@ func (w *watchedReader) ReadAt(into []byte, offset int64) (int, error) {
 
 // Open starts reading a file after its first rows. Messages call it by name.
 func Open(f *format.Format, name string, content io.ReaderAt, size, skip int64) (_ *Reader, err error) {
-	r := &Reader{name: name, source: &watchedReader{ReaderAt: content}, schema: f.Schema(), bad: f.BadRows(), row: skip}
+	r := &Reader{name: name, source: &watchedReader{ReaderAt: content}, format: f, schema: f.Schema(), bad: f.BadRows(), row: skip, warnings: map[string]string{}}
 	defer r.explain(&err)
 	switch {
 	case !hasMagicAt(r.source, 0):
@@ -84,7 +91,9 @@ func Open(f *format.Format, name string, content io.ReaderAt, size, skip int64) 
 	}
 	r.file = file
 	for _, c := range r.columns {
-		r.leaves = append(r.leaves, c.leaves...)
+		if r.leaves = append(r.leaves, c.leaves...); len(c.absences) > 0 {
+			r.warnings["absence of "+c.name] = name + ": " + c.absences[0]
+		}
 	}
 	var rows int64
 	for _, group := range file.RowGroups() {
@@ -152,6 +161,10 @@ func (r *Reader) Row() int64 { return r.row }
 // Position to the caller, and must not be called again after an error.
 func (r *Reader) Read(limit int) (_ operator.Chunk, err error) {
 	defer r.explain(&err)
+	skipped, err := r.skipGroups()
+	if err != nil {
+		return operator.Chunk{}, err
+	}
 	rows := batch.New(r.schema)
 	rows.Origin.FirstLine = r.row + 1
 	faults := map[int]error{}
@@ -166,6 +179,9 @@ func (r *Reader) Read(limit int) (_ operator.Chunk, err error) {
 			if err := r.endGroup(); err != nil {
 				return operator.Chunk{}, err
 			}
+			if r.where != nil {
+				break
+			}
 		}
 	}
 	if rows, err = r.withoutFaults(rows, faults); err != nil {
@@ -174,13 +190,20 @@ func (r *Reader) Read(limit int) (_ operator.Chunk, err error) {
 	if rows.Len == 0 {
 		rows = nil
 	}
-	return operator.Chunk{Rows: rows, Errors: r.bad.Take(), Ended: r.left == 0}, nil
+	chunk := operator.Chunk{Rows: rows, Errors: r.bad.Take(), Filtered: skipped, Ended: r.left == 0}
+	if len(r.warnings) > 0 {
+		chunk.Warnings, r.warnings = r.warnings, nil
+	}
+	return chunk, nil
 }
 
 // appendRows adds from 1 to most rows to the columns.
 func (r *Reader) appendRows(rows *batch.Batch, most int, faults map[int]error) (count int, err error) {
 	var nested []int
 	for i, c := range r.columns {
+		if c.shape == nil {
+			continue
+		}
 		if c.shape.form != single {
 			nested = append(nested, i)
 		} else if most, err = c.leaves[0].ready(most); err != nil {
@@ -200,7 +223,11 @@ func (r *Reader) appendRows(rows *batch.Batch, most int, faults map[int]error) (
 		}
 	}
 	for i, c := range r.columns {
-		if c.shape.form == single {
+		if c.shape == nil {
+			for range most {
+				rows.Columns[i].AppendNull()
+			}
+		} else if c.shape.form == single {
 			c.leaves[0].take(most, &rows.Columns[i], faults)
 		}
 	}
@@ -224,7 +251,7 @@ func (r *Reader) withoutFaults(rows *batch.Batch, faults map[int]error) (*batch.
 	rows.Origin.Partition.Name = r.name
 	writer := batch.NewJSONWriter(r.schema)
 	for _, row := range slices.Sorted(maps.Keys(faults)) {
-		if err := r.bad.Reject(writer.AppendRow(nil, rows, row), rows.Place(row), faults[row]); err != nil {
+		if err := r.format.Reject(&r.bad, writer.AppendRow(nil, rows, row), rows.Place(row), faults[row]); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format"
+	"github.com/tidemark/tidemark/operators/where"
 	"github.com/tidemark/tidemark/runtime/objects"
 )
 
@@ -23,11 +25,22 @@ const (
 )
 
 type fileSettings struct {
-	Paths  []string `setting:"paths,required" doc:"Files, folders, globs and s3:// URLs to read; each file is one partition."`
-	Follow bool     `setting:"follow" doc:"Whether to keep reading as files grow, are rotated and appear."`
-	Rate   *float64 `setting:"rate" doc:"The most rows to read each second from each file; unlimited by default."`
+	Paths            []string       `setting:"paths,required" doc:"Files, folders, globs and s3:// URLs to read; each file is one partition."`
+	Follow           bool           `setting:"follow" doc:"Whether to keep reading as files grow, are rotated and appear."`
+	Rate             *float64       `setting:"rate" doc:"The most rows to read each second from each file; unlimited by default."`
+	Monitor          *time.Duration `setting:"monitor" doc:"How often to look for new files, each of which is read once, as it is then; never by default."`
+	Match            string         `setting:"match" doc:"A regular expression that the whole of a file's absolute path must match for it to be read."`
+	PartitionedBy    []string       `setting:"partitioned_by" doc:"Columns whose values are not in the files, but in the names of folders such as day=2026-01-31."`
+	DefaultPartition string         `setting:"default_partition" doc:"The value in such a name that stands for null; __DEFAULT_PARTITION__ by default."`
+	where.Setting
 	format.Settings
 }
+
+func newFileSettings() operator.Settings {
+	return &fileSettings{DefaultPartition: "__DEFAULT_PARTITION__"}
+}
+
+func (s *fileSettings) isEndless() bool { return s.Follow || s.Monitor != nil }
 
 func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err := checkPaths(s.Paths); err != nil {
@@ -36,21 +49,38 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	if err := checkRate(s.Rate); err != nil {
 		return nil, err
 	}
-	compiled, attributes, err := s.compileFormat()
+	switch {
+	case s.Monitor != nil && s.Follow:
+		return nil, operator.At("monitor").Errorf("follow looks for new files too; remove either monitor or follow")
+	case s.Monitor != nil && *s.Monitor <= 0:
+		return nil, operator.At("monitor").Errorf("the time between looks must be above zero; give one such as 10s")
+	}
+	source := &fileSource{planner: p, fileSettings: s}
+	err := source.compileFormat()
 	if err != nil {
 		return nil, err
 	}
-	source := &fileSource{planner: p, fileSettings: s, format: compiled, attributes: attributes}
+	schema := source.attributes.Schema(source.format.Schema())
+	if source.where, err = s.Condition(p, schema); err != nil {
+		return nil, err
+	}
+	if source.match, err = compileMatch(s.Match); err != nil {
+		return nil, err
+	}
 	source.ledger = newLedger(source)
 	plan := &operator.Plan{
-		Outputs: decodedOutputs(attributes.Schema(compiled.Schema())),
+		Outputs: decodedOutputs(schema),
 		Source:  &operator.SourcePlan{Source: source, Replayable: true, Stored: true},
 	}
-	if !s.Follow {
+	if !s.isEndless() {
 		return plan, nil
 	}
 	for i := range plan.Outputs {
 		plan.Outputs[i].Bounded = false
+	}
+	if s.Monitor != nil {
+		plan.Source.Rescan = max(*s.Monitor, shortestMonitor)
+		return plan, nil
 	}
 	if plan.Source.Rescan = folderRescan; slices.ContainsFunc(s.Paths, objects.IsURL) {
 		plan.Source.Rescan = bucketRescan
@@ -67,6 +97,11 @@ type fileSource struct {
 	planner    *operator.Planner
 	format     *format.Format
 	attributes format.Attributes
+	// These are nil unless partitioned_by, where and match are set.
+	folders *format.Format
+	where   *where.Condition
+	match   *regexp.Regexp
+	changed changedFiles
 	// follower takes the local text files under follow. Any other file is read once, as it is.
 	follower *follower
 	ledger   *ledger
@@ -107,6 +142,11 @@ func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (op
 	if name := path.Base(request.Partition); objects.IsURL(request.Partition) && strings.HasPrefix(name, "part-") && strings.Contains(name, "-"+request.Instance.Job+"-") {
 		return nil, fmt.Errorf("%s was written by this job, which would read its own output; narrow the paths, or give the sink another prefix", request.Partition)
 	}
+	if ruledOut, err := s.isRuledOut(request.Partition); err != nil {
+		return nil, err
+	} else if ruledOut && len(request.Position) == 0 {
+		return repeatReader{}, nil
+	}
 	reader := &fileReader{source: s, name: request.Partition, position: request.Position, pacer: pace}
 	if objects.IsURL(request.Partition) {
 		// Read opens it, since Read can wait out an outage.
@@ -126,10 +166,10 @@ func (s *fileSource) Verify(ctx context.Context, partition string, position []by
 		return s.follower.restore(partition, position, ended)
 	}
 	// There may be very many finished files under follow, so the next listing checks them.
-	if ended && s.Follow && objects.IsURL(partition) {
+	if ended && s.isEndless() && objects.IsURL(partition) && len(position) > 0 {
 		return s.versions.restore(partition, position, s.isParquet())
 	}
-	if ended && s.Follow {
+	if ended && (s.isEndless() || len(position) == 0) {
 		return nil
 	}
 	err := s.verifyWhole(ctx, partition, position, ended)

@@ -1,46 +1,167 @@
 package source
 
 import (
+	"fmt"
+	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/format"
+	"github.com/tidemark/tidemark/runtime/objects"
 )
 
 const (
-	fileAttribute format.Attribute = "$file"
-	pathAttribute format.Attribute = "$path"
+	fileAttribute     format.Attribute = "$file"
+	pathAttribute     format.Attribute = "$path"
+	fullPathAttribute format.Attribute = "$full_path"
+	sizeAttribute     format.Attribute = "$file_size"
+	modifiedAttribute format.Attribute = "$file_modified"
+	// folderAttribute, with a column's name after it, stands for one of partitioned_by.
+	folderAttribute format.Attribute = "$folder "
 )
 
-var fileAttributes = format.AttributeTypes{fileAttribute: {batch.String}, pathAttribute: {batch.String}}
+var fileAttributes = format.AttributeTypes{
+	fileAttribute: {batch.String}, pathAttribute: {batch.String}, fullPathAttribute: {batch.String},
+	sizeAttribute: {batch.Int}, modifiedAttribute: {batch.Timestamp},
+}
 
 // IsFileAttribute reports whether a file-source takes this from for something other than a field.
 func IsFileAttribute(from string) bool { return fileAttributes[format.Attribute(from)] != nil }
 
-func (s *fileSettings) compileFormat() (*format.Format, format.Attributes, error) {
-	data, attributes, err := s.SplitAttributes(fileAttributes)
+// compileFormat sorts the schema's columns into those of the files, of their folders and of their attributes.
+func (s *fileSource) compileFormat() error {
+	all, known := s.Settings, format.AttributeTypes{}
+	folders := format.Settings{Format: "csv", Timezone: s.Timezone, DateOrder: s.DateOrder}
+	if s.AsFlink() {
+		folders.Flink = &format.Flink{}
+	}
+	all.Schema = slices.Clone(all.Schema)
+	for i, column := range all.Schema {
+		from := format.Attribute(column.Value.From)
+		switch {
+		case slices.Contains(s.PartitionedBy, column.Name) && from != "":
+			return operator.At("schema", column.Name).Errorf("the column is in partitioned_by, so it comes from the folders with its name; remove from")
+		case slices.Contains(s.PartitionedBy, column.Name):
+			from, folders.Schema = folderAttribute+format.Attribute(column.Name), append(folders.Schema, column)
+			all.Schema[i].Value.From, known[from] = string(from), nil
+		case s.Follow && (from == sizeAttribute || from == modifiedAttribute):
+			return operator.At("schema", column.Name).Errorf("%s changes while a file is followed; remove the column, or use monitor in place of follow", from)
+		case IsFileAttribute(string(from)):
+			known[from] = fileAttributes[from]
+		}
+	}
+	data, attributes, err := all.SplitAttributes(known)
 	if err != nil {
-		return nil, attributes, err
+		return err
 	}
-	if attributes.Only() && data.FormatName(s.Paths) != "lines" {
-		return nil, attributes, operator.At("schema").Errorf("the schema reads no field of the files, so their rows cannot be told; add a column for one")
+	if s.attributes = attributes; attributes.Only() && data.FormatName(s.Paths) != "lines" {
+		return operator.At("schema").Errorf("the schema reads no field of the files, so their rows cannot be told; add a column for one")
 	}
-	compiled, err := data.Compile(s.Paths...)
-	return compiled, attributes, err
+	if s.format, err = data.Compile(s.Paths...); err == nil && folders.Schema != nil {
+		s.folders, err = folders.Compile()
+	}
+	return err
 }
 
-// addAttributes completes rows that were read from a path.
-func (s *fileSource) addAttributes(rows *batch.Batch, name string) {
-	s.attributes.Add(rows, func(from format.Attribute, into *batch.Column) {
-		value := format.AsText(name)
-		if from == fileAttribute {
-			value = format.AsText(path.Base(name))
+// fullPath is absolute, or an object's key after a slash.
+func (s *fileSource) fullPath(name string) string {
+	if !objects.IsURL(name) {
+		return filepath.ToSlash(s.absolute(name))
+	}
+	_, key, _ := strings.Cut(strings.TrimPrefix(name, "s3://"), "/")
+	return "/" + key
+}
+
+// folderText finds the innermost folder of a file that is named key=value.
+func (s *fileSource) folderText(name, key string) (value string, found bool) {
+	for _, folder := range slices.Backward(strings.Split(path.Dir(s.fullPath(name)), "/")) {
+		if before, after, isPair := strings.Cut(folder, "="); isPair && unescapeFolder(before) == key {
+			return unescapeFolder(after), true
 		}
-		into.Bytes, into.Offsets = slices.Grow(into.Bytes, rows.Len*len(value)), slices.Grow(into.Offsets, rows.Len+1)
-		for range rows.Len {
-			into.AppendText(value)
+	}
+	return "", false
+}
+
+// unescapeFolder undoes escapes such as %3A, and leaves any other percent sign.
+func unescapeFolder(text string) string {
+	before, rest, found := strings.Cut(text, "%")
+	if !found {
+		return text
+	}
+	if code, err := url.PathUnescape("%" + rest[:min(2, len(rest))]); err == nil {
+		return before + code + unescapeFolder(rest[2:])
+	}
+	return before + "%" + unescapeFolder(rest)
+}
+
+// folderValues has the value that a file's path gives each column of partitioned_by.
+type folderValues map[string]*batch.Column
+
+func (s *fileSource) folderValuesOf(name string) (folderValues, error) {
+	if s.folders == nil {
+		return nil, nil
+	}
+	values, cells := folderValues{}, s.folders.NewCells()
+	for i, field := range s.folders.Fields() {
+		value := &batch.Column{Type: field.Type}
+		switch text, found := s.folderText(name, field.Name); {
+		case !found:
+			return nil, fmt.Errorf("%s is in no folder named %s=VALUE, and the rows are partitioned by %[2]s; move it into one, or start its name with a dot", name, field.Name)
+		case text != s.DefaultPartition:
+			parsed, err := cells.Parse(i, []byte(text))
+			if err != nil {
+				return nil, fmt.Errorf("%s: its folder does not fit %w", name, err)
+			}
+			value.AppendFrom(parsed, 0)
+		case field.SQL != nil && field.SQL.NotNull:
+			return nil, fmt.Errorf("%s: its folder does not fit column %q: %w", name, field.Name, format.ErrNull)
+		default:
+			value.AppendNull()
 		}
-	})
+		values[field.Name] = value
+	}
+	return values, nil
+}
+
+// refiner returns what completes the rows that are read from a path, and drops those that fail the condition.
+// Several goroutines may call it at once. The file is nil if it is followed.
+func (s *fileSource) refiner(name string, file *openFile) (func(*operator.Chunk) error, error) {
+	folders, err := s.folderValuesOf(name)
+	var size, modified int64
+	if file != nil {
+		size, modified = file.size, file.modified.UnixMilli()*1000
+	}
+	fill := func(from format.Attribute, into *batch.Column) {
+		switch from {
+		case fileAttribute:
+			into.AppendText(format.AsText(path.Base(name)))
+		case pathAttribute:
+			into.AppendText(format.AsText(name))
+		case fullPathAttribute:
+			into.AppendText(format.AsText(s.fullPath(name)))
+		case sizeAttribute:
+			into.AppendInt(size)
+		case modifiedAttribute:
+			into.AppendInt(modified)
+		default:
+			into.AppendFrom(folders[string(from[len(folderAttribute):])], 0)
+		}
+	}
+	return func(chunk *operator.Chunk) error {
+		s.attributes.Add(chunk.Rows, func(from format.Attribute, into *batch.Column) {
+			fill(from, into)
+			*into = into.Take(make([]int32, chunk.Rows.Len))
+		})
+		return s.where.Apply(chunk, name)
+	}, err
+}
+
+// isRuledOut reports whether a file's folders show that none of its rows can meet the condition.
+func (s *fileSource) isRuledOut(name string) (bool, error) {
+	folders, err := s.folderValuesOf(name)
+	return folders != nil && s.where.RulesOut(func(column string) *batch.Column { return folders[column] }), err
 }

@@ -68,7 +68,7 @@ func (f *finder) expand(path string) error {
 	literal := f.absolute(path)
 	_, err := os.Stat(literal)
 	if err != nil && strings.ContainsAny(path, globCharacters) {
-		if err = f.glob(path); err == nil && f.matches == 0 && !f.Follow {
+		if err = f.glob(path); err == nil && f.matches == 0 && !f.isEndless() {
 			err = fmt.Errorf("no file matches %s; check the pattern (relative paths start at %s)", path, f.planner.Dir)
 		}
 		return err
@@ -78,7 +78,7 @@ func (f *finder) expand(path string) error {
 	}
 	switch {
 	case err == nil:
-		if err = f.add(literal); err == nil && f.matches == 0 && !f.Follow {
+		if err = f.add(literal); err == nil && f.matches == 0 && !f.isEndless() && !f.AsFlink() {
 			err = fmt.Errorf("the folder %s holds no files; put the input there, under names that do not start with a dot", literal)
 		}
 	case errors.Is(err, fs.ErrNotExist) && f.Follow:
@@ -149,7 +149,7 @@ func (f *finder) glob(path string) error {
 
 // unlessVanished lets files come and go under follow.
 func (f *finder) unlessVanished(err error) error {
-	if f.Follow && errors.Is(err, fs.ErrNotExist) {
+	if f.isEndless() && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err
@@ -167,6 +167,8 @@ func (f *finder) add(path string) error {
 	switch {
 	case err != nil:
 		return f.unlessVanished(fmt.Errorf("%w; mend or remove it", err))
+	case !info.IsDir() && f.match != nil && !f.match.MatchString(filepath.ToSlash(path)):
+		return nil
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return errNotRegular(f.partitionName(path))
 	}

@@ -98,7 +98,7 @@ func (l *ledger) note(e entry, fingerprint uint32) {
 func (l *ledger) noteStart(ctx context.Context) {
 	l.listed.Do(func() {
 		l.atStart = map[fileID]entry{}
-		if l.source.Follow {
+		if l.source.isEndless() {
 			return
 		}
 		// A file that has gone since the job's own listing is reported when it is opened.
@@ -179,7 +179,7 @@ func (l *ledger) checkFinished(ctx context.Context, name string, info fs.FileInf
 	return nil
 }
 
-// repeatReader stands for a file that is read under another name.
+// repeatReader stands for a file that is read under another name, or need not be read.
 type repeatReader struct{ entry }
 
 func (r repeatReader) Read(context.Context) (operator.Chunk, error) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,8 @@ type openFile struct {
 	// raw reads the bytes as they are stored, and text reads them unpacked.
 	raw, text io.ReaderAt
 	// size is the stored size when it was opened.
-	size int64
+	size     int64
+	modified time.Time
 	// stamp is a local file's, as it was just after the time opened.
 	stamp  stamp
 	opened time.Time
@@ -45,8 +47,8 @@ func (s *fileSource) openLocal(name, path string) (*openFile, error) {
 	file := &openFile{raw: local, local: local, opened: time.Now()}
 	info, err := local.Stat()
 	if err == nil {
-		file.size, file.stamp = info.Size(), stampOf(info)
-		err = file.findText()
+		file.size, file.modified, file.stamp = info.Size(), info.ModTime(), stampOf(info)
+		err = file.findText(s.packingByName(name))
 	}
 	if err != nil {
 		return nil, errors.Join(err, local.Close())
@@ -54,15 +56,15 @@ func (s *fileSource) openLocal(name, path string) (*openFile, error) {
 	return file, nil
 }
 
-// findText tells a compressed file by its first bytes.
-func (f *openFile) findText() error {
+// findText tells a compressed file by its first bytes, unless its name has.
+func (f *openFile) findText(named *packing) error {
 	start := make([]byte, magicBytes)
 	n, err := f.raw.ReadAt(start, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	f.text = f.raw
-	if packing := packingOf(start[:n]); packing != nil {
+	if packing := cmp.Or(packingOf(start[:n]), named); packing != nil && n > 0 {
 		f.packed = &packedText{packing: packing, raw: f.raw, size: f.size}
 		f.text = f.packed
 	}

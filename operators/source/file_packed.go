@@ -2,12 +2,15 @@ package source
 
 import (
 	"bufio"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -29,6 +32,18 @@ var packings = []*packing{
 	{"gzip", gzipMagic, func(raw io.Reader) (io.Reader, error) { return gzip.NewReader(raw) }},
 	{"zstd", zstdMagic, unpackZstd},
 	{"zstd", zstdSkipMagic, unpackZstd},
+}
+
+// packingByName knows the further kinds that Flink reads, whose first bytes could be text.
+func (s *fileSource) packingByName(name string) *packing {
+	switch extension := strings.ToLower(path.Ext(name)); {
+	case !s.AsFlink():
+	case extension == ".bz2":
+		return &packing{name: "bzip2", unpack: func(raw io.Reader) (io.Reader, error) { return bzip2.NewReader(raw), nil }}
+	case extension == ".deflate":
+		return &packing{name: "deflate", unpack: func(raw io.Reader) (io.Reader, error) { return zlib.NewReader(raw) }}
+	}
+	return nil
 }
 
 func unpackZstd(raw io.Reader) (io.Reader, error) {

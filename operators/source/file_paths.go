@@ -2,7 +2,9 @@ package source
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +44,17 @@ func checkPaths(paths []string) error {
 	return nil
 }
 
+func compileMatch(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	if _, err := regexp.Compile(pattern); err != nil {
+		return nil, operator.At("match").Errorf("%w; write it in RE2's syntax, which has no lookaround and no backreferences", err)
+	}
+	whole, err := regexp.Compile(`^(?:` + pattern + `)$`)
+	return whole, operator.At("match").Wrap(err)
+}
+
 func (s *fileSource) absolute(path string) string { return s.planner.Path(filepath.FromSlash(path)) }
 
 func (s *fileSource) partitionName(path string) string {
@@ -51,9 +64,9 @@ func (s *fileSource) partitionName(path string) string {
 	return path
 }
 
-// isHidden also covers what Spark and its kin leave beside Parquet files, such as _SUCCESS.
+// isHidden also covers what Spark and its kin leave beside Parquet files, and Flink beside any, such as _SUCCESS.
 func (s *fileSource) isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || s.isParquet() && strings.HasPrefix(name, "_")
+	return strings.HasPrefix(name, ".") || (s.isParquet() || s.AsFlink()) && strings.HasPrefix(name, "_")
 }
 
 // hasUnwanted reports whether a match has a hidden part that the pattern does not spell with its first character.
@@ -75,12 +88,21 @@ func (s *fileSource) wholeFiles(ctx context.Context) (names []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range found.files {
+	files := slices.Collect(maps.Values(found.files))
+	if s.Monitor != nil {
+		if files, err = settled(ctx, files); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range files {
 		name := s.partitionName(file.path)
-		if s.Follow {
-			if time.Since(file.ModTime()) <= writingPatience && !s.hasFooter(file.path) {
-				continue
-			}
+		switch {
+		case !s.isEndless():
+		case s.isParquet() && time.Since(file.ModTime()) <= writingPatience && !s.hasFooter(file.path):
+			continue
+		case s.Monitor != nil:
+			s.noteChange(ctx, name, file)
+		default:
 			if err := s.ledger.checkFinished(ctx, name, file); err != nil {
 				return nil, err
 			}

@@ -9,7 +9,6 @@ import (
 	"runtime"
 
 	"github.com/tidemark/tidemark/operator"
-	"github.com/tidemark/tidemark/operators/format"
 	"github.com/tidemark/tidemark/operators/outage"
 	"github.com/tidemark/tidemark/operators/parquet"
 )
@@ -30,6 +29,7 @@ type fileReader struct {
 	// watch is nil for an object.
 	watch  *watch
 	decode func(limit int) (operator.Chunk, filePosition, error)
+	refine func(*operator.Chunk) error
 	// stop, if set, ends decode's work in the background.
 	stop func()
 	// failures counts the reads in a row that have met an outage.
@@ -65,8 +65,12 @@ func (r *fileReader) open(ctx context.Context) error {
 	return nil
 }
 
-func (r *fileReader) begin(at filePosition) error {
-	if r.halt(); at.isParquet {
+func (r *fileReader) begin(at filePosition) (err error) {
+	r.halt()
+	if r.refine, err = r.source.refiner(r.name, r.file); err != nil {
+		return err
+	}
+	if at.isParquet {
 		return r.beginParquet(r.file, at)
 	}
 	return r.beginText(r.file, at)
@@ -80,20 +84,18 @@ func (r *fileReader) beginText(file *openFile, at filePosition) error {
 		}
 	}
 	decoder, err := r.source.format.OpenDecoder(r.name, io.NewSectionReader(text, 0, math.MaxInt64), at.text)
-	r.decodeText(decoder)
+	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
+		chunk, err := r.refined(decoder.Read(limit))
+		return chunk, filePosition{text: decoder.Position()}, err
+	}
 	return err
 }
 
-type textDecoder interface {
-	Read(limit int) (operator.Chunk, error)
-	Position() format.Position
-}
-
-func (r *fileReader) decodeText(decoder textDecoder) {
-	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
-		chunk, err := decoder.Read(limit)
-		return chunk, filePosition{text: decoder.Position()}, err
+func (r *fileReader) refined(chunk operator.Chunk, err error) (operator.Chunk, error) {
+	if err == nil {
+		err = r.refine(&chunk)
 	}
+	return chunk, err
 }
 
 // beginParallel lets a file use the cores that the source's other open files leave.
@@ -108,7 +110,11 @@ func (r *fileReader) beginParallel(text io.ReaderAt, size int64, at filePosition
 		decoder.Stop()
 		open.Add(-1)
 	}
-	r.decodeText(decoder)
+	decoder.Refine(r.refine)
+	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
+		chunk, err := decoder.Read(limit)
+		return chunk, filePosition{text: decoder.Position()}, err
+	}
 	return nil
 }
 
@@ -117,11 +123,15 @@ func (r *fileReader) beginParquet(file *openFile, at filePosition) error {
 		return fmt.Errorf("%s is compressed with %s as a whole, and Parquet cannot be read that way; decompress it first", r.name, file.packed.name)
 	}
 	reader, err := parquet.Open(r.source.format, r.name, file.raw, file.size, at.rows)
+	if err != nil {
+		return err
+	}
+	reader.Skip(r.source.where)
 	r.decode = func(limit int) (operator.Chunk, filePosition, error) {
-		chunk, err := reader.Read(limit)
+		chunk, err := r.refined(reader.Read(limit))
 		return chunk, filePosition{isParquet: true, rows: reader.Row()}, err
 	}
-	return err
+	return nil
 }
 
 // Read waits out an outage itself. A Pause would count as silence, and could let
@@ -179,7 +189,7 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 		return operator.Chunk{}, fmt.Errorf("%s: %w", r.name, changed)
 	case err != nil:
 		return chunk, err
-	case r.mayRepeat && chunk.Rows != nil:
+	case r.mayRepeat && (chunk.Rows != nil || chunk.Filtered > 0):
 		if err := r.source.ledger.likelyRepeat(r.name, r.file); err != nil {
 			return operator.Chunk{}, err
 		}
@@ -193,7 +203,7 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 		r.source.ledger.note(e, at.fingerprint)
 	}
 	r.position = chunk.Position
-	r.source.addAttributes(chunk.Rows, r.name)
+	r.source.warnOfChanges(&chunk)
 	r.pacer.Pace(&chunk)
 	return chunk, nil
 }

@@ -52,8 +52,8 @@ func (s *fileSource) skipsErrors() bool { return s.OnError.OnError == "skip" }
 // Review names the local files that have changed since they were read. That fails no job whose rows
 // were whole, or a folder with a live log in it could never be read. Under follow, listings check them.
 func (s *fileSource) Review(ctx context.Context, ended []string) (warning string, _ error) {
-	if s.Follow {
-		return "", nil
+	if s.isEndless() {
+		return s.changed.warning(), nil
 	}
 	var changed []string
 	for _, name := range ended {
@@ -78,8 +78,12 @@ func (s *fileSource) Review(ctx context.Context, ended []string) (warning string
 	if len(changed) == 0 {
 		return "", nil
 	}
+	return lacking(changed) + "; run the job afresh, or with follow: true, to include it", nil
+}
+
+func lacking(changed []string) string {
 	if more := len(changed) - mostNamedFiles; more > 0 {
 		changed = append(changed[:mostNamedFiles], fmt.Sprintf("and %d more", more))
 	}
-	return "the results lack what was written to files after they had been read (" + strings.Join(changed, "; ") + "); run the job afresh, or with follow: true, to include it", nil
+	return "the results lack what was written to files after they had been read (" + strings.Join(changed, "; ") + ")"
 }

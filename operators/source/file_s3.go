@@ -26,7 +26,7 @@ func (s *fileSource) listObjects(ctx context.Context) (urls []string, _ error) {
 			continue
 		}
 		found, err := s.expandURL(ctx, path)
-		if err == nil && len(found) == 0 && !s.Follow {
+		if err == nil && len(found) == 0 && !s.isEndless() && !s.AsFlink() {
 			err = fmt.Errorf("no object matches %s; name an object, a prefix up to a slash, or a glob", path)
 		}
 		if err != nil {
@@ -66,6 +66,9 @@ func (s *fileSource) expandURL(ctx context.Context, url string) (urls []string, 
 	for _, object := range found {
 		key := object.Key
 		if !s.selects(strings.TrimSuffix(pattern[len(base):], "/"), base, key) && (key != pattern || strings.HasSuffix(key, "/")) {
+			continue
+		}
+		if s.match != nil && !s.match.MatchString("/"+key) {
 			continue
 		}
 		if err := s.planner.Allowed(bucket.URL(key)); err != nil {
@@ -133,8 +136,8 @@ func (s *fileSource) openObject(ctx context.Context, url string) (*openFile, err
 	s.versions.note(url, etagFingerprint(object))
 	// Parquet's reads jump between columns, so reading ahead would only fetch what is not wanted.
 	reader := &objectReader{Object: object, ctx: ctx, readsAhead: !s.isParquet() || object.Size <= blockBytes}
-	file := &openFile{raw: reader, size: object.Size, object: reader}
-	return file, file.findText()
+	file := &openFile{raw: reader, size: object.Size, modified: object.Modified, object: reader}
+	return file, file.findText(s.packingByName(url))
 }
 
 // objectReader fetches ranges, so that no connection stays open while its partition is paused.

@@ -50,7 +50,15 @@ func (r *followReader) Read(ctx context.Context) (operator.Chunk, error) {
 		chunk.Outage = "follow"
 	}
 	// The name that a file has when a row is read depends on timing, and the log's path does not.
-	r.source.addAttributes(chunk.Rows, r.source.partitionName(r.log.path))
+	if chunk.Rows != nil {
+		refine, err := r.source.refiner(r.source.partitionName(r.log.path), nil)
+		if err == nil {
+			err = refine(&chunk)
+		}
+		if err != nil {
+			return operator.Chunk{}, err
+		}
+	}
 	chunk.Position = r.log.stored()
 	return chunk, nil
 }

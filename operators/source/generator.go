@@ -54,13 +54,12 @@ func (s *generatorSettings) Plan(*operator.Planner) (*operator.Plan, error) {
 		rows: math.MaxInt64, rate: s.Rate, partitions: int64(s.Partitions), keys: uint64(s.Keys),
 		start: start, step: s.Step.Microseconds(), disorder: s.Disorder.Microseconds(), seed: mix(uint64(s.Seed)),
 	}
-	switch {
+	g.build, g.mostRows = g.buildOwn, maxGeneratedRows
+	switch unshared := checkShares(s.Rows, s.Partitions); {
 	case err != nil:
 		return nil, operator.At("start").Errorf("%q is not a time; write one such as 2026-01-01T00:00:00Z", s.Start)
-	case s.Rows != nil && *s.Rows < 0:
-		return nil, operator.At("rows").Errorf("rows cannot be negative; give a count, or leave it out for no end")
-	case s.Partitions < 1 || s.Partitions > maxGeneratorPartitions:
-		return nil, operator.At("partitions").Errorf("there cannot be %d partitions; use from 1 to %d", s.Partitions, maxGeneratorPartitions)
+	case unshared != nil:
+		return nil, unshared
 	case s.Keys < 1:
 		return nil, operator.At("keys").Errorf("there cannot be %d keys; use 1 or more", s.Keys)
 	case s.Step < 0:
@@ -84,12 +83,25 @@ func (s *generatorSettings) Plan(*operator.Planner) (*operator.Plan, error) {
 	}, nil
 }
 
+func checkShares(rows *int64, partitions int) error {
+	switch {
+	case rows != nil && *rows < 0:
+		return operator.At("rows").Errorf("rows cannot be negative; give a count, or leave it out for no end")
+	case partitions < 1 || partitions > maxGeneratorPartitions:
+		return operator.At("partitions").Errorf("there cannot be %d partitions; use from 1 to %d", partitions, maxGeneratorPartitions)
+	}
+	return nil
+}
+
 // generator makes each row from its seq alone. Saved positions rely on that never changing.
 type generator struct {
 	rows, partitions      int64
 	start, step, disorder int64
 	keys, seed            uint64
 	rate                  *float64
+	// build makes up to mostRows of a partition's rows.
+	build    func(firstSeq int64, count int) *batch.Batch
+	mostRows int
 }
 
 // lastSeq returns the last row whose time is a valid timestamp.
@@ -116,7 +128,7 @@ func (g *generator) Open(_ context.Context, request operator.OpenRequest) (opera
 		return nil, fmt.Errorf("the generator has no partition %q; set partitions as it was, or start the job afresh", request.Partition)
 	}
 	reader := &generatorReader{generator: g, partition: int64(partition)}
-	reader.pacer = NewPacer(g.rate, min(request.Instance.BatchRows, maxGeneratedRows))
+	reader.pacer = NewPacer(g.rate, min(request.Instance.BatchRows, g.mostRows))
 	if stored := request.Position; len(stored) > 0 {
 		made, size := binary.Uvarint(stored[1:])
 		if stored[0] != generatorPositionVersion || size <= 0 || made > uint64(math.MaxInt64/g.partitions) {
@@ -127,6 +139,9 @@ func (g *generator) Open(_ context.Context, request operator.OpenRequest) (opera
 	return reader, nil
 }
 
+// goldenGamma is the step of SplitMix64.
+const goldenGamma = 0x9e3779b97f4a7c15
+
 // mix is the finishing step of SplitMix64.
 func mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
@@ -136,11 +151,11 @@ func mix(x uint64) uint64 {
 
 // draw returns one of a row's three random numbers, below limit.
 func (g *generator) draw(seq int64, which, limit uint64) int64 {
-	value, _ := bits.Mul64(mix(g.seed+(3*uint64(seq)+which+1)*0x9e3779b97f4a7c15), limit)
+	value, _ := bits.Mul64(mix(g.seed+(3*uint64(seq)+which+1)*goldenGamma), limit)
 	return int64(value)
 }
 
-func (g *generator) build(firstSeq int64, count int) *batch.Batch {
+func (g *generator) buildOwn(firstSeq int64, count int) *batch.Batch {
 	rows := batch.New(generatedSchema)
 	offsets, keys := make([]uint32, count+1), make([]byte, 0, count*len("key-"+strconv.FormatUint(g.keys-1, 10)))
 	times, values, seqs := make([]int64, count), make([]int64, count), make([]int64, count)

@@ -39,7 +39,7 @@ func (p *Pacer) Pace(chunk *operator.Chunk) {
 	if p.rate == nil || chunk.Ended {
 		return
 	}
-	rows := 0
+	rows := chunk.Filtered - chunk.Nulled
 	if chunk.Rows != nil {
 		rows += chunk.Rows.Len
 	}

@@ -1,5 +1,5 @@
 // Package source holds the operators that read files, stdin and sockets, and
-// the one that makes rows up.
+// those that make rows up.
 package source
 
 import (
@@ -12,10 +12,11 @@ import (
 // Definitions returns the sources.
 func Definitions() []operator.Definition {
 	return []operator.Definition{
-		{Type: "file-source", Summary: "Reads files, each as one partition.", Settings: func() operator.Settings { return &fileSettings{} }},
+		{Type: "file-source", Summary: "Reads files, each as one partition.", Settings: newFileSettings},
 		{Type: "stdin-source", Summary: "Reads standard input until it ends.", Settings: func() operator.Settings { return &stdinSettings{} }},
 		{Type: "socket-source", Summary: "Connects to a TCP server and reads until it closes.", Settings: func() operator.Settings { return &socketSettings{} }},
 		{Type: "generator-source", Summary: "Makes up rows, the same ones every time.", Settings: newGeneratorSettings},
+		{Type: "datagen-source", Summary: "Makes up sequences and random values of any SQL type.", Settings: func() operator.Settings { return &datagenSettings{Partitions: 1} }},
 	}
 }
 

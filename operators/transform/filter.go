@@ -1,8 +1,6 @@
 package transform
 
 import (
-	"slices"
-
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/operator"
@@ -30,8 +28,7 @@ func (s *filterSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 type filter struct {
 	rejecter
 	where *expression.Program
-	kept  []int32
-	runs  []stretch
+	sieve Sieve
 }
 
 func (f *filter) Process(_ int, rows *batch.Batch) error {
@@ -43,24 +40,12 @@ func (f *filter) Process(_ int, rows *batch.Batch) error {
 	if err := f.reject(rows, blame(failed, "where")); err != nil {
 		return err
 	}
-	if verdicts.Nulls == nil {
-		var kept int
-		if f.runs, kept = findRuns(f.runs[:0], verdicts.Ints); kept > 0 {
-			f.ctx.Count(operator.Filtered, rows.Len-kept)
-			f.ctx.Emit(mainOutput, takeRuns(rows, f.runs, kept))
-			return nil
-		}
+	kept := f.sieve.Keep(rows, &verdicts)
+	if kept == nil {
+		f.ctx.Count(operator.Filtered, rows.Len-len(failed))
+		return nil
 	}
-	// Writing every position and advancing by the verdict leaves no branch to guess.
-	f.kept = slices.Grow(f.kept[:0], rows.Len)[:rows.Len]
-	count, kept, nulls := 0, f.kept, verdicts.Nulls
-	for row, verdict := range verdicts.Ints {
-		kept[count] = int32(row)
-		if nulls == nil || !nulls[row] {
-			count += int(verdict)
-		}
-	}
-	f.ctx.Count(operator.Filtered, rows.Len-count-len(failed))
-	emitRows(f.ctx, rows, f.kept[:count])
+	f.ctx.Count(operator.Filtered, rows.Len-len(failed)-kept.Len)
+	f.ctx.Emit(mainOutput, kept)
 	return nil
 }

@@ -78,7 +78,7 @@ func (d *decoding) dropIncomplete(rows *batch.Batch, bad *operator.BadRows) (*ba
 
 func merge(into *operator.Chunk, part operator.Chunk) {
 	into.Rows, into.Errors = concatenate(into.Rows, part.Rows), concatenate(into.Errors, part.Errors)
-	into.PassedOver += part.PassedOver
+	into.PassedOver, into.Nulled = into.PassedOver+part.PassedOver, into.Nulled+part.Nulled
 	for topic, message := range part.Warnings {
 		if into.Warnings == nil {
 			into.Warnings = map[string]string{}

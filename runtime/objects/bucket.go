@@ -97,7 +97,7 @@ func (b Bucket) List(ctx context.Context, prefix string, recursive bool) ([]Obje
 		if info.Err != nil {
 			return nil, b.explain("list", prefix, info.Err)
 		}
-		found = append(found, Object{info.Key, info.Size, info.ETag, b})
+		found = append(found, Object{info.Key, info.Size, info.ETag, info.LastModified, b})
 	}
 	return found, ctx.Err()
 }
@@ -108,7 +108,7 @@ func (b Bucket) Find(ctx context.Context, key string) ([]Object, error) {
 		if info.Err != nil || info.Key != key {
 			return nil, b.explain("list", key, info.Err)
 		}
-		return []Object{{key, info.Size, info.ETag, b}}, nil
+		return []Object{{key, info.Size, info.ETag, info.LastModified, b}}, nil
 	}
 	return nil, ctx.Err()
 }

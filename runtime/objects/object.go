@@ -21,7 +21,8 @@ type Object struct {
 	Key  string
 	Size int64
 	// ETag changes when the content does.
-	ETag string
+	ETag     string
+	Modified time.Time
 
 	bucket Bucket
 }
@@ -29,7 +30,7 @@ type Object struct {
 // Stat finds the current version of an object.
 func (b Bucket) Stat(ctx context.Context, key string) (Object, error) {
 	info, err := b.client.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
-	return Object{key, info.Size, info.ETag, b}, b.explainRead(ctx, key, err)
+	return Object{key, info.Size, info.ETag, info.LastModified, b}, b.explainRead(ctx, key, err)
 }
 
 // Read fills a buffer, which must not be empty or reach past the object's end.

@@ -132,7 +132,7 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 			p.outage = topic
 		}
 	}
-	rows := 0
+	rows := chunk.Filtered - chunk.Nulled
 	for _, part := range []*batch.Batch{chunk.Rows, chunk.Errors} {
 		if part != nil {
 			rows += part.Len
@@ -146,6 +146,10 @@ func (d *sourceDriver) accept(p *partition, chunk operator.Chunk) error {
 	}
 	d.status.Counts[operator.RowsIn] += int64(rows + chunk.PassedOver)
 	d.status.Counts[operator.PassedOver] += int64(chunk.PassedOver)
+	d.status.Counts[operator.Filtered] += int64(chunk.Filtered)
+	// Sending the errors counts them all as skipped.
+	d.status.Counts[operator.Skipped] -= int64(chunk.Nulled)
+	d.status.Counts[operator.Nulled] += int64(chunk.Nulled)
 	if p.rows, p.rowsAhead = p.rows+int64(rows), p.rowsAhead+rows; rows > 0 {
 		p.outage = ""
 	}

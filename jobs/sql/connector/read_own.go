@@ -3,6 +3,7 @@ package connector
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/internal/panics"
@@ -39,21 +40,23 @@ func readOwn(s *scalar.Session, o *options, wanted []int) Reading {
 		if column.Type.Holds(sqltype.TimestampLTZ) {
 			r.Fields[position].Type = sqltype.OfColumn(given[position].Type, sqltype.TimestampLTZ)
 		}
-		return declared(s, o.own.Type, scalar.NewColumn(column.At, position, r.Fields[position].Type), column)
+		if hasSQLTypes(r.Operator) && given[position].Type == column.Type.Column() {
+			r.Fields[position].Type = column.Type
+		}
+		t := r.Fields[position].Type
+		if t.Column() != column.Type.Column() && !scalar.Assignable(t, column.Type) && !t.IsText() {
+			syntax.Fail(column.At, "%s gives %s as %s, which cannot be read as %s; give the column that type", o.own.Type, column.Name, t.Name(), column.Type.Name())
+		}
+		return declared(s, scalar.NewColumn(column.At, position, t), column)
 	})
 	r.Values = scalar.Each(wanted, func(position int) *scalar.Expr { return values[position] })
 	return r
 }
 
-// declared gives a value the type of a column.
-func declared(s *scalar.Session, giver string, value *scalar.Expr, column Column) *scalar.Expr {
-	if value.Type.Column() != column.Type.Column() && !scalar.Assignable(value.Type, column.Type) {
-		syntax.Fail(column.At, "%s gives %s as %s, which cannot be read as %s; give the column that type", giver, column.Name, value.Type.Name(), column.Type.Name())
-	}
-	if value = s.Convert(value, column.Type); column.Type.NotNull && !value.Type.NotNull {
-		return s.Call(column.At, "NOT_NULL", value, scalar.NewText(column.At, sqltype.String, column.Name))
-	}
-	return value
+// hasSQLTypes reports whether a source is set to read as Flink does.
+func hasSQLTypes(source *document.Node) bool {
+	flink := source.Get("flink")
+	return flink != nil && !strings.EqualFold(flink.Nearest("enabled").Text, "false")
 }
 
 func settingOf(shape *settings.Shape, name string) *settings.Shape {
@@ -78,6 +81,11 @@ func supplySchema(t *Table, source *document.Node, entry *settings.Shape) {
 	}
 	for _, column := range t.Columns {
 		value, typeName := given.Get(column.Name), column.Type.Column().String()
+		if hasSQLTypes(source) {
+			typeName = column.Type.String()
+		} else if column.Type.Kind == sqltype.Time {
+			typeName = "string"
+		}
 		switch {
 		case value == nil && column.Metadata != "" && settingOf(entry, "from") != nil:
 			value = document.NewMapping(column.At).AddText("type", typeName).AddText("from", "$"+column.Metadata)
