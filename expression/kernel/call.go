@@ -5,6 +5,8 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/internal/arena"
+	"github.com/tidemark/tidemark/internal/javaregex"
+	"github.com/tidemark/tidemark/internal/jsonpath"
 	"github.com/tidemark/tidemark/internal/zones"
 )
 
@@ -19,10 +21,12 @@ type call struct {
 	out      batch.Column
 	nulls    []bool
 	failures []failure
-	// json is made by the first row that needs it.
-	json *jsonReader
 	// clocks has one for each zone that a row has needed.
 	clocks []*zones.Clock
+	// These are made by the first row that needs them.
+	json      *jsonReader
+	documents *jsonpath.Reader
+	matcher   *javaregex.Matcher
 }
 
 // kernel fills in a call's result. The makers of hot ones are marked noinline:

@@ -23,14 +23,7 @@ var (
 func hashFunctions() []*Entry {
 	one := takes(textOrBytes)
 	digest := func(name, title string, create func() hash.Hash) *Entry {
-		return function(name, name+"(x)", "The "+title+" of a string or bytes, in lower-case hex.", one.gives(batch.String, func(c *call) {
-			hasher, sum := create(), make([]byte, 0, sha512.Size)
-			buildText(func(dst []byte, c *call, row int) []byte {
-				hasher.Reset()
-				hasher.Write(c.args[0].Text(row & c.args[0].mask))
-				return hex.AppendEncode(dst, hasher.Sum(sum))
-			})(c)
-		}))
+		return function(name, name+"(x)", "The "+title+" of a string or bytes, in lower-case hex.", one.gives(batch.String, hexDigest(create)))
 	}
 	encoding := func(encode func(dst, src []byte) []byte) signature {
 		return one.gives(batch.String, buildText(func(dst []byte, c *call, row int) []byte { return encode(dst, c.args[0].Text(row&c.args[0].mask)) }))
@@ -45,6 +38,17 @@ func hashFunctions() []*Entry {
 		function("toBase64", "toBase64(x)", "A string or bytes in base64.", encoding(base64.StdEncoding.AppendEncode)),
 		function("fromBase64", "fromBase64(s)", "The string that base64 spells, in the usual alphabet or that for URLs, padded or not. For bytes, use `bytes(s, \"base64\")`.",
 			oneString.gives(batch.String, decoding(decodeBase64))),
+	}
+}
+
+func hexDigest(create func() hash.Hash) kernel {
+	return func(c *call) {
+		hasher, sum := create(), make([]byte, 0, sha512.Size)
+		buildText(func(dst []byte, c *call, row int) []byte {
+			hasher.Reset()
+			hasher.Write(c.args[0].Text(row & c.args[0].mask))
+			return hex.AppendEncode(dst, hasher.Sum(sum))
+		})(c)
 	}
 }
 

@@ -21,6 +21,8 @@ type SQLCall struct {
 type Operand struct {
 	Type     sqltype.Type
 	Constant *batch.Column
+	// IsJSON is set if it is a call of an entry that MakesJSON.
+	IsJSON bool
 }
 
 // Typing is what a call in SQL comes to.

@@ -32,6 +32,8 @@ type Entry struct {
 	MakesLiterals bool
 	// Volatile is set if it may give another value each time, and so is never worked out ahead.
 	Volatile bool
+	// MakesJSON is set if its text is JSON, which a call that builds more JSON takes without quoting it.
+	MakesJSON bool
 	// SQL is set if scripts call it as Flink's function of that name.
 	SQL SQLRule
 	// orders is set if it tells which of its arguments is less.

@@ -121,7 +121,7 @@ func (s *Session) Call(at int, name string, args ...*Expr) *Expr {
 	if entry == nil || entry.SQL == nil {
 		syntax.Fail(at, "there is no function %s; see the manual's list of functions", name)
 	}
-	call := kernel.SQLCall{Name: name, Zone: s.Zone, Args: Each(args, func(arg *Expr) kernel.Operand { return kernel.Operand{Type: arg.Type, Constant: arg.Value} })}
+	call := kernel.SQLCall{Name: name, Zone: s.Zone, Args: Each(args, operandOf)}
 	typing, err := entry.SQL(call)
 	syntax.Check(at, err)
 	e := Expr{Kind: Call, Name: name, Type: typing.Result, At: at, Settings: typing.Settings, Volatile: entry.Volatile}
@@ -136,4 +136,14 @@ func (s *Session) Call(at int, name string, args ...*Expr) *Expr {
 	}
 	e.Type = typing.Computed.WithNotNull(typing.Result.NotNull)
 	return s.Convert(s.compile(e), typing.Result)
+}
+
+func operandOf(e *Expr) kernel.Operand {
+	return kernel.Operand{Type: e.Type, Constant: e.Value, IsJSON: makesJSON(e.Bare())}
+}
+
+// makesJSON reports whether an expression is a call such as JSON_OBJECT. As a constant it would pass for plain text.
+func makesJSON(e *Expr) bool {
+	entry := kernel.Find(kernel.Function, e.Name)
+	return e.Kind == Call && entry != nil && entry.MakesJSON
 }
