@@ -14,9 +14,13 @@ import (
 var update = flag.Bool("update", false, "write the manual's list of functions from the table")
 
 func TestTheManualListsTheTable(t *testing.T) {
-	const path = "../docs/expressions.md"
+	checkList(t, "../docs/expressions.md", kernel.Topics())
+	checkList(t, "../docs/sql-functions.md", kernel.SQLTopics())
+}
+
+func checkList(t *testing.T, path string, topics []kernel.Topic) {
 	var list strings.Builder
-	for _, topic := range kernel.Topics() {
+	for _, topic := range topics {
 		fmt.Fprintf(&list, "\n### %s\n\n| Written | Gives |\n| --- | --- |\n", topic.Title)
 		for _, entry := range topic.Entries {
 			if entry.Usage != "" {

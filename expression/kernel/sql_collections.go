@@ -22,8 +22,8 @@ func sqlCollectionFunctions() []*Entry {
 				}
 			})),
 			takes(mapKV, typeK).gives(typeV, perRow(lookUp))),
-		sqlFunction("CARDINALITY", "CARDINALITY(x)", "How many items an array has, or keys a map, or distinct items a multiset.",
-			ofCollection(func(sqltype.Type) sqltype.Type { return sqltype.Of(sqltype.Int) }, sqltype.Array, sqltype.Map, sqltype.Multiset),
+		sqlFunction("CARDINALITY", "CARDINALITY(array); CARDINALITY(map)", "How many items an array has, or keys a map.",
+			ofCollection(func(sqltype.Type) sqltype.Type { return sqltype.Of(sqltype.Int) }, sqltype.Array, sqltype.Map),
 			takes(listT).gives(batch.Int, length), oneMap.gives(batch.Int, length)),
 	}, sqlArrayFunctions(), []*Entry{
 		sqlFunction("MAP", "MAP[key, value, ...]", "A map, which keeps its keys in rising order. The last of a repeated key wins, and a null key is an error.", mapRule,

@@ -33,13 +33,13 @@ func (s *Session) comparable(at int, a, b *Expr) []*Expr {
 	return values
 }
 
-// beside reads text as what it is compared with, and keeps a FLOAT from narrowing a DOUBLE.
+// beside reads text as what it is compared with.
 func (s *Session) beside(e *Expr, other sqltype.Type) *Expr {
 	switch {
 	case e.Type.IsText() && other.IsNumber():
 		t, _ := sqltype.Common(other, sqltype.Of(sqltype.BigInt))
 		return s.Convert(e, t)
-	case e.Type.IsText() && (other.IsTime() || other.Kind == sqltype.Boolean), e.Type.Kind == sqltype.Float && other.Kind == sqltype.Double:
+	case e.Type.IsText() && (other.IsTime() || other.Kind == sqltype.Boolean):
 		return s.Convert(e, other)
 	}
 	return e
