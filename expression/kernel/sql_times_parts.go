@@ -10,27 +10,39 @@ import (
 	"github.com/tidemark/tidemark/expression/sqltype"
 )
 
+var partFunctions = []struct{ name, unit, doc string }{
+	{"YEAR", "YEAR", "The year."},
+	{"QUARTER", "QUARTER", "The quarter, from 1 to 4."},
+	{"MONTH", "MONTH", "The month, from 1 to 12."},
+	{"WEEK", "WEEK", "The week of the year as in ISO 8601, from 1 to 53."},
+	{"DAYOFYEAR", "DOY", "The day of the year, from 1 to 366."},
+	{"DAYOFMONTH", "DAY", "The day of the month."},
+	{"DAYOFWEEK", "DOW", "The day of the week, from 1 on Sunday."},
+	{"HOUR", "HOUR", "The hour, from 0 to 23."},
+	{"MINUTE", "MINUTE", "The minute."},
+	{"SECOND", "SECOND", "The whole second."},
+}
+
+// PartFunction names the function that is short for EXTRACT of a unit, if there is one.
+func PartFunction(unit string) (name string, found bool) {
+	for _, part := range partFunctions {
+		if part.unit == unit {
+			return part.name, true
+		}
+	}
+	return "", false
+}
+
 func sqlTimePartFunctions() []*Entry {
 	entries := []*Entry{sqlFunction("EXTRACT", "EXTRACT(unit FROM x)",
 		"A part of a date, a time, a timestamp or an interval, as a `BIGINT`. The units are `MILLENNIUM`, `CENTURY`, `DECADE`, `YEAR`, `ISOYEAR`, `QUARTER`, `MONTH`, `WEEK`, "+
 			"`DAY`, `DOY`, `DOW`, `ISODOW`, `HOUR`, `MINUTE`, `SECOND`, the fraction of a second in `MILLISECOND`, `MICROSECOND` or `NANOSECOND`, and `EPOCH`: the seconds from 1970 to the wall time.",
 		func(call SQLCall) (Typing, error) { return typeTimePart(call, call.Args[0].unitName(), 1) },
 		timePartSignatures(oneString, func(args []Argument) (string, bool) { return args[0].text() })...)}
-	for _, part := range [][3]string{
-		{"YEAR", "YEAR", "The year."},
-		{"QUARTER", "QUARTER", "The quarter, from 1 to 4."},
-		{"MONTH", "MONTH", "The month, from 1 to 12."},
-		{"WEEK", "WEEK", "The week of the year as in ISO 8601, from 1 to 53."},
-		{"DAYOFYEAR", "DOY", "The day of the year, from 1 to 366."},
-		{"DAYOFMONTH", "DAY", "The day of the month."},
-		{"DAYOFWEEK", "DOW", "The day of the week, from 1 on Sunday."},
-		{"HOUR", "HOUR", "The hour, from 0 to 23."},
-		{"MINUTE", "MINUTE", "The minute."},
-		{"SECOND", "SECOND", "The whole second."},
-	} {
-		entries = append(entries, sqlFunction(part[0], part[0]+"(x)", part[2],
-			func(call SQLCall) (Typing, error) { return typeTimePart(call, part[1], 0) },
-			timePartSignatures(nil, func([]Argument) (string, bool) { return part[1], true })...))
+	for _, part := range partFunctions {
+		entries = append(entries, sqlFunction(part.name, part.name+"(x)", part.doc,
+			func(call SQLCall) (Typing, error) { return typeTimePart(call, part.unit, 0) },
+			timePartSignatures(nil, func([]Argument) (string, bool) { return part.unit, true })...))
 	}
 	return entries
 }

@@ -14,7 +14,7 @@ import (
 var (
 	errZone = errors.New(`the last argument is not a known time zone; give an IANA name, such as "Europe/Berlin"`)
 
-	// loadedZones holds only names that exist, so it cannot outgrow the database.
+	// loadedZones holds only names that exist, of which there are only so many.
 	loadedZones sync.Map
 
 	// instant does not take a date, whose day a zone must not shift.

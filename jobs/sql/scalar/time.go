@@ -93,6 +93,12 @@ func (s *Session) timeCall(at int, name string, args []*Expr) *Expr {
 	switch {
 	case name == "TIMESTAMPADD":
 		return s.timestampAdd(at, args)
+	case name == "EXTRACT":
+		// A GROUP BY must see both spellings as one.
+		unit, _ := args[0].Text()
+		if short, found := kernel.PartFunction(unit); found {
+			return s.Call(at, short, args[1])
+		}
 	case name == "UNIX_TIMESTAMP" && len(args) == 0:
 		return s.Call(at, "EXTRACT", unitNamed(at, "EPOCH"), retyped(s.Call(at, "NOW"), sqltype.Sized(sqltype.Timestamp, 3)))
 	case name == "OVERLAPS" && len(args) == 4:

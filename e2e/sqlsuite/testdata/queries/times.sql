@@ -269,3 +269,8 @@ SELECT o.order_id, p.payment_id FROM orders o JOIN payments p ON o.order_id = p.
 SET 'table.local-time-zone' = 'GMT+05:45';
 SELECT DATE_FORMAT(ts, 'yyyy-MM-dd') AS day_, HOUR(ts) AS h, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' DAY))
   GROUP BY window_start, window_end, DATE_FORMAT(ts, 'yyyy-MM-dd'), HOUR(ts);
+-- times-watermark-by-timestampadd
+CREATE TABLE paid (amount DECIMAL(10, 2), ts TIMESTAMP(3), WATERMARK FOR ts AS TIMESTAMPADD(SECOND, -5, ts))
+WITH ('connector' = 'filesystem', 'path' = 'data/payments.jsonl', 'format' = 'json');
+SELECT window_start, EXTRACT(HOUR FROM ts) AS h, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE paid, DESCRIPTOR(ts), INTERVAL '0:07' HOUR TO MINUTE))
+  GROUP BY window_start, window_end, HOUR(ts);
