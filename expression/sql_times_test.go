@@ -64,6 +64,19 @@ func TestAZoneIsNeverTakenForUTC(t *testing.T) {
 	})
 }
 
+func TestEachRowIsFormattedAsIfItWereAlone(t *testing.T) {
+	// The last two are an hour apart, when New York's clocks showed 01:30 twice.
+	rows := harness.Rows(timeInputs, `[-1, "d"]`, `[0, "d"]`, `[null, "d"]`, `[1, "H"]`, `[999, "d"]`, `[1000, "d"]`, `[60000, "d"]`, `[1730611800000, "H"]`, `[1730615400000, "H"]`)
+	check(t, timeInputs, rows, map[string]string{
+		`DATE_FORMAT(unix_ms(n), "d")`:                       `"31" "1" null "1" "1" "1" "1" "3" "3"`,
+		`DATE_FORMAT(unix_ms(n), s)`:                         `"31" "1" null "0" "1" "1" "1" "5" "6"`,
+		`DATE_FORMAT(unix_ms(n), "m")`:                       `"59" "0" null "0" "0" "0" "1" "30" "30"`,
+		`DATE_FORMAT(unix_ms(n), "[s]")`:                     `"59" "0" null "0" "0" "1" "0" "0" "0"`,
+		`DATE_FORMAT(unix_ms(n), "S")`:                       `"9" "0" null "0" "9" "0" "0" "0" "0"`,
+		`DATE_FORMAT(unix_ms(n), "H x", "America/New_York")`: `"18 -05" "19 -05" null "19 -05" "19 -05" "19 -05" "19 -05" "1 -04" "1 -05"`,
+	})
+}
+
 func TestTheClockGivesEveryRowThePresent(t *testing.T) {
 	rows := harness.Rows(timeInputs, `[0, ""]`, `[1, ""]`, `[2, ""]`)
 	for _, call := range []string{"NOW()", "PROCTIME()", "CURRENT_TIMESTAMP()", "CURRENT_ROW_TIMESTAMP()", `LOCALTIMESTAMP("GMT+01:00") - duration("1h")`} {

@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/expression/sqltype"
+	"github.com/tidemark/tidemark/internal/timetext"
 	"github.com/tidemark/tidemark/internal/zones"
 )
 
@@ -36,7 +37,7 @@ func timeCaster(from, to sqltype.Type, zone *time.Location) converter {
 			out.AppendInt(eventtime.Floor(t, 1000) - eventtime.Floor(t, eventtime.Day))
 			return nil
 		case to.Kind == sqltype.TimestampLTZ:
-			t = instantShowing(zone, t)
+			t = (&timetext.Clock{Zone: zone}).Instant(t)
 		}
 		return appendInt(out, eventtime.Floor(t, step), inYears(t), errTimeRange)
 	}
@@ -72,20 +73,6 @@ func clockReader(from, to sqltype.Type, zone *time.Location) func(in *batch.Colu
 			return micros, nil
 		}
 	}
-}
-
-// instantShowing returns when a zone's clocks show a reading. As in Java, one that they
-// show twice is the earlier, and one that they skip is read by the rule before the change.
-func instantShowing(zone *time.Location, reading int64) int64 {
-	ahead, _, until := zones.RuleAt(zone, reading-eventtime.Day)
-	for reading-ahead >= until {
-		next, _, end := zones.RuleAt(zone, until)
-		if reading-next < until {
-			break
-		}
-		ahead, until = next, end
-	}
-	return reading - ahead
 }
 
 // timeFields reads the numbers of a time. Once a part is missing, bad stays set.

@@ -27,6 +27,7 @@ const longestPattern = 1000
 type Pattern struct {
 	dialect Dialect
 	parts   []part
+	grain   int64
 }
 
 type form uint8
@@ -79,7 +80,7 @@ func Compile(text string, dialect Dialect) (*Pattern, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the pattern %.100q %w", text, err)
 	}
-	return &Pattern{dialect, parts}, nil
+	return &Pattern{dialect, parts, grainOf(parts)}, nil
 }
 
 // NeedsZone reports whether the pattern writes a zone or an offset.

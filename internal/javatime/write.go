@@ -20,11 +20,36 @@ func (p *Pattern) Append(dst []byte, m Moment) []byte {
 	return appendParts(dst, p.parts, &c, m)
 }
 
+// Grain returns a length in microseconds such that wall times which round down to one multiple of it
+// are written alike, unless the pattern NeedsZone.
+func (p *Pattern) Grain() int64 { return p.grain }
+
+func grainOf(parts []part) int64 {
+	grain := int64(dayMicros)
+	for _, p := range parts {
+		switch {
+		case p.form == section:
+			grain = min(grain, grainOf(p.parts))
+		case p.field > second:
+			grain = 1
+		case p.field == second:
+			grain = min(grain, 1e6)
+		case p.field >= halfDay:
+			grain = min(grain, 60e6)
+		}
+	}
+	return grain
+}
+
 func appendParts(dst []byte, parts []part, c *civil, m Moment) []byte {
 	for i := range parts {
 		switch p := &parts[i]; p.form {
 		case literal:
-			dst = append(dst, p.text...)
+			if len(p.text) == 1 {
+				dst = append(dst, p.text[0])
+			} else {
+				dst = append(dst, p.text...)
+			}
 		case number:
 			start := len(dst)
 			for dst = appendDigits(dst, c.value(p.field), p.count); len(dst)-start < p.padded; {
