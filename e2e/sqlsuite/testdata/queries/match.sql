@@ -4,10 +4,11 @@ SELECT * FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
   AFTER MATCH SKIP PAST LAST ROW PATTERN (A+ B)
   DEFINE A AS A.volume > 100, B AS B.volume > 400 OR B.volume < 30) AS m;
 -- match-greedy-never-ends
-SELECT * FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
+SELECT 1 AS matched FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
   MEASURES FIRST(ts) AS began, COUNT(A.price) AS na, COUNT(B.price) AS nb
   AFTER MATCH SKIP PAST LAST ROW PATTERN (A B* C)
-  DEFINE A AS A.volume > 450, C AS C.volume < 100) AS m;
+  DEFINE A AS A.volume > 450, C AS C.volume < 100) AS m
+UNION ALL SELECT 0;
 -- match-greedy-range-at-its-limit
 SELECT * FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
   MEASURES FIRST(ts) AS began, COUNT(A.price) AS na, COUNT(B.price) AS nb
@@ -84,10 +85,11 @@ SELECT * FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
   AFTER MATCH SKIP TO LAST B PATTERN (A B+ C)
   DEFINE A AS A.volume > 150, B AS B.volume > 300) AS m;
 -- match-within-excludes-its-end
-SELECT * FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
+SELECT 1 AS matched FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
   MEASURES FIRST(ts) AS began, COUNT(A.price) AS na, COUNT(B.price) AS nb
   AFTER MATCH SKIP PAST LAST ROW PATTERN (A B) WITHIN INTERVAL '6.178' SECOND
-  DEFINE A AS A.volume = 172) AS m;
+  DEFINE A AS A.volume = 172) AS m
+UNION ALL SELECT 0;
 -- match-within-just-inside
 SELECT * FROM ticks MATCH_RECOGNIZE (PARTITION BY symbol ORDER BY ts
   MEASURES FIRST(ts) AS began, COUNT(A.price) AS na, COUNT(B.price) AS nb
@@ -154,10 +156,11 @@ SELECT * FROM clicks MATCH_RECOGNIZE (PARTITION BY user_id ORDER BY ts
   AFTER MATCH SKIP PAST LAST ROW PATTERN (A B+? C)
   DEFINE A AS A.action = 'cart', B AS B.action <> 'leave', C AS C.action = A.action) AS m;
 -- match-no-match
-SELECT * FROM clicks MATCH_RECOGNIZE (PARTITION BY user_id ORDER BY ts
+SELECT 1 AS matched FROM clicks MATCH_RECOGNIZE (PARTITION BY user_id ORDER BY ts
   MEASURES A.ms AS began
   AFTER MATCH SKIP PAST LAST ROW PATTERN (A B)
-  DEFINE A AS A.action = 'cart', B AS B.action = 'nothing') AS m;
+  DEFINE A AS A.action = 'cart', B AS B.action = 'nothing') AS m
+UNION ALL SELECT 0;
 -- match-ties-by-second-column
 CREATE TABLE coarse (symbol STRING, price INT, volume BIGINT, exact_time TIMESTAMP(3), ts AS CAST(FLOOR(exact_time TO MINUTE) AS TIMESTAMP(3)), WATERMARK FOR ts AS ts - INTERVAL '2' MINUTE)
 WITH ('connector' = 'filesystem', 'path' = 'data/ticks.csv', 'format' = 'csv');
