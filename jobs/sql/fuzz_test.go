@@ -63,8 +63,7 @@ var tokenPattern = regexp.MustCompile(`'[^']*'|[\w$]+|\n|\S`)
 // Changes to whole tokens get past the parser far more often than changes to bytes.
 func TestScriptsWithTheirTokensChanged(t *testing.T) {
 	scripts := corpus()
-	for _, seed := range harness.Seeds() {
-		random := rand.New(rand.NewPCG(seed, 0))
+	heldtest.ForSeeds(t, func(t *testing.T, random *rand.Rand) {
 		for range 10 {
 			script := scripts[random.IntN(len(scripts))]
 			tokens, others := tokenPattern.FindAllString(script[1], -1), tokenPattern.FindAllString(scripts[random.IntN(len(scripts))][1], -1)
@@ -88,5 +87,5 @@ func TestScriptsWithTheirTokensChanged(t *testing.T) {
 			}
 			checkScript(t, script[0]+strings.NewReplacer("< =", "<=", "> =", ">=", "< >", "<>", "| |", "||", "= >", "=>", "- -", "--", " . ", ".").Replace(strings.Join(tokens, " ")))
 		}
-	}
+	})
 }
