@@ -131,7 +131,7 @@ func compare(t *testing.T, name string, statements []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, want := rowsIn(filepath.Join(folder, "out", "[^._]*")), rowsIn(filepath.Join("testdata/expected", name+".jsonl"))
+	got, want := rowsIn(filepath.Join(folder, "out", "[^._]*")), rowsIn(filepath.Join("testdata/expected", name+".*jsonl"))
 	if len(want) == 0 {
 		t.Fatal("the case has no expected rows")
 	}

@@ -72,6 +72,7 @@ FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '2' MINUTES)) GROUP BY 
 SELECT window_start, AVG(qty) AS whole, AVG(price) AS exact_, AVG(CAST(qty AS DOUBLE)) AS fraction, ROUND(STDDEV_POP(CAST(qty AS DOUBLE)), 6) AS spread
 FROM TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '3' MINUTE) GROUP BY window_start, window_end;
 -- window-offset-named
+SET 'pipeline.auto-watermark-interval' = '1 d';
 SELECT window_start, window_time, COUNT(*) AS n
 FROM TABLE(TUMBLE(DATA => TABLE orders, TIMECOL => DESCRIPTOR(ts), SIZE => INTERVAL '5' MINUTES, `OFFSET` => INTERVAL '1' MINUTE))
 GROUP BY window_start, window_end, window_time;

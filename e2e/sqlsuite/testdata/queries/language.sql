@@ -2,7 +2,7 @@
 SELECT 1 AS one_, 'it''s' AS quoted, TRUE AS yes, -2147483648 AS least_int, 2147483648 AS big, 1.50 AS exact_, 1e3 AS approximate, .5 AS half;
 -- language-string-forms
 SELECT 'one '
-  'two' AS joined, U&'caf\00e9 \+01F600' AS unicode_, U&'#0041' UESCAPE '#' AS own_escape, E'tab\there\x41\101' AS c_style, x'7f00' AS raw_, _UTF16'wide' AS prefixed;
+  'two' AS joined, U&'caf\00e9 \D83D\DE00' AS unicode_, U&'#0041' UESCAPE '#' AS own_escape, E'tab\there\x41\101' AS c_style, x'7f00' AS raw_, _UTF16'wide' AS prefixed;
 -- language-comments
 SELECT /* before */ order_id -- to the end of the line; with a semicolon in it
 , '-- not a comment' AS text_ // another kind
@@ -87,3 +87,9 @@ SELECT ms, tag, i.sku FROM clicks c CROSS JOIN UNNEST(c.tags) AS t (tag) CROSS J
 SELECT t, t * t AS square FROM UNNEST(ARRAY[1, 2, 3]) AS t;
 -- language-unnest-nested-arrays
 SELECT n, item FROM (VALUES (1, ARRAY[ARRAY[1, 2], ARRAY[3]]), (2, ARRAY[ARRAY[4]])) AS v (n, l), UNNEST(l) AS o (inner_), UNNEST(inner_) AS i (item);
+-- language-distinct
+SELECT DISTINCT currency, qty > 5 AS bulk FROM orders;
+-- language-union
+SELECT currency FROM orders UNION SELECT kind FROM payments;
+-- language-intersect
+SELECT qty, currency FROM orders WHERE customer = 'ada' INTERSECT SELECT qty, currency FROM orders WHERE customer <> 'ada';

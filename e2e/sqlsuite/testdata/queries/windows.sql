@@ -3,10 +3,13 @@ SELECT order_id, CAST(ts AS TIMESTAMP(3)) AS ts, window_start, window_end, windo
 -- windows-cumulate-rows
 SELECT order_id, window_start, window_end, window_time FROM TABLE(CUMULATE(TABLE orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE, INTERVAL '3' MINUTE)) WHERE order_id < 1006;
 -- windows-negative-offset
+SET 'pipeline.auto-watermark-interval' = '1 d';
 SELECT window_start, window_end, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '5' MINUTE, INTERVAL '-2' MINUTE)) GROUP BY window_start, window_end;
 -- windows-hop-offset
+SET 'pipeline.auto-watermark-interval' = '1 d';
 SELECT window_start, window_end, SUM(qty) AS n FROM TABLE(HOP(TABLE orders, DESCRIPTOR(ts), INTERVAL '4' MINUTE, INTERVAL '8' MINUTE, INTERVAL '70' SECOND)) GROUP BY window_end, window_start;
 -- windows-cumulate-offset
+SET 'pipeline.auto-watermark-interval' = '1 d';
 SELECT window_start, window_end, MAX(qty) AS n FROM TABLE(CUMULATE(TABLE orders, DESCRIPTOR(ts), INTERVAL '3' MINUTE, INTERVAL '9' MINUTE, INTERVAL '1' MINUTE)) GROUP BY window_start, window_end;
 -- windows-hop-named
 SELECT window_start, COUNT(*) AS n FROM HOP(DATA => TABLE ticks, TIMECOL => DESCRIPTOR(ts), SLIDE => INTERVAL '2' MINUTES, SIZE => INTERVAL '4' MINUTES) GROUP BY window_start, window_end;
@@ -57,7 +60,7 @@ GROUP BY customer, currency, window_start, window_end HAVING COUNT(*) > 3;
 SELECT order_id, window_start, window_end FROM TABLE(SESSION(TABLE orders PARTITION BY customer, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) WHERE customer = 'ada';
 -- windows-session-filtered
 SELECT customer, window_start, window_end, COUNT(*) AS n FROM TABLE(SESSION(TABLE orders PARTITION BY customer, DESCRIPTOR(ts), INTERVAL '2' MINUTE))
-WHERE qty > 7 GROUP BY customer, window_start, window_end;
+WHERE (qty > 7 OR window_end < window_start) GROUP BY customer, window_start, window_end;
 -- windows-session-other-keys
 SELECT currency, window_start, window_end, COUNT(*) AS n FROM TABLE(SESSION(TABLE orders, DESCRIPTOR(ts), INTERVAL '15' SECOND)) GROUP BY currency, window_start, window_end;
 -- windows-older-hop
@@ -77,9 +80,11 @@ SELECT customer, window_start, window_end, COUNT(*) AS minutes_ FROM TABLE(SESSI
 SELECT window_end, n, SUM(n) OVER (ORDER BY window_time RANGE BETWEEN INTERVAL '4' MINUTE PRECEDING AND CURRENT ROW) AS recent FROM (
   SELECT window_end, window_time, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '2' MINUTE)) GROUP BY window_start, window_end, window_time);
 -- windows-local-hop
+SET 'pipeline.auto-watermark-interval' = '1 d';
 SET 'table.local-time-zone' = 'Asia/Kathmandu';
 SELECT window_start, window_end, window_time, COUNT(*) AS n FROM TABLE(HOP(TABLE clicks, DESCRIPTOR(ts), INTERVAL '10' MINUTE, INTERVAL '20' MINUTE)) GROUP BY window_start, window_end, window_time;
 -- windows-local-cascade
+SET 'pipeline.auto-watermark-interval' = '1 d';
 SET 'table.local-time-zone' = 'America/St_Johns';
 CREATE VIEW minutely AS SELECT window_time AS t, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start, window_end, window_time;
 SELECT window_start, SUM(n) AS n FROM TABLE(TUMBLE(TABLE minutely, DESCRIPTOR(t), INTERVAL '1' HOUR)) GROUP BY window_start, window_end;
@@ -145,3 +150,13 @@ CREATE TABLE t (arrived AS PROCTIME()) LIKE orders;
 SELECT * FROM t MATCH_RECOGNIZE (ORDER BY arrived MEASURES A.order_id AS a, `the next`.order_id AS b2 PATTERN (A `the next`) DEFINE `the next` AS `the next`.customer = A.customer) AS m;
 -- windows-on-time-rows
 SELECT order_id FROM orders WHERE qty = 9 AND (CURRENT_WATERMARK(ts) IS NULL OR ts > CURRENT_WATERMARK(ts));
+-- windows-late-rows
+CREATE TABLE t (WATERMARK FOR ts AS ts) LIKE orders (EXCLUDING WATERMARKS);
+SELECT window_start, COUNT(*) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '2' SECOND) WHERE order_id < 1040 GROUP BY window_start, window_end;
+-- windows-late-for-some-hops
+CREATE TABLE t (spread AS ts - (order_id % 5) * INTERVAL '1' MINUTE, WATERMARK FOR spread AS spread) LIKE orders (EXCLUDING WATERMARKS);
+SELECT window_start, COUNT(*) AS n FROM HOP(TABLE t, DESCRIPTOR(spread), INTERVAL '1' MINUTE, INTERVAL '3' MINUTE) GROUP BY window_start, window_end;
+-- windows-late-for-top-rows
+CREATE TABLE t (spread AS ts - (order_id % 5) * INTERVAL '1' MINUTE, WATERMARK FOR spread AS spread) LIKE orders (EXCLUDING WATERMARKS);
+SELECT window_start, order_id FROM (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY price DESC) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(spread), INTERVAL '2' MINUTE)) WHERE n = 1;
