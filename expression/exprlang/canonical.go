@@ -9,7 +9,13 @@ import (
 
 // printer writes a float with the digits that the source has for it, or in its shortest form
 // if there is no source. Those digits matter only where the float is taken as a decimal.
-type printer struct{ source []rune }
+type printer struct {
+	source []rune
+	// known keeps each part's text, since every part around it has that too.
+	known map[ast.Node]string
+}
+
+func newPrinter(source []rune) printer { return printer{source, map[ast.Node]string{}} }
 
 func (p printer) written(n *ast.FloatNode) string {
 	return strings.ReplaceAll(string(p.source[n.Location().From:n.Location().To]), "_", "")
@@ -19,6 +25,13 @@ func (p printer) written(n *ast.FloatNode) string {
 // checkpoints, so it must not change. The parser's own printer will not do: it
 // turns 1.0 into 1 and drops brackets that matter.
 func (p printer) canonical(syntax ast.Node) string {
+	if _, found := p.known[syntax]; !found {
+		p.known[syntax] = p.write(syntax)
+	}
+	return p.known[syntax]
+}
+
+func (p printer) write(syntax ast.Node) string {
 	if name, arguments, ok := functionCall(syntax); ok {
 		return name + "(" + p.canonicalList(arguments) + ")"
 	}

@@ -46,12 +46,12 @@ func Read(text operator.Expression, scope Scope) (root *tree.Node, canonical str
 	if err != nil {
 		return nil, "", err
 	}
-	c := &compiler{Scope: scope, printer: printer{source: []rune(string(text))}, twins: twins{exact: map[*tree.Node]*tree.Node{}}}
+	c := &compiler{Scope: scope, printer: newPrinter([]rune(string(text))), twins: twins{exact: map[*tree.Node]*tree.Node{}}}
 	if root, err = c.compile(syntax); err != nil {
 		return nil, "", err
 	}
 	if !c.twins.used {
-		c.printer = printer{}
+		c.printer = newPrinter(nil)
 	}
 	return root, c.canonical(syntax), nil
 }

@@ -21,7 +21,7 @@ func SplitCall(text operator.Expression) (name string, args []operator.Expressio
 	if err != nil {
 		return "", nil, err
 	}
-	p := printer{source: []rune(string(text))}
+	p := newPrinter([]rune(string(text)))
 	name, arguments, ok := functionCall(syntax)
 	if !ok {
 		return "", nil, fmt.Errorf("%s is not a single call; write one such as count() or sum(price * quantity)", p.canonical(syntax))

@@ -166,7 +166,7 @@ func (s *selectBinder) addOverColumns(n *logical.Node) *logical.Node {
 			position := slices.IndexFunc(g.op.Calls, func(other *scalar.Expr) bool { return other.Key() == call.Key() })
 			columns[part.Key()] = scalar.NewColumn(part.At, len(n.Columns)+position, part.Type)
 		}
-		n = s.stateful(g.at, "over", g.op, n)
+		n = s.stateful(g.at, map[bool]string{false: "over", true: "rank"}[g.op.Ranks()], g.op, n)
 	}
 	s.change(func(e *scalar.Expr) *scalar.Expr { return columns[e.Key()] })
 	return n

@@ -36,7 +36,7 @@ type Over struct {
 	OrderBy     []SortKey
 	Frame       Frame
 	Calls       []*scalar.Expr
-	// MostRank, unless 0, says that nothing reads the rows for which the one call, a rank, is higher.
+	// MostRank, unless 0, drops the rows for which the one call, a rank, is higher.
 	MostRank int64
 	Forget   time.Duration
 }

@@ -21,7 +21,7 @@ func (p *planner) aggregate(n *logical.Node, op logical.Aggregate, s stream) str
 		return result
 	}
 	s = p.assigned(s)
-	keys := p.keys(s, op.Keys)
+	keys := s.columnsFor(op.Keys...)
 	result := p.window(n, "window", s, lastMillisecond, keys, scalar.Each(op.Calls, s.compute))
 	for i, key := range keys {
 		if n.Columns[i].IsTime() {
@@ -32,18 +32,13 @@ func (p *planner) aggregate(n *logical.Node, op logical.Aggregate, s stream) str
 	return result
 }
 
-// keys names a computed key by its expression, so that an edit of that is not taken for the same key.
-func (p *planner) keys(s stream, all []*scalar.Expr) []column {
-	return scalar.Each(p.with(s, all...).columns[len(s.columns):], func(c column) column { return column{p.show(c.value), c.value, c.offset} })
-}
-
 // aggregateIntoWindows has the operator find each row's windows itself. It can if only keys read their bounds, and those read nothing else.
 func (p *planner) aggregateIntoWindows(n *logical.Node, op logical.Aggregate, s stream) (_ stream, ok bool) {
 	w := s.windows
 	if w == nil {
 		return s, false
 	}
-	all, calls := p.keys(s, op.Keys), scalar.Each(op.Calls, s.compute)
+	all, calls := s.columnsFor(op.Keys...), scalar.Each(op.Calls, s.compute)
 	keys := slices.DeleteFunc(slices.Clone(all), func(key column) bool {
 		return !key.value.Volatile && w.boundIn(key.value) && !slices.ContainsFunc(scalar.Columns(key.value), func(field int) bool { return !slices.Contains(w.bounds, field) })
 	})
@@ -114,7 +109,7 @@ func (p *planner) addCalls(o *Operator, setting string, s stream, calls []*scala
 // distinct passes on the first row of each key.
 func (p *planner) distinct(n *logical.Node, op logical.Aggregate, s stream) stream {
 	s = p.assigned(s)
-	s.columns, s.riders = p.keys(s, op.Keys), nil
+	s.columns, s.riders = s.columnsFor(op.Keys...), nil
 	_, s = p.byArrival(n, p.settle(n, s))
 	return p.dedupe(n, s, fieldsOf(s.columns), nil, op.Forget)
 }

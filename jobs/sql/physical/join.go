@@ -184,18 +184,27 @@ func (j *pairing) qualified(side int) []column {
 	})
 }
 
+// rightPrefix differs from those of the joins that the left side's fields have come through.
+func (j *pairing) rightPrefix() string {
+	earlier := slices.DeleteFunc(logical.Sorted(j.node.Inputs[0]), func(n *logical.Node) bool { _, isJoin := n.Op.(logical.Join); return !isJoin })
+	if len(earlier) == 0 {
+		return "right_"
+	}
+	return fmt.Sprintf("right%d_", len(earlier)+1)
+}
+
 func (j *pairing) selection(o *Operator, both stream) stream {
 	n := j.node
 	result, selected := stream{outputs: []string{o.ID}, zone: j.sides[0].zone, columns: both.columns[:len(n.Columns)]}.only(n.Columns), document.NewMapping(n.At)
-	known := map[scalar.Key]int{}
+	known, prefix := map[scalar.Key]int{}, j.rightPrefix()
 	for i, c := range result.columns {
 		if c.value == nil {
 			continue
 		}
 		if _, found := known[c.value.Key()]; !found {
 			name := j.name(c.value.Args[0].Position)
-			if c.value.Name == sideNames[1] && slices.Contains(j.namesOf(j.sides[0].fields), name) {
-				name = "right_" + name
+			if c.value.Name == sideNames[1] {
+				name = prefix + name
 			}
 			field := j.addField(name, n.Columns[i].Type, result.fields)
 			selected.Add(j.name(field), j.expression(c.value))

@@ -26,7 +26,7 @@ type keyed struct {
 func (p *planner) keyedBy(n *logical.Node, s stream, key []*scalar.Expr, order []logical.SortKey, read []logical.Column, used []*scalar.Expr, reserved ...string) keyed {
 	s = p.assigned(s)
 	width := len(s.columns)
-	terms := p.keys(s, slices.Concat(key, scalar.Each(order, func(term logical.SortKey) *scalar.Expr { return term.Value })))
+	terms := s.columnsFor(slices.Concat(key, scalar.Each(order, func(term logical.SortKey) *scalar.Expr { return term.Value }))...)
 	s = s.only(read, used...)
 	s.columns = slices.Concat(terms, s.columns)
 	s = p.settle(n, s, reserved...)
@@ -135,7 +135,11 @@ func (p *planner) over(n *logical.Node, op logical.Over, s stream) stream {
 		o.FreedBy = "until the watermark is " + eventtime.FormatDuration(op.Frame.Range) + " past its rows"
 	}
 	o.setDuration("forget_after", op.Forget)
-	return p.addCalls(o, "aggregate", s, calls)
+	if s = p.addCalls(o, "aggregate", s, calls); op.MostRank == 0 {
+		return s
+	}
+	rank := s.columns[len(passed)].value
+	return p.filter(n, s, scalar.AtMost(rank, scalar.NewInt(n.At, rank.Type, op.MostRank)))
 }
 
 // strayBounds lists the names by which a top-n would group, if a field with one is not in its key.
@@ -163,7 +167,7 @@ func (p *planner) topN(n *logical.Node, op logical.Over, k keyed) stream {
 	if first := op.OrderBy[0]; ties == "first" && len(op.OrderBy) == 1 && first.Descending && logical.ColumnOf("", first.Value, n.Inputs[0].Columns).IsTime() {
 		ties = "last"
 	}
-	s.fields = append(slices.Clip(s.fields), p.addField("rank", call.Type, s.fields))
+	s.fields = append(slices.Clip(s.fields), p.addField("rank by "+logical.ShowOrder(p.show, k.order), call.Type, s.fields))
 	s.columns = append(slices.Clip(s.columns), p.columnOf(n.At, s.fields[len(s.fields)-1]))
 	o.Settings.AddText("n", strconv.FormatInt(most, 10)).AddText("ties", ties).AddText("as", p.name(s.fields[len(s.fields)-1]))
 	o.Does += p.forEach(k.key) + " by " + logical.ShowOrder(p.show, k.order)

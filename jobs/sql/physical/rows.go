@@ -11,12 +11,7 @@ import (
 )
 
 func (p *planner) project(n *logical.Node, op logical.Project, s stream) stream {
-	s = p.with(s, op.Values...)
-	s.columns = slices.Clone(s.columns[len(s.columns)-len(op.Values):])
-	for i, name := range op.Names {
-		s.columns[i].name = name
-	}
-	if slices.ContainsFunc(op.Values, logical.IsVolatile) {
+	if s.columns = s.columnsFor(op.Values...); slices.ContainsFunc(op.Values, logical.IsVolatile) {
 		return p.materialize(n, p.assigned(s), 0, false)
 	}
 	return s
@@ -48,9 +43,12 @@ func (p *planner) unnest(n *logical.Node, s stream, items *scalar.Expr, keepEmpt
 	if items.Type.Kind == sqltype.Map {
 		added = []sqltype.Field{{Name: "key", Type: items.Type.Item()}, {Name: "value", Type: items.Type.Value()}}
 	}
-	kept := len(s.fields)
+	kept, source := len(s.fields), p.show(items)
+	if items.Is("ARRAY") {
+		source = "a list"
+	}
 	for _, field := range append(added, sqltype.Field{Name: "index", Type: sqltype.Of(sqltype.Int)}) {
-		s.fields = append(s.fields, p.addField(field.Name, field.Type, s.fields))
+		s.fields = append(s.fields, p.addField(field.Name+" of "+source, field.Type, s.fields))
 		s.columns = append(slices.Clip(s.columns), p.columnOf(items.At, s.fields[len(s.fields)-1]))
 	}
 	names := p.namesOf(s.fields[kept:])
@@ -84,8 +82,8 @@ func (p *planner) values(n *logical.Node, op logical.Values) stream {
 	s = p.unnest(n, s, scalar.New(scalar.Expr{Kind: scalar.Operator, Name: "ARRAY", Type: sqltype.ArrayOf(rows[0].Type), At: n.At, Args: rows}), false)
 	item := s.columns[0].value
 	s.columns = nil
-	for i, name := range names {
-		s.columns = append(s.columns, column{name: name, value: scalar.Field(n.At, item, i)})
+	for i := range names {
+		s.columns = append(s.columns, column{value: scalar.Field(n.At, item, i)})
 	}
 	return s
 }

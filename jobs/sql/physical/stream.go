@@ -28,7 +28,6 @@ type stream struct {
 }
 
 type column struct {
-	name string
 	// value is nil if nothing will read it.
 	value *scalar.Expr
 	// offset is nil unless it is a time attribute.
@@ -47,7 +46,8 @@ func (p *planner) newField(name string, t sqltype.Type) int {
 	return len(p.fields) - 1
 }
 
-// addField makes a field whose name differs from those of some others.
+// addField makes a field whose name differs from those of some others. After an edit, held rows' columns are matched
+// by name. So a name says what the field holds, whatever else the stream has and whatever the script calls it.
 func (p *planner) addField(name string, t sqltype.Type, others []int, reserved ...string) int {
 	taken, chosen := append(p.namesOf(others), reserved...), name
 	for count := 2; slices.Contains(taken, chosen); count++ {
@@ -63,9 +63,7 @@ func (p *planner) read(at, field int) *scalar.Expr {
 	return scalar.NewColumn(at, field, p.fields[field].Type)
 }
 
-func (p *planner) columnOf(at, field int) column {
-	return column{name: p.name(field), value: p.read(at, field)}
-}
+func (p *planner) columnOf(at, field int) column { return column{value: p.read(at, field)} }
 
 // expression writes one for a job file.
 func (p *planner) expression(e *scalar.Expr) *document.Node {
@@ -94,14 +92,19 @@ func (s stream) compute(e *scalar.Expr) *scalar.Expr {
 	})
 }
 
-// with adds columns for some expressions over the stream's columns.
-func (p *planner) with(s stream, all ...*scalar.Expr) stream {
-	s.columns = slices.Concat(s.columns, scalar.Each(all, func(e *scalar.Expr) column {
+// columnsFor returns a column for each of some expressions over the stream's columns.
+func (s stream) columnsFor(all ...*scalar.Expr) []column {
+	return scalar.Each(all, func(e *scalar.Expr) column {
 		if position, plain := logical.Attribute(e); plain {
 			return s.columns[position]
 		}
-		return column{name: p.show(s.compute(e)), value: s.compute(e)}
-	}))
+		return column{value: s.compute(e)}
+	})
+}
+
+// with adds those to the stream.
+func (s stream) with(all ...*scalar.Expr) stream {
+	s.columns = slices.Concat(s.columns, s.columnsFor(all...))
 	return s
 }
 
@@ -150,7 +153,6 @@ func (p *planner) materialize(n *logical.Node, s stream, first int, exact bool, 
 			rest.columns[i].value = nil
 		}
 	}
-	// A field keeps its name, so that an edit which adds or removes this map changes no held rows.
 	fields, computed := rest.needs(), map[scalar.Key]int{}
 	var values []*scalar.Expr
 	for i, c := range s.columns {
@@ -158,7 +160,7 @@ func (p *planner) materialize(n *logical.Node, s stream, first int, exact bool, 
 			continue
 		}
 		if _, known := computed[c.value.Bare().Key()]; !known {
-			fields = append(fields, p.addField(c.name, c.value.Type, fields, reserved...))
+			fields = append(fields, p.addField(p.show(c.value), c.value.Type, fields, reserved...))
 			computed[c.value.Bare().Key()], values = fields[len(fields)-1], append(values, c.value)
 		}
 		rest.columns[i].value = scalar.NewColumn(c.value.At, computed[c.value.Bare().Key()], c.value.Type)

@@ -20,8 +20,8 @@ func (p *planner) scan(n *logical.Node, op logical.Scan) stream {
 		o.Does = "counts rows"
 	}
 	s := stream{outputs: []string{o.ID}, fields: scalar.Each(reading.Fields, func(f sqltype.Field) int { return p.newField(f.Name, f.Type) })}
-	for i, value := range reading.Values {
-		s.columns = append(s.columns, column{name: n.Columns[i].Name, value: value.Move(func(position int) int { return s.fields[position] })})
+	for _, value := range reading.Values {
+		s.columns = append(s.columns, column{value: value.Move(func(position int) int { return s.fields[position] })})
 	}
 	if reading.Filters {
 		s.source = o
@@ -47,13 +47,12 @@ func (p *planner) watermark(n *logical.Node, op logical.Watermark, s stream) str
 	if value := s.compute(op.Time); slices.ContainsFunc(value.Args, func(arg *scalar.Expr) bool {
 		return arg.Type.IsText() && arg.Kind != scalar.Constant || arg.Bare().Args != nil
 	}) {
-		s = p.materialize(n, p.with(s, op.Time), width, false)
+		s = p.materialize(n, s.with(op.Time), width, false)
 		s.columns[op.Time.Position] = s.columns[width]
 		s.columns = s.columns[:width]
 	}
 	if p.keepsLate[n] {
-		s = p.with(s, scalar.Row(n.At, n.ColumnNames(), n.AllColumns()))
-		s.columns[width].name = "row"
+		s = s.with(scalar.Row(n.At, n.ColumnNames(), n.AllColumns()))
 		s = p.materialize(n, s, width, false)
 		s.columns, s.riders = s.columns[:width], []rider{{n, s.columns[width].value.Position}}
 	}
@@ -69,7 +68,7 @@ func (p *planner) watermark(n *logical.Node, op logical.Watermark, s stream) str
 		o.Settings.AddText("emit", op.Emit)
 	}
 	if p.readsWatermark {
-		s.fields = append(slices.Clip(s.fields), p.addField("watermark", op.Time.Type.WithNotNull(false), s.fields))
+		s.fields = append(slices.Clip(s.fields), p.addField("CURRENT_WATERMARK()", op.Time.Type.WithNotNull(false), s.fields))
 		s.riders = append(slices.Clip(s.riders), rider{field: s.fields[len(s.fields)-1]})
 		o.Settings.AddText("as", p.name(s.fields[len(s.fields)-1]))
 	}

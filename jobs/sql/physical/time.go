@@ -46,7 +46,7 @@ func retimed(columns []column, by offset) []column {
 
 // untimed is the stream once its event times mean nothing.
 func (s stream) untimed() stream {
-	s.columns = scalar.Each(s.columns, func(c column) column { return column{name: c.name, value: c.value} })
+	s.columns = scalar.Each(s.columns, func(c column) column { return column{value: c.value} })
 	s.zone, s.riders = "", nil
 	return s
 }
@@ -85,7 +85,7 @@ func (p *planner) inOrderOf(n, input *logical.Node, s stream, attribute *scalar.
 	position, _ := logical.Attribute(attribute)
 	if logical.RoleOf(attribute, input.Columns) == logical.ProcessingTime {
 		o, s := p.byArrival(n, s)
-		s.fields = append(slices.Clip(s.fields), p.addField("proctime", attribute.Type, s.fields))
+		s.fields = append(slices.Clip(s.fields), p.addField("PROCTIME()", attribute.Type, s.fields))
 		o.Settings.AddText("as", p.name(s.fields[len(s.fields)-1]))
 		if attribute.Kind == scalar.Column {
 			s.columns[position].value, s.columns[position].offset = p.read(n.At, s.fields[len(s.fields)-1]), &offset{}

@@ -41,7 +41,7 @@ func (p *planner) windows(n *logical.Node, op logical.Windows, s stream) stream 
 	}
 	last := op.Session.Operation(n.At, "-", p.read(n.At, w.bounds[1]), scalar.NewInt(n.At, sqltype.Of(sqltype.DayInterval), time.Millisecond.Microseconds()))
 	s.columns = append(s.columns, p.columnOf(n.At, w.bounds[0]), p.columnOf(n.At, w.bounds[1]),
-		column{"window_time", op.Session.Convert(last, n.Columns[len(n.Columns)-1].Type), &offset{least: windowTime, most: windowTime}})
+		column{op.Session.Convert(last, n.Columns[len(n.Columns)-1].Type), &offset{least: windowTime, most: windowTime}})
 	s.windows, s.source = w, nil
 	return s
 }
@@ -113,7 +113,7 @@ func (p *planner) assignSessions(w *pendingWindows, s stream) stream {
 	}
 	row := scalar.Row(at, p.namesOf(fields), scalar.Each(fields, func(field int) *scalar.Expr { return p.read(at, field) }))
 	rows := scalar.New(scalar.Expr{Kind: scalar.Aggregate, Name: "collect", Type: sqltype.ArrayOf(row.Type), At: at, Args: []*scalar.Expr{row}})
-	keys := scalar.Each(w.partition, func(key *scalar.Expr) column { return column{name: p.show(key), value: key} })
+	keys := scalar.Each(w.partition, func(key *scalar.Expr) column { return column{value: key} })
 	sessions := p.window(w.node, "sessions", s, w.shape, keys, []*scalar.Expr{rows})
 	collected := sessions.columns[len(keys)+2].value
 	sessions.columns = sessions.columns[len(keys):][:2]

@@ -1,47 +1,64 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/tidemark/tidemark/jobs/sql/logical"
 	"github.com/tidemark/tidemark/jobs/sql/scalar"
 )
 
-// limitRanks tells each rank the highest value that a filter above it lets through, which makes it a top-n or a dedupe.
+// limitRanks has each rank drop the rows that a filter above it would, which makes it a top-n or a dedupe.
 func limitRanks(sinks []*logical.Node) []*logical.Node {
 	return logical.Transform(sinks, func(n *logical.Node, inputs []*logical.Node) *logical.Node {
-		if filter, ok := n.Op.(logical.Filter); ok {
-			for _, condition := range scalar.Conjuncts(filter.Condition) {
-				if column, most, ok := upperBound(condition); ok {
-					inputs[0] = limited(inputs[0], column, max(most, 1))
-				}
-			}
+		filter, ok := n.Op.(logical.Filter)
+		if !ok {
+			return rebuilt(n, inputs)
 		}
-		return rebuilt(n, inputs)
+		input := inputs[0]
+		rest := slices.DeleteFunc(scalar.Conjuncts(filter.Condition), func(condition *scalar.Expr) bool {
+			bound, ok := upperBound(condition)
+			if !ok {
+				return false
+			}
+			before := input
+			input = limited(input, bound.column, max(bound.most, 1))
+			return input != before && bound.sufficient
+		})
+		return logical.Filtered(n.Origin, input, rest...)
 	})
+}
+
+// bound is a condition that holds only if an integer column is at most some number.
+type bound struct {
+	column int
+	most   int64
+	// sufficient is set if it then holds for any rank.
+	sufficient bool
 }
 
 var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
-// upperBound reads a condition that holds only if an integer column is at most some number.
-func upperBound(e *scalar.Expr) (column int, most int64, ok bool) {
+func upperBound(e *scalar.Expr) (b bound, ok bool) {
 	if e.Kind != scalar.Operator || mirrored[e.Name] == "" && e.Name != "IN" {
-		return 0, 0, false
+		return b, false
 	}
 	name, value, limits := e.Name, e.Args[0], e.Args[1:]
 	if value.Kind == scalar.Constant && name != "IN" {
 		name, value, limits = mirrored[name], e.Args[1], e.Args[:1]
 	}
-	column, ok = value.Column()
+	b.column, ok = value.Column()
 	for _, limit := range limits {
 		n, known := limit.Int()
-		most, ok = max(most, n), ok && known && limit.Type.IsInteger()
+		b.most, ok = min(max(b.most, n), logical.NoLimit), ok && known && limit.Type.IsInteger()
 	}
 	if name == "<" {
-		most--
+		b.most--
 	}
-	return column, min(most, logical.NoLimit), ok && name != ">" && name != ">="
+	b.sufficient = b.most == 1 || b.most > 1 && name[0] == '<'
+	return b, ok && name[0] != '>'
 }
 
-// limited returns a node from which rows may be missing if they have more than this in a column.
+// limited returns the node without the rows that have more than this in a column, if that is a rank. Otherwise it returns the same node.
 func limited(n *logical.Node, column int, most int64) *logical.Node {
 	switch op := n.Op.(type) {
 	case logical.Project:

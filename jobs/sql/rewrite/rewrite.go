@@ -13,7 +13,7 @@ const mostExpanded = 50_000
 // Plan applies every rewrite to the plan that leads to some sinks.
 func Plan(sinks []*logical.Node) []*logical.Node {
 	checkExpansion(sinks)
-	for _, step := range []func([]*logical.Node) []*logical.Node{addDigests, limitRanks, pushFilters, joinVersions, share, dropUnusedWatermarks, prune} {
+	for _, step := range []func([]*logical.Node) []*logical.Node{addDigests, mergeProjections, limitRanks, pushFilters, joinVersions, share, dropUnusedWatermarks, prune} {
 		sinks = step(sinks)
 	}
 	return sinks

@@ -71,6 +71,11 @@ func IsNotNull(e *Expr) *Expr {
 	return New(Expr{Kind: Operator, Name: "NOT", Type: null.Type, At: e.At, Args: []*Expr{null}})
 }
 
+// AtMost compares two values of one type.
+func AtMost(e, limit *Expr) *Expr {
+	return New(Expr{Kind: Operator, Name: "<=", Type: boolean, At: e.At, Args: []*Expr{e, limit}})
+}
+
 // Row makes a row whose fields have these names.
 func Row(at int, names []string, values []*Expr) *Expr {
 	t := sqltype.Type{Kind: sqltype.Row, NotNull: true}

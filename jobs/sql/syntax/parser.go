@@ -164,15 +164,14 @@ func (p *parser) expected(what string) {
 	p.next = max(p.next, min(p.triedAt, len(p.tokens)-1))
 	p.note(p.next, "?")
 	found := p.peek(0)
-	if keyword, near := misspelt(found, p.tried); near {
-		Fail(found.at, "%s cannot be here; did you mean %s?", found.text, keyword)
-	}
 	if before := p.tokens[max(p.next-1, 0)]; p.next > 0 {
 		if keyword, near := misspelt(before, p.triedBefore); near {
 			Fail(before.at, "what follows %s makes no sense if that is a name; did you mean %s?", before.text, keyword)
 		}
 	}
-	switch {
+	switch keyword, near := misspelt(found, p.tried); {
+	case near:
+		Fail(found.at, "%s cannot be here; did you mean %s?", found.text, keyword)
 	case found.kind == end:
 		Fail(found.at, "the script ends here; expected %s", what)
 	case found.kind == text, found.kind == prefixedText:
@@ -187,7 +186,7 @@ func misspelt(t token, keywords []string) (string, bool) {
 		return "", false
 	}
 	keyword, near := suggest.Closest(t.key, keywords)
-	return keyword, near && keyword[0] == t.key[0] && len(keyword) >= shortest
+	return keyword, near && keyword[0] == t.key[0] && len(keyword) >= shortest && t.key != keyword+"S"
 }
 
 // nest counts one more level until the function that it returns is called.
