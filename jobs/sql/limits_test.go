@@ -55,7 +55,7 @@ func TestScriptsPastALimitAreRefused(t *testing.T) {
 		"columns that grow":  {views(60, "SELECT *, * FROM v@"), "over 4096 columns"},
 		"types that double":  {views(60, "SELECT ROW(id, id) AS id FROM v@"), "over 4096 parts"},
 		"a CUBE":             {"SELECT COUNT(*) FROM orders GROUP BY CUBE (" + repeated(40, "id / #", ", ") + ")", "over 4096 grouping sets"},
-		"wide views in rows": {"CREATE VIEW w AS SELECT " + repeated(4000, "id AS c#", ", ") + " FROM orders;" + strings.Repeat("TABLE w;", 400), "over 1000000 columns"},
+		"wide views in rows": {"CREATE VIEW w AS SELECT " + repeated(4000, "id AS c#", ", ") + " FROM orders;" + strings.Repeat("TABLE w;", 260), "over 1000000 columns"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if err := validate(tables + c.script); err == nil || !strings.Contains(err.Error(), c.cause) {

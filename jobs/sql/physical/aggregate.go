@@ -80,7 +80,7 @@ func (p *planner) window(n *logical.Node, word string, s stream, shape logical.S
 	result := stream{outputs: []string{o.ID}, zone: s.zone, fields: fieldsOf(s.columns[len(calls):])}
 	o.setList("key", p.namesOf(result.fields))
 	setShape(o, shape)
-	o.Does = "groups by " + strings.Join(append(p.namesOf(result.fields), shape.String()), ", ")
+	o.Does = "groups by " + strings.Join(append(scalar.Each(result.fields, p.showField), shape.String()), ", ")
 	o.Keeps, o.FreedBy = "the aggregates of each key's open windows", "until the watermark passes their end"
 	result.columns = stream{columns: s.columns[len(calls):]}.untimed().columns
 	for _, name := range boundNames {
@@ -97,7 +97,7 @@ func (p *planner) addCalls(o *Operator, setting string, s stream, calls []*scala
 	}
 	entries := document.NewMapping(o.Settings.Offset)
 	for _, call := range calls {
-		field := p.addField(p.show(call), call.Type, s.fields)
+		field := p.addField(p.nameFor(call), call.Type, s.fields)
 		entries.Add(p.name(field), p.expression(call))
 		s.fields, s.columns = append(slices.Clip(s.fields), field), append(slices.Clip(s.columns), p.columnOf(call.At, field))
 	}

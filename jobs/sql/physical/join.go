@@ -116,7 +116,7 @@ func (j *pairing) emit(typ, when string) (*Operator, stream) {
 	key, shown := document.NewMapping(n.At), []string{}
 	for i := range j.Keys {
 		key.AddText(j.name(keys[0][i]), j.name(keys[1][i]))
-		shown = append(shown, fmt.Sprintf("left.%s = right.%s", j.name(keys[0][i]), j.name(keys[1][i])))
+		shown = append(shown, fmt.Sprintf("left.%s = right.%s", j.showField(keys[0][i]), j.showField(keys[1][i])))
 	}
 	if key.Entries != nil {
 		o.Settings.Add("key", key)

@@ -167,7 +167,7 @@ func (p *planner) topN(n *logical.Node, op logical.Over, k keyed) stream {
 	if first := op.OrderBy[0]; ties == "first" && len(op.OrderBy) == 1 && first.Descending && logical.ColumnOf("", first.Value, n.Inputs[0].Columns).IsTime() {
 		ties = "last"
 	}
-	s.fields = append(slices.Clip(s.fields), p.addField("rank by "+logical.ShowOrder(p.show, k.order), call.Type, s.fields))
+	s.fields = append(slices.Clip(s.fields), p.addField("rank by "+logical.ShowOrder(p.nameFor, k.order), call.Type, s.fields))
 	s.columns = append(slices.Clip(s.columns), p.columnOf(n.At, s.fields[len(s.fields)-1]))
 	o.Settings.AddText("n", strconv.FormatInt(most, 10)).AddText("ties", ties).AddText("as", p.name(s.fields[len(s.fields)-1]))
 	o.Does += p.forEach(k.key) + " by " + logical.ShowOrder(p.show, k.order)

@@ -43,7 +43,7 @@ func (p *planner) unnest(n *logical.Node, s stream, items *scalar.Expr, keepEmpt
 	if items.Type.Kind == sqltype.Map {
 		added = []sqltype.Field{{Name: "key", Type: items.Type.Item()}, {Name: "value", Type: items.Type.Value()}}
 	}
-	kept, source := len(s.fields), p.show(items)
+	kept, source := len(s.fields), p.nameFor(items)
 	if items.Is("ARRAY") {
 		source = "a list"
 	}

@@ -70,9 +70,19 @@ func (p *planner) expression(e *scalar.Expr) *document.Node {
 	return e.Setting(func(field int) string { return scalar.JobColumn(p.name(field)) })
 }
 
-func (p *planner) show(e *scalar.Expr) string { return e.Show(p.name) }
+// nameFor names a field by its value.
+func (p *planner) nameFor(e *scalar.Expr) string { return e.Show(p.name) }
 
-func (p *planner) showFields(fields []int) string { return strings.Join(p.namesOf(fields), ", ") }
+func (p *planner) showField(field int) string {
+	if name := p.name(field); notInID.MatchString(name) {
+		return "`" + name + "`"
+	}
+	return p.name(field)
+}
+
+func (p *planner) show(e *scalar.Expr) string { return e.Show(p.showField) }
+
+func (p *planner) showFields(fields []int) string { return strings.Join(scalar.Each(fields, p.showField), ", ") }
 
 // compute turns an expression over the stream's columns into one over its fields.
 func (s stream) compute(e *scalar.Expr) *scalar.Expr {
@@ -160,7 +170,7 @@ func (p *planner) materialize(n *logical.Node, s stream, first int, exact bool, 
 			continue
 		}
 		if _, known := computed[c.value.Bare().Key()]; !known {
-			fields = append(fields, p.addField(p.show(c.value), c.value.Type, fields, reserved...))
+			fields = append(fields, p.addField(p.nameFor(c.value), c.value.Type, fields, reserved...))
 			computed[c.value.Bare().Key()], values = fields[len(fields)-1], append(values, c.value)
 		}
 		rest.columns[i].value = scalar.NewColumn(c.value.At, computed[c.value.Bare().Key()], c.value.Type)
@@ -188,13 +198,16 @@ func (p *planner) mapTo(n *logical.Node, s stream, fields []int, values []*scala
 // mapEach adds a map that gives each of some fields a value.
 func (p *planner) mapEach(n *logical.Node, s stream, fields []int, values []*scalar.Expr) stream {
 	o, s := p.after(n, s, "map")
-	set, shown := document.NewMapping(n.At), p.namesOf(fields)
+	set, shown := document.NewMapping(n.At), scalar.Each(fields, p.showField)
 	for i, value := range values {
-		if field, plain := value.Column(); !plain || p.name(field) != shown[i] {
-			set.Add(shown[i], p.expression(value))
-			if p.show(value) != shown[i] {
-				shown[i] = p.show(value) + " AS " + shown[i]
-			}
+		name := p.name(fields[i])
+		if field, plain := value.Column(); plain && p.name(field) == name {
+			continue
+		}
+		if set.Add(name, p.expression(value)); p.nameFor(value) == name {
+			shown[i] = p.show(value)
+		} else {
+			shown[i] = p.show(value) + " AS " + shown[i]
 		}
 	}
 	if set.Entries != nil {

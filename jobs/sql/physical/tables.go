@@ -52,9 +52,9 @@ func (p *planner) watermark(n *logical.Node, op logical.Watermark, s stream) str
 		s.columns = s.columns[:width]
 	}
 	if p.keepsLate[n] {
-		s = s.with(scalar.Row(n.At, n.ColumnNames(), n.AllColumns()))
-		s = p.materialize(n, s, width, false)
-		s.columns, s.riders = s.columns[:width], []rider{{n, s.columns[width].value.Position}}
+		row, fields := s.compute(scalar.Row(n.At, n.ColumnNames(), n.AllColumns())), s.needs()
+		s.riders = []rider{{n, p.addField("whole row", row.Type, fields)}}
+		s = p.mapTo(n, s, append(fields, s.riders[0].field), []*scalar.Expr{row})
 	}
 	o, s := p.after(n, s, "watermark")
 	o.Settings.Add("time", p.expression(s.compute(op.Time)))

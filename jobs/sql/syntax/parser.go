@@ -185,8 +185,9 @@ func misspelt(t token, keywords []string) (string, bool) {
 	if t.kind != word || reserved[t.key] || len(t.key) < shortest || slices.Contains(keywords, t.key) {
 		return "", false
 	}
-	keyword, near := suggest.Closest(t.key, keywords)
-	return keyword, near && keyword[0] == t.key[0] && len(keyword) >= shortest && t.key != keyword+"S"
+	return suggest.Closest(t.key, slices.DeleteFunc(slices.Clone(keywords), func(keyword string) bool {
+		return keyword[0] != t.key[0] || len(keyword) < shortest || t.key == keyword+"S"
+	}))
 }
 
 // nest counts one more level until the function that it returns is called.
