@@ -139,11 +139,13 @@ func (f *Flink) plain(t sqltype.Type) speller {
 	case sqltype.Decimal:
 		return f.decimal(t)
 	case sqltype.Timestamp:
-		return ofInt(f.appendTimestamp)
+		return func(dst []byte, c *batch.Column, row int) []byte { return f.appendTimestamp(dst, c.Ints[row]) }
 	case sqltype.TimestampLTZ:
-		return ofInt(func(dst []byte, micros int64) []byte { return append(f.appendTimestamp(dst, micros), 'Z') })
-	case sqltype.MonthInterval:
-		return ofInt(appendInt)
+		return func(dst []byte, c *batch.Column, row int) []byte {
+			return append(f.appendTimestamp(dst, c.Ints[row]), 'Z')
+		}
+	case sqltype.TinyInt, sqltype.SmallInt, sqltype.Int, sqltype.BigInt, sqltype.MonthInterval:
+		return func(dst []byte, c *batch.Column, row int) []byte { return appendInt(dst, c.Ints[row]) }
 	case sqltype.DayInterval:
 		return ofInt(func(dst []byte, micros int64) []byte { return appendInt(dst, micros/1000) })
 	default:

@@ -3,8 +3,6 @@ package encode
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -104,35 +102,10 @@ func (w *flinkCSV) appendRow(dst []byte, rows *batch.Batch, row int) []byte {
 				w.warnOnce(unquotedWarning, cell.name)
 			}
 		} else if w.needsQuotes(dst[start:]) {
-			// The text is quoted into the space after it, and then moved back.
-			end := len(dst)
-			dst = w.appendQuoted(dst, dst[start:])
-			dst = append(dst[:start], dst[end:]...)
+			dst = w.quoteFrom(dst, start)
 		}
 	}
 	return dst
-}
-
-// isInert reports whether text is dashes before words and numbers, with no operator, call or name of a cell among them.
-func isInert(text []byte) bool { return dashed.Match(text) && !cellName.Match(text) }
-
-var (
-	dashed   = regexp.MustCompile(`^\s*-+(?:[\pL\pN .,:;_]|;-\d)*$`)
-	cellName = regexp.MustCompile(`(?i)\b(?:[a-z]{1,3}\d+|[a-z]{1,3}:[a-z]{1,3})\b`)
-)
-
-const (
-	formulaWarning = "text in the column %q got an apostrophe before it, since a spreadsheet would run it as a formula; " +
-		"if only programs read the CSV, set 'csv.escape-formulas' = 'false' (in a job file, escape_formulas: false)"
-	unquotedWarning = "a value in the column %q holds the delimiter or a line break, and quotes are turned off, so readers will split it; " +
-		"allow quotes, or replace such characters"
-)
-
-func (w *flinkCSV) warnOnce(warning, column string) {
-	if w.warn != nil && !slices.Contains(w.warned, warning) {
-		w.warned = append(w.warned, warning)
-		w.warn(warning, fmt.Sprintf(warning, column))
-	}
 }
 
 func (w *flinkCSV) needsQuotes(text []byte) bool {
@@ -140,21 +113,39 @@ func (w *flinkCSV) needsQuotes(text []byte) bool {
 	if escape == noCharacter {
 		escape = '\\'
 	}
-	for _, char := range string(text) {
-		if units += utf16.RuneLen(char); char < w.leastSafe || char == escape || units > longestUnquoted {
+	for i := 0; i < len(text); {
+		char, width := rune(text[i]), 1
+		if units++; char >= utf8.RuneSelf {
+			char, width = utf8.DecodeRune(text[i:])
+			units += utf16.RuneLen(char) - 1
+		}
+		if char < w.leastSafe || char == escape || units > longestUnquoted {
 			return true
 		}
+		i += width
 	}
 	return false
 }
 
-func (w *flinkCSV) appendQuoted(dst, text []byte) []byte {
+// quoteFrom quotes the end of dst.
+func (w *flinkCSV) quoteFrom(dst []byte, start int) []byte {
+	end, text := len(dst), dst[start:]
+	if w.quote < utf8.RuneSelf && bytes.IndexByte(text, byte(w.quote)) < 0 && (w.escape == noCharacter || !bytes.ContainsRune(text, w.escape)) {
+		dst = append(dst, 0, byte(w.quote))
+		copy(dst[start+1:], text)
+		dst[start] = byte(w.quote)
+		return dst
+	}
+	// The text is quoted into the space after it, and then moved back.
 	dst = utf8.AppendRune(dst, w.quote)
 	plainFrom := 0
-	for i, char := range string(text) {
+	for i := 0; i < len(text); {
+		char, width := utf8.DecodeRune(text[i:])
 		if char == w.quote || char == w.escape {
-			dst, plainFrom = utf8.AppendRune(append(dst, text[plainFrom:i]...), char), i
+			dst, plainFrom = append(dst, text[plainFrom:i+width]...), i
 		}
+		i += width
 	}
-	return utf8.AppendRune(append(dst, text[plainFrom:]...), w.quote)
+	dst = utf8.AppendRune(append(dst, text[plainFrom:]...), w.quote)
+	return append(dst[:start], dst[end:]...)
 }

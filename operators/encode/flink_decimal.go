@@ -24,6 +24,10 @@ func appendTrimmed(dst []byte, value batch.Decimal) []byte {
 
 // AppendBigDecimal writes as Java does, with an exponent if the number is tiny, or if zeros were stripped before its point.
 func AppendBigDecimal(dst []byte, value batch.Decimal, stripZeros bool) []byte {
+	// Most numbers are neither tiny nor end in a zero.
+	if plain := value.Append(dst); plain[len(plain)-1] != '0' && !bytes.Contains(plain[len(dst):], []byte("0.000000")) {
+		return plain
+	}
 	var buffer [48]byte
 	digits, scale := batch.Decimal{Unscaled: value.Unscaled}.Append(buffer[:0]), value.Scale
 	if digits[0] == '-' {

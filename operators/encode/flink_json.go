@@ -54,8 +54,6 @@ func (f *Flink) json(t sqltype.Type) speller {
 			}
 			return quoted(dst, c, row)
 		}
-	case t.IsInteger():
-		return func(dst []byte, c *batch.Column, row int) []byte { return appendInt(dst, c.Ints[row]) }
 	}
 	return f.plain(t)
 }
