@@ -110,7 +110,7 @@ func TestPyarrowReadsFlinksParquetTypes(t *testing.T) {
 import sys, pyarrow.parquet as pq
 for name in sys.argv[1:]:
     file = pq.ParquetFile(name)
-    print(file.metadata.row_group(0).column(0).compression, *(column.physical_type for column in file.schema), *(column.length for column in file.schema if column.length > 0))
+    print(file.metadata.row_group(0).column(0).compression, *(column.physical_type for column in file.schema), *(column.length for column in file.schema if "FIXED" in column.physical_type))
     for column in file.read(use_threads=False):
         print(str(column.type).split("<")[0], column[0].as_py())`}, must(filepath.Glob(folder+"/out/*/part-*"))...)...).CombinedOutput()
 	if err != nil && (output == nil || strings.Contains(string(output), "ModuleNotFoundError")) {

@@ -43,9 +43,9 @@ func (f *Flink) raw(field sqltype.Field) (speller, error) {
 		var bits uint64
 		switch t.Kind {
 		case sqltype.Float:
-			bits = uint64(math.Float32bits(float32(c.Floats[row])))
+			bits = uint64(math.Float32bits(float32(javaNaN(c.Floats[row]))))
 		case sqltype.Double:
-			bits = math.Float64bits(c.Floats[row])
+			bits = math.Float64bits(javaNaN(c.Floats[row]))
 		default:
 			bits = uint64(c.Ints[row])
 		}
@@ -57,6 +57,14 @@ func (f *Flink) raw(field sqltype.Field) (speller, error) {
 		}
 		return dst
 	}, nil
+}
+
+// javaNaN gives every NaN the bits that Java's has.
+func javaNaN(value float64) float64 {
+	if math.IsNaN(value) {
+		return math.Float64frombits(0x7ff8 << 48)
+	}
+	return value
 }
 
 // appendEncoded writes a question mark for a character that the charset lacks, as Java does.
