@@ -183,3 +183,13 @@ func TestRowsThatCannotBeWrittenFailTheJob(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartitionKeyMayStartLikeAHiddenName(t *testing.T) {
+	t.Parallel()
+	table := fmt.Sprintf(`CREATE TABLE kept (n INT, _k INT) PARTITIONED BY (_k)
+		WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv', 'sink.partition-commit.policy.kind' = 'success-file');`, t.TempDir())
+	_, _, writeErr := run(t, table+"INSERT INTO kept VALUES (1, 2)", oneWriter)
+	if _, got, err := run(t, table+"SELECT * FROM kept", oneWriter); writeErr != nil || err != nil || got != `{"n":1,"_k":2}`+"\n" {
+		t.Errorf("got %q, %v, %v", got, writeErr, err)
+	}
+}

@@ -66,7 +66,8 @@ func (s *fileSource) partitionName(path string) string {
 
 // isHidden also covers what Spark and its kin leave beside Parquet files, and Flink beside any, such as _SUCCESS.
 func (s *fileSource) isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || (s.isParquet() || s.AsFlink()) && strings.HasPrefix(name, "_")
+	isPartition := s.AsFlink() && strings.Contains(name, "=")
+	return strings.HasPrefix(name, ".") || (s.isParquet() || s.AsFlink()) && strings.HasPrefix(name, "_") && !isPartition
 }
 
 // hasUnwanted reports whether a match has a hidden part that the pattern does not spell with its first character.
