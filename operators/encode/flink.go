@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -164,10 +165,12 @@ func FolderSpeller(t sqltype.Type) sqltype.Speller {
 func appendInt(dst []byte, n int64) []byte { return strconv.AppendInt(dst, n, 10) }
 
 func (f *Flink) appendTimestamp(dst []byte, micros int64) []byte {
-	if f.ISOTimestamps {
-		return appendISO(dst, micros, 0)
+	start := len(dst)
+	dst = eventtime.Append(dst, micros)
+	if !f.ISOTimestamps {
+		dst[start+bytes.IndexByte(dst[start:], 'T')] = ' '
 	}
-	return sqltype.AppendTimestamp(dst, micros, 0)
+	return dst[:len(dst)-len("Z")]
 }
 
 func appendISO(dst []byte, micros int64, digits int) []byte {

@@ -3,13 +3,11 @@ package sink
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/internal/disk"
 )
 
 const (
@@ -110,18 +108,11 @@ func (s *fileSink) flush(d *draft, name string) error {
 	return err
 }
 
-// finish makes a draft durable under a name.
+// finish writes the rest of a draft. Unless that gives it this name, it is durable only once it is renamed.
 func (s *fileSink) finish(d *draft, name string) error {
 	if d.stored == "" && !s.files.appends() {
 		// An object is durable once it is written, and renaming it would copy it.
 		return s.flush(d, name)
 	}
-	if err := s.flush(d, hiddenName(s.nameOf(d, 0))); err != nil {
-		return err
-	}
-	found, err := s.rename(s.files, d.stored, name)
-	if err == nil && !found {
-		return disk.WriteError(s.files.location(d.stored), fs.ErrNotExist)
-	}
-	return err
+	return s.flush(d, hiddenName(s.nameOf(d, 0)))
 }

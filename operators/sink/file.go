@@ -3,9 +3,11 @@ package sink
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/disk"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/outage"
 )
@@ -102,12 +104,21 @@ func (s *fileSink) publishRestored(saved store, name string) error {
 }
 
 func (s *fileSink) Prepare(checkpoint uint64) error {
+	var moves []move
 	for _, d := range s.begun {
 		name := s.nameOf(d, checkpoint)
 		if err := s.finish(d, hiddenName(name)); err != nil {
 			return err
 		}
+		if d.stored != hiddenName(name) {
+			moves = append(moves, move{d.stored, hiddenName(name)})
+		}
 		s.prepared = append(s.prepared, preparedPart{name, checkpoint})
+	}
+	if missing, err := s.renameAll(moves); err != nil {
+		return err
+	} else if missing != "" {
+		return disk.WriteError(s.files.location(missing), fs.ErrNotExist)
 	}
 	s.begun = nil
 	clear(s.drafts)
@@ -129,13 +140,13 @@ func (s *fileSink) Commit(checkpoint uint64) error {
 		if err := s.confirm(); err != nil {
 			return err
 		}
-		name := s.prepared[0].name
-		if found, err := s.rename(s.files, hiddenName(name), name); err != nil {
+		moves := s.nextToPublish()
+		if missing, err := s.renameAll(moves); err != nil {
 			return err
-		} else if !found {
-			return fmt.Errorf("%s was removed before it could be published, so its rows are lost; leave files that start with a dot alone, and run the job again from the start", s.files.location(hiddenName(name)))
+		} else if missing != "" {
+			return fmt.Errorf("%s was removed before it could be published, so its rows are lost; leave files that start with a dot alone, and run the job again from the start", s.files.location(missing))
 		}
-		s.prepared = s.prepared[1:]
+		s.prepared = s.prepared[len(moves):]
 	}
 	return nil
 }
