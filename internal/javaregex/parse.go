@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -45,6 +45,11 @@ type node struct {
 	lazy      bool
 	// nullable is set if it can match without taking a character.
 	nullable bool
+}
+
+func (n *node) onlyAsserts() bool {
+	return n.kind == assertionNode ||
+		(n.kind == sequenceNode || n.kind == groupNode) && !slices.ContainsFunc(n.parts, func(part *node) bool { return !part.onlyAsserts() })
 }
 
 type flags struct{ ignoreCase, unicodeCase, unicodeClasses, multiline, dotAll, comments bool }
@@ -228,42 +233,3 @@ func oneOf(chars set) *node {
 }
 
 func asserting(a assertion) *node { return &node{kind: assertionNode, assertion: a, nullable: true} }
-
-func (p *parser) repeated(body *node) *node {
-	n := &node{kind: repeatNode, parts: []*node{body}, max: unbounded}
-	switch {
-	case p.take("*"):
-	case p.take("+"):
-		n.min = 1
-	case p.take("?"):
-		n.max = 1
-	case p.take("{"):
-		least, most, isRange := strings.Cut(p.upTo("}"), ",")
-		if n.min = p.count(least); !isRange {
-			n.max = n.min
-		} else if most != "" {
-			n.max = p.count(most)
-		}
-		if n.max < n.min {
-			invalid("a count's range is backwards")
-		}
-	default:
-		return body
-	}
-	if p.take("+") {
-		unsupported("a possessive quantifier, such as *+ or ++,", "remove its last +")
-	}
-	n.lazy, n.nullable = p.take("?"), n.min == 0 || body.nullable
-	return n
-}
-
-func (p *parser) count(digits string) int {
-	if p.comments {
-		digits = strings.TrimSpace(digits)
-	}
-	n, err := strconv.ParseUint(digits, 10, 31)
-	if err != nil {
-		invalid("a { is not followed by a count")
-	}
-	return int(n)
-}

@@ -37,13 +37,26 @@ func (r *Reader) Parse(text string) (_ Value, valid bool) {
 	end := int(r.decoder.InputOffset())
 	value := Value(text[end-len(read) : end])
 	switch next, _ := utf8.DecodeRuneInString(text[end:]); {
-	case end == len(text), !value.IsScalar(), value.IsString():
+	case !value.IsScalar():
+		return value, !value.isTooDeep()
+	case end == len(text), value.IsString():
 		return value, true
 	case value.IsNumber():
 		return value, next <= ' '
 	default:
 		return value, !unicode.IsLetter(next) && !unicode.IsDigit(next) && next != '_'
 	}
+}
+
+// mostDepth is Jackson's limit. It also bounds how often a part is read again.
+const mostDepth = 1000
+
+func (v Value) isTooDeep() bool {
+	if len(v) <= 2*mostDepth || strings.Count(string(v), "[")+strings.Count(string(v), "{") <= mostDepth {
+		return false
+	}
+	_, deepest := nestedEnd(string(v), 0)
+	return deepest > mostDepth
 }
 
 // IsObject reports whether v is an object.
@@ -146,7 +159,7 @@ func cut(text string) (next Value, rest string) {
 	case '"':
 		to = stringEnd(text, from)
 	case '{', '[':
-		to = nestedEnd(text, from)
+		to, _ = nestedEnd(text, from)
 	default:
 		for text[to] > ' ' && text[to] != ',' && text[to] != '}' && text[to] != ']' {
 			to++
@@ -164,16 +177,17 @@ func stringEnd(text string, at int) int {
 	return at + 1
 }
 
-func nestedEnd(text string, at int) int {
+func nestedEnd(text string, at int) (end, deepest int) {
 	for depth := 0; ; at++ {
 		switch text[at] {
 		case '"':
 			at = stringEnd(text, at) - 1
 		case '{', '[':
 			depth++
+			deepest = max(deepest, depth)
 		case '}', ']':
 			if depth--; depth == 0 {
-				return at + 1
+				return at + 1, deepest
 			}
 		}
 	}
