@@ -18,7 +18,7 @@ func sqlJSONFunctions() []*Entry {
 		textFunction("IS_JSON", "s IS JSON; s IS JSON OBJECT; s IS JSON ARRAY; s IS JSON SCALAR", "Whether the text starts with a valid JSON value, or one of that kind. False for null.",
 			maybeNull(sqltype.Of(sqltype.Boolean).WithNotNull(true)), bindIsJSON, 2, text, text),
 		textFunction("JSON_EXISTS", "JSON_EXISTS(s, path); JSON_EXISTS(s, path TRUE ON ERROR)",
-			"Whether a path leads to a value other than null. A path such as `$.a[0]` or `$..b[*]` is strict, so that finding nothing is an error, unless it starts with `lax`. An error gives `FALSE`, or else `TRUE`, `UNKNOWN` or `ERROR`.",
+			"Whether a [path](#json-paths) leads to a value other than null. An error gives `FALSE`, or else `TRUE`, `UNKNOWN` or `ERROR`.",
 			maybeNull(sqltype.Of(sqltype.Boolean)), bindJSONExists, 3, text, text, text),
 		sqlFunction("JSON_VALUE", "JSON_VALUE(s, path); JSON_VALUE(s, path RETURNING type DEFAULT x ON EMPTY ERROR ON ERROR)",
 			"The single value at a path, as text, a `BOOLEAN` or a number. Where there is none, a lax path is empty and a strict one is an error; each gives `NULL`, or else `DEFAULT x` or `ERROR`. A value that does not fit the type fails the row.",

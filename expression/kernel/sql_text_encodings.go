@@ -30,7 +30,7 @@ func sqlEncodingFunctions() []*Entry {
 		textFunction("TO_BASE64", "TO_BASE64(x)", "Text or bytes in base64.", givesText, eachText(func(dst []byte, c *call, row int) []byte {
 			return base64.StdEncoding.AppendEncode(dst, c.args[0].Text(row&c.args[0].mask))
 		}), 1, text).takingBytes(1),
-		textFunction("FROM_BASE64", "FROM_BASE64(x)", "The text that base64 spells, with U+FFFD for what is not UTF-8.", givesText, always(strict(textOfBase64)), 1, text).takingBytes(1),
+		textFunction("FROM_BASE64", "FROM_BASE64(x)", "The text that base64 spells, with U+FFFD for what is not UTF-8. `CAST(FROM_BASE64(x) AS BYTES)` keeps every byte.", givesText, always(strict(textOfBase64)), 1, text).takingBytes(1),
 		textFunction("ENCODE", "ENCODE(s, charset)", "The bytes of a text in a character set such as `UTF-8`, `UTF-16` or `ISO-8859-1`, with `?` for what it lacks.",
 			maybeNull(sqltype.Bytes), preparing(findCharset, encodeText), 2, text, text),
 		textFunction("DECODE", "DECODE(bytes, charset)", "The reverse, with U+FFFD for what is not valid.", textOrNull, preparing(findCharset, decodeText), 2, batch.Bytes, text),

@@ -46,6 +46,10 @@ func (s *Session) cast(call Expr, e *Expr, to sqltype.Type) *Expr {
 		return NewConstant(call.At, to, *e.Value)
 	case holdsAsItIs(from, to):
 		return New(Expr{Kind: Retype, Type: to, At: call.At, Args: []*Expr{e}, Implicit: call.Implicit})
+	case e.Kind == Call && e.Name == "FROM_BASE64" && to.IsBytes() && !tries:
+		// Flink's text can hold bytes that are not UTF-8, and this is how scripts get at them.
+		decoded := s.CallByColumns(call.At, "bytes", s.Convert(e.Args[0], sqltype.String), NewText(call.At, sqltype.String, "base64"))
+		return s.cast(call, decoded, to)
 	case e.Is("ROW") && to.Kind == sqltype.Row && !tries:
 		fields := slices.Clone(e.Args)
 		for i, field := range to.Fields {

@@ -36,6 +36,8 @@ FROM (VALUES ('k=1,b=2', ','), ('k=1,k=2,x,y=,=z', 'x'), ('a=b=c,,d=1,,', ','), 
 -- text-base64
 SELECT s, TO_BASE64(s) AS a, FROM_BASE64(TO_BASE64(s)) AS back, TO_BASE64(CAST(s AS BYTES)) AS b, FROM_BASE64(e) AS plain, FROM_BASE64(CAST(e AS BYTES)) AS plain2
 FROM (VALUES ('a', 'YQ=='), ('é😀', 'YQ'), ('', ''), ('???>>>', 'Pz8/Pj4+'), (CAST(NULL AS STRING), CAST(NULL AS STRING))) AS v (s, e);
+-- text-base64-bytes
+SELECT e, CAST(FROM_BASE64(e) AS BYTES) AS kept, FROM_BASE64(e) AS shown FROM (VALUES ('/wBh'), ('5rA='), ('')) AS v (e);
 -- text-charsets
 SELECT s, c, TO_BASE64(ENCODE(s, c)) AS encoded, DECODE(ENCODE(s, c), c) AS back, DECODE(CAST(s AS BYTES), 'ISO-8859-1') AS latin, DECODE(ENCODE(s, 'ISO-8859-1'), 'utf-8') AS broken
 FROM (VALUES ('aé😀', 'UTF-8'), ('aé😀', 'utf8'), ('aé😀', 'UTF-16'), ('aé😀', 'UTF-16LE'), ('aé😀', 'utf-16be'), ('aé😀', 'US-ASCII'), ('aé水', 'ISO-8859-1'), ('水位', 'GBK'), ('', 'UTF-16'),
