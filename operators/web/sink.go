@@ -55,7 +55,7 @@ func (s *sinkSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	case s.BatchBytes < 1 || s.BatchBytes > largestBatchBytes:
 		return nil, operator.At("batch_bytes").Errorf("%d is out of range; choose from 1 to %d", s.BatchBytes, largestBatchBytes)
 	case s.Format != "json" && s.Array:
-		return nil, operator.At("array").Errorf("only JSON has arrays; remove array, or use format: json")
+		return nil, operator.At("array").Errorf("the format %s has no arrays; remove array, or use format: json", s.Format)
 	case s.Format == "csv":
 		frame.contentType, frame.before = "text/csv; charset=utf-8", string(encoder.Header)
 	case s.Format != "json":
