@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -77,7 +78,12 @@ func (c *compiler) scalar(syntax ast.Node, name string, arguments []ast.Node) (*
 }
 
 func (c *compiler) unknownFunction(name string) error {
-	what, known := "function", append(kernel.Names(kernel.Function), c.Planner.ExtensionNames(operator.FunctionKind)...)
+	names := kernel.Names(kernel.Function)
+	if name != strings.ToUpper(name) {
+		// A slip in lower() is not meant for SQL's LOWER.
+		names = slices.DeleteFunc(names, func(known string) bool { return known == strings.ToUpper(known) })
+	}
+	what, known := "function", append(names, c.Planner.ExtensionNames(operator.FunctionKind)...)
 	if c.Aggregates != nil {
 		what, known = "aggregate", slices.Concat(c.Aggregates.Names(), known)
 	}
