@@ -1,12 +1,14 @@
 package expression_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/expression/kernel"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/harness"
 )
@@ -38,4 +40,28 @@ func TestAnyCombinationIsRefusedOrRuns(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A job file can call SQL's functions with arguments that no script would give them.
+func TestAnyCallOfSQLIsRefusedOrRuns(t *testing.T) {
+	leaves := []string{"price", `$env["user-id"]`, "s", "ts", "nil", "1", "[s]", "toMap({a: price})", `decimal(price, 5, 1)`,
+		`"INT"`, `"NULL"`, `"STRING"`, `"DOUBLE"`, `"DECIMAL(5, 1)"`, `"TIME"`, `"DAY"`, `"UTC"`}
+	rows := harness.Rows(mixed, `[null, null, null, null]`, `[1e308, 9223372036854775807, "é%", 0]`, `[0, -1, "", -5]`)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, topic := range kernel.SQLTopics() {
+		for _, entry := range topic.Entries {
+			for range 20 {
+				args := make([]string, random.IntN(5))
+				for i := range args {
+					args[i] = leaves[random.IntN(len(leaves))]
+				}
+				text := entry.Names[0] + "(" + strings.Join(args, ", ") + ")"
+				if program, err := expression.Compile(nil, operator.Expression(text), mixed); err == nil {
+					if column, _ := program.Eval(rows); column.Type != program.Type() || column.Len() != rows.Len {
+						t.Errorf("%s gives %d values of type %s", text, column.Len(), column.Type)
+					}
+				}
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression/sqltype"
 )
+
+var errNotOfTypeNull = errors.New("only a null has the type NULL; name the type that the value has")
 
 // CheckSQLCast says why CAST does not convert between two types, and what does, or returns nil.
 func CheckSQLCast(from, to sqltype.Type) error {
@@ -88,8 +91,10 @@ func itemType(t sqltype.Type) sqltype.Type {
 // sqlConverter returns nil if there is no such cast.
 func sqlConverter(from, to sqltype.Type, zone *time.Location) converter {
 	switch {
-	case from.Same(to), from.Kind == sqltype.Null:
+	case from.Same(to):
 		return copyValue
+	case from.Kind == sqltype.Null:
+		return func(_, _ *batch.Column, _ int) error { return errNotOfTypeNull }
 	case to.IsText():
 		return spelling(from.Speller(zone), to)
 	case to.IsBytes() && (from.IsBytes() || from.IsText()):

@@ -26,7 +26,7 @@ func errDoesNotFit(t sqltype.Type) error {
 }
 
 func errDoesNotRead(t sqltype.Type, example string) error {
-	return fmt.Errorf("that text does not spell a value of type %s, such as %s; clean it first, or use TRY_CAST to get a null", t.Name(), example)
+	return fmt.Errorf("that text does not spell a value of type %s, such as %s; clean it first, or get a null with TRY_CAST", t.Name(), example)
 }
 
 // castOfColumns returns a kernel for the commonest casts between numbers, or nil.

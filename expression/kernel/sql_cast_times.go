@@ -34,7 +34,7 @@ func timeCaster(from, to sqltype.Type, zone *time.Location) converter {
 		case to.Kind == sqltype.Date:
 			return appendInt(out, dayOf(t), inYears(t), errTimeRange)
 		case to.Kind == sqltype.Time:
-			out.AppendInt(eventtime.Floor(t, 1000) - eventtime.Floor(t, eventtime.Day))
+			out.AppendInt(sinceMidnight(toMillisecond(t)))
 			return nil
 		case to.Kind == sqltype.TimestampLTZ:
 			t = (&timetext.Clock{Zone: zone}).Instant(t)

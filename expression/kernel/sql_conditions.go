@@ -79,7 +79,7 @@ func nullIfRule(call SQLCall) (Typing, error) {
 	}
 	a, b := call.Args[0].Type, call.Args[1].Type
 	switch both, ok := sqltype.Common(a, b); {
-	case a.IsExact() && b.IsExact(), a.IsApproximate() && b.IsApproximate():
+	case a.IsExact() && b.IsExact():
 	case a.IsTime() && b.IsText():
 		b = a
 	case !ok:

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/batch"
@@ -79,12 +78,9 @@ func bindSQLCast(args []Argument) (kernel, error) {
 		return nil, err
 	}
 	to, _ := args[2].sqlType()
-	zone := time.UTC
-	if len(args) > 3 {
-		name, _ := args[3].text()
-		if zone, err = loadZone(name); err != nil {
-			return nil, err
-		}
+	zone, err := zoneAt(args, 3)
+	if err != nil {
+		return nil, err
 	}
 	return sqlCast(from, to, zone)
 }

@@ -82,12 +82,7 @@ func sqlDigitFunctions() []*Entry {
 			},
 			inBase(16), oneString.gives(batch.String, buildText(hexOfText))),
 		sqlFunction("UNHEX", "UNHEX(s)", "The bytes that hexadecimal digits spell, or null. The first of an odd number gives a zero byte.",
-			func(call SQLCall) (Typing, error) {
-				typing, err := sqlTakes(sqltype.Bytes, 1, sqltype.String)(call)
-				typing.Result.NotNull = false
-				return typing, err
-			},
-			oneString.gives(batch.Bytes, buildText(bytesOfHex))),
+			orNull(sqltype.Bytes, 1, sqltype.String), oneString.gives(batch.Bytes, buildText(bytesOfHex))),
 	}
 }
 

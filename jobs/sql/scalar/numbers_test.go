@@ -49,7 +49,7 @@ func TestWhatDoesNotFitIsAnError(t *testing.T) {
 		"CAST(m AS DECIMAL(4, 2))":      "1.50|!type DECIMAL(4, 2)|!type DECIMAL(4, 2)|NULL",
 		"CAST(d AS BIGINT)":             "2|!type BIGINT|!type BIGINT|NULL",
 		"CAST(d AS FLOAT)":              "2.5|NaN|!type FLOAT|NULL",
-		"CAST(s AS INT)":                "!use TRY_CAST|!use TRY_CAST|!use TRY_CAST|NULL",
+		"CAST(s AS INT)":                "!TRY_CAST|!TRY_CAST|!TRY_CAST|NULL",
 		"CAST(a AS ARRAY<TINYINT>)":     "[2, NULL, 1]|[]|!type TINYINT|NULL",
 		"TRY_CAST(a AS ARRAY<TINYINT>)": "[2, NULL, 1]|[]|NULL|NULL",
 		"TRY_CAST(b AS INT)":            "3|NULL|NULL|NULL",

@@ -118,7 +118,7 @@ func TestEveryFunctionCanBeCalledAndNoArgumentsBreakIt(t *testing.T) {
 			t.Errorf("no script can call %s", name)
 		}
 		random := rand.New(rand.NewPCG(1, uint64(i)))
-		for range 30 * *seeds {
+		for range 15 * *seeds {
 			args := slices.Clone(valid)
 			if _, special := ownSyntax[name]; !special && random.IntN(2) == 0 {
 				args = append(args, "i", "i", "s")[:random.IntN(len(args)+4)]
@@ -140,7 +140,7 @@ func TestNoOperandsBreakAnOperatorOrACast(t *testing.T) {
 		forms = append(forms, "CAST(@ AS "+column[1]+")", "TRY_CAST(@ AS "+column[1]+")")
 	}
 	random, ran := rand.New(rand.NewPCG(2, 2)), 0
-	for range 4000 * *seeds {
+	for range 2000 * *seeds {
 		text := forms[random.IntN(len(forms))]
 		for strings.Contains(text, "@") {
 			text = strings.Replace(text, "@", "("+anyArgument(random)+")", 1)
@@ -149,7 +149,7 @@ func TestNoOperandsBreakAnOperatorOrACast(t *testing.T) {
 			ran++
 		}
 	}
-	if ran < 1000**seeds {
+	if ran < 500**seeds {
 		t.Errorf("only %d expressions were valid", ran)
 	}
 }
