@@ -49,12 +49,3 @@ type Writing struct {
 	Names  []string
 	Values []*scalar.Expr
 }
-
-func (t *Table) option(key string) string {
-	for _, option := range t.Options {
-		if option.Key.Text == key {
-			return option.Value.Text
-		}
-	}
-	return ""
-}
