@@ -51,6 +51,7 @@ type outcome struct {
 	Rows, Skipped []string
 	Lines         []int64
 	PassedOver    int
+	Nulled        int
 	Failure       string
 	warnings      string
 }
@@ -78,7 +79,7 @@ func (o *outcome) readOnce(t testing.TB, d *Decoder, limit int) bool {
 	if chunk.Errors != nil {
 		o.Skipped = append(o.Skipped, harness.Lines(operator.ErrorsOutput.Schema, chunk.Errors)...)
 	}
-	o.PassedOver += chunk.PassedOver
+	o.PassedOver, o.Nulled = o.PassedOver+chunk.PassedOver, o.Nulled+chunk.Nulled
 	for _, warning := range chunk.Warnings {
 		o.warnings += warning
 	}
@@ -108,21 +109,31 @@ func decodeWhole(t testing.TB, s Settings, text string) outcome {
 }
 
 // generalParser keeps a CSV parser from reading blocks.
-type generalParser struct{ *csvParser }
+type generalParser struct {
+	parser
+	byField *[]*column
+}
 
 func (p generalParser) step() error {
-	p.byField = nil
-	return p.csvParser.step()
+	*p.byField = nil
+	return p.parser.step()
 }
 
 // decodeSlowly takes none of the fast paths.
 func decodeSlowly(t testing.TB, s Settings, text string) outcome {
 	t.Helper()
 	// With nulls, JSON has to convert each value in the general way.
-	s.Nulls = append(slices.Clone(s.Nulls), "a value that no input holds")
+	if !s.AsFlink() {
+		s.Nulls = append(slices.Clone(s.Nulls), "a value that no input holds")
+	}
 	d := open(t, compile(t, s), strings.NewReader(text), Position{})
-	if csv, ok := d.parser.(*csvParser); ok {
-		d.parser = generalParser{csv}
+	switch p := d.parser.(type) {
+	case *csvParser:
+		d.parser = generalParser{p, &p.byField}
+	case *flinkCSVParser:
+		d.parser = generalParser{p, &p.byField}
+	case *jsonParser:
+		p.flat = false
 	}
 	return drain(t, d, 4096)
 }

@@ -138,11 +138,12 @@ func (c madeColumn) random(t sqltype.Type, at operator.SettingPath) (m maker, er
 	case c.NullRate < 0 || c.NullRate > 1 || t.NotNull:
 		return m, within(at, "null_rate").Errorf("the share of nulls is from 0 to 1, and is 0 for a type that is NOT NULL; correct it")
 	}
+	value := m.make
 	return maker{func(to *batch.Column, d *draws) {
 		if d.share() < c.NullRate {
 			to.AppendNull()
 		} else {
-			m.make(to, d)
+			value(to, d)
 		}
 	}, m.bytes}, nil
 }

@@ -79,19 +79,14 @@ func (o *options) format(key string) (name string, own *options) {
 	return o.formatName(key), &narrowed
 }
 
-// checkFormatOf explains an unknown option that is one of a format that the table does not name, or does not name so.
+// checkFormatOf explains an unknown option that is one of a format that the table does not name.
 func (o *options) checkFormatOf(option syntax.Option) {
 	for name := range flinkFormats {
-		before, rest, found := strings.Cut(option.Key.Text, name+".")
+		before, _, found := strings.Cut(option.Key.Text, name+".")
 		if !found || before != "" && before != "value." && before != "key." {
 			continue
 		}
-		for _, key := range []string{"format", "value.format"} {
-			if given := o.find(key); given != nil && before+"format" != key && before != "key." && strings.EqualFold(given.Value.Text, name) {
-				syntax.Fail(option.Key.At, "the format is named by '%s', so its options start with '%s'; write '%[2]s%s'", key, o.formatPrefix(key), rest)
-			}
-		}
-		if given := o.find(before + "format"); given == nil || !strings.EqualFold(given.Value.Text, name) {
+		if given := o.find(before + "format"); given != nil && !strings.EqualFold(given.Value.Text, name) {
 			syntax.Fail(option.Key.At, "'%s' is an option of a format that this table does not have; remove it, or set '%sformat' = '%s'", option.Key.Text, before, name)
 		}
 	}
