@@ -142,10 +142,10 @@ func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (op
 	if name := path.Base(request.Partition); objects.IsURL(request.Partition) && strings.HasPrefix(name, "part-") && strings.Contains(name, "-"+request.Instance.Job+"-") {
 		return nil, fmt.Errorf("%s was written by this job, which would read its own output; narrow the paths, or give the sink another prefix", request.Partition)
 	}
-	if ruledOut, err := s.isRuledOut(request.Partition); err != nil {
-		return nil, err
-	} else if ruledOut && len(request.Position) == 0 {
-		return repeatReader{}, nil
+	if len(request.Position) == 0 {
+		if reader, err := s.leftOut(request.Partition); reader != nil || err != nil {
+			return reader, err
+		}
 	}
 	reader := &fileReader{source: s, name: request.Partition, position: request.Position, pacer: pace}
 	if objects.IsURL(request.Partition) {

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"fmt"
-	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -76,57 +74,6 @@ func (s *fileSource) fullPath(name string) string {
 	return "/" + key
 }
 
-// folderText finds the innermost folder of a file that is named key=value.
-func (s *fileSource) folderText(name, key string) (value string, found bool) {
-	for _, folder := range slices.Backward(strings.Split(path.Dir(s.fullPath(name)), "/")) {
-		if before, after, isPair := strings.Cut(folder, "="); isPair && unescapeFolder(before) == key {
-			return unescapeFolder(after), true
-		}
-	}
-	return "", false
-}
-
-// unescapeFolder undoes escapes such as %3A, and leaves any other percent sign.
-func unescapeFolder(text string) string {
-	before, rest, found := strings.Cut(text, "%")
-	if !found {
-		return text
-	}
-	if code, err := url.PathUnescape("%" + rest[:min(2, len(rest))]); err == nil {
-		return before + code + unescapeFolder(rest[2:])
-	}
-	return before + "%" + unescapeFolder(rest)
-}
-
-// folderValues has the value that a file's path gives each column of partitioned_by.
-type folderValues map[string]*batch.Column
-
-func (s *fileSource) folderValuesOf(name string) (folderValues, error) {
-	if s.folders == nil {
-		return nil, nil
-	}
-	values, cells := folderValues{}, s.folders.NewCells()
-	for i, field := range s.folders.Fields() {
-		value := &batch.Column{Type: field.Type}
-		switch text, found := s.folderText(name, field.Name); {
-		case !found:
-			return nil, fmt.Errorf("%s is in no folder named %s=VALUE, and the rows are partitioned by %[2]s; move it into one, or start its name with a dot", name, field.Name)
-		case text != s.DefaultPartition:
-			parsed, err := cells.Parse(i, []byte(text))
-			if err != nil {
-				return nil, fmt.Errorf("%s: its folder does not fit %w", name, err)
-			}
-			value.AppendFrom(parsed, 0)
-		case field.SQL != nil && field.SQL.NotNull:
-			return nil, fmt.Errorf("%s: its folder does not fit column %q: %w", name, field.Name, format.ErrNull)
-		default:
-			value.AppendNull()
-		}
-		values[field.Name] = value
-	}
-	return values, nil
-}
-
 // refiner returns what completes the rows that are read from a path, and drops those that fail the condition.
 // Several goroutines may call it at once. The file is nil if it is followed.
 func (s *fileSource) refiner(name string, file *openFile) (func(*operator.Chunk) error, error) {
@@ -158,10 +105,4 @@ func (s *fileSource) refiner(name string, file *openFile) (func(*operator.Chunk)
 		})
 		return s.where.Apply(chunk, name)
 	}, err
-}
-
-// isRuledOut reports whether a file's folders show that none of its rows can meet the condition.
-func (s *fileSource) isRuledOut(name string) (bool, error) {
-	folders, err := s.folderValuesOf(name)
-	return folders != nil && s.where.RulesOut(func(column string) *batch.Column { return folders[column] }), err
 }

@@ -179,7 +179,7 @@ func (l *ledger) checkFinished(ctx context.Context, name string, info fs.FileInf
 	return nil
 }
 
-// repeatReader stands for a file that is read under another name, or need not be read.
+// repeatReader stands for a file that is read under another name.
 type repeatReader struct{ entry }
 
 func (r repeatReader) Read(context.Context) (operator.Chunk, error) {

@@ -67,6 +67,7 @@ func TestFoldersThatCannotMatchAreNotRead(t *testing.T) {
 		"day=2026-01-01/city=a%3Ab 5%/f":              {`{"n":2,"day":"2026-01-01","city":"a:b 5%"}`},
 		"day=2026-01-01/city=__DEFAULT_PARTITION__/f": {`{"n":2,"day":"2026-01-01","city":null}`},
 		"day=2026-01-01/city=Oslo/f":                  nil,
+		"notes":                                       nil,
 	} {
 		if putFile(t, dir, name, "1\n2\n"); want == nil {
 			putFile(t, dir, name, "not a number\n")
