@@ -19,6 +19,11 @@ type Source interface {
 	Open(ctx context.Context, request OpenRequest) (Reader, error)
 }
 
+// AwaitedPartition may be listed by a source whose partitions appear, end, and are followed by others. It
+// has no rows and never ends. While it is the only one, it keeps event time where the furthest of the others
+// left it. All the partitions of such a source go to one instance of each operator.
+const AwaitedPartition = "(still to come)"
+
 // Verifier is a Source that can tell, before a restore, that a partition is no
 // longer what was read up to a position.
 type Verifier interface {

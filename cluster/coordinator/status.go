@@ -13,6 +13,7 @@ import (
 	"github.com/tidemark/tidemark/cluster/explain"
 	"github.com/tidemark/tidemark/cluster/jobstate"
 	"github.com/tidemark/tidemark/eventtime"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 	"github.com/tidemark/tidemark/runtime/checkpoint"
@@ -95,7 +96,8 @@ func (j *job) progress() *pb.Job {
 			warn(key, node.ID+": "+warnings[topic].GetMessage())
 		}
 		if nulled := totalCounts(a.base.Operator(node.ID), a.reportsOf(position), (*pb.InstanceReport).GetCounts)[operator.Nulled]; nulled > 0 {
-			warn(node.ID+"/nulled", fmt.Sprintf("%s: %d of its rows had values that could not be read; they were kept with NULL for those, and are also in %[1]s.errors", node.ID, nulled))
+			warn(node.ID+"/nulled", fmt.Sprintf("%s: %d of its rows had values that could not be read; they were kept with NULL for those, and also %s",
+				node.ID, nulled, node.Subject().Say(advice.WentToErrors)))
 		}
 		if caveat := restartCaveat(node); caveat != "" && j.record.GetAttempt() > 1 {
 			warn(node.ID+"/restarted", fmt.Sprintf("%s: the job has restarted, and %s", node.ID, caveat))

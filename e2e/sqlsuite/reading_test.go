@@ -1,6 +1,8 @@
 package sqlsuite
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -108,5 +110,48 @@ func TestATopicIsRead(t *testing.T) {
 		`{"v":"","ts":"1970-01-01 00:00:01.004"}`, `{"v":null,"ts":"1970-01-01 00:00:01.002"}`)
 	if _, _, err := run(t, table("n INT", "'format' = 'json', 'properties.group.id' = 'new'")+"SELECT * FROM t", tidemark.RunOptions{}); err == nil || !strings.Contains(err.Error(), "the group new has no offset") {
 		t.Errorf("with no offsets: %v", err)
+	}
+}
+
+func TestErrorsAloneCoverEveryColumn(t *testing.T) {
+	wantRead(t, `CREATE TABLE t (a INT, b INT, c STRING) WITH ('connector' = 'filesystem', 'path' = 'data/reading/unread.csv', 'format' = 'csv', 'csv.ignore-parse-errors' = 'true');
+SELECT place FROM t$errors`, tidemark.RunOptions{}, `{"place":"data/reading/unread.csv:1"}`)
+}
+
+type printedLines chan string
+
+func (l printedLines) Write(text []byte) (int, error) {
+	l <- strings.TrimSpace(string(text))
+	return len(text), nil
+}
+
+func TestNewFilesMoveEventTimeOn(t *testing.T) {
+	folder, printed, failed := t.TempDir(), make(printedLines, 9), make(chan error, 1)
+	put := func(name, text string) {
+		hidden, old := filepath.Join(folder, ".next"), time.Unix(9, 0)
+		if err := errors.Join(os.WriteFile(hidden, []byte(text), 0o600), os.Chtimes(hidden, old, old), os.Rename(hidden, filepath.Join(folder, name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	put("_job.sql", `CREATE TABLE t (n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
+WITH ('connector' = 'filesystem', 'path' = '.', 'format' = 'csv', 'source.monitor-interval' = '10 ms');
+SELECT SUM(n) AS n FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start, window_end`)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer func() { cancel(); <-failed }()
+	go func() {
+		defer close(failed)
+		_, err := tidemark.Run(ctx, must(tidemark.ReadJob(filepath.Join(folder, "_job.sql"))), tidemark.RunOptions{Stdout: printed, JobOptions: tidemark.JobOptions{Parallelism: 3}})
+		failed <- err
+	}()
+	for i, want := range []string{`{"n":1}`, `{"n":3}`, `{"n":3}`} {
+		put(fmt.Sprint(i), fmt.Sprintf("1,2026-01-01 00:0%d:30\n2,2026-01-01 00:0%d:00", i, i+1))
+		select {
+		case got := <-printed:
+			if got != want {
+				t.Fatalf("file %d gave %s, want %s", i, got, want)
+			}
+		case err := <-failed:
+			t.Fatal(err)
+		}
 	}
 }

@@ -79,7 +79,7 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		plan.Outputs[i].Bounded = false
 	}
 	if s.Monitor != nil {
-		plan.Source.Rescan = max(*s.Monitor, shortestMonitor)
+		plan.Single, plan.Source.Rescan = true, max(*s.Monitor, shortestMonitor)
 		return plan, nil
 	}
 	if plan.Source.Rescan = folderRescan; slices.ContainsFunc(s.Paths, objects.IsURL) {
@@ -129,12 +129,17 @@ func (s *fileSource) Partitions(ctx context.Context) (names []string, err error)
 	if err != nil {
 		return nil, err
 	}
-	names = append(names, urls...)
+	if names = append(names, urls...); s.Monitor != nil {
+		names = append(names, operator.AwaitedPartition)
+	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
 }
 
 func (s *fileSource) Open(ctx context.Context, request operator.OpenRequest) (operator.Reader, error) {
+	if request.Partition == operator.AwaitedPartition {
+		return awaitingReader{s}, nil
+	}
 	pace := NewPacer(s.Rate, request.Instance.BatchRows)
 	if s.isFollowed(request.Partition) {
 		return &followReader{follower: s.follower, log: s.follower.open(request), pacer: pace, isFirst: len(request.Position) == 0}, nil

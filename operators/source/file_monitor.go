@@ -69,11 +69,18 @@ func (c *changedFiles) warning() string {
 	return lacking(slices.Clone(c.names)) + "; put new rows in new files, and write each under a name that starts with a dot until it is whole"
 }
 
-// warnOfChanges tells of them with a file's last rows, as listing cannot.
-func (s *fileSource) warnOfChanges(chunk *operator.Chunk) {
-	if chunk.Ended {
-		if warning := s.changed.warning(); warning != "" {
-			addWarning(chunk, "changed", warning)
-		}
+// awaitingReader stands for the files to come. It also tells of those that have changed, as a listing cannot.
+type awaitingReader struct{ *fileSource }
+
+func (r awaitingReader) Read(context.Context) (operator.Chunk, error) {
+	chunk := operator.Chunk{Pause: settleTime}
+	if r.Monitor == nil {
+		// The job was saved with monitor, which has since been removed.
+		chunk.Ended = true
+	} else if warning := r.changed.warning(); warning != "" {
+		addWarning(&chunk, "changed", warning)
 	}
+	return chunk, nil
 }
+
+func (awaitingReader) Close() error { return nil }

@@ -203,7 +203,6 @@ func (r *fileReader) read(ctx context.Context) (operator.Chunk, error) {
 		r.source.ledger.note(e, at.fingerprint)
 	}
 	r.position = chunk.Position
-	r.source.warnOfChanges(&chunk)
 	r.pacer.Pace(&chunk)
 	return chunk, nil
 }

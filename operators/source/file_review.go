@@ -53,7 +53,7 @@ func (s *fileSource) skipsErrors() bool { return s.OnError.OnError == "skip" }
 // were whole, or a folder with a live log in it could never be read. Under follow, listings check them.
 func (s *fileSource) Review(ctx context.Context, ended []string) (warning string, _ error) {
 	if s.isEndless() {
-		return s.changed.warning(), nil
+		return "", nil
 	}
 	var changed []string
 	for _, name := range ended {

@@ -89,7 +89,7 @@ func TestMonitorReadsEachFileOnceAndTellsOfChanges(t *testing.T) {
 		t.Helper()
 		names, err := planned.Source.Partitions(t.Context())
 		must(t, err)
-		wantList(t, names, want...)
+		wantList(t, names, append([]string{operator.AwaitedPartition}, want...)...)
 	}
 	list()
 	putFile(t, dir, "a", "1")
@@ -100,7 +100,8 @@ func TestMonitorReadsEachFileOnceAndTellsOfChanges(t *testing.T) {
 	putFile(t, dir, "a", "1\n2\n")
 	list("a", "b")
 	chunk := read(t, open(t, planned, operator.OpenRequest{Partition: "b", Later: true, Instance: operator.Instance{BatchRows: 9}}))
-	if wantList(t, rowsOf(planned, chunk), `{"n":1}`); !strings.Contains(chunk.Warnings["changed"], "after they had been read (a)") {
+	wantList(t, rowsOf(planned, chunk), `{"n":1}`)
+	if chunk = read(t, open(t, planned, operator.OpenRequest{Partition: operator.AwaitedPartition})); chunk.Ended || !strings.Contains(chunk.Warnings["changed"], "after they had been read (a)") {
 		t.Errorf("warned %q", chunk.Warnings)
 	}
 }

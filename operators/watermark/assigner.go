@@ -51,6 +51,8 @@ type clock struct {
 	generator Generator
 }
 
+func (c *clock) isAwaited() bool { return c.partition.Name == operator.AwaitedPartition }
+
 func newAssigner(ctx operator.Context, r *rules) (*assigner, error) {
 	a := &assigner{
 		rules: r, ctx: ctx, now: ctx.Now, exact: ctx.Instance().ExactWatermarks,
@@ -76,10 +78,17 @@ func (a *assigner) Notice(event operator.PartitionEvent) error {
 		}
 		c.partition = event.Partition
 		a.clocks, a.byName[name] = append(a.clocks, c), c
-		a.ctx.Pace(c.partition, c.watermark)
+		if c.isAwaited() {
+			a.ctx.Pace(c.partition, eventtime.End)
+		} else {
+			a.ctx.Pace(c.partition, c.watermark)
+		}
 	case operator.Ended:
 		if err := a.expectNoNext(c); err != nil {
 			return err
+		}
+		if next := a.byName[partitionName{name.source, operator.AwaitedPartition}]; next != nil {
+			next.highest, next.watermark = max(next.highest, c.highest), max(next.watermark, c.watermark)
 		}
 		delete(a.byName, name)
 		a.clocks = slices.DeleteFunc(a.clocks, func(other *clock) bool { return other == c })
@@ -232,6 +241,9 @@ func (a *assigner) announce() {
 	a.scratch = append(a.scratch[:0], eventtime.Progress{State: eventtime.Vacant})
 	moving := false
 	for _, c := range a.clocks {
+		if c.isAwaited() && slices.ContainsFunc(a.clocks, func(other *clock) bool { return other != c && other.partition.Source == c.partition.Source }) {
+			continue
+		}
 		progress, moves := a.progressOf(c, now)
 		a.scratch, moving = append(a.scratch, progress), moving || moves
 	}
@@ -254,7 +266,7 @@ func (a *assigner) progressOf(c *clock, now time.Time) (progress eventtime.Progr
 	if moving = a.followsWallClock(); moving {
 		c.highest = max(c.highest, now.UnixMicro())
 		c.watermark = max(c.watermark, c.highest-a.delay)
-		if !idle {
+		if !idle && !c.isAwaited() {
 			a.ctx.Pace(c.partition, c.watermark)
 		}
 	}

@@ -205,3 +205,19 @@ func TestFaultySettingsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestTimeStaysWhereEndedPartitionsLeftItWhileOthersAreAwaited(t *testing.T) {
+	r := start(t, settings{Delay: time.Second, Emit: perRecord}, operator.AwaitedPartition, "a", "b")
+	r.send("a", 9)
+	r.send("b", 4)
+	r.notice(operator.Ended, "a", 0)
+	r.wantSent(3, eventtime.Active)
+	r.notice(operator.Ended, "b", 0)
+	r.wantSent(8, eventtime.Active)
+	r.partitions = r.partitions[:1]
+	r.restart()
+	r.wantSent(8, eventtime.Active)
+	r.notice(operator.Opened, "c", 0)
+	r.send("c", 12)
+	r.wantSent(11, eventtime.Active)
+}

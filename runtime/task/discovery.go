@@ -129,7 +129,11 @@ func (d *sourceDriver) scan(later bool) {
 func (d *sourceDriver) welcome(names []string, later bool) {
 	var mine []*partition
 	for _, name := range names {
-		if slot := int(crc32.ChecksumIEEE([]byte(name)) >> 1); slot%d.node.Parallelism == d.spec.Self.Index {
+		slot := int(crc32.ChecksumIEEE([]byte(name)) >> 1)
+		if d.known[operator.AwaitedPartition] {
+			slot = d.spec.Self.Node
+		}
+		if slot%d.node.Parallelism == d.spec.Self.Index {
 			p := &partition{Partition: batch.Partition{Source: d.node.ID, Name: name, Slot: slot}, later: later}
 			mine = append(mine, p)
 			d.adopt(p)
@@ -172,6 +176,9 @@ func dealPartitions(ctx context.Context, spec Spec, all map[string]*partition) (
 	for i, name := range append(live, ended...) {
 		p := all[name]
 		p.Partition = batch.Partition{Source: node.ID, Name: name, Slot: slot + i}
+		if all[operator.AwaitedPartition] != nil {
+			p.Slot = spec.Self.Node
+		}
 		if p.Slot%node.Parallelism != spec.Self.Index {
 			continue
 		}

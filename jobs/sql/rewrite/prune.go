@@ -27,6 +27,10 @@ func prune(sinks []*logical.Node) []*logical.Node {
 	for _, n := range slices.Backward(sorted) {
 		t := trimmings[n]
 		t.decide(n)
+		if _, isBadRows := n.Op.(logical.BadRows); isBadRows && !isReadForRows(n.Inputs[0], sorted) {
+			// A value that is not decoded is never found to be bad.
+			t.needed = between(0, len(n.InputColumns()))
+		}
 		for i, own := range byInput(n, t.needed) {
 			for _, position := range own {
 				trimmings[n.Inputs[i]].read[position] = true
@@ -48,6 +52,14 @@ func prune(sinks []*logical.Node) []*logical.Node {
 			pruned.Columns[i].Unread = !t.read[position]
 		}
 		return pruned
+	})
+}
+
+// isReadForRows reports whether a scan has other readers than those of its bad rows.
+func isReadForRows(scan *logical.Node, all []*logical.Node) bool {
+	return slices.ContainsFunc(all, func(n *logical.Node) bool {
+		_, isBadRows := n.Op.(logical.BadRows)
+		return !isBadRows && slices.Contains(n.Inputs, scan)
 	})
 }
 
