@@ -44,7 +44,7 @@ func TestOptionsThatCannotBeHonouredAreNamed(t *testing.T) {
 		csv + "'csv.field-delimeter' = ';'":                "did you mean 'csv.field-delimiter'?",
 		csv + "'csv.field-delimiter' = ';;'":               "is not one character",
 		csv + "'csv.allow-comments' = 'yes'":               "neither true nor false",
-		csv + "'json.fail-on-missing-field' = 'true'":        "a format that this table does not have",
+		csv + "'json.fail-on-missing-field' = 'true'":      "a format that this table does not have",
 		csv + "'source.path.regex-pattern' = '(?!a)'":      "RE2",
 		kafka + "'format' = 'json'":                        "names no group",
 		topic + "'json.ignore-parse-errors' = 'true'":      "did you mean 'value.json.ignore-parse-errors'",
