@@ -87,7 +87,7 @@ func TestFaults(t *testing.T) {
 func TestAVariableStaysOneValue(t *testing.T) {
 	const script = "SELECT '${TEXT}' AS `${NAME}`, ${N} + ${MISSING:-2} AS n, '$${LITERAL}' AS kept FROM ord${REST} -- ${UNUSED}"
 	plan, err := compile(tables+script, map[string]string{"TEXT": "'; DROP TABLE orders; --", "NAME": "a` FROM b", "N": "-40", "REST": "ers"})
-	want := "selects '''; DROP TABLE orders; --' AS a` FROM b, -38 AS n, '${LITERAL}' AS kept"
+	want := "selects '''; DROP TABLE orders; --' AS `a` FROM b`, -38 AS n, '${LITERAL}' AS kept"
 	if got := physical.Explain(plan.Operators); err != nil || !strings.Contains(got, want) {
 		t.Errorf("got %v and\n%s", err, got)
 	}
