@@ -32,9 +32,16 @@ func (w *workspace) spend(args ...string) spending {
 
 // contender is one side of a comparison. Its zero value is the plain workload.
 type contender struct {
-	name         string
-	oneFile, hot bool
-	steps, flags []string
+	name              string
+	oneFile, hot, sql bool
+	steps, flags      []string
+}
+
+func (c contender) file() string {
+	if c.sql {
+		return c.name + ".sql"
+	}
+	return c.name + ".yaml"
 }
 
 // contest runs two forms of a workload by turns. It reports each one's rate and cores, and
@@ -51,7 +58,11 @@ func contest(b *testing.B, load workload.Workload, sides [2]contender) {
 			folders[input] = "in-" + side.name
 			must(b, input.Write(w.path(folders[input])))
 		}
-		w.write(side.name+".yaml", load.Job(folders[input], "out-"+side.name, side.steps...))
+		if side.sql {
+			w.write(side.file(), load.Script(folders[input], "out-"+side.name))
+		} else {
+			w.write(side.file(), load.Job(folders[input], "out-"+side.name, side.steps...))
+		}
 	}
 
 	var rates, cores [2][]float64
@@ -59,7 +70,7 @@ func contest(b *testing.B, load workload.Workload, sides [2]contender) {
 	for turn := 0; b.Loop(); turn++ {
 		for _, i := range []int{turn % 2, 1 - turn%2} {
 			must(b, os.RemoveAll(w.path("out-"+sides[i].name)))
-			spent := w.spend(append([]string{"run", sides[i].name + ".yaml"}, sides[i].flags...)...)
+			spent := w.spend(append([]string{"run", sides[i].file()}, sides[i].flags...)...)
 			rates[i], cores[i] = append(rates[i], float64(rows)/spent.wall/1e6), append(cores[i], spent.cpu/spent.wall)
 		}
 		shares = append(shares, rates[1][turn]/rates[0][turn])
@@ -91,6 +102,12 @@ func contestOnWindowsAndSessions(b *testing.B, sides [2]contender) {
 
 func BenchmarkTwoNodes(b *testing.B) {
 	contestOnWindowsAndSessions(b, [2]contender{{name: "one"}, {name: "two", flags: []string{"--nodes", "2"}}})
+}
+
+func BenchmarkSQL(b *testing.B) {
+	for _, load := range workload.All {
+		b.Run(load.Name, func(b *testing.B) { contest(b, load, [2]contender{{name: "job"}, {name: "script", sql: true}}) })
+	}
 }
 
 func BenchmarkOneFile(b *testing.B) {

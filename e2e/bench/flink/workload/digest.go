@@ -32,7 +32,7 @@ type result struct {
 type micros int64
 
 func (m *micros) UnmarshalText(text []byte) error {
-	parsed, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(string(text), "Z"))
+	parsed, err := time.Parse("2006-01-02T15:04:05", strings.Replace(strings.TrimSuffix(string(text), "Z"), " ", "T", 1))
 	*m = micros(parsed.UnixMicro())
 	return err
 }

@@ -53,3 +53,23 @@ func (w Workload) Job(input, output string, steps ...string) string {
 	}
 	return job.String()
 }
+
+// Script returns the same job in SQL, as it would be written for Flink.
+func (w Workload) Script(input, output string) string {
+	size := fmt.Sprintf("INTERVAL '%d' SECOND", w.Seconds)
+	windows := map[string]string{
+		"tumbling": "TUMBLE(TABLE readings, DESCRIPTOR(rt), " + size + ")",
+		"sliding":  fmt.Sprintf("HOP(TABLE readings, DESCRIPTOR(rt), INTERVAL '%d' SECOND, %s)", w.SlideSeconds, size),
+		"session":  fmt.Sprintf("SESSION(TABLE readings PARTITION BY `%s`, DESCRIPTOR(rt), %s)", w.Key, size),
+	}[w.Shape]
+	return strings.NewReplacer("$key", "`"+w.Key+"`", "$user", "`user`", "$windows", windows, "$format", w.Format, "$input", input, "$output", output).Replace(`
+SET 'parallelism.default' = '2';
+CREATE TABLE readings (id STRING, $user STRING, ts BIGINT, temp DOUBLE, qty BIGINT,
+  rt AS TO_TIMESTAMP_LTZ(ts, 3), WATERMARK FOR rt AS rt - INTERVAL '3' SECOND)
+WITH ('connector' = 'filesystem', 'path' = '$input', 'format' = '$format');
+CREATE TABLE stats ($key STRING, window_start TIMESTAMP(3), window_end TIMESTAMP(3), n BIGINT, total BIGINT, hi DOUBLE)
+WITH ('connector' = 'filesystem', 'path' = '$output', 'format' = 'json');
+INSERT INTO stats SELECT $key, window_start, window_end, COUNT(*), SUM(qty), MAX(temp)
+FROM TABLE($windows) GROUP BY $key, window_start, window_end;
+`)
+}
