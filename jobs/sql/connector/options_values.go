@@ -39,7 +39,6 @@ func (k knownOption) check(value syntax.Name) {
 
 func (o *options) text(key string) string            { return o.value(key).Text }
 func (o *options) bool(key string) bool              { return boolOf(o.value(key)) }
-func (o *options) int(key string) int64              { return intOf(o.value(key)) }
 func (o *options) duration(key string) time.Duration { return Duration(o.value(key)) }
 
 // choice is in lower case.
