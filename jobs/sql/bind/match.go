@@ -136,7 +136,10 @@ func (m *matchBinder) call(b *scalar.Binder, c *syntax.Call) *scalar.Expr {
 	case "CLASSIFIER":
 		return m.classifier(b, scalar.New(scalar.Expr{Kind: scalar.Aggregate, Name: e.Name, Type: sqltype.String, At: c.At}))
 	case "MATCH_ROWTIME":
-		e.Name, e.Type = logical.MatchTime, m.op.OrderBy[0].Value.Type
+		// With no argument it is a TIMESTAMP, which shows an instant as it is in UTC.
+		if e.Name, e.Type = logical.MatchTime, m.op.OrderBy[0].Value.Type; c.Args == nil {
+			e.Type.Kind = sqltype.Timestamp
+		}
 	case "MATCH_PROCTIME":
 		return b.Call(c.At, "PROCTIME")
 	default:

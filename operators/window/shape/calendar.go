@@ -35,7 +35,7 @@ func (c calendar) EndAfter(t int64) int64 {
 	ahead, from, until := zones.RuleAt(c.zone, t)
 	shown := t + ahead
 	if !repeats && from != eventtime.None {
-		aheadBefore, _, _ := zones.RuleAt(c.zone, from - 1)
+		aheadBefore, _, _ := zones.RuleAt(c.zone, from-1)
 		shown = max(shown, from-1+aheadBefore)
 	}
 	bound := c.boundAfter(shown)
