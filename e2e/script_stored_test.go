@@ -130,7 +130,7 @@ SELECT word || '-planned' AS tag FROM words WHERE word <> '` + password + `';`
 	up.kill()
 	_, c = clusterUp(w, flags...)
 	add("fourth", "stored")
-	if width := len(c.status(id).Operators[0].Instances); width != 3 {
+	if width := len(c.status(id).Operators[1].Instances); width != 3 {
 		t.Errorf("the job has a parallelism of %d", width)
 	}
 	c.run(0, "suspend", id)

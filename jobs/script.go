@@ -15,13 +15,16 @@ import (
 	"github.com/tidemark/tidemark/runtime/graph"
 )
 
+// LanguageOf reports whether a file's extension says that it is SQL, and whether it says anything.
+func LanguageOf(file string) (isScript, named bool) {
+	extension := strings.ToLower(filepath.Ext(file))
+	return extension == ".sql", slices.Contains([]string{".sql", ".yaml", ".yml", ".json"}, extension)
+}
+
 // IsScript reports whether the text is SQL. It goes by the file's extension, or failing that by the first word.
 func (d Definition) IsScript() bool {
-	switch strings.ToLower(filepath.Ext(d.File)) {
-	case ".sql":
-		return true
-	case ".yaml", ".yml", ".json":
-		return false
+	if isScript, named := LanguageOf(d.File); named {
+		return isScript
 	}
 	script, err := document.Open(d.File, d.Text)
 	return err == nil && syntax.StartsWithStatement(script.Characters())

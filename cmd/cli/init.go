@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cmd/starter"
+	"github.com/tidemark/tidemark/jobs"
 	"github.com/tidemark/tidemark/runtime/catalog"
 )
 
@@ -20,15 +21,21 @@ const toStdout = "-"
 
 func initCommand(registry *catalog.Registry) *cobra.Command {
 	var output, encoding, timezone string
+	var asSQL bool
 	command := &cobra.Command{
 		Use: "init FILE", Short: "Look at a file, and write a job that runs on it", Args: oneInput,
 		Long: "Read a file of CSV, JSON, logs or Parquet, and write a commented job with its schema, time column, delay, key and window.\n" +
-			"The job is printed, and saved in the current folder under the file's name, with .yaml. No file is ever overwritten.",
-		Example: "  tidemark init readings.csv && tidemark run readings.yaml\n  tidemark init logs/access.log.gz -o jobs/traffic.yaml",
+			"The job is printed, and saved in the current folder under the file's name, with .yaml or .sql. No file is ever overwritten.",
+		Example: "  tidemark init readings.csv && tidemark run readings.yaml\n  tidemark init --sql readings.csv\n  tidemark init logs/access.log.gz -o jobs/traffic.yaml",
 		RunE: func(command *cobra.Command, args []string) error {
 			target := output
 			if target == "" {
-				target = starter.JobName(args[0]) + ".yaml"
+				target = starter.JobName(args[0]) + map[bool]string{false: ".yaml", true: ".sql"}[asSQL]
+			}
+			// A job's language goes by its file's name.
+			isScript, named := jobs.LanguageOf(target)
+			if asSQL && named && !isScript {
+				return wrong(fmt.Errorf("%s would be read as a job file, not as SQL; give it a name that ends in .sql", target))
 			}
 			// The shell has made the file already in: tidemark init a.csv > a.yaml
 			if isStdout(target) {
@@ -38,7 +45,7 @@ func initCommand(registry *catalog.Registry) *cobra.Command {
 			if err != nil {
 				return wrong(err)
 			}
-			request.Registry, request.Encoding, request.Timezone = registry, encoding, timezone
+			request.Registry, request.Encoding, request.Timezone, request.SQL = registry, encoding, timezone, asSQL || isScript
 			job, err := starter.Draft(command.Context(), request)
 			if err != nil {
 				return wrong(err)
@@ -47,6 +54,7 @@ func initCommand(registry *catalog.Registry) *cobra.Command {
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "save the job in this new `file` and do not print it, or with -, only print it")
+	command.Flags().BoolVar(&asSQL, "sql", false, "write a SQL script in place of a job file")
 	command.Flags().StringVar(&encoding, "encoding", "", "the `name` of the file's encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark")
 	command.Flags().StringVar(&timezone, "timezone", "", "the `zone` of times that name none, such as Europe/Berlin (default UTC)")
 	return command

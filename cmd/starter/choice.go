@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // The time that counts is when a thing happened, not when it was heard of or changed.
@@ -76,7 +78,7 @@ func (d *draft) chooseLastResort() {
 	}
 	d.timings = []timing{byIngestion}
 	if d.asksTime = d.askOfUnreadableTime(); !d.asksTime {
-		d.note("No column looks like a time, so rows are timed as they are read. If one is, give it a timestamp type and name it under time.")
+		d.note("No column looks like a time, so rows are timed as they are read. If one is, %s.", d.say(advice.NameTime))
 	}
 }
 
@@ -93,11 +95,11 @@ func (d *draft) adopt(c candidate) {
 		d.explain(c.timeField)
 	}
 	if d.assumedYear = c.assumedYear; c.assumedYear > 0 {
-		d.note("The dates have no year, and are taken to be in %d, with the month first. Change time if that is wrong.", c.assumedYear)
+		d.note("The dates have no year, and are taken to be in %d, with the month first. Change %s if that is wrong.", c.assumedYear, d.say(advice.EventTime))
 	}
 	switch clock := c.clock; {
 	case clock.field != nil && len(clock.ways) == 0:
-		d.askTime("%s has values such as %q, which are not all times of day in one known form. Write an expression for time, or take the day alone.", clock.name, clock.example)
+		d.askTime("%s has values such as %q, which are not all times of day in one known form. Write an expression for %s, or take the day alone.", clock.name, clock.example, d.say(advice.EventTime))
 	case clock.field != nil && !clock.sure:
 		d.askTime("%s has values such as %q, which do not show whether or how they are the time of day.", clock.name, clock.example)
 	case clock.field != nil && clock.ways[0].meaning != "":
@@ -130,7 +132,7 @@ func (d *draft) explain(t *timeField) {
 	case t.precision != epoch:
 	case t.isNamedTime():
 		if t.times.countsByOne() && t.times.values > 2 {
-			d.note("%s goes up by one with each row. It is taken for the time because of its name; if it is a counter, change time.", t.name)
+			d.note("%s goes up by one with each row. It is taken for the time because of its name; if it is a counter, change %s.", t.name, d.say(advice.EventTime))
 		}
 	// Ids and amounts often have ten digits, but seldom thirteen.
 	case t.times.countsByOne() && t.times.values > 2, t.isInSeconds() && !t.anonymous && len(t.label) > 1 && !t.hasWord(happeningWords) && !t.hasWord(aftermathWords):
@@ -156,7 +158,7 @@ func (d *draft) weighRivals(chosen candidate, others []candidate) {
 		}
 	}
 	if len(equals) > 0 {
-		d.note("%s is taken for the time, but %s is as likely. Change time if that is when things happened.", chosen.name, namesOf(equals, " or "))
+		d.note("%s is taken for the time, but %s is as likely. Change %s if that is when things happened.", chosen.name, namesOf(equals, " or "), d.say(advice.EventTime))
 	}
 }
 
@@ -173,7 +175,7 @@ func (d *draft) checkTimes() {
 
 func (d *draft) askTime(format string, args ...any) {
 	d.asksTime = true
-	d.ask(format+" Remove the # before the time line that is right.", args...)
+	d.ask(format+" Remove the %s before the %s line that is right.", append(args, d.mark(), d.say(advice.TimeLine))...)
 }
 
 // isLocalTime reports whether the event time is read from text that names no zone.

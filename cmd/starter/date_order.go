@@ -3,6 +3,8 @@ package starter
 import (
 	"slices"
 	"strings"
+
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // chooseDateOrder settles the order of day and month from the dates that show it, or has the user settle it.
@@ -30,20 +32,20 @@ func (d *draft) chooseDateOrder() {
 	case len(dates) == 0:
 	case usual >= 0 && len(orders) > 1:
 		d.dateOrder = d.usualOrder
-		d.note("Dates such as %q are read with date_order: %s, as this kind of log writes them.", d.time.example, d.dateOrder)
+		d.note("Dates such as %q are read with %s, as this kind of log writes them.", d.time.example, d.say(advice.Setting, "date_order", d.dateOrder))
 	case len(orders) == 1:
 		d.dateOrder = readers[orders[0]].dateOrder
 	case !plain:
 		for _, r := range orders {
 			d.orders = append(d.orders, readers[r].dateOrder)
 		}
-		d.ask("%s has dates such as %q, and none shows which number is the day. Remove the # before the date_order line that is right.", d.time.name, d.time.example)
+		d.ask("%s has dates such as %q, and none shows which number is the day. Remove the %s before the date_order line that is right.", d.time.name, d.time.example, d.mark())
 	default:
 		for _, f := range dates {
 			if f != d.time && !f.fits(asDate) {
 				d.keepAsText(f, "dates that do not show which number is the day; set date_order to make it a timestamp")
 			} else if f.misfits[asYMD] > 0 && strings.Contains(f.example[:min(3, len(f.example))], ".") {
-				d.note("The dates in %s, such as %q, are read with the day first. If the month is first, add date_order: mdy.", f.name, f.example)
+				d.note("The dates in %s, such as %q, are read with the day first. If the month is first, add %s.", f.name, f.example, d.say(advice.Setting, "date_order", "mdy"))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/tidemark/tidemark/eventtime"
@@ -80,4 +81,11 @@ func (d disorder) setting() string {
 
 func between(from, to int64) time.Duration {
 	return time.Duration(min(to-from, longest.Microseconds())) * time.Microsecond
+}
+
+func (d disorder) describe() string {
+	if d.behind == 0 {
+		return "The rows are in order. If later input is not, raise the delay."
+	}
+	return fmt.Sprintf("Out of order: %s, by up to %s. With this delay none is late; a shorter one gives results sooner.", counted(d.behind, "row"), eventtime.FormatDuration(d.lag))
 }

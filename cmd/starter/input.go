@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
@@ -25,10 +26,23 @@ type source struct {
 	delimiter, quote, escape string
 	headerless               bool
 	// strict fails at the first bad row, where a scan otherwise counts them.
-	strict             bool
+	strict bool
+	// inSQL is set if the draft is to be a script.
+	inSQL              bool
 	decimal, dateOrder string
 	year               int
 	nulls              []string
+}
+
+// option is a setting of a source, or an option of a table.
+type option struct{ key, value string }
+
+// settings lists those that are text, and are set.
+func (s source) settings() []option {
+	return slices.DeleteFunc([]option{
+		{"format", s.format}, {"encoding", s.encoding}, {"preset", s.preset}, {"row_start", s.rowStart}, {"pattern", s.pattern}, {"explode", s.explode},
+		{"delimiter", s.delimiter}, {"quote", s.quote}, {"escape", s.escape}, {"decimal", s.decimal}, {"date_order", s.dateOrder}, {"timezone", s.timezone},
+	}, func(o option) bool { return o.value == "" })
 }
 
 // column is an entry of a schema.
@@ -55,7 +69,7 @@ func (in *input) compile(text string) (*graph.Graph, error) {
 
 // source returns the settings that the request gives.
 func (in *input) source(formatName string) source {
-	return source{path: in.Path, format: formatName, encoding: in.Encoding, timezone: in.Timezone}
+	return source{path: in.Path, format: formatName, encoding: in.Encoding, timezone: in.Timezone, inSQL: in.SQL}
 }
 
 func (in *input) plan(s source, columns []column) (*operator.Plan, error) {
@@ -84,7 +98,15 @@ func (in *input) open(s source, columns []column) (operator.Source, []string, er
 
 // scan passes each batch to visit until that returns false.
 func (in *input) scan(s source, columns []column, visit func(*batch.Batch) bool) (bad skipped, err error) {
-	files, partitions, err := in.open(s, columns)
+	plan, err := in.plan(s, columns)
+	if err != nil {
+		return bad, err
+	}
+	return in.scanAll(plan.Source, visit)
+}
+
+func (in *input) scanAll(files operator.Source, visit func(*batch.Batch) bool) (bad skipped, err error) {
+	partitions, err := files.Partitions(in.ctx)
 	for more := true; err == nil && more && len(partitions) > 0; partitions = partitions[1:] {
 		more, err = in.scanPartition(files, partitions[0], &bad, visit)
 	}

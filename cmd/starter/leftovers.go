@@ -12,7 +12,13 @@ const (
 	mistimedRows = "mistimed"
 )
 
-func (d *draft) folder(kind string) string { return path.Join("out", JobName(d.path)+"-"+kind) }
+func (d *draft) folder(kind string) string {
+	// In SQL, a time that cannot be read is NULL.
+	if d.inSQL && kind == mistimedRows {
+		kind = untimedRows
+	}
+	return path.Join("out", JobName(d.path)+"-"+kind)
+}
 
 // misreadsTable reports whether so many rows are bad that the settings are likelier to be wrong than they are.
 func (d *draft) misreadsTable() bool {
@@ -27,10 +33,10 @@ func (d *draft) noteLeftovers() {
 	switch bad := s.bad; {
 	case bad.count == 0:
 	case d.misreadsTable():
-		d.ask("%s cannot be read, the first at %s: %s. Correct the source's settings, or if the rows are bad, remove the # before on_error.", counted(bad.count, "row"), bad.place, bad.cause)
+		d.ask("%s cannot be read, the first at %s: %s. Correct the source's settings, or if the rows are bad, remove the %s before on_error.", counted(bad.count, "row"), bad.place, bad.cause, d.mark())
 	default:
 		if d.withholdsSkip() {
-			d.ask("Then remove the # before on_error too.")
+			d.ask("Then remove the %s before on_error too.", d.mark())
 		}
 		d.note("Not counted, but kept in %s: %s that cannot be read. The first is at %s: %s.", d.folder(badRows), counted(bad.count, "row"), bad.place, bad.cause)
 	}

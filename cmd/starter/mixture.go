@@ -1,6 +1,10 @@
 package starter
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/tidemark/tidemark/internal/advice"
+)
 
 // jsonLine matches a line of JSON, whole or not, and the indented lines that either JSON or a trace may have.
 var jsonLine = regexp.MustCompile(`^(?:[\s{}"\],]|\[\s*(?:[{"\]\[]|$)|$)`)
@@ -35,7 +39,7 @@ func (in *input) weighMixture(d *draft) (*draft, error) {
 	case log.time == nil && !log.asksTime:
 		return d, nil
 	case d.time != nil && d.spread.timed() >= log.spread.timed():
-		d.note("The file mixes JSON lines with text lines, which have their time in another form and need a job of their own, with format: lines.")
+		d.note("The file mixes JSON lines with text lines, which have their time in another form and need a job of their own, with %s.", d.say(advice.Setting, "format", "lines"))
 		return d, nil
 	}
 	log.noteJSONLines()

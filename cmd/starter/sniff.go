@@ -126,7 +126,7 @@ func (in *input) sniffParquet(partition string) (*draft, error) {
 	if len(schema) == 0 {
 		return nil, fmt.Errorf("%s has no field that a column can hold; write it again with other types", partition)
 	}
-	d := &draft{source: source{path: in.Path, format: format.Parquet, timezone: in.Timezone}, fields: newFields(schema)}
+	d := &draft{source: source{path: in.Path, format: format.Parquet, timezone: in.Timezone, inSQL: in.SQL}, fields: newFields(schema)}
 	if len(others) > 0 {
 		d.note("No column can hold the fields %.200q, so they are left out.", others)
 	}

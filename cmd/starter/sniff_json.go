@@ -104,7 +104,9 @@ func (in *input) sniffJSON(explode string) (*draft, error) {
 		if finder.whole[path] {
 			f.nested = &shapeFinder{}
 		}
-		if isArray {
+		if isArray && d.inSQL {
+			f.comment = "for a row from each element, use CROSS JOIN UNNEST"
+		} else if isArray {
 			f.comment = "an array; for a row from each element, add explode: " + scalar(path)
 		}
 		d.fields = append(d.fields, f)

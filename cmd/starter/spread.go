@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/batch"
-	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/expression"
 	"github.com/tidemark/tidemark/operator"
 )
@@ -165,21 +164,21 @@ func (s *sampler) span() time.Duration {
 }
 
 // window returns a size that gives a screenful of windows, with several rows in each, and no finer than the times.
-func (d *draft) window() string {
+func (d *draft) window() time.Duration {
 	wanted := d.spread.span / time.Duration(max(2, min(mostWindows, d.spread.timed()/5)))
 	switch {
 	case d.timings[0].precision == dayOnly:
 		wanted = max(wanted, day)
 	case wanted == 0:
-		return "1m"
+		return time.Minute
 	}
 	for _, size := range []time.Duration{
 		10 * time.Millisecond, 100 * time.Millisecond, time.Second, 5 * time.Second, 10 * time.Second, 30 * time.Second,
 		time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, day, 7 * day, 30 * day,
 	} {
 		if size >= wanted {
-			return eventtime.FormatDuration(size)
+			return size
 		}
 	}
-	return "365d"
+	return 365 * day
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operators/format"
 	"github.com/tidemark/tidemark/runtime/catalog"
 )
@@ -17,10 +18,12 @@ type Request struct {
 	Path, Dir string
 	// Encoding and Timezone are the source's settings, if the user has given them.
 	Encoding, Timezone string
-	Registry           *catalog.Registry
+	// SQL asks for a script in place of a job file.
+	SQL      bool
+	Registry *catalog.Registry
 }
 
-// Job is a drafted job file.
+// Job is a drafted job file or script.
 type Job struct {
 	Text string
 	// Summary says in a sentence what the job does.
@@ -61,6 +64,17 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	if err := request.check(); err != nil {
 		return nil, err
 	}
+	d, err := in.decide()
+	if err != nil {
+		return nil, err
+	}
+	if request.SQL {
+		return in.script(d)
+	}
+	return in.jobFile(d)
+}
+
+func (in *input) decide() (*draft, error) {
 	d, err := in.sniff()
 	if err == nil {
 		d, err = in.learn(d)
@@ -82,9 +96,19 @@ func Draft(ctx context.Context, request Request) (*Job, error) {
 	}
 	d.checkTimes()
 	d.chooseKeyAndValue()
+	d.noteLeftovers()
+	return d, nil
+}
+
+func (in *input) jobFile(d *draft) (*Job, error) {
 	job := d.write()
-	if _, err := in.compile(strings.Replace(job.Text, "\n    # time: ", "\n    time: ", 1)); err != nil {
-		return nil, fmt.Errorf("no valid job could be drafted for %s; write one by hand: %w", request.Path, err)
+	_, err := in.compile(strings.Replace(job.Text, "\n    # time: ", "\n    time: ", 1))
+	return in.unlessInvalid(job, err)
+}
+
+func (in *input) unlessInvalid(job *Job, err error) (*Job, error) {
+	if err != nil {
+		return nil, fmt.Errorf("no valid job could be drafted for %s; write one by hand: %w", in.Path, err)
 	}
 	return job, nil
 }
@@ -156,6 +180,13 @@ func (in *input) learnAsLog(table *draft) (*draft, error) {
 	}
 	return log, err
 }
+
+// say puts a part of a note in the draft's language.
+func (d *draft) say(text advice.Text, args ...any) string {
+	return advice.Subject{InScript: d.inSQL}.Say(text, args...)
+}
+
+func (d *draft) mark() string { return d.say(advice.CommentMark) }
 
 func (d *draft) note(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))

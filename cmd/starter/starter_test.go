@@ -23,7 +23,7 @@ func draftFor(t testing.TB, name, content string) (*Job, error) {
 	if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Draft(t.Context(), Request{Path: name, Dir: dir, Registry: registry})
+	return draftBoth(t, Request{Path: name, Dir: dir, Registry: registry}, content)
 }
 
 // wantJob checks that the job has each part, or lacks it if it starts with "!".

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 var (
@@ -134,7 +135,7 @@ func (in *input) chooseQuoting(d *draft) (fit, error) {
 		}
 	}
 	if d.quote != "" {
-		d.note("Quotes are read as text like any other, since every line is then a row. If they enclose values, remove quote: none.")
+		d.note("Quotes are read as text like any other, since every line is then a row. If they enclose values, remove %s.", d.say(advice.Setting, "quote", "none"))
 	}
 	return best, nil
 }

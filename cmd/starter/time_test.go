@@ -19,7 +19,7 @@ func timesOf(t *testing.T, request Request, content string) (*Job, string) {
 	if err := os.WriteFile(filepath.Join(request.Dir, request.Path), []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	job, err := Draft(t.Context(), request)
+	job, err := draftBoth(t, request, content)
 	if err != nil {
 		t.Fatal(err)
 	}

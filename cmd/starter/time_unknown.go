@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // timeInUnknownUnit falls back on a field that is called a time, but whose numbers are too small for one since 1970.
@@ -19,7 +21,8 @@ func (d *draft) timeInUnknownUnit() *timeField {
 		}
 		mayBeClock := unit == "" && f.longest == 6 && slices.ContainsFunc(f.fittingSpellings(), func(s spelling) bool { return s.digits == 6 })
 		if unit = cmp.Or(unit, "unix_s"); mayBeClock || len(f.likelyLayouts(false)) > 0 && f.shortest >= 6 {
-			d.askTime("The numbers in %s, such as %q, may be a day or a time of day in digits, and as %s they are in 1970. If they are, give it a type such as \"timestamp(%%y%%m%%d)\" or \"timestamp(%%H%%M%%S)\".", f.name, f.example, unit)
+			d.askTime("The numbers in %s, such as %q, may be a day or a time of day in digits, and as %s they are in 1970. If they are, %s, or with the layout %%H%%M%%S.",
+				f.name, f.example, unit, d.say(advice.ReadByLayout, f.name, "%y%m%d"))
 		} else {
 			d.note("The numbers in %s, such as %q, do not show their unit, and are read as %s since 1970. Change its type if that is wrong.", f.name, f.example, unit)
 		}
@@ -43,7 +46,8 @@ func (d *draft) askOfUnreadableTime() bool {
 		case f.shortened:
 			d.ask("A spreadsheet has shortened the times in %s, as in %q. Format the column as text, save the file and start again.", f.name, f.example)
 		case severalNumbers.MatchString(f.example) && !f.fits(asPointFloat) && !f.fits(asCommaFloat):
-			d.ask(`%s has values such as %q, which are not all times in one known form. If they are times, give it a type such as "timestamp(%%d/%%m/%%Y %%H:%%M)" and name it under time.`, f.name, f.example)
+			d.ask(`%s has values such as %q, which are not all times in one known form. If they are times, %s%s.`,
+				f.name, f.example, d.say(advice.ReadByLayout, f.name, "%d/%m/%Y %H:%M"), d.say(advice.AndNameTime))
 		default:
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 // chooseTypes gives each field the narrowest type that all its values have.
@@ -92,7 +93,7 @@ func (d *draft) noteSpoiltNumbers(f *field, fractional reading) {
 		d.note("A spreadsheet has cut the digits of values in %s, as in %q, so different ones may look the same. Format the column as text before saving.", f.name, f.example)
 	case f.fits(fractional) || f.hasWord(codeWords) || strings.Count(f.example, ".") > 1:
 	case f.nearlyFits(fractional):
-		d.note("%s is text, and would be a number but for %s. Correct that value, or list it under nulls, and change the type.", f.name, f.firstMisfit[fractional])
+		d.note("%s is text, and would be a number but for %s. Correct that value, or %s, and change the type.", f.name, f.firstMisfit[fractional], d.say(advice.ListAsNull))
 	case numberWithUnit.MatchString(f.example):
 		d.note("%s is text, since %s is not a plain number.", f.name, f.firstMisfit[fractional])
 	}
@@ -137,8 +138,8 @@ func (d *draft) chooseDecimal() (whole, fractional reading) {
 		return asCommaInt, asCommaFloat
 	case forPoint == 0 && doubtful != nil:
 		d.asksDecimal = true
-		d.ask("%s has numbers such as %q, where the mark could start the decimals or separate thousands. Remove the # before the decimal line that is right.",
-			doubtful.name, doubtful.example)
+		d.ask("%s has numbers such as %q, where the mark could start the decimals or separate thousands. Remove the %s before the decimal line that is right.",
+			doubtful.name, doubtful.example, d.mark())
 	case needed:
 		d.decimal = "point"
 	}

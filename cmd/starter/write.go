@@ -15,7 +15,8 @@ var (
 	extensions   = regexp.MustCompile(`(?i)(\.[a-z]\w{0,7})?(\.(gz|gzip|zst|zstd))?$`)
 	zonedTime    = regexp.MustCompile(`:\d\d.*([Zz]|[+-]\d\d(:?\d\d)?|UTC|GMT)$|^/Date`)
 
-	dateExamples = map[string]string{"dmy": "03/04/26 is 3 April 2026", "mdy": "03/04/26 is 4 March 2026", "ymd": "26/03/04 is 4 March 2026"}
+	decimalExamples = map[string]string{"point": "1,234 is over a thousand, and 1.234 is just over one", "comma": "1,234 is just over one, and 1.234 is over a thousand"}
+	dateExamples    = map[string]string{"dmy": "03/04/26 is 3 April 2026", "mdy": "03/04/26 is 4 March 2026", "ymd": "26/03/04 is 4 March 2026"}
 )
 
 // JobName returns a name for the job that reads a path, which is also safe as a file's name.
@@ -35,10 +36,9 @@ func (d *draft) columns() []column {
 	return columns
 }
 
-func (d *draft) write() *Job {
-	d.noteLeftovers()
+// begin writes the comments at the top, and returns the job without its text.
+func (d *draft) begin(p *page) *Job {
 	job := &Job{Summary: d.summary(), Questions: d.questions}
-	var p page
 	p.comment(0, "%s", job.Summary)
 	for _, note := range d.notes {
 		job.Notes = append(job.Notes, printable(note))
@@ -47,6 +47,12 @@ func (d *draft) write() *Job {
 	for _, question := range d.questions {
 		p.comment(0, "TO DO: %s", question)
 	}
+	return job
+}
+
+func (d *draft) write() *Job {
+	var p page
+	job := d.begin(&p)
 	p.line("name: %s", scalar(JobName(d.path)))
 	p.line("operators:")
 	d.writeSource(&p)
@@ -62,7 +68,7 @@ func (d *draft) summary() string {
 	if d.key != nil {
 		summary += " by " + d.key.name
 	}
-	if summary += ", in windows of " + d.window(); d.time != nil {
+	if summary += ", in windows of " + eventtime.FormatDuration(d.window()); d.time != nil {
 		summary += " on " + d.timings[0].names()
 	}
 	return summary + "."
@@ -75,8 +81,8 @@ func (d *draft) writeSource(p *page) {
 		p.line("    # date_order: %s  # %s", order, dateExamples[order])
 	}
 	if d.asksDecimal {
-		p.line("    # decimal: point  # 1,234 is over a thousand, and 1.234 is just over one")
-		p.line("    # decimal: comma  # 1,234 is just over one, and 1.234 is over a thousand")
+		p.line("    # decimal: point  # %s", decimalExamples["point"])
+		p.line("    # decimal: comma  # %s", decimalExamples["comma"])
 	}
 	if d.lacksYear && d.year == 0 {
 		p.line("    # year: %d  # of the first row", time.Now().Year())
@@ -129,11 +135,7 @@ func (d *draft) writeWatermark(p *page) {
 
 func (d *draft) writeDelay(p *page) {
 	found := d.spread.disorders.lossless()
-	if found.behind == 0 {
-		p.comment(4, "The rows are in order. If later input is not, raise the delay.")
-	} else {
-		p.comment(4, "Out of order: %s, by up to %s. With this delay none is late; a shorter one gives results sooner.", counted(found.behind, "row"), eventtime.FormatDuration(found.lag))
-	}
+	p.comment(4, "%s", found.describe())
 	p.line("    delay: %s", found.setting())
 	if found.lone > 0 {
 		p.comment(4, "Far ahead of the next row: %s. Such a row counts at its own time, and makes no other late.", counted(found.lone, "row"))
@@ -150,7 +152,7 @@ func (d *draft) writeWindow(p *page) {
 		taken[d.key.name] = true
 		p.line("    key: [%s]  # %s", scalar(d.key.name), counted(len(d.key.distinct), "different value"))
 	}
-	p.line("    tumbling: %s", d.window())
+	p.line("    tumbling: %s", eventtime.FormatDuration(d.window()))
 	p.line("    aggregate:\n      %s: count()", unusedName("count", taken))
 	if d.value != nil {
 		for _, function := range []string{"avg", "max"} {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tidemark/tidemark/internal/advice"
 )
 
 const (
@@ -31,8 +33,11 @@ func scalar(text string) string {
 	return strings.NewReplacer("${", "$${", "\ufffd", `\ufffd`).Replace(quoted)
 }
 
-// page is a job file being written.
-type page struct{ strings.Builder }
+// page is a job file being written, or a script.
+type page struct {
+	strings.Builder
+	isScript bool
+}
 
 func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
@@ -45,7 +50,7 @@ func (p *page) setting(name, value string) {
 
 // comment wraps text. Nothing in the text can end the comment.
 func (p *page) comment(indent int, format string, args ...any) {
-	start := strings.Repeat(" ", indent) + "#"
+	start := strings.Repeat(" ", indent) + advice.Subject{InScript: p.isScript}.Say(advice.CommentMark)
 	line := start
 	for word := range strings.FieldsSeq(printable(fmt.Sprintf(format, args...))) {
 		if len(line)+1+len(word) > commentWidth && line != start {
@@ -70,21 +75,12 @@ func (p *page) source(s source, columns []column) {
 	p.line("  - id: %s", sourceID)
 	p.line("    type: file-source")
 	p.line("    paths: [%s]", scalar(s.path))
-	p.setting("format", s.format)
-	p.setting("encoding", s.encoding)
-	p.setting("preset", s.preset)
-	p.setting("row_start", s.rowStart)
-	p.setting("pattern", s.pattern)
-	p.setting("explode", s.explode)
-	p.setting("delimiter", s.delimiter)
-	p.setting("quote", s.quote)
-	p.setting("escape", s.escape)
+	for _, setting := range s.settings() {
+		p.setting(setting.key, setting.value)
+	}
 	if s.headerless {
 		p.line("    header: false")
 	}
-	p.setting("decimal", s.decimal)
-	p.setting("date_order", s.dateOrder)
-	p.setting("timezone", s.timezone)
 	if s.year > 0 {
 		p.line("    year: %d  # of the first row; the latest that fits a 29 February", s.year)
 	}

@@ -73,7 +73,7 @@ var SQLTopics = sync.OnceValue(func() []Topic {
 		{"Numbers", sqlNumberFunctions()},
 		{"Text", sqlTextFunctions()},
 		{"Patterns", sqlPatternFunctions()},
-		{"Dates and times", sqlTimeFunctions()},
+		{"Dates and times", slices.Concat(sqlTimeFunctions(), sqlLayoutFunctions())},
 		{"Arrays and maps", sqlCollectionFunctions()},
 		{"JSON", sqlJSONFunctions()},
 	}

@@ -18,17 +18,21 @@ var (
 	later = checked(withinYears(add), errTimeRange)
 )
 
-func timeFunctions() []*Entry {
+// timeReadings read a time from text, by a layout or without one.
+func timeReadings() signatures {
 	parsed := zoned(twoStrings, batch.Timestamp, func(c *call, row int, zone *time.Location) {
 		if t, ok := parseByLayout(c, row, zone); ok {
 			appendTime(c, row, t.UnixMicro())
 		}
 	})
+	return append(signatures{oneString.gives(batch.Timestamp, convertAll)}, withYear(parsed...)...)
+}
+
+func timeFunctions() []*Entry {
 	return []*Entry{
 		function("date", "timestamp(s); timestamp(s, layout, zone); timestamp(day, zone)",
 			"The timestamp in text that a source's `timestamp` column reads, such as ISO 8601, or in text of a [layout](#time), or at which a date starts. `date` is another name for it, and also gives a timestamp.",
-			oneString.gives(batch.Timestamp, convertAll)).
-			or(withYear(parsed...)...).or(zoned(takes(batch.Date), batch.Timestamp, startOfDay)...).alias("timestamp").makingLiterals(),
+			timeReadings()...).or(zoned(takes(batch.Date), batch.Timestamp, startOfDay)...).alias("timestamp").makingLiterals(),
 		fromUnix("unix_s", "seconds", 6), fromUnix("unix_ms", "milliseconds", 3), fromUnix("unix_us", "microseconds", 0), fromUnix("unix_ns", "nanoseconds", -3),
 		function("timezone", "timezone(name)", "The name, for use in `ts.In(timezone(name)).Hour()`.", oneString.gives(batch.String, identity)),
 	}

@@ -4,8 +4,8 @@ const idleTimeout = "'table.exec.source.idle-timeout'"
 
 // These end the error of a row that fails.
 var (
-	SkipPairByCondition = Text{" (to set such rows aside, compute the value before the join, in a map with on_error: skip)", avoidFailure}
-	SkipPairByColumn    = Text{" (to set such rows aside, compute it in a map with on_error: skip)", avoidFailure}
+	SkipPairByCondition = Text{" (to set such rows aside, compute the value before the join, in a map with on_error: skip)", inReason}
+	SkipPairByColumn    = Text{" (to set such rows aside, compute it in a map with on_error: skip)", inReason}
 	FilterNullTimes     = Text{
 		"correct the row, or filter such rows out before the watermark",
 		"correct the row, or give it a time with COALESCE in a computed column, and put the WATERMARK on that",
@@ -14,10 +14,13 @@ var (
 		"set within, write conditions that fewer rows meet at once, or raise max_partial_matches",
 		"add WITHIN INTERVAL after the PATTERN, or DEFINE conditions that fewer rows meet at once",
 	}
-	CannotSkip = Text{"after_match cannot skip", "AFTER MATCH cannot skip"}
+	WidenSum        = Text{"sum floats instead, as in sum(float(x))", "CAST its argument to a DECIMAL(38, 0) or a DOUBLE"}
+	WidenDecimalSum = Text{"use fewer digits after the point, or float(x)", "CAST its argument to fewer digits after the point, or to a DOUBLE"}
+	CannotSkip      = Text{"after_match cannot skip", "AFTER MATCH cannot skip"}
 )
 
-const avoidFailure = " (to pass over such rows, test for them with CASE, or use TRY_CAST)"
+// inReason stands where SQL needs no more, since a function's own reason has its remedy, such as TRY_CAST.
+const inReason = ""
 
 // SkipRows ends the error of a bad row, where on_error could have set it aside.
 var SkipRows Worded = skipRows{}
@@ -30,7 +33,7 @@ func (skipRows) InSQL(s Subject) string {
 	if s.IsSource {
 		return " (to set such rows aside, set the format's option ignore-parse-errors to 'true', as in 'csv.ignore-parse-errors' = 'true')"
 	}
-	return avoidFailure
+	return inReason
 }
 
 // These are about rows that are set aside.
@@ -116,4 +119,18 @@ var (
 		"the state that was saved for this does not fit, since %s; change it back, or start it afresh with --discard-state {id}",
 	}
 	ReadOtherFiles = Text{"narrow the paths, or give the sink another folder", "give one of the two tables another 'path', or use a view in place of the files"}
+)
+
+// These are for the notes on a job that init has drafted.
+var (
+	CommentMark = Text{"#", "--"}
+	// Setting takes a source's setting and its value.
+	Setting   = Text{"%s: %s", "'%s' = '%s'"}
+	EventTime = Text{"time", "the event time"}
+	TimeLine  = Text{"time", "event_time"}
+	NameTime  = Text{"give it a timestamp type and name it under time", "give it the type TIMESTAMP(3) and a WATERMARK"}
+	// ReadByLayout takes a column and a layout.
+	ReadByLayout = Text{`give it a type such as "timestamp(%[2]s)"`, "compute event_time as in READ_TIMESTAMP(CAST(%s AS STRING), '%s')"}
+	AndNameTime  = Text{" and name it under time", ""}
+	ListAsNull   = Text{"list it under nulls", "make it the table's word for NULL"}
 )

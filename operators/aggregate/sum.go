@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/internal/prefetch"
 )
 
@@ -95,7 +96,7 @@ func (s *intSums) Finish(cells []int32) (batch.Column, error) {
 	}
 	for i, cell := range cells {
 		if s.wraps.get(cell) != 0 {
-			return batch.Column{}, &CellError{i, fmt.Errorf("the total %s does not fit in an int; sum floats instead, as in sum(float(x))", s.wide(cell))}
+			return batch.Column{}, &CellError{i, fmt.Errorf("the total %s does not fit in an int; %w", s.wide(cell), advice.WidenSum)}
 		}
 	}
 	return numbers(batch.Int, s.cells, cells, func(sum *intSum) (int64, bool) { return sum.total, sum.count > 0 }), nil

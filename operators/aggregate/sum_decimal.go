@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/tidemark/tidemark/batch"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/internal/decimal"
 )
 
@@ -45,8 +46,8 @@ func (d decimalTotal) finish(cells []int32, totalOf func(cell int32) (count int6
 		}
 		if !fits {
 			exact := new(big.Rat).SetFrac(unwrap(total, wraps), decimal.Pow10(d.input.Scale()).Big())
-			return batch.Column{}, &CellError{i, fmt.Errorf("the total %s gives a result that does not fit a %v; use fewer digits after the point, or float(x)",
-				exact.FloatString(d.input.Scale()), d.result)}
+			return batch.Column{}, &CellError{i, fmt.Errorf("the total %s gives a result that does not fit a %v; %w",
+				exact.FloatString(d.input.Scale()), d.result, advice.WidenDecimalSum)}
 		}
 		results.AppendUnscaled(result)
 	}

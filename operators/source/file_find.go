@@ -97,7 +97,7 @@ func (s *fileSource) missingRemedy(path string) string {
 	if closest, ok := suggest.Closest(filepath.Base(path), names); ok && closest != filepath.Base(path) {
 		return fmt.Sprintf("did you mean %q?", closest)
 	}
-	return "check the path (a relative one starts at the job file's folder)"
+	return "check the path (a relative one starts at the folder of the job file or script)"
 }
 
 // entriesOf lists a folder that the job did not ask for, if it can and may.
