@@ -70,6 +70,19 @@ func TestInitAsksWhatItCannotTellAndNeverOverwrites(t *testing.T) {
 	}
 }
 
+func TestInitDraftsAScriptThatRuns(t *testing.T) {
+	t.Parallel()
+	w := withOrders(t)
+	contains(t, w.run(0, "init", "--sql", "orders.csv").stderr.String(), "tidemark run orders.sql")
+	w.run(0, "init", "orders.csv", "-o", "jobs/named.sql")
+	for _, script := range []string{"orders.sql", "jobs/named.sql"} {
+		if contains(t, w.read(script), "CREATE TABLE orders"); w.rowsCounted(script) != 3 {
+			t.Errorf("%s does not count every row", script)
+		}
+	}
+	contains(t, w.run(2, "init", "--sql", "orders.csv", "-o", "job.yaml").stderr.String(), "ends in .sql")
+}
+
 func TestInitSaysToQuoteAPattern(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)

@@ -8,7 +8,7 @@ import (
 
 // examples holds, by their paths below the root, those of commands that bring none of their own.
 var examples = map[string][]string{
-	"run":                   {"run job.yaml", "run job.yaml --nodes 3 --parallelism 6", "run job.yaml --state state", "run job.yaml --ui"},
+	"run":                   {"run job.yaml", "run script.sql", "run job.yaml --nodes 3 --parallelism 6", "run job.yaml --state state", "run job.yaml --ui"},
 	"validate":              {"validate job.yaml", "validate edited.yaml --from before-edit"},
 	"cluster":               {"cluster up --nodes 3"},
 	"submit":                {"submit job.yaml", "submit job.yaml --wait --address 10.0.0.1:7480 --secret-file cluster.secret"},

@@ -130,10 +130,9 @@ func TestScripts(t *testing.T) {
 				t.Fatal(err)
 			}
 			script := compareScript(t, in, d, d.write())
-			t.Log(script.Text)
 			for _, part := range c[1:] {
 				if !strings.Contains(strings.ReplaceAll(script.Text, "\n-- ", " "), part) {
-					t.Errorf("it lacks %s", part)
+					t.Errorf("%s is not in\n%s", part, script.Text)
 				}
 			}
 		})

@@ -1,12 +1,9 @@
 package starter
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tidemark/tidemark/expression/sqltype"
 )
@@ -48,24 +45,6 @@ func sqlName(name string) string {
 
 func withoutVariables(text string) string { return strings.ReplaceAll(text, "${", "$${") }
 
-func isAwkward(r rune) bool { return r == unicode.ReplacementChar || !strconv.IsPrint(r) }
-
-// sqlText writes a literal that gives just this text back, on one line.
 func sqlText(text string) string {
-	quoted := withoutVariables("'" + strings.ReplaceAll(text, "'", "''") + "'")
-	if !strings.ContainsFunc(text, isAwkward) {
-		return quoted
-	}
-	escaped := []byte("U&")
-	for _, r := range quoted {
-		switch {
-		case r > 0xFFFF && isAwkward(r):
-			escaped = fmt.Appendf(escaped, `\+%06X`, r)
-		case r == '\\' || isAwkward(r):
-			escaped = fmt.Appendf(escaped, `\%04X`, r)
-		default:
-			escaped = append(escaped, string(r)...)
-		}
-	}
-	return string(escaped)
+	return withoutVariables("'" + strings.ReplaceAll(text, "'", "''") + "'")
 }
