@@ -8,7 +8,7 @@ import (
 
 // editedTables has a table, echo, whose rows show how far the checkpoints have got.
 var editedTables = `SET 'execution.checkpointing.interval' = '20 ms';
-CREATE TABLE orders (k STRING, v INT, w INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND)
+CREATE TABLE orders (k STRING, v INT, w INT, ts TIMESTAMP_LTZ(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND)
 WITH ('connector' = 'stdin-source', 'format' = 'csv', 'schema.ts' = 'timestamp(unix_s)');
 ` + inFolder("echo", "k STRING") + "INSERT INTO echo SELECT k FROM orders;\n"
 
@@ -57,6 +57,10 @@ func TestAnEditedScriptKeepsItsState(t *testing.T) {
 		"the first of two for one table, removed": {
 			before: x + most + all, after: x + all, x: sums,
 			refusal: []string{"parts of the script that are gone"}, discard: "x-orders-window.old",
+		},
+		"another time zone": {
+			before: x + all, after: "SET 'table.local-time-zone' = 'Asia/Tokyo';" + x + all, x: "a,8 " + later,
+			refusal: []string{"the clock was not set and is now that of Asia/Tokyo"}, discard: "x-orders-window",
 		},
 		"a longer window": {
 			before: x + all, after: x + strings.Replace(all, "'10'", "'20'", 1), x: "a,8 " + later,

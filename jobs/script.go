@@ -78,6 +78,7 @@ func (c *compiler) compilePlan() (g *graph.Graph, err error) {
 		if g, err = c.compile(); err != nil {
 			return nil, err
 		}
+		c.addClocks()
 	case len(c.script.GetAnswers()) == 0:
 		return nil, fmt.Errorf("%s: the script runs nothing and prints nothing; add an INSERT INTO or a SELECT", c.File)
 	default:
@@ -89,26 +90,4 @@ func (c *compiler) compilePlan() (g *graph.Graph, err error) {
 
 func (c *compiler) shown(text []byte) string {
 	return strings.ToValidUTF8(c.document.Concealer().Replace(string(text)), "\uFFFD")
-}
-
-// originOf takes the node of a step whose inputs are in the graph.
-func (c *compiler) originOf(s *step, node *graph.Node, g *graph.Graph) *graph.Origin {
-	position := slices.Index(c.steps, s)
-	if position >= len(c.script.GetOperators()) {
-		return &graph.Origin{}
-	}
-	planned := c.script.GetOperators()[position]
-	origin := &graph.Origin{Does: c.shown(planned.GetDoes()), Keeps: c.shown(planned.GetKeeps()), FreedBy: c.shown(planned.GetFreedBy())}
-	for _, name := range planned.GetNames() {
-		origin.Names = append(origin.Names, graph.Name{ID: name.GetId(), Digest: string(name.GetDigest())})
-	}
-	if s.isSource() && len(planned.GetTable()) > 0 {
-		origin.Tables = []string{c.shown(planned.GetTable())}
-	}
-	for _, edge := range node.Inputs {
-		origin.Tables = append(origin.Tables, g.Nodes[edge.From].Origin.Tables...)
-	}
-	slices.Sort(origin.Tables)
-	origin.Tables = slices.Compact(origin.Tables)
-	return origin
 }

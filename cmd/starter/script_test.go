@@ -18,7 +18,6 @@ import (
 	"github.com/tidemark/tidemark/cluster/coordinator"
 	"github.com/tidemark/tidemark/cluster/node"
 	"github.com/tidemark/tidemark/cluster/storage"
-	"github.com/tidemark/tidemark/internal/timetext"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/proto/pb"
 )
@@ -92,8 +91,9 @@ func results(t testing.TB, dir, text string, countsOnly bool) []string {
 		count, _ := row["count"].(float64)
 		windows, counted = windows+1, counted+count
 		for name, value := range row {
-			if micros, err := timetext.Parse(fmt.Sprint(value)); err == nil && strings.HasPrefix(name, "window_") {
-				row[name] = micros
+			if bound, ok := value.(string); ok && strings.HasPrefix(name, "window_") {
+				whole, fraction, _ := strings.Cut(strings.TrimSuffix(strings.Replace(bound, "T", " ", 1), "Z"), ".")
+				row[name] = whole + "." + strings.TrimRight(fraction, "0")
 			} else if mean, ok := value.(float64); ok && strings.HasPrefix(name, "avg_") {
 				// The two round the mean of decimals to different scales.
 				row[name] = fmt.Sprintf("%.5g", mean)
