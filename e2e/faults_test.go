@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	faultSeeds = flag.Int("seeds", 2, "how many seeds TestFaults runs; each injects every kind of fault once")
+	faultSeeds = flag.Int("seeds", 2, "how many seeds TestFaults runs; each injects every kind of fault once. Above 2, more edits of scripts are tried too")
 	firstSeed  = flag.Int("seed", 1, "the first of those seeds")
 )
 

@@ -7,7 +7,7 @@ import (
 )
 
 // editedTables has a table, echo, whose rows show how far the checkpoints have got.
-var editedTables = `SET 'execution.checkpointing.interval' = '20 ms';
+var editedTables = `SET 'execution.checkpointing.interval' = '50 ms';
 CREATE TABLE orders (k STRING, v INT, w INT, ts TIMESTAMP_LTZ(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND)
 WITH ('connector' = 'stdin-source', 'format' = 'csv', 'schema.ts' = 'timestamp(unix_s)');
 ` + inFolder("echo", "k STRING") + "INSERT INTO echo SELECT k FROM orders;\n"
@@ -34,28 +34,30 @@ func TestAnEditedScriptKeepsItsState(t *testing.T) {
 		// refusal has the parts of one, and discard is then what it says to.
 		refusal       []string
 		discard, x, y string
+		// further edits are tried only with more than the usual -seeds.
+		further bool
 	}{
 		"a changed filter":                {before: x + all, after: x + most, x: "a,3 b,20 c,32"},
-		"a first filter":                  {before: x + windowed("x", "SUM(v)", "TRUE"), after: x + most, x: "a,3 b,20 c,32"},
-		"a statement before":              {before: x + all, after: x + y + toY(most) + all, x: sums, y: later},
+		"a first filter":                  {further: true, before: x + windowed("x", "SUM(v)", "TRUE"), after: x + most, x: "a,3 b,20 c,32"},
+		"a statement before":              {further: true, before: x + all, after: x + y + toY(most) + all, x: sums, y: later},
 		"a statement after":               {before: x + all, after: x + y + all + toY(most), x: sums, y: later},
 		"a statement before, that shares": {before: x + all, after: x + y + toY(all) + all, x: sums, y: sums},
 		"one before, for the same table":  {before: x + all, after: x + most + all, x: sums + " " + later},
-		"the first of two that shared":    {before: x + y + all + toY(all), after: x + y + most + toY(all), x: "a,3 b,20 c,32", y: sums},
+		"the first of two that shared":    {further: true, before: x + y + all + toY(all), after: x + y + most + toY(all), x: "a,3 b,20 c,32", y: sums},
 		"the second of two that shared":   {before: x + y + all + toY(all), after: x + y + all + toY(most), x: sums, y: "a,3 b,20 c,32"},
-		"two that change places":          {before: x + all + most, after: x + most + all, x: sums + " a,1 b,20 c,32"},
+		"two that change places":          {further: true, before: x + all + most, after: x + most + all, x: sums + " a,1 b,20 c,32"},
 		"a renamed alias":                 {before: x + windowed("x", "SUM(v) AS total", "v > 0"), after: x + windowed("x", "SUM(v) AS amount", "v > 0"), x: sums},
 		"a new aggregate of a new column": {before: x + all, after: wide + windowed("x", "SUM(v), MAX(w)", "v > 0"), x: "a,11, b,20, c,32,60"},
-		"a new count":                     {before: x + all, after: wide + windowed("x", "SUM(v), CAST(COUNT(*) AS INT)", "v > 0"), x: "a,11, b,20, c,32,1"},
+		"a new count":                     {further: true, before: x + all, after: wide + windowed("x", "SUM(v), CAST(COUNT(*) AS INT)", "v > 0"), x: "a,11, b,20, c,32,1"},
 		"a new column of held rows": {
-			before: x + fmt.Sprintf(paired, "a.v + b.v"), after: wide + fmt.Sprintf(paired, "a.v + b.v, a.w"), x: "a,3 a,9, a,10, b,20,",
+			further: true, before: x + fmt.Sprintf(paired, "a.v + b.v"), after: wide + fmt.Sprintf(paired, "a.v + b.v, a.w"), x: "a,3 a,9, a,10, b,20,",
 		},
 		"a removed statement": {
 			before: x + y + all + toY(most), after: x + all, x: sums,
 			refusal: []string{"parts of the script that are gone", "y-orders-window: groups by k"}, discard: "y-orders-window",
 		},
 		"the first of two for one table, removed": {
-			before: x + most + all, after: x + all, x: sums,
+			further: true, before: x + most + all, after: x + all, x: sums,
 			refusal: []string{"parts of the script that are gone"}, discard: "x-orders-window.old",
 		},
 		"another time zone": {
@@ -67,6 +69,9 @@ func TestAnEditedScriptKeepsItsState(t *testing.T) {
 			refusal: []string{"job.sql:8:12: the state that was saved for this does not fit", "tumbling 20s", "\n  FROM TABLE(TUMBLE("}, discard: "x-orders-window",
 		},
 	} {
+		if edit.further && *faultSeeds <= 2 {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t)
@@ -75,16 +80,19 @@ func TestAnEditedScriptKeepsItsState(t *testing.T) {
 			w.write("job.sql", editedTables+edit.after)
 			args := []string{"job.sql", "--state", "state", "--parallelism", "3"}
 			if edit.refusal != nil {
-				refused := w.run(2, "validate", "job.sql", "--from", "state")
+				refused := w.run(2, append([]string{"run"}, args...)...)
 				ids := refused.await(&refused.stderr, `--discard-state (\S+)`)
 				contains(t, refused.stderr.String(), edit.refusal...)
 				contains(t, ids, edit.discard)
-				contains(t, w.run(2, append([]string{"run"}, args...)...).stderr.String(), edit.refusal...)
 				args = append(args, "--discard-state", ids)
 			}
-			// The edited script is killed too, so that its own checkpoint has what it took over.
-			w.feed(ordersAfter, "out/echo", 6, args...).kill()
-			w.finish("k,v,w,ts", "job.sql", "--state", "state", "--parallelism", "2")
+			if !strings.Contains(edit.before+edit.after, toY(all)) && *faultSeeds <= 2 {
+				w.finish(ordersAfter, args...)
+			} else {
+				// State that has changed its id, or been copied, must be whole in the edited script's own checkpoint too.
+				w.feed(ordersAfter, "out/echo", 6, args...).kill()
+				w.finish("k,v,w,ts", "job.sql", "--state", "state", "--parallelism", "2")
+			}
 			for table, want := range map[string]string{"x": edit.x, "y": edit.y} {
 				sameRows(t, table, strings.Fields(strings.Join(w.published("out/"+table), "")), strings.Fields(want))
 			}

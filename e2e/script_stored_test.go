@@ -114,6 +114,7 @@ SELECT word || '-planned' AS tag FROM words WHERE word <> '` + password + `';`
 		}
 	}
 	w.replan("data/state", "-planned", "-stored")
+	contains(t, w.run(0, "validate", "job.sql", "--from", "data/state").stdout.String(), "words: kept\n")
 	p = w.start("run", "job.sql", "--state", "data/state", "--nodes", "2")
 	add("second", "stored")
 	p.kill()

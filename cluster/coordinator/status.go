@@ -96,8 +96,7 @@ func (j *job) progress() *pb.Job {
 			warn(key, node.ID+": "+warnings[topic].GetMessage())
 		}
 		if nulled := totalCounts(a.base.Operator(node.ID), a.reportsOf(position), (*pb.InstanceReport).GetCounts)[operator.Nulled]; nulled > 0 {
-			warn(node.ID+"/nulled", fmt.Sprintf("%s: %d of its rows had values that could not be read; they were kept with NULL for those, and also %s",
-				node.ID, nulled, node.Subject().Say(advice.WentToErrors)))
+			warn(node.ID+"/nulled", fmt.Sprintf("%s: %d of its rows had values that could not be read; they were kept with NULL for those, and are also in %s", node.ID, nulled, node.Subject().Say(advice.ErrorsOutput)))
 		}
 		if caveat := restartCaveat(node); caveat != "" && j.record.GetAttempt() > 1 {
 			warn(node.ID+"/restarted", fmt.Sprintf("%s: the job has restarted, and %s", node.ID, caveat))

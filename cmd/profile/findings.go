@@ -24,7 +24,7 @@ const (
 func (s *stage) findings() []Finding {
 	var found []Finding
 	if s.skipped > 0 {
-		found = append(found, Finding{"skipped", s.node.ID, fmt.Sprintf("%s %s, such as %s", rowCount(s.skipped), s.Subject().Say(advice.WentToErrors), s.firstSkipped)})
+		found = append(found, Finding{"skipped", s.node.ID, fmt.Sprintf("%s went to %s, such as %s", rowCount(s.skipped), s.Subject().Say(advice.ErrorsOutput), s.firstSkipped)})
 	}
 	// An assigner's warnings would be about a delay that the job does not have.
 	if s.timeline == nil || !s.timeline.probed {

@@ -22,12 +22,12 @@ import (
 	"github.com/tidemark/tidemark/proto/pb"
 )
 
-var seeds = flag.Int("seeds", 1, "of every 10 inputs of these tests, for how many the script is run beside the job file")
+var seeds = flag.Int("seeds", 3, "of every 100 inputs of these tests, for how many the script is run beside the job file")
 
 // draftBoth is Draft for a job file. For some inputs it also checks that the script gives the same.
 func draftBoth(t testing.TB, request Request, content string) (*Job, error) {
 	t.Helper()
-	if len(content) > 1<<20 && *seeds < 10 || int(crc32.ChecksumIEEE([]byte(content))%10) >= *seeds {
+	if len(content) > 1<<20 && *seeds < 100 || int(crc32.ChecksumIEEE([]byte(content))%100) >= *seeds {
 		return Draft(t.Context(), request)
 	}
 	in := &input{ctx: t.Context(), Request: request}

@@ -31,7 +31,7 @@ func (skipRows) Error() string { return " (to set such rows aside, use on_error:
 
 func (skipRows) InSQL(s Subject) string {
 	if s.IsSource {
-		return " (to set such rows aside, set the format's option ignore-parse-errors to 'true', as in 'csv.ignore-parse-errors' = 'true')"
+		return " (to set such rows aside, give the table the option 'on_error' = 'skip')"
 	}
 	return inReason
 }
@@ -39,7 +39,7 @@ func (skipRows) InSQL(s Subject) string {
 // These are about rows that are set aside.
 var (
 	RowsSetAside = Text{"set rows aside to {id}.errors", "set rows aside, which can be read from {errors}"}
-	WentToErrors = Text{"went to {id}.errors", "went to {errors}"}
+	ErrorsOutput = Text{"{id}.errors", "{errors}"}
 	ReadErrors   = Text{"Read {id}.errors to see what is wrong with them.", "Select from {errors} to see what is wrong with them."}
 	// LateRows takes the name of a side output, and the remedy.
 	LateRows = Text{

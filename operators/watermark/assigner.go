@@ -186,7 +186,10 @@ func (a *assigner) pass(c *clock, timed timedRows) error {
 				rows.Marks = slices.Repeat([]int64{eventtime.None}, rows.Len)
 			}
 			rows.Marks[row] = before
-			a.suspectLeap(c, at)
+			// A row that gives follows no value says nothing of the clock, as when its time only stands in for a null.
+			if a.follows == nil || timed.reaches[row] != eventtime.None {
+				a.suspectLeap(c, at)
+			}
 		}
 		if err := a.follow(c, timed, row); err != nil {
 			return err
