@@ -26,10 +26,10 @@ func timed(work func()) time.Duration {
 
 // BenchmarkExample times the whole process of the README's first command.
 func BenchmarkExample(b *testing.B) {
-	w := copyOf(b, "../examples/watermarks")
+	w := copyOf(b, "../examples/shop")
 	var times []time.Duration
 	for b.Loop() {
-		times = append(times, timed(func() { w.run(0, "run", "job.yaml", "--trace") }))
+		times = append(times, timed(func() { w.run(0, "run", "job.sql") }))
 	}
 	reportTimes(b, times)
 }
