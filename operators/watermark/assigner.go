@@ -89,6 +89,9 @@ func (a *assigner) Notice(event operator.PartitionEvent) error {
 		}
 		if next := a.byName[partitionName{name.source, operator.AwaitedPartition}]; next != nil {
 			next.highest, next.watermark = max(next.highest, c.highest), max(next.watermark, c.watermark)
+		} else if a.endless {
+			// Partitions that each last less than a period would otherwise never move time on.
+			a.announce()
 		}
 		delete(a.byName, name)
 		a.clocks = slices.DeleteFunc(a.clocks, func(other *clock) bool { return other == c })

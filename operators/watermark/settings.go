@@ -78,6 +78,7 @@ type rules struct {
 	advanceWhenIdle   bool
 	schema            batch.Schema
 	onError           operator.OnError
+	endless           bool
 	// generators is set for a Strategy.
 	generators *Generators
 	// addsColumn gives rows their partition's watermark as a last column.
@@ -93,7 +94,7 @@ func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		delay: s.Delay.Microseconds(), maxFuture: orZero(s.MaxFuture).Microseconds(), maxJump: orZero(s.MaxJump).Microseconds(),
 		trust:  trustAt(s.Delay.Microseconds()),
 		period: defaultPeriod, idleAfter: orZero(s.IdleAfter), advanceWhenIdle: s.AdvanceWhenIdle,
-		schema: input.Schema, onError: s.OnError, addsColumn: s.As != "",
+		schema: input.Schema, onError: s.OnError, addsColumn: s.As != "", endless: !input.Bounded,
 	}
 	if r.advanceWhenIdle && r.idleAfter == 0 {
 		r.idleAfter = impliedIdleAfter
