@@ -13,7 +13,7 @@ linters:
       forbid:
         - {pattern: '^time\.LoadLocation$', msg: "it reads the host's zone files; use zones.Load"}
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [cancelled, ect]
   exclusions:
     rules:
       # Tests check against Go's own reading of the zones.

@@ -16,8 +16,8 @@ func inFolder(table, columns string) string {
 	return fmt.Sprintf("CREATE TABLE %s (%s) WITH ('connector' = 'filesystem', 'path' = 'out/%[1]s', 'format' = 'csv');\n", table, columns)
 }
 
-func windowed(table, items, where string) string {
-	return fmt.Sprintf("INSERT INTO %s SELECT k, %s\nFROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '10' SECOND))\nWHERE %s GROUP BY k, window_start, window_end;\n", table, items, where)
+func windowed(items, where string) string {
+	return fmt.Sprintf("INSERT INTO x SELECT k, %s\nFROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '10' SECOND))\nWHERE %s GROUP BY k, window_start, window_end;\n", items, where)
 }
 
 // Each row has a bit of its own in v, so a sum shows which rows are in it. All are in one window.
@@ -25,7 +25,7 @@ const ordersBefore, ordersAfter = "k,v,w,ts\na,1,10,1\na,2,20,2\nb,4,30,3", "k,v
 
 func TestAnEditedScriptKeepsItsState(t *testing.T) {
 	x, y, wide := inFolder("x", "k STRING, n INT"), inFolder("y", "k STRING, n INT"), inFolder("x", "k STRING, n INT, m INT")
-	all, most := windowed("x", "SUM(v)", "v > 0"), windowed("x", "SUM(v)", "v <> 2 AND v <> 8")
+	all, most := windowed("SUM(v)", "v > 0"), windowed("SUM(v)", "v <> 2 AND v <> 8")
 	toY := strings.NewReplacer("INTO x", "INTO y").Replace
 	const sums, later = "a,11 b,20 c,32", "b,16 c,32"
 	paired := "INSERT INTO x SELECT a.k, %s FROM orders a JOIN orders b ON a.k = b.k AND a.v < b.v AND a.ts BETWEEN b.ts - INTERVAL '1' HOUR AND b.ts;\n"
@@ -38,7 +38,7 @@ func TestAnEditedScriptKeepsItsState(t *testing.T) {
 		further bool
 	}{
 		"a changed filter":                {before: x + all, after: x + most, x: "a,3 b,20 c,32"},
-		"a first filter":                  {further: true, before: x + windowed("x", "SUM(v)", "TRUE"), after: x + most, x: "a,3 b,20 c,32"},
+		"a first filter":                  {further: true, before: x + windowed("SUM(v)", "TRUE"), after: x + most, x: "a,3 b,20 c,32"},
 		"a statement before":              {further: true, before: x + all, after: x + y + toY(most) + all, x: sums, y: later},
 		"a statement after":               {before: x + all, after: x + y + all + toY(most), x: sums, y: later},
 		"a statement before, that shares": {before: x + all, after: x + y + toY(all) + all, x: sums, y: sums},
@@ -46,9 +46,9 @@ func TestAnEditedScriptKeepsItsState(t *testing.T) {
 		"the first of two that shared":    {further: true, before: x + y + all + toY(all), after: x + y + most + toY(all), x: "a,3 b,20 c,32", y: sums},
 		"the second of two that shared":   {before: x + y + all + toY(all), after: x + y + all + toY(most), x: sums, y: "a,3 b,20 c,32"},
 		"two that change places":          {further: true, before: x + all + most, after: x + most + all, x: sums + " a,1 b,20 c,32"},
-		"a renamed alias":                 {before: x + windowed("x", "SUM(v) AS total", "v > 0"), after: x + windowed("x", "SUM(v) AS amount", "v > 0"), x: sums},
-		"a new aggregate of a new column": {before: x + all, after: wide + windowed("x", "SUM(v), MAX(w)", "v > 0"), x: "a,11, b,20, c,32,60"},
-		"a new count":                     {further: true, before: x + all, after: wide + windowed("x", "SUM(v), CAST(COUNT(*) AS INT)", "v > 0"), x: "a,11, b,20, c,32,1"},
+		"a renamed alias":                 {before: x + windowed("SUM(v) AS total", "v > 0"), after: x + windowed("SUM(v) AS amount", "v > 0"), x: sums},
+		"a new aggregate of a new column": {before: x + all, after: wide + windowed("SUM(v), MAX(w)", "v > 0"), x: "a,11, b,20, c,32,60"},
+		"a new count":                     {further: true, before: x + all, after: wide + windowed("SUM(v), CAST(COUNT(*) AS INT)", "v > 0"), x: "a,11, b,20, c,32,1"},
 		"a new column of held rows": {
 			further: true, before: x + fmt.Sprintf(paired, "a.v + b.v"), after: wide + fmt.Sprintf(paired, "a.v + b.v, a.w"), x: "a,3 a,9, a,10, b,20,",
 		},

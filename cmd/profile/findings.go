@@ -37,9 +37,7 @@ func (s *stage) findings() []Finding {
 	return found
 }
 
-func (t *timeline) say(text advice.Text, args ...any) string {
-	return t.assigner.Subject().Say(text, args...)
-}
+func (t *timeline) say(text advice.Text) string { return t.assigner.Subject().Say(text) }
 
 // check looks for one kind of oddity in a partition. It returns no message if there is none.
 type check func(c *clock) (gravity int64, message string)

@@ -87,13 +87,12 @@ func (in *input) plan(s source, columns []column) (*operator.Plan, error) {
 	return g.Nodes[0].Plan, nil
 }
 
-func (in *input) open(s source, columns []column) (operator.Source, []string, error) {
-	plan, err := in.plan(s, columns)
+func (in *input) partitions() ([]string, error) {
+	plan, err := in.plan(in.source("lines"), nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	partitions, err := plan.Source.Partitions(in.ctx)
-	return plan.Source, partitions, err
+	return plan.Source.Partitions(in.ctx)
 }
 
 // scan passes each batch to visit until that returns false.
@@ -165,7 +164,7 @@ func (in *input) errNoRows(bad skipped) error {
 
 // blameMixture adds to an error that the files differ in kind, if their names say so.
 func (in *input) blameMixture(err error) error {
-	_, partitions, _ := in.open(in.source("lines"), nil) // The first error says more.
+	partitions, _ := in.partitions() // The first error says more.
 	for _, name := range partitions {
 		if extensionOf(name) != extensionOf(partitions[0]) {
 			return fmt.Errorf("%w\n%s and %s may be of different kinds; name files of one kind with a quoted glob, such as 'FOLDER/*.csv'", err, partitions[0], name)

@@ -25,7 +25,7 @@ var (
 
 // sniff finds the input's format and fields.
 func (in *input) sniff() (*draft, error) {
-	_, partitions, err := in.open(in.source("lines"), nil)
+	partitions, err := in.partitions()
 	if err != nil {
 		return nil, err
 	}

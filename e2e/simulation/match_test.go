@@ -25,14 +25,15 @@ func (m runRules) search(rows []row) (matches, timeouts []row) {
 				end++
 			}
 			result := row{k: first.k, ts: first.ts, v: int64(end - start), mark: noMark}
+			if !inTime() && m.within == 0 {
+				break
+			}
 			if inTime() {
 				decided = max(decided, rows[end].at)
 				result.at, result.v = decided, result.v+1
 				if matches = append(matches, result); !m.overlap {
 					start = end
 				}
-			} else if m.within == 0 {
-				break
 			} else {
 				decided = first.at + m.within
 				result.at = decided

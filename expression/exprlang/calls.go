@@ -83,7 +83,7 @@ func (c *compiler) unknownFunction(name string) error {
 		// A slip in lower() is not meant for SQL's LOWER.
 		names = slices.DeleteFunc(names, func(known string) bool { return known == strings.ToUpper(known) })
 	}
-	what, known := "function", append(names, c.Planner.ExtensionNames(operator.FunctionKind)...)
+	what, known := "function", slices.Concat(names, c.Planner.ExtensionNames(operator.FunctionKind))
 	if c.Aggregates != nil {
 		what, known = "aggregate", slices.Concat(c.Aggregates.Names(), known)
 	}

@@ -23,8 +23,8 @@ type arithmeticKernels struct {
 func sqlArithmeticFunctions() []*Entry {
 	entry := func(operator string, kernels arithmeticKernels) *Entry {
 		return function(SQLArithmetic[operator], "", "SQL's "+operator+".",
-			takes(exactNumber, exactNumber, batch.String).binds(columnOfSetting(2), kernels.bind),
-			takes(batch.Float, batch.Float, batch.String).binds(columnOfSetting(2), kernels.bind))
+			takes(exactNumber, exactNumber, batch.String).binds(rule(columnOfThird), kernels.bind),
+			takes(batch.Float, batch.Float, batch.String).binds(rule(columnOfThird), kernels.bind))
 	}
 	linear := func(operator byte, ofInts func(a, b int64) (int64, bool), ofDecimals kernel, ofFloats func(a, b float64) float64) *Entry {
 		return entry(string(operator), arithmeticKernels{

@@ -22,7 +22,7 @@ func timeCaster(from, to sqltype.Type, zone *time.Location) converter {
 		return mapInt(func(t int64) int64 { return eventtime.Floor(t, step) })
 	case from.Kind == to.Kind:
 		return copyValue
-	case !from.IsText() && !(from.IsTime() && (from.IsTimestamp() || to.IsTimestamp())):
+	case !from.IsText() && !from.IsTimestamp() && (!from.IsTime() || !to.IsTimestamp()):
 		return nil
 	}
 	read := clockReader(from, to, zone)
@@ -57,10 +57,12 @@ func clockReader(from, to sqltype.Type, zone *time.Location) func(in *batch.Colu
 	default:
 	}
 	parse, example := parseSQLTimestamp, "2026-01-31 23:59:00.000"
-	if to.Kind == sqltype.Date {
+	switch to.Kind {
+	case sqltype.Date:
 		parse, example = parseSQLDate, "2026-01-31"
-	} else if to.Kind == sqltype.Time {
+	case sqltype.Time:
 		parse, example = parseSQLTime, "23:59:00"
+	default:
 	}
 	unreadable, kept := errDoesNotRead(to, example), narrowPower(9-to.Precision)
 	return func(in *batch.Column, row int) (int64, error) {

@@ -70,16 +70,17 @@ func itemRule(call SQLCall) (Typing, error) {
 	if len(call.Args) != 2 {
 		return Typing{}, call.mismatch()
 	}
-	switch owner, index := call.Args[0].Type, call.Args[1]; {
-	case owner.Kind == sqltype.Array:
+	switch owner, index := call.Args[0].Type, call.Args[1]; owner.Kind {
+	case sqltype.Array:
 		if n, known := (Argument{index.Type.Column(), index.Constant}).int(); known && n < 1 && index.Type.IsInteger() {
 			return Typing{}, errors.New("an array's items are counted from 1; write a[1] for the first, and a[CARDINALITY(a)] for the last")
 		}
 		return Typing{Params: []sqltype.Type{owner, sqltype.Of(sqltype.BigInt)}, Result: owner.Item().WithNotNull(false)}, nil
-	case owner.Kind == sqltype.Map:
+	case sqltype.Map:
 		if key, ok := sqltype.Widest(owner.Item(), index.Type); ok {
 			return Typing{Params: []sqltype.Type{sqltype.MapOf(key, owner.Value()), key}, Result: owner.Value().WithNotNull(false)}, nil
 		}
+	default:
 	}
 	return Typing{}, call.mismatch()
 }

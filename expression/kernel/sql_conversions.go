@@ -19,8 +19,8 @@ func sqlConversionFunctions() []*Entry {
 			return withOperands(1, strict(finish(run))), err
 		}
 		return function(name, name+"(x AS type)", doc,
-			takes(anything, batch.String, batch.String).binds(columnOfSetting(2), bind),
-			takes(anything, batch.String, batch.String, batch.String).binds(columnOfSetting(2), bind))
+			takes(anything, batch.String, batch.String).binds(rule(columnOfThird), bind),
+			takes(anything, batch.String, batch.String, batch.String).binds(rule(columnOfThird), bind))
 	}
 	return append([]*Entry{
 		cast("CAST", "`x` [converted](#conversions). A value that does not convert or fit is an error.", func(run kernel) kernel { return run }),
@@ -53,15 +53,13 @@ func (a Argument) sqlTypeOf(value Argument) (sqltype.Type, error) {
 	return t, err
 }
 
-// columnOfSetting gives the column that holds the type of SQL which an argument names.
-func columnOfSetting(position int) rule {
-	return func(args []Argument) (batch.Type, error) {
-		t, err := args[position].sqlType()
-		if err != nil {
-			return 0, err
-		}
-		return t.Column(), nil
+// columnOfThird gives the column that holds the type of SQL which the third argument names.
+func columnOfThird(args []Argument) (batch.Type, error) {
+	t, err := args[2].sqlType()
+	if err != nil {
+		return 0, err
 	}
+	return t.Column(), nil
 }
 
 // withOperands hides the settings that follow the first arguments, so that a failure does not list them.

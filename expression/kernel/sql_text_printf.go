@@ -112,7 +112,7 @@ func parsePrintf(source string) (format []printfField, err error) {
 		if parts == nil {
 			return nil, nil
 		}
-		if strings.Contains("tTaAhH", parts[5]) {
+		if strings.ContainsAny(parts[5], "tTaAhH") {
 			return nil, fmt.Errorf("the conversion %%%s is not supported; use %%s, with DATE_FORMAT for a time", parts[5])
 		}
 		valid := true

@@ -48,7 +48,7 @@ func (w *words) Take(wanted ...string) bool {
 
 func (w *words) TakeName() (string, bool) {
 	name := w.Word()
-	if name == "" || strings.Contains("<>(),`", name) || !w.Take(name) {
+	if name == "" || len(name) == 1 && strings.ContainsAny(name, "<>(),`") || !w.Take(name) {
 		return "", false
 	}
 	if name[0] == '`' {

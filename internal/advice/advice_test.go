@@ -9,7 +9,7 @@ import (
 
 func TestAnErrorIsRewordedOnlyForAScript(t *testing.T) {
 	// The row's own text reads like the advice, and stays as it is.
-	err := fmt.Errorf("in the row %s: %w%w", SkipRows, &FailedCall{Call: "int(v)", Given: `"x"`, Reason: io.EOF}, SkipRows)
+	err := fmt.Errorf("in the row %s: %w%w", SkipRows.Error(), &FailedCall{Call: "int(v)", Given: `"x"`, Reason: io.EOF}, SkipRows)
 	if got := (Subject{ID: "m"}).Reword(err); got.Error() != err.Error() {
 		t.Errorf("for a job file, got %v", got)
 	}

@@ -56,7 +56,7 @@ func (p *filterParser) expect(mark string) {
 
 func (p *filterParser) refuse() {
 	if p.err == nil {
-		p.err = fmt.Errorf("%.30q is not supported in a JSON path's filter; use paths and single values, with ==, !=, <, <=, >, >=, &&, || and !", p.rest)
+		p.err = fmt.Errorf("%.30q is not supported in a JSON path's filter; use ==, !=, <, <=, >, >=, &&, || and ! on paths and single values", p.rest)
 	}
 }
 

@@ -13,7 +13,7 @@ func bindCountEach(args []*expression.Program, _ batch.Schema) (Binding, error) 
 		return Binding{}, fmt.Errorf("gives a map, whose key cannot be a %s; give it a single value, such as a string", t.Kind())
 	}
 	kind, result := setOf(t), batch.MapOf(t, batch.Int)
-	asMaps := func(values, counts batch.Column, offsets []uint32) (batch.Column, error) {
+	asMaps := func(values, counts batch.Column, offsets []uint32) (batch.Column, error) { //nolint:unparam // Other summaries can fail.
 		return batch.Column{Type: result, Offsets: offsets, Items: &batch.Column{Type: result.Item(), Fields: []batch.Column{values, counts}}}, nil
 	}
 	return Binding{Result: result, New: func() Accumulator { return &frequencies{set: newBags(kind), summarize: asMaps} }}, nil

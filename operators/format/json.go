@@ -28,12 +28,13 @@ func newJSONParser(d *Decoder) *jsonParser {
 		p.paths = append(p.paths, field.from)
 	}
 	p.pickers = append(p.pickers, &p.jsonPicker)
-	if d.flink != nil {
+	switch {
+	case d.flink != nil:
 		p.jsonPicker = *newFieldPicker(p.paths, "")
 		p.ofStruct = false
-	} else if d.format.explode == "" {
+	case d.format.explode == "":
 		p.jsonPicker = newJSONPicker(p.paths, "")
-	} else {
+	default:
 		p.explosion, p.paths = planExplosion(d.format.fields, d.format.explode), append(p.paths, d.format.explode)
 		levels := p.explosion.levels
 		p.jsonPicker, levels[0].jsonPicker = *levels[0].jsonPicker, &p.jsonPicker

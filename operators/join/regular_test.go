@@ -53,8 +53,8 @@ func TestARegularJoinNeedsNoTimeAndGivesPairsAtOnce(t *testing.T) {
 }
 
 func TestARegularJoinSpillsOneHotKey(t *testing.T) {
-	const count, budget, batchRows = 5000, 128 << 10, 100
-	h, most := watched(t, regular(pairing("inner")), budget)
+	const count, batchRows = 5000, 100
+	h, most := watched(t, regular(pairing("inner")))
 	for from := 0; from < count; from += batchRows {
 		must(t, h.Operator.Process(left, numbered(from, from+batchRows, oneKey)))
 	}
@@ -64,7 +64,7 @@ func TestARegularJoinSpillsOneHotKey(t *testing.T) {
 			t.Fatalf("a batch has %d rows", rows.Len)
 		}
 	}
-	if got := countRows(h.Outputs[mainOutput]); got != 3*count || *most == 0 || *most > budget {
+	if got := countRows(h.Outputs[mainOutput]); got != 3*count || *most == 0 || *most > watchedBudget {
 		t.Errorf("got %d results, with up to %d bytes in memory", got, *most)
 	}
 }

@@ -96,10 +96,12 @@ func TestTheWatermarkEmptiesTheDisk(t *testing.T) {
 	}
 }
 
+const watchedBudget = 128 << 10
+
 // watched notes the most memory that a join has had when it wrote a file.
-func watched(t *testing.T, settings operator.Settings, budget int64) (h *harness.Harness, most *int64) {
+func watched(t *testing.T, settings operator.Settings) (h *harness.Harness, most *int64) {
 	most = new(int64)
-	h = harness.StartWith(t, mustPlan(t, settings), operator.Instance{BatchRows: 100}, harness.Limits{Budget: budget, Fault: func() error {
+	h = harness.StartWith(t, mustPlan(t, settings), operator.Instance{BatchRows: 100}, harness.Limits{Budget: watchedBudget, Fault: func() error {
 		if h != nil && h.Operator != nil {
 			*most = max(*most, h.Operator.(operator.Sizer).StateBytes())
 		}
@@ -109,13 +111,13 @@ func watched(t *testing.T, settings operator.Settings, budget int64) (h *harness
 }
 
 func TestOneHotKeyStaysWithinTheBudget(t *testing.T) {
-	const count, budget = 10_000, 128 << 10
+	const count = 10_000
 	for kind, want := range map[string]int{"inner": count / 2, "full": count + 1, "semi": count / 2, "anti": count / 2} {
 		p := pairing(kind)
 		p.Where = new(operator.Expression("left.value % 2 == 0 and right.value == 0"))
 		for name, settings := range longJoins(p) {
 			t.Run(kind+"/"+name, func(t *testing.T) {
-				h, most := watched(t, settings, budget)
+				h, most := watched(t, settings)
 				for from := 0; from < count; from += 100 {
 					must(t, h.Operator.Process(left, numbered(from, from+100, oneKey)))
 				}
@@ -125,7 +127,7 @@ func TestOneHotKeyStaysWithinTheBudget(t *testing.T) {
 				if name == "sliding" {
 					got /= 2
 				}
-				if got != want || *most == 0 || *most > budget {
+				if got != want || *most == 0 || *most > watchedBudget {
 					t.Errorf("got %d of %d results, with up to %d bytes in memory", got, want, *most)
 				}
 			})
@@ -134,8 +136,8 @@ func TestOneHotKeyStaysWithinTheBudget(t *testing.T) {
 }
 
 func TestALookupTableMayBeLargerThanMemory(t *testing.T) {
-	const count, budget = 10_000, 128 << 10
-	h, most := watched(t, lookupBy("inner", "found", "table.value"), budget)
+	const count = 10_000
+	h, most := watched(t, lookupBy("inner", "found", "table.value"))
 	for from := 0; from < count; from += 100 {
 		must(t, h.Operator.Process(right, numbered(from, from+100, ownKey)))
 	}
@@ -151,7 +153,7 @@ func TestALookupTableMayBeLargerThanMemory(t *testing.T) {
 			t.Fatalf("the rows %v found %v", rows.Columns[1].Ints, rows.Columns[2].Ints)
 		}
 	}
-	if got := countRows(h.Outputs[mainOutput]); got != 2*count || *most > budget {
+	if got := countRows(h.Outputs[mainOutput]); got != 2*count || *most > watchedBudget {
 		t.Errorf("got %d results, with up to %d bytes in memory", got, *most)
 	}
 	if err := h.Operator.Process(right, numbered(7, 8, ownKey)); err == nil || !strings.Contains(err.Error(), `{"key":"key-7"} twice`) {

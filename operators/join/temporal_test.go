@@ -79,8 +79,8 @@ func TestTheLastVersionByPositionWinsAndResultsKeepTheirs(t *testing.T) {
 }
 
 func TestVersionsMayBeLargerThanMemory(t *testing.T) {
-	const count, budget = 5000, 128 << 10
-	h, most := watched(t, asOf(pairing("inner", "l", "left.value", "r", "right.value"), forever), budget)
+	const count = 5000
+	h, most := watched(t, asOf(pairing("inner", "l", "left.value", "r", "right.value"), forever))
 	for from := 0; from < count; from += 100 {
 		must(t, h.Operator.Process(right, numbered(from, from+100, ownKey)))
 		must(t, h.Operator.Process(left, numbered(count+from, count+from+100, func(n int) string { return ownKey(n - count) })))
@@ -93,7 +93,7 @@ func TestVersionsMayBeLargerThanMemory(t *testing.T) {
 			}
 		}
 	}
-	if got := countRows(h.Outputs[mainOutput]); got != count || *most == 0 || *most > budget {
+	if got := countRows(h.Outputs[mainOutput]); got != count || *most == 0 || *most > watchedBudget {
 		t.Errorf("got %d results, with up to %d bytes in memory", got, *most)
 	}
 }

@@ -70,9 +70,9 @@ func runToEnd(t *testing.T, s *settings, values string) (*harness.Harness, error
 }
 
 // results writes each as its measure and its time.
-func results(h *harness.Harness, output int) string {
+func results(h *harness.Harness) string {
 	var texts []string
-	for _, rows := range h.Outputs[output] {
+	for _, rows := range h.Outputs[mainOutput] {
 		for row, at := range rows.Times {
 			texts = append(texts, fmt.Sprintf("%s@%d", rows.Columns[1].AppendJSON(nil, row), at))
 		}
@@ -107,7 +107,7 @@ func TestMatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, err := runToEnd(t, test.settings, test.values)
-			if got := results(h, mainOutput); err != nil || got != test.want {
+			if got := results(h); err != nil || got != test.want {
 				t.Errorf("got %s and %v, want %s", got, err, test.want)
 			}
 		})
@@ -133,11 +133,11 @@ func TestFailures(t *testing.T) {
 
 func TestAMatchThatStillWaitsAtTheEndDrawsAWarning(t *testing.T) {
 	s := search("A X*? B", "A.value", "B", "value == A.value")
-	if h, err := runToEnd(t, s, "1223"); err != nil || results(h, mainOutput) != "" || !strings.Contains(h.Warnings["unfinished"], "set within") {
-		t.Errorf("got %s, %v and %v", results(h, mainOutput), h.Warnings, err)
+	if h, err := runToEnd(t, s, "1223"); err != nil || results(h) != "" || !strings.Contains(h.Warnings["unfinished"], "set within") {
+		t.Errorf("got %s, %v and %v", results(h), h.Warnings, err)
 	}
-	if h, err := runToEnd(t, s, "2213"); err != nil || results(h, mainOutput) != "2@1" || len(h.Warnings) > 0 {
-		t.Errorf("got %s, %v and %v", results(h, mainOutput), h.Warnings, err)
+	if h, err := runToEnd(t, s, "2213"); err != nil || results(h) != "2@1" || len(h.Warnings) > 0 {
+		t.Errorf("got %s, %v and %v", results(h), h.Warnings, err)
 	}
 }
 
@@ -184,8 +184,8 @@ func TestTimeoutsThatNothingReadsAreNotMeasured(t *testing.T) {
 	if err := h.Operator.Process(0, heldtest.Batch(digits("121")...)); err != nil {
 		t.Fatal(err)
 	}
-	if err := h.Advance(eventtime.End); err != nil || results(h, mainOutput) != "true@1" {
-		t.Errorf("got %s and %v", results(h, mainOutput), err)
+	if err := h.Advance(eventtime.End); err != nil || results(h) != "true@1" {
+		t.Errorf("got %s and %v", results(h), err)
 	}
 }
 

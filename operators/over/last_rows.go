@@ -67,7 +67,7 @@ func (l *lastRows) find(ids []int32, values batch.Column) ([]int32, error) {
 	if known == l.index.Len() || !l.table.Spilled() {
 		return entries, nil
 	}
-	key := take(l.index.Table.Keys(), wanted)
+	key := take(l.index.Keys(), wanted)
 	return entries, l.table.Read(state.Query{Ranges: len(wanted), Equal: key}).Each(func(found *state.Found) error {
 		for row, position := range found.Range {
 			l.link(owners[position], wanted[position], found.Columns[len(key)].Ints[row], found.Columns[len(key)+1].Ints[row])
@@ -183,8 +183,8 @@ func (l *lastRows) tidy() error {
 
 // write gives the table some entries.
 func (l *lastRows) write(all []int32, to func(*batch.Batch) error) error {
-	for part := range held.Chunks(l.index.Table.Keys(), all, l.o.batchRows) {
-		columns := append(take(l.index.Table.Keys(), part),
+	for part := range held.Chunks(l.index.Keys(), all, l.o.batchRows) {
+		columns := append(take(l.index.Keys(), part),
 			field(l.entries, part, func(e *entry) int64 { return e.number }),
 			timestamps(field(l.entries, part, func(e *entry) int64 { return e.time }).Ints))
 		if err := to(&batch.Batch{Len: len(part), Columns: columns}); err != nil {

@@ -190,10 +190,12 @@ func (c madeColumn) number(t sqltype.Type, at operator.SettingPath) (maker, erro
 	}
 	// Intervals are given in months or milliseconds.
 	lowest, most, scale := -format.Greatest(&t)-1, format.Greatest(&t), int64(1)
-	if t.Kind == sqltype.MonthInterval {
+	switch t.Kind {
+	case sqltype.MonthInterval:
 		lowest, most = 0, 9999*12
-	} else if t.Kind == sqltype.DayInterval {
+	case sqltype.DayInterval:
 		lowest, most, scale = 0, 9999*365*eventtime.Day/1000, 1000
+	default:
 	}
 	least, greatest, err := bounds(c, t, at, lowest, most, cmp.Compare, func(text string) (int64, bool) {
 		value, err := strconv.ParseInt(text, 10, 64)

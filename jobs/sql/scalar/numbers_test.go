@@ -13,7 +13,7 @@ func expect(t *testing.T, what string, e *scalar.Expr, outcomes string) {
 	t.Helper()
 	for row, got := range sample().outcomes(e) {
 		want := strings.Split(outcomes, "|")[row]
-		if part, fails := strings.CutPrefix(want, "!"); got != want && !(fails && strings.HasPrefix(got, "!") && strings.Contains(got, part)) {
+		if part, fails := strings.CutPrefix(want, "!"); got != want && (!fails || !strings.HasPrefix(got, "!") || !strings.Contains(got, part)) {
 			t.Errorf("%s gives %q for row %d, want %q", what, got, row, want)
 		}
 	}
