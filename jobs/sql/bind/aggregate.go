@@ -39,8 +39,19 @@ func (s *selectBinder) groups() *groups {
 	if g.sets = g.expand(s.binderFor("GROUP BY"), &written); window >= 0 {
 		g.sets = product(g.at, g.sets, [][]int{scalar.Each(s.addGroupWindow(s.GroupBy.Parts[window].Key.(*syntax.Call), g.keys), g.add)})
 	}
+	if seen := map[string]bool{}; s.DistinctSets {
+		g.sets = slices.DeleteFunc(g.sets, func(members []int) (repeated bool) {
+			repeated, seen[identityOf(members)] = seen[identityOf(members)], true
+			return repeated
+		})
+	}
 	refuseSubqueries(g.keys...)
 	return g
+}
+
+// identityOf is equal for sets with the same members.
+func identityOf(members []int) string {
+	return string(scalar.Each(slices.Compact(slices.Sorted(slices.Values(members))), func(position int) rune { return rune(position) }))
 }
 
 func (g *groups) find(e *scalar.Expr) int {
@@ -126,6 +137,14 @@ func (s *selectBinder) aggregate(g *groups) *logical.Node {
 		}
 		return nil
 	})
+	// Values were given their types while a key that some sets lack could not be null.
+	for i, value := range s.pending {
+		if value.Type.NotNull && slices.ContainsFunc(scalar.Columns(value), func(key int) bool { return key < len(g.keys) && g.keys[key].Type.NotNull && !op.Keys[key].Type.NotNull }) {
+			nullable := *value
+			nullable.Type.NotNull = false
+			s.pending[i] = scalar.New(nullable)
+		}
+	}
 	return s.stateful(g.at, "aggregate", op, input)
 }
 
@@ -174,9 +193,8 @@ func (s *selectBinder) grouping(g *groups, call *scalar.Expr) *scalar.Expr {
 			}
 		}
 		if call.Name == "GROUP_ID" {
-			identity := string(scalar.Each(slices.Compact(slices.Sorted(slices.Values(members))), func(position int) rune { return rune(position) }))
-			bits = repeats[identity]
-			repeats[identity]++
+			bits = repeats[identityOf(members)]
+			repeats[identityOf(members)]++
 		}
 		return scalar.NewInt(call.At, call.Type, bits)
 	})

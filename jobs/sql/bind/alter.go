@@ -50,14 +50,31 @@ func (t *table) altered(s *syntax.Alter) *table {
 		syntax.Fail(s.At, "%s has a watermark or a primary key already; write MODIFY in place of ADD", t.name)
 	}
 	for _, column := range changes.Columns {
-		if s.Add != nil {
-			t.Columns = append(t.Columns, column)
-		} else {
-			t.Columns[t.find(column.Name)] = column
+		position := len(t.Columns)
+		if s.Add == nil {
+			position = t.find(column.Name)
+			t.Columns = slices.Delete(t.Columns, position, position+1)
 		}
+		if column.First {
+			position = 0
+		} else if column.After != nil {
+			position = t.find(*column.After) + 1
+		}
+		t.Columns = slices.Insert(t.Columns, position, column)
+	}
+	if names := s.RenameColumn; names != nil {
+		t.renameColumn(names[0], names[1])
 	}
 	if t.Watermark = cmp.Or(changes.Watermark, t.Watermark); changes.PrimaryKey != nil {
 		t.PrimaryKey = changes.PrimaryKey
 	}
 	return t
+}
+
+// renameColumn follows Flink, which changes the primary key too, but no expression.
+func (t *table) renameColumn(old, name syntax.Name) {
+	t.Columns[t.find(old)].Name, t.PrimaryKey = name, slices.Clone(t.PrimaryKey)
+	if i := slices.Index(syntax.Texts(t.PrimaryKey), old.Text); i >= 0 {
+		t.PrimaryKey[i] = name
+	}
 }

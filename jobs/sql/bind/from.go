@@ -19,7 +19,7 @@ func (q *queryBinder) from(source syntax.Source) relation {
 	case *syntax.TableName:
 		return q.tableOrView(s)
 	case *syntax.Derived:
-		return relationOf(q.query(s.Query), nil)
+		return relationOf(q.query(unordered(s.Query)), nil)
 	case *syntax.TableCall:
 		return q.windowFunction(s.Call)
 	case *syntax.Aliased:

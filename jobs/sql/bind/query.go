@@ -85,9 +85,23 @@ func (q *queryBinder) query(query syntax.Query) *logical.Node {
 	for _, table := range with.Tables {
 		own := inner
 		own.owner = &owner{q.owner.name + "-" + table.Name.Text, q.owner.view, q.owner.counts}
+		table.Query = unordered(table.Query)
 		inner.named[table.Name.Text] = own.namedQuery(table)
 	}
 	return inner.query(with.Query)
+}
+
+// unordered drops the ORDER BY of a query within another, where it means nothing unless rows are counted.
+func unordered(query syntax.Query) syntax.Query {
+	switch s := query.(type) {
+	case *syntax.With:
+		return &syntax.With{Place: s.Place, Tables: s.Tables, Query: unordered(s.Query)}
+	case *syntax.Ordered:
+		if s.Limit < 0 && s.Offset == 0 {
+			return unordered(s.Query)
+		}
+	}
+	return query
 }
 
 func (q *queryBinder) namedQuery(named syntax.NamedQuery) *logical.Node {
@@ -134,7 +148,7 @@ func (q *queryBinder) values(s *syntax.Values) *logical.Node {
 func unnamed(position int) string { return "EXPR$" + strconv.Itoa(position) }
 
 func (q *queryBinder) setOperation(s *syntax.SetOperation) *logical.Node {
-	inputs := scalar.Each(s.Queries, q.query)
+	inputs := scalar.Each(scalar.Each(s.Queries, unordered), q.query)
 	types := make([]sqltype.Type, len(inputs[0].Columns))
 	for i, input := range inputs {
 		if len(input.Columns) != len(types) {
@@ -191,6 +205,9 @@ func (q *queryBinder) distinct(at int, what string, input *logical.Node) *logica
 }
 
 func (q *queryBinder) ordered(s *syntax.Ordered) *logical.Node {
+	if inner, ok := s.Query.(*syntax.Ordered); ok && s.OrderBy == nil && inner.Limit < 0 && inner.Offset == 0 {
+		return q.ordered(&syntax.Ordered{Place: s.Place, Query: inner.Query, OrderBy: inner.OrderBy, Limit: s.Limit, Offset: s.Offset})
+	}
 	selection, ok := s.Query.(*syntax.Select)
 	if !ok {
 		selection = &syntax.Select{Place: s.Place, Items: []syntax.SelectItem{{Value: &syntax.Star{Place: s.Place}}}, From: &syntax.Derived{Place: s.Place, Query: s.Query}}

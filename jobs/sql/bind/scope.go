@@ -17,6 +17,9 @@ type relation struct {
 	columns []visible
 }
 
+// longestQualifier is catalog.database.table.
+const longestQualifier = 3
+
 type visible struct {
 	name string
 	// table is an alias, or a table's full name, of which the last parts may qualify the column.
@@ -36,9 +39,7 @@ func (v visible) isOf(qualifier []string) bool {
 	return len(qualifier) <= len(v.table) && slices.Equal(v.table[len(v.table)-len(qualifier):], qualifier)
 }
 
-func (r relation) column(at, position int) *scalar.Expr {
-	return scalar.NewColumn(at, position, r.node.Columns[position].Type)
-}
+func (r relation) column(at, position int) *scalar.Expr { return r.node.ColumnAt(at, position) }
 
 // of lists the positions of the columns that a qualifier, which may be empty, stands for.
 func (r relation) of(qualifier []string) (positions []int) {
@@ -52,7 +53,6 @@ func (r relation) of(qualifier []string) (positions []int) {
 
 // lookUp returns the column that a path starts with, and the names of fields that follow. It returns nil if there is none.
 func (r relation) lookUp(path syntax.Path) (_ *scalar.Expr, fields syntax.Path) {
-	const longestQualifier = 3
 	for length := min(len(path)-1, longestQualifier); length >= 0; length-- {
 		qualifier, name, found := syntax.Texts(path[:length]), path[length], -1
 		for position, column := range r.columns {
@@ -66,6 +66,33 @@ func (r relation) lookUp(path syntax.Path) (_ *scalar.Expr, fields syntax.Path) 
 		}
 		if found >= 0 {
 			return r.column(path[0].At, found), path[length+1:]
+		}
+	}
+	return nil, nil
+}
+
+// lookUpNested is lookUp for a path that leaves out the rows around a field, as Flink allows. The least nested one is meant.
+func (r relation) lookUpNested(path syntax.Path) (_ *scalar.Expr, fields syntax.Path) {
+	for length := min(len(path)-1, longestQualifier); length >= 0; length-- {
+		name := path[length]
+		rows := scalar.Each(r.of(syntax.Texts(path[:length])), func(position int) *scalar.Expr { return r.column(path[0].At, position) })
+		for len(rows) > 0 {
+			var found, inner []*scalar.Expr
+			for _, row := range slices.DeleteFunc(rows, func(e *scalar.Expr) bool { return e.Type.Kind != sqltype.Row }) {
+				for i, field := range row.Type.Fields {
+					if field.Name == name.Text {
+						found = append(found, scalar.Field(name.At, row, i))
+					} else if field.Type.Kind == sqltype.Row {
+						inner = append(inner, scalar.Field(name.At, row, i))
+					}
+				}
+			}
+			if len(found) > 1 {
+				syntax.Fail(name.At, "more than one ROW has a field %s; put its column's name before it, with a dot", name.Text)
+			}
+			if rows = inner; found != nil {
+				return found[0], path[length+1:]
+			}
 		}
 	}
 	return nil, nil
@@ -118,6 +145,9 @@ func nameRemedy(name string, known []string) string {
 // find returns nil if neither the relation nor a query around it has the column.
 func (q *queryBinder) find(r relation, path syntax.Path) *scalar.Expr {
 	value, fields := r.lookUp(path)
+	if value == nil && (len(path) == 1 || !q.outer.hasTable(path[0].Text)) {
+		value, fields = r.lookUpNested(path)
+	}
 	if value == nil {
 		return q.outer.find(path)
 	}

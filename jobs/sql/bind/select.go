@@ -93,7 +93,7 @@ func (s *selectBinder) resolveIn(b *scalar.Binder, clause string, e syntax.Expr)
 func (s *selectBinder) refuseAlias(r *syntax.Reference) {
 	name := r.Path[0].Text
 	isAlias := slices.ContainsFunc(s.Items, func(item syntax.SelectItem) bool { return item.Alias.Text == name && item.Value != syntax.Expr(r) })
-	if len(r.Path) == 1 && isAlias && !slices.Contains(s.input.names(nil), name) && s.outer == nil {
+	if len(r.Path) == 1 && isAlias && s.outer == nil && s.find(s.input, r.Path) == nil {
 		syntax.Fail(r.At, "%s is a name that this SELECT gives, and so cannot be used here; repeat its expression, or put the SELECT in a subquery", name)
 	}
 }

@@ -42,6 +42,10 @@ func (c *correlation) find(path syntax.Path) *scalar.Expr {
 	return scalar.New(scalar.Expr{Kind: scalar.Pending, Name: outerValue, Type: value.Type, At: value.At, Position: len(c.values) - 1})
 }
 
+func (c *correlation) hasTable(name string) bool {
+	return c != nil && (c.around.of([]string{name}) != nil || c.query.outer.hasTable(name))
+}
+
 func refuseSubquery(at int) {
 	syntax.Unsupported(at, "a subquery here", "its result changes as rows arrive, so make it a join, or a whole condition of WHERE with IN or EXISTS")
 }
@@ -85,7 +89,7 @@ func (s *selectBinder) subquery(b *scalar.Binder, e *syntax.Subquery) *scalar.Ex
 		refuseSubquery(e.At)
 	}
 	inner := s.correlated(s.input)
-	n := inner.query(e.Query)
+	n := inner.query(unordered(e.Query))
 	args := inner.outer.values
 	s.subqueries = append(s.subqueries, subquery{n, len(args)})
 	if e.Kind == syntax.InSubquery {

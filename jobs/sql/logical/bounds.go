@@ -14,7 +14,7 @@ const mostShift = 49 * 365 * 24 * int64(time.Hour/time.Microsecond)
 
 // Shifted reads an expression as a timestamp plus some microseconds.
 func Shifted(e *scalar.Expr) (base *scalar.Expr, shift int64) {
-	for e.Kind == scalar.Retype && e.Implicit {
+	for e.Kind == scalar.Retype && e.Args[0].Type.Kind == e.Type.Kind {
 		e = e.Args[0]
 	}
 	if (e.Is("+") || e.Is("-")) && e.Type.IsTimestamp() && e.Args[1].Type.Kind == sqltype.DayInterval {

@@ -32,6 +32,8 @@ type Column struct {
 	Shape *Shape
 	// Unread is set if only the node's own Op needs it.
 	Unread bool
+	// IsJSON is set if a call such as JSON_OBJECT has made it. As in Flink, it is plain text after anything but a projection, a filter or a union.
+	IsJSON bool
 }
 
 // IsTime reports whether the column is a time attribute.
@@ -68,8 +70,13 @@ type Op interface {
 // New works out a node's columns.
 func New(origin Origin, op Op, inputs ...*Node) *Node {
 	columns := slices.Clone(op.columns(inputs))
+	keepsJSON := false
+	switch op.(type) {
+	case Project, Filter, Union:
+		keepsJSON = true
+	}
 	for i := range columns {
-		columns[i].Unread = false
+		columns[i].Unread, columns[i].IsJSON = false, columns[i].IsJSON && keepsJSON
 	}
 	return &Node{origin, op, inputs, columns}
 }
@@ -97,8 +104,11 @@ func (n *Node) Expressions() (all []*scalar.Expr) {
 }
 
 // Column reads one of the node's columns.
-func (n *Node) Column(position int) *scalar.Expr {
-	return scalar.NewColumn(n.At, position, n.Columns[position].Type)
+func (n *Node) Column(position int) *scalar.Expr { return n.ColumnAt(n.At, position) }
+
+// ColumnAt is Column for a place in the script.
+func (n *Node) ColumnAt(at, position int) *scalar.Expr {
+	return scalar.New(scalar.Expr{Kind: scalar.Column, Type: n.Columns[position].Type, At: at, Position: position, IsJSON: n.Columns[position].IsJSON})
 }
 
 // AllColumns reads each of the node's columns.
@@ -125,7 +135,7 @@ func Attribute(e *scalar.Expr) (position int, ok bool) {
 
 // ColumnOf describes the column that an expression gives.
 func ColumnOf(name string, e *scalar.Expr, input []Column) Column {
-	column := Column{Field: sqltype.Field{Name: name, Type: e.Type}}
+	column := Column{Field: sqltype.Field{Name: name, Type: e.Type}, IsJSON: e.MakesJSON()}
 	if position, ok := Attribute(e); ok {
 		column.Role, column.Shape = input[position].Role, input[position].Shape
 	} else if e.Kind == scalar.Call && e.Name == "PROCTIME" {

@@ -114,6 +114,7 @@ func (Union) columns(inputs []*Node) []Column {
 	for _, input := range inputs[1:] {
 		for i, other := range input.Columns {
 			c := &columns[i]
+			c.IsJSON = c.IsJSON && other.IsJSON
 			if c.Type.NotNull = c.Type.NotNull && other.Type.NotNull; c.Role != other.Role || isBound(*c) && *c.Shape != *other.Shape {
 				c.Role = Plain
 			}

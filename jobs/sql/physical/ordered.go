@@ -200,7 +200,7 @@ func (p *planner) match(n *logical.Node, op logical.Match, s stream) stream {
 	for _, key := range op.PartitionBy {
 		result.columns = append(result.columns, column{value: k.compute(key)})
 	}
-	if op.Measures.Names == nil {
+	if len(op.Measures.Names) == 0 {
 		op.Measures = logical.Project{Names: []string{"found"}, Values: []*scalar.Expr{scalar.NewBool(n.At, true)}}
 	}
 	for i, measure := range scalar.Each(op.Measures.Values, k.compute) {

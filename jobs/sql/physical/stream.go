@@ -82,7 +82,9 @@ func (p *planner) showField(field int) string {
 
 func (p *planner) show(e *scalar.Expr) string { return e.Show(p.showField) }
 
-func (p *planner) showFields(fields []int) string { return strings.Join(scalar.Each(fields, p.showField), ", ") }
+func (p *planner) showFields(fields []int) string {
+	return strings.Join(scalar.Each(fields, p.showField), ", ")
+}
 
 // compute turns an expression over the stream's columns into one over its fields.
 func (s stream) compute(e *scalar.Expr) *scalar.Expr {
@@ -130,9 +132,13 @@ func (s stream) only(read []logical.Column, all ...*scalar.Expr) stream {
 	return s
 }
 
-// needs lists the fields that the stream's columns and riders read.
-func (s stream) needs(more ...*scalar.Expr) []int {
-	read := scalar.Columns(append(scalar.Each(s.columns, func(c column) *scalar.Expr { return c.value }), more...)...)
+// needs lists the fields that the stream's columns, riders and pending windows read.
+func (s stream) needs() []int {
+	values := scalar.Each(s.columns, func(c column) *scalar.Expr { return c.value })
+	if s.windows != nil {
+		values = append(values, s.windows.partition...)
+	}
+	read := scalar.Columns(values...)
 	return slices.DeleteFunc(slices.Clone(s.fields), func(field int) bool {
 		_, found := slices.BinarySearch(read, field)
 		return !found && !slices.ContainsFunc(s.riders, func(r rider) bool { return r.field == field })
@@ -175,7 +181,11 @@ func (p *planner) materialize(n *logical.Node, s stream, first int, exact bool, 
 		}
 		rest.columns[i].value = scalar.NewColumn(c.value.At, computed[c.value.Bare().Key()], c.value.Type)
 	}
-	if len(fields) == 0 {
+	if len(s.fields) == 0 && len(fields) == 0 {
+		// A source may only count rows, but one that is held needs a field.
+		present := scalar.NewBool(n.At, true)
+		fields, values = []int{p.newField("present", present.Type)}, []*scalar.Expr{present}
+	} else if len(fields) == 0 {
 		fields = s.fields[:1]
 	}
 	clashes := slices.ContainsFunc(p.namesOf(s.fields), func(name string) bool { return slices.Contains(reserved, name) })

@@ -108,7 +108,7 @@ func (p *planner) assigned(s stream) stream {
 // assignSessions collects each session's rows, since its bounds are known only once it has ended.
 func (p *planner) assignSessions(w *pendingWindows, s stream) stream {
 	at, fields := w.node.At, s.needs()
-	if fields == nil {
+	if len(fields) == 0 {
 		fields = s.fields[:1]
 	}
 	row := scalar.Row(at, p.namesOf(fields), scalar.Each(fields, func(field int) *scalar.Expr { return p.read(at, field) }))

@@ -11,6 +11,8 @@ import (
 type condition struct {
 	*scalar.Expr
 	origin logical.Origin
+	// paths counts the ways from the sinks to that filter.
+	paths int
 }
 
 type pusher struct {
@@ -48,8 +50,8 @@ func (p *pusher) push(n *logical.Node, conditions []condition) *logical.Node {
 	return p.pushAnew(n, conditions)
 }
 
-func conditionsOf(e *scalar.Expr, origin logical.Origin) []condition {
-	return scalar.Each(scalar.Conjuncts(e), func(part *scalar.Expr) condition { return condition{part, origin} })
+func (p *pusher) conditionsOf(e *scalar.Expr, n *logical.Node) []condition {
+	return scalar.Each(scalar.Conjuncts(e), func(part *scalar.Expr) condition { return condition{part, n.Origin, p.paths[n]} })
 }
 
 func filtered(n *logical.Node, conditions []condition) *logical.Node {
@@ -75,10 +77,11 @@ func part(conditions []condition, test func(condition) bool) (yes, no []conditio
 }
 
 func changed(conditions []condition, change func(*scalar.Expr) *scalar.Expr) []condition {
-	return scalar.Each(conditions, func(c condition) condition { return condition{change(c.Expr), c.origin} })
+	return scalar.Each(conditions, func(c condition) condition { return condition{change(c.Expr), c.origin, c.paths} })
 }
 
 func (p *pusher) pushAnew(n *logical.Node, conditions []condition) *logical.Node {
+	n = innerIfFiltered(n, expressions(conditions))
 	moving, staying := part(conditions, func(c condition) bool { return p.passes(c, n) })
 	if len(moving) == 0 && len(staying) > 0 {
 		return filtered(p.whole(n), staying)
@@ -86,7 +89,7 @@ func (p *pusher) pushAnew(n *logical.Node, conditions []condition) *logical.Node
 	switch op := n.Op.(type) {
 	case logical.Filter:
 		// The inner one comes first, since it may guard the others.
-		return p.push(n.Inputs[0], append(conditionsOf(op.Condition, n.Origin), conditions...))
+		return p.push(n.Inputs[0], append(p.conditionsOf(op.Condition, n), conditions...))
 	case logical.Project:
 		moving = changed(moving, func(e *scalar.Expr) *scalar.Expr { return e.Substitute(op.Values) })
 	case logical.Join:
@@ -104,14 +107,21 @@ func (p *pusher) passes(c condition, n *logical.Node) bool {
 	case logical.Union:
 		return !c.Volatile
 	case logical.Join:
-		// A join that others read too, or may after an edit, keeps the same rows for all.
-		if c.Volatile || op.Condition != nil && (p.paths[n] > 1 || c.origin.View != n.View) {
+		// A join that others read too, or may after an edit, keeps the same rows for all, unless that is for ever.
+		if c.Volatile || op.Condition != nil && (p.paths[n] > c.paths || c.origin.View != n.View) && !mayBound(c.Expr, n, op) {
 			return false
 		}
 		side := logical.Side(c.Expr, n.Inputs)
 		return op.Kind == logical.Inner || side >= 0 && !op.Kind.KeepsUnmatched(1-side)
 	}
 	return false
+}
+
+// mayBound reports whether a condition compares the times or the windows of the sides of a join that has no bound in time.
+func mayBound(e *scalar.Expr, n *logical.Node, join logical.Join) bool {
+	terms, columns, read := join.Terms(n.Inputs), n.InputColumns(), scalar.Columns(e)
+	return terms.Bounds == nil && terms.Window == nil && join.AsOf == nil && len(read) == 2 && logical.Side(e, n.Inputs) < 0 &&
+		columns[read[0]].Role != logical.Plain && columns[read[1]].Role != logical.Plain
 }
 
 // pushIntoJoin takes conditions on the join's result that passes has let through.
@@ -124,10 +134,10 @@ func (p *pusher) pushIntoJoin(n *logical.Node, join logical.Join, above []condit
 			return false
 		}
 		shift := side * len(n.Inputs[0].Columns)
-		sides[side] = append(sides[side], condition{c.Move(func(position int) int { return position - shift }), c.origin})
+		sides[side] = append(sides[side], condition{c.Move(func(position int) int { return position - shift }), c.origin, c.paths})
 		return true
 	}
-	_, own := part(conditionsOf(join.Condition, n.Origin), func(c condition) bool {
+	_, own := part(p.conditionsOf(join.Condition, n), func(c condition) bool {
 		return sort(c, func(side int) bool { return !join.Kind.KeepsUnmatched(side) })
 	})
 	_, above = part(above, func(c condition) bool { return sort(c, func(int) bool { return true }) })

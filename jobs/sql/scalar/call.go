@@ -139,11 +139,12 @@ func (s *Session) Call(at int, name string, args ...*Expr) *Expr {
 }
 
 func operandOf(e *Expr) kernel.Operand {
-	return kernel.Operand{Type: e.Type, Constant: e.Value, IsJSON: makesJSON(e.Bare())}
+	return kernel.Operand{Type: e.Type, Constant: e.Value, IsJSON: e.MakesJSON()}
 }
 
-// makesJSON reports whether an expression is a call such as JSON_OBJECT. As a constant it would pass for plain text.
-func makesJSON(e *Expr) bool {
+// MakesJSON reports whether an expression is a call such as JSON_OBJECT, or the column of one. As a constant it would pass for plain text.
+func (e *Expr) MakesJSON() bool {
+	e = e.Bare()
 	entry := kernel.Find(kernel.Function, e.Name)
-	return e.Kind == Call && entry != nil && entry.MakesJSON
+	return e.IsJSON || e.Kind == Call && entry != nil && entry.MakesJSON
 }

@@ -49,7 +49,7 @@ func (s *Session) compile(e Expr) *Expr {
 	}
 	result := New(e)
 	// As in a job file, a user's function runs only with the job, and so no plan keeps what an earlier version of it gave.
-	if len(columns) == 0 && !e.Volatile && s.Planner.Extension(operator.FunctionKind, e.Name) == nil && !e.Type.IsNested() && !makesJSON(&e) {
+	if len(columns) == 0 && !e.Volatile && s.Planner.Extension(operator.FunctionKind, e.Name) == nil && !e.Type.IsNested() && !e.MakesJSON() {
 		// One that fails is left for a row to reach.
 		if value, failed := program.Eval(&batch.Batch{Len: 1}); failed == nil && value.Size() <= mostFolded {
 			result = NewConstant(e.At, e.Type, value)

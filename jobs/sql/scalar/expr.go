@@ -55,6 +55,8 @@ type Expr struct {
 	Implicit bool
 	// Volatile is set if it, or a part of it, may give another value each time.
 	Volatile bool
+	// IsJSON is set for a column that a call such as JSON_OBJECT has made.
+	IsJSON bool
 
 	key   Key
 	depth int

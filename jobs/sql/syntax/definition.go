@@ -178,8 +178,12 @@ func (p *parser) alter(a *Alter) Statement {
 		a.Set = p.optionList()
 	case p.Take("RESET"):
 		a.Reset = bracketed(p, func() Name { return p.string("an option's name") })
-	case p.peek(1).key == "PARTITION", p.peek(1).key == "DISTRIBUTION", p.peek(1).key == "IF", p.sees("RENAME"):
+	case p.peek(1).key == "PARTITION", p.peek(1).key == "DISTRIBUTION", p.peek(1).key == "IF":
 		Unsupported(at, "this form of ALTER TABLE", "edit the CREATE TABLE instead")
+	case p.Take("RENAME"):
+		old := p.anyName("a column's name")
+		p.expect("TO")
+		a.RenameColumn = &[2]Name{old, p.anyName("the new name")}
 	case p.Take("ADD"):
 		a.Add = p.alteredElements()
 	case p.Take("MODIFY"):
@@ -194,8 +198,11 @@ func (p *parser) alter(a *Alter) Statement {
 func (p *parser) alteredElements() *CreateTable {
 	t := &CreateTable{}
 	element := func() *CreateTable {
-		if p.tableElement(t); p.sees("FIRST") || p.sees("AFTER") {
-			Unsupported(p.at(), "moving a column with ALTER TABLE", "edit the CREATE TABLE instead")
+		next := len(t.Columns)
+		if p.tableElement(t); len(t.Columns) > next {
+			if t.Columns[next].First = p.Take("FIRST"); !t.Columns[next].First && p.Take("AFTER") {
+				t.Columns[next].After = new(p.anyName("a column's name"))
+			}
 		}
 		return t
 	}

@@ -123,10 +123,22 @@ func (p *parser) comparison(operator token, left Expr) Expr {
 	if p.sees("=") {
 		Fail(operator.at, "SQL has no %s=; compare with =, <>, <, <=, > or >=", operator.text)
 	}
-	if p.peek(1).key == "(" && p.takeAny("ANY", "SOME", "ALL") != "" {
-		return &Subquery{Place{operator.at}, QuantifiedSubquery, p.bracketedQuery(), left}
+	name, quantifier := strings.Replace(operator.key, "!=", "<>", 1), p.peek(0).key
+	if p.peek(1).key != "(" || p.takeAny("ANY", "SOME", "ALL") == "" {
+		return operation(operator.at, name, left, p.binding(precedenceLike))
 	}
-	return operation(operator.at, strings.Replace(operator.key, "!=", "<>", 1), left, p.binding(precedenceLike))
+	if all := quantifier == "ALL"; name == "=" && !all || name == "<>" && all {
+		return negatedIf(all, p.among(operator.at, left))
+	}
+	return &Subquery{Place{operator.at}, QuantifiedSubquery, p.bracketedQuery(), left}
+}
+
+// among reads what follows IN.
+func (p *parser) among(at int, value Expr) Expr {
+	if p.seesQuery() {
+		return &Subquery{Place{at}, InSubquery, p.bracketedQuery(), value}
+	}
+	return operation(at, "IN", append([]Expr{value}, bracketed(p, p.expression)...)...)
 }
 
 func (p *parser) test(at int, value Expr) Expr {
@@ -148,10 +160,7 @@ func (p *parser) membership(value Expr) Expr {
 	negated := p.Take("NOT")
 	switch key := p.takeAny("IN", "BETWEEN", "LIKE", "SIMILAR", "OVERLAPS"); key {
 	case "IN":
-		if p.seesQuery() {
-			return negatedIf(negated, &Subquery{Place{at}, InSubquery, p.bracketedQuery(), value})
-		}
-		return negatedIf(negated, operation(at, key, append([]Expr{value}, bracketed(p, p.expression)...)...))
+		return negatedIf(negated, p.among(at, value))
 	case "BETWEEN":
 		if p.takeAny("SYMMETRIC", "ASYMMETRIC") == "SYMMETRIC" {
 			key += " SYMMETRIC"

@@ -123,6 +123,7 @@ func (p *parser) selection(s *Select) Query {
 	s.Where = clause("WHERE")
 	if at := p.at(); p.Take("GROUP") {
 		p.expect("BY")
+		s.DistinctSets = p.takeAny("DISTINCT", "ALL") == "DISTINCT"
 		s.GroupBy = &Grouping{At: at, Kind: AllOf, Parts: list(p, p.grouping)}
 	}
 	s.Having = clause("HAVING")

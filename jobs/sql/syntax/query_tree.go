@@ -16,8 +16,10 @@ type Select struct {
 	Where, Having, Qualify Expr
 	// GroupBy is nil if there is no such clause.
 	GroupBy *Grouping
-	Windows []NamedWindow
-	Hints   []Hint
+	// DistinctSets is set for GROUP BY DISTINCT, which takes a grouping set that comes again only once.
+	DistinctSets bool
+	Windows      []NamedWindow
+	Hints        []Hint
 }
 
 // SelectItem is an expression or a *Star. Its Alias may be empty.

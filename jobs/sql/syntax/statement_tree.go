@@ -35,6 +35,9 @@ type Column struct {
 	Computed Expr
 	Metadata string
 	Virtual  bool
+	// First and After are where ALTER TABLE puts it.
+	First bool
+	After *Name
 }
 
 // Watermark is WATERMARK FOR Column AS Value.
@@ -85,9 +88,11 @@ type Alter struct {
 	Path     Path
 	IfExists bool
 	RenameTo Path
-	Set      []Option
-	Reset    []Name
-	As       Query
+	// RenameColumn, unless nil, has a column's old name and its new one.
+	RenameColumn *[2]Name
+	Set          []Option
+	Reset        []Name
+	As           Query
 	// Add and Modify have columns, a watermark or a primary key.
 	Add, Modify                   *CreateTable
 	DropColumns                   []Name

@@ -81,3 +81,9 @@ SELECT COUNT(*) FROM TUMBLE((SELECT o.ts FROM orders o JOIN payments p ON o.id =
 SELECT o.id FROM payments o JOIN payments FOR SYSTEM_TIME AS OF o.ts p ON o.id = p.id;
 -- late rows that nothing judges
 SELECT * FROM orders$late;
+
+-- an outer join whose unmatched rows may pass its WHERE
+SELECT o.id FROM orders o LEFT JOIN payments p ON o.id = p.id WHERE COALESCE(p.amount, 0) < 5 AND (p.ms > 1 OR o.qty > 1) AND p.id IS DISTINCT FROM 1;
+
+-- a field of two rows
+SELECT x FROM (SELECT CAST(ROW(1) AS ROW<x INT>) AS a, CAST(ROW(2) AS ROW<x INT>) AS b);

@@ -33,3 +33,13 @@ INSERT INTO totals SELECT late_for, id FROM orders$late;
 -- grouping sets repeat rows before the window
 SELECT customer, tag, COUNT(*) FROM TUMBLE((SELECT * FROM orders, UNNEST(tags) AS t (tag)), DESCRIPTOR(ts), INTERVAL '1' MINUTE)
 GROUP BY window_start, window_end, ROLLUP (customer, tag);
+
+-- sessions keep their key through an unnest, though nothing reads it
+SELECT window_end, SUM(x) AS n FROM SESSION(TABLE orders PARTITION BY customer, DESCRIPTOR(ts), INTERVAL '1' MINUTE) AS s, UNNEST(ARRAY[1, 2]) AS u (x)
+GROUP BY window_start, window_end;
+
+-- sessions of whose rows nothing is read
+SELECT window_end FROM SESSION(TABLE orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE);
+
+-- a LIMIT keeps the order in brackets before it
+(SELECT id, ts FROM orders ORDER BY ts) LIMIT 3;
