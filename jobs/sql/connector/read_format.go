@@ -1,9 +1,6 @@
 package connector
 
 import (
-	"slices"
-
-	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/sql/syntax"
 )
@@ -40,7 +37,7 @@ func (d *decoding) addFormat(name string, own *options) {
 	if own.bool("ignore-parse-errors") {
 		d.Operator.Add("on_error", own.setting("ignore-parse-errors", "skip"))
 	}
-	if zone := d.session.Zone; zone != "UTC" && slices.ContainsFunc(d.table.Columns, func(c Column) bool { return c.Type.Holds(sqltype.Timestamp) || c.Type.Holds(sqltype.TimestampLTZ) }) {
+	if zone := d.session.Zone; zone != "UTC" && d.table.HoldsTimestamps() {
 		d.Operator.AddText("timezone", zone)
 	}
 }

@@ -2,6 +2,8 @@
 package connector
 
 import (
+	"slices"
+
 	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/sql/scalar"
@@ -48,4 +50,9 @@ type Writing struct {
 	// Names are the columns that it is to be given, and Values gives each from the table's Columns that are not Virtual.
 	Names  []string
 	Values []*scalar.Expr
+}
+
+// HoldsTimestamps reports whether any column does, at any depth.
+func (t *Table) HoldsTimestamps() bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Type.Holds(sqltype.Timestamp) || c.Type.Holds(sqltype.TimestampLTZ) })
 }

@@ -19,7 +19,10 @@ func share(sinks []*logical.Node) []*logical.Node {
 		case logical.Sink:
 			return rebuilt(n, inputs)
 		case logical.Scan:
-			identity = fmt.Sprintf("%p", op.Table)
+			// The zone decides how text is read as a timestamp.
+			if identity = fmt.Sprintf("%p", op.Table); op.Table.HoldsTimestamps() {
+				identity += op.Session.Zone
+			}
 		case logical.Values:
 			identity += fmt.Sprint(op.Fields)
 		}

@@ -43,3 +43,8 @@ SELECT window_end FROM SESSION(TABLE orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE
 
 -- a LIMIT keeps the order in brackets before it
 (SELECT id, ts FROM orders ORDER BY ts) LIMIT 3;
+
+-- a table with timestamps is read once for each zone
+SELECT ts FROM orders;
+SET 'table.local-time-zone' = 'Asia/Tokyo';
+SELECT ts FROM orders;
