@@ -75,7 +75,7 @@ func TestShellCompletion(t *testing.T) {
 	c := startCluster(copyOf(t, "../examples/watermarks"), 0)
 	id := c.submit("job.yaml")
 	for line, offered := range map[string]string{
-		"run ": "yaml\nyml\njson\n:8", "submit ": "yaml\n", "status wat": id + "\t", "cancel ": id, "coordinators remove ": "boss\tleader",
+		"run ": "yaml\nyml\njson\nsql\n:8", "submit ": "yaml\n", "status wat": id + "\t", "cancel ": id, "coordinators remove ": "boss\tleader",
 		"node --log-format ": "text\njson\n:4", "cluster up --state ": ":16", "operators win": "window",
 	} {
 		contains(t, c.run(0, append([]string{"__complete"}, strings.Split(line, " ")...)...).stdout.String(), offered)

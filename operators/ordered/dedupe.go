@@ -15,7 +15,7 @@ import (
 type dedupeSettings struct {
 	Key    []string       `setting:"key" doc:"The columns that make two rows duplicates. With none, all rows share one key."`
 	Within *time.Duration `setting:"within" doc:"A row is dropped if it comes less than this after the last kept row of its key. Without it, only each key's first row is kept."`
-	TimeOrder
+	EitherOrder
 }
 
 const (
@@ -26,7 +26,7 @@ const (
 )
 
 func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	plan, how, err := s.PlanSorting(p.Inputs[0], s.Key)
+	plan, how, err := s.PlanOrder(p.Inputs[0], s.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +36,18 @@ func (s *dedupeSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 		if err := shape.Positive(*s.Within, "within"); err != nil {
 			return nil, err
 		}
-		within, plan.Span, plan.Shape["within"] = s.Within.Microseconds(), *s.Within, eventtime.FormatDuration(*s.Within)
+		within, plan.Shape["within"] = s.Within.Microseconds(), eventtime.FormatDuration(*s.Within)
+		if !s.ByArrival() {
+			plan.Span = *s.Within
+		}
 	}
-	plan.New = func(ctx operator.Context) (operator.Operator, error) { return newDedupe(ctx, how, within) }
+	plan.New = func(ctx operator.Context) (operator.Operator, error) {
+		d, err := newDedupe(ctx, how, within)
+		if err == nil && s.ByArrival() {
+			return AsTheyCome(ctx, d, eventtime.None), nil
+		}
+		return d, err
+	}
 	return plan, nil
 }
 
@@ -88,16 +97,16 @@ func (d *dedupe) Process(_ int, rows *batch.Batch) error {
 }
 
 func (d *dedupe) Advance(watermark int64) (int64, error) {
-	passed, err := d.Release(watermark, d.decide)
+	passed, err := d.Release(watermark, func(rows *batch.Batch) error { return d.TakeNow(rows, rows.Times) })
 	if err == nil {
 		d.kept.expire(passed)
 	}
 	return passed, err
 }
 
-func (d *dedupe) decide(rows *batch.Batch) error {
-	d.kept.expire(rows.Times[0])
-	passed, err := d.kept.admit(rows.Pick(d.key), rows.Times)
+func (d *dedupe) TakeNow(rows *batch.Batch, clock []int64) error {
+	d.kept.expire(clock[0])
+	passed, err := d.kept.admit(rows.Pick(d.key), clock)
 	if err != nil {
 		return err
 	}

@@ -108,7 +108,7 @@ func TestDedupeAgreesWithModel(t *testing.T) {
 		rows, within := placedRows(random), 1+random.Int64N(15)
 		key, keyOf := randomKey(random)
 		order, sorted, late := randomTimeOrder(random, rows)
-		s := &dedupeSettings{key, new(time.Duration(within) * time.Microsecond), order}
+		s := &dedupeSettings{key, new(time.Duration(within) * time.Microsecond), EitherOrder{TimeOrder: order}}
 		if random.IntN(3) == 0 {
 			s.Within = nil
 		}

@@ -81,6 +81,17 @@ func TestDedupeMeasuresFromTheLastKeptRow(t *testing.T) {
 	f.Expect(lateOutput, at(3, "c", 0).Line())
 }
 
+func TestDedupeByArrivalKeepsTheFirstToComeWithItsTime(t *testing.T) {
+	f := heldtest.Launch(t, planFor(t, &dedupeSettings{Key: byKey, EitherOrder: EitherOrder{Order: "arrival"}}, heldtest.Stream), 100)
+	f.Send(0, heldtest.Batch(at(3, "a", 0), at(0, "a", 2)))
+	f.Expect(mainOutput, at(3, "a", 0).Line())
+	f.Advance(4)
+	f.Rescale(3)
+	f.Send(0, heldtest.Batch(at(7, "a", 0), at(5, "b", 0)))
+	f.Expect(mainOutput, at(3, "a", 0).Line(), at(5, "b", 0).Line())
+	f.Expect(lateOutput)
+}
+
 func TestValidation(t *testing.T) {
 	ranked := operator.Stream{Schema: batch.Schema{{Name: "rank", Type: batch.Int}}, Windowed: true}
 	for _, c := range []struct {
@@ -99,7 +110,8 @@ func TestValidation(t *testing.T) {
 		{&limitSettings{Skip: -1}, heldtest.Stream, "skip", "use 0 or more"},
 		{&dedupeSettings{Within: new(time.Duration(0))}, heldtest.Stream, "within", "not above zero"},
 		{&dedupeSettings{Within: new(time.Second), Key: []string{"id"}}, heldtest.Stream, "key.0", `no column "id"`},
-		{&dedupeSettings{Within: new(time.Second), TimeOrder: TimeOrder{Allowance: lateness.Allowance{AllowedLateness: -1}}}, heldtest.Stream, "allowed_lateness", "less than nothing"},
+		{&dedupeSettings{Within: new(time.Second), EitherOrder: EitherOrder{TimeOrder: TimeOrder{Allowance: lateness.Allowance{AllowedLateness: -1}}}}, heldtest.Stream, "allowed_lateness", "less than nothing"},
+		{&dedupeSettings{EitherOrder: EitherOrder{"arrival", TimeOrder{ThenBy: by("value")}}}, heldtest.Stream, "order", "no ties"},
 	} {
 		_, err := c.settings.Plan(&operator.Planner{Inputs: []operator.Stream{c.input}})
 		heldtest.Refused(t, err, c.path, c.text)
@@ -115,7 +127,7 @@ func TestShapesAreAStoredFormat(t *testing.T) {
 		&topSettings{N: 3, By: []timeorder.Term{{Column: "value", Order: "asc", Nulls: "first"}, {Column: "key"}}, Key: byKey, Ties: "last", As: "n"}: {
 			"n": "3", "by": "value nulls first, key desc", "order": "asc", "ties": "last",
 		},
-		&dedupeSettings{Key: byKey, TimeOrder: TimeOrder{ThenBy: by("value")}}: {"within": "forever", "then_by": "value", "allowed_lateness": "0s"},
+		&dedupeSettings{Key: byKey, EitherOrder: EitherOrder{TimeOrder: TimeOrder{ThenBy: by("value")}}}: {"within": "forever", "then_by": "value", "allowed_lateness": "0s"},
 	} {
 		want["input"], want["key"] = "{key: string, value: int}", "{key: string}"
 		if got := planFor(t, settings, heldtest.Stream).Shape; !maps.Equal(got, want) {

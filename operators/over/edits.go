@@ -42,6 +42,8 @@ func (s *spec) editAggregates(saved string) (string, bool) {
 			return "is null where it would look at a row from before the edit"
 		case isFrameless(c.String()):
 			return "counts the rows from before the edit too"
+		case !s.slides():
+			return "is null for each key that has had a row, until that key is forgotten, which may be never; to compute it from all rows, start afresh"
 		}
 		return "is null while a frame has rows from before the edit"
 	}), true

@@ -47,6 +47,9 @@ type over struct {
 	editionsTable operator.Table
 	latest        int64
 
+	// unsent has the times and marks of the rows in TakeNow that have yet to come out.
+	unsent *batch.Batch
+
 	stepper
 }
 
@@ -67,7 +70,9 @@ func (s *spec) start(ctx operator.Context) (_ operator.Operator, err error) {
 	o.openFrames()
 	o.heads.open(slices.Concat(o.frameParts, o.openFrameless()))
 	o.startSteps()
-	o.store.Attach(o)
+	if o.store.Attach(o); s.byArrival {
+		return ordered.AsTheyCome(ctx, o, o.latest), nil
+	}
 	return o, nil
 }
 
@@ -136,6 +141,14 @@ func (o *over) Process(input int, rows *batch.Batch) error {
 		o.latest = max(o.latest, at)
 	}
 	return o.Sorter.Process(input, rows)
+}
+
+func (o *over) TakeNow(rows *batch.Batch, clock []int64) error {
+	stamped := *rows
+	stamped.Times, stamped.Marks = clock, nil
+	o.latest, o.unsent = max(o.latest, clock[0]), &batch.Batch{Len: rows.Len, Times: rows.Times, Marks: rows.Marks}
+	defer func() { o.lastRow, o.unsent = nil, nil }()
+	return o.take(&stamped)
 }
 
 func (o *over) Advance(watermark int64) (int64, error) {

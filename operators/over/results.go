@@ -170,6 +170,10 @@ func (o *over) emit(operands *batch.Batch) error {
 		}
 		result.Columns = append(result.Columns, values)
 	}
+	if o.unsent != nil {
+		own := o.unsent.Slice(0, result.Len)
+		result.Times, result.Marks, o.unsent = own.Times, own.Marks, o.unsent.Slice(result.Len, o.unsent.Len)
+	}
 	o.ctx.Emit(mainOutput, &result)
 	return nil
 }

@@ -33,7 +33,7 @@ type settings struct {
 	Peers       bool                                `setting:"peers" doc:"With neither rows nor range, a row's frame also has the later rows of its time that are equal in then_by."`
 	ForgetAfter *time.Duration                      `setting:"forget_after" doc:"A key that has had no row for this much event time starts afresh."`
 	Aggregate   operator.Named[operator.Expression] `setting:"aggregate,required" doc:"The columns to add, each with an expression over aggregates and the row's own columns, such as total: sum(price)."`
-	ordered.TimeOrder
+	ordered.EitherOrder
 }
 
 // forever is longer than from any time to any other.
@@ -45,6 +45,8 @@ type spec struct {
 	// A frame has up to rows rows, unless that is 0, and reaches back by span if it is ranged.
 	rows, span    int64
 	ranged, peers bool
+	// byArrival is set if rows are taken as they come, and so have no peers.
+	byArrival bool
 	// forgetAfter is the setting, and life how long a key with no row matters to any result. Either may be forever.
 	forgetAfter, life int64
 
@@ -60,11 +62,11 @@ type spec struct {
 func (s *spec) slides() bool { return s.rows > 0 || s.ranged }
 
 func (s *settings) Plan(p *operator.Planner) (*operator.Plan, error) {
-	plan, sorting, err := s.PlanSorting(p.Inputs[0], s.Key)
+	plan, sorting, err := s.PlanOrder(p.Inputs[0], s.Key)
 	if err != nil {
 		return nil, err
 	}
-	o := &spec{Sorting: sorting, peers: s.Peers, forgetAfter: forever}
+	o := &spec{Sorting: sorting, peers: s.Peers, byArrival: s.ByArrival(), forgetAfter: forever}
 	if err := s.planFrame(o, plan); err != nil {
 		return nil, err
 	}
@@ -95,7 +97,9 @@ func (s *settings) planFrame(o *spec, plan *operator.Plan) error {
 		o.rows, frame = *s.Rows, "rows "+strconv.FormatInt(*s.Rows, 10)
 	case s.Range != nil:
 		o.ranged, o.peers, o.span = true, true, s.Range.Microseconds()
-		plan.Span, frame = *s.Range, "range "+eventtime.FormatDuration(*s.Range)
+		if frame = "range " + eventtime.FormatDuration(*s.Range); !o.byArrival {
+			plan.Span = *s.Range
+		}
 	case s.Peers:
 		frame += ", and peers"
 	}

@@ -77,7 +77,7 @@ func (o *over) group(s *step) {
 }
 
 func (s *spec) arePeers(a *batch.Batch, i int, b *batch.Batch, j int) bool {
-	return a.Times[i] == b.Times[j] && timeorder.Compare(s.By, a, i, b, j) == 0
+	return !s.byArrival && a.Times[i] == b.Times[j] && timeorder.Compare(s.By, a, i, b, j) == 0
 }
 
 // number gives the rows their numbers, ranks and frames. A range's frames begin too early as yet.

@@ -110,6 +110,6 @@ func (p *planner) addCalls(o *Operator, setting string, s stream, calls []*scala
 func (p *planner) distinct(n *logical.Node, op logical.Aggregate, s stream) stream {
 	s = p.assigned(s)
 	s.columns, s.riders = s.columnsFor(op.Keys...), nil
-	_, s = p.byArrival(n, p.settle(n, s))
-	return p.dedupe(n, s, fieldsOf(s.columns), nil, op.Forget)
+	s = p.settle(n, s).untimed()
+	return p.dedupe(n, keyed{stream: s, key: fieldsOf(s.columns), byArrival: true}, op.Forget)
 }

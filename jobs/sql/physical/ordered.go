@@ -20,6 +20,8 @@ type keyed struct {
 	stream
 	key   []int
 	order []logical.SortKey
+	// byArrival is set if the order is that of a processing time.
+	byArrival bool
 }
 
 // keyedBy keeps of a node's input what its readers and some expressions need.
@@ -46,10 +48,15 @@ func (p *planner) settleAround(n *logical.Node, s stream) stream {
 // ordering starts an operator that takes rows in order of time.
 func (p *planner) ordering(n *logical.Node, k keyed, typ, orderSetting string) (*Operator, stream) {
 	o, s := p.after(n, k.stream, typ)
-	p.judged(o, "late", k.stream)
-	if s.riders = nil; k.key != nil {
+	if k.key != nil {
 		o.setList("key", p.namesOf(k.key))
 	}
+	if k.byArrival {
+		o.Settings.AddText("order", "arrival")
+		return o, s
+	}
+	p.judged(o, "late", k.stream)
+	s.riders = nil
 	terms := &document.Node{Kind: document.List, Offset: n.At}
 	for _, term := range k.order {
 		terms.Items = append(terms.Items, document.NewMapping(term.Value.At).AddText("column", p.name(term.Value.Bare().Position)).
@@ -68,11 +75,22 @@ func (p *planner) forEach(key []int) string {
 	return " for each " + p.showFields(key)
 }
 
-func (p *planner) inTimeOrder(order []logical.SortKey) string {
-	if len(order) == 0 {
+func (p *planner) inItsOrder(k keyed) string {
+	switch {
+	case k.byArrival:
+		return " in order of arrival"
+	case len(k.order) == 0:
 		return " in order of time"
 	}
-	return " in order of time and " + logical.ShowOrder(p.show, order)
+	return " in order of time and " + logical.ShowOrder(p.show, k.order)
+}
+
+// keeps says what an operator keeps, beside any rows that wait.
+func (k keyed) keeps(state string) string {
+	if k.byArrival {
+		return state
+	}
+	return "rows " + untilWatermark + ", and " + state
 }
 
 func afterQuiet(forget time.Duration) string {
@@ -86,14 +104,14 @@ func (p *planner) sort(n *logical.Node, op logical.Sort, s stream) stream {
 	s, _ = p.inOrderOf(n, n.Inputs[0], s, op.OrderBy[0].Value)
 	k := p.keyedBy(n, s, nil, op.OrderBy[1:], n.Columns, nil)
 	o, s := p.ordering(n, k, "sort", "then_by")
-	o.Does, o.Keeps, o.FreedBy = "passes rows on"+p.inTimeOrder(k.order), "rows", untilWatermark
+	o.Does, o.Keeps, o.FreedBy = "passes rows on"+p.inItsOrder(k), "rows", untilWatermark
 	return s
 }
 
-func (p *planner) dedupe(n *logical.Node, s stream, key []int, order []logical.SortKey, forget time.Duration) stream {
-	o, s := p.ordering(n, keyed{s, key, order}, "dedupe", "then_by")
+func (p *planner) dedupe(n *logical.Node, k keyed, forget time.Duration) stream {
+	o, s := p.ordering(n, k, "dedupe", "then_by")
 	o.setDuration("within", forget)
-	o.Does, o.Keeps, o.FreedBy = "passes on the first row"+p.forEach(key)+p.inTimeOrder(order), "rows "+untilWatermark+", and each key", afterQuiet(forget)
+	o.Does, o.Keeps, o.FreedBy = "passes on the first row"+p.forEach(k.key)+p.inItsOrder(k), k.keeps("each key"), afterQuiet(forget)
 	return s
 }
 
@@ -102,10 +120,18 @@ func (p *planner) over(n *logical.Node, op logical.Over, s stream) stream {
 	if op.RanksWindows(n.Inputs[0].Columns) {
 		return p.topN(n, op, p.keyedBy(n, s, op.PartitionBy, op.OrderBy, passed, nil, p.strayBounds(op, s)...))
 	}
-	s, _ = p.inOrderOf(n, n.Inputs[0], s, op.OrderBy[0].Value)
+	byArrival := logical.RoleOf(op.OrderBy[0].Value, n.Inputs[0].Columns) == logical.ProcessingTime
+	thenBy := op.OrderBy[1:]
+	if byArrival {
+		// No two rows come at once.
+		thenBy = nil
+	} else {
+		s, _ = p.inOrderOf(n, n.Inputs[0], s, op.OrderBy[0].Value)
+	}
 	if op.KeepsOne() {
-		k := p.keyedBy(n, s, op.PartitionBy, op.OrderBy[1:], passed, nil)
-		s = p.dedupe(n, k.stream, k.key, k.order, op.Forget)
+		k := p.keyedBy(n, s, op.PartitionBy, thenBy, passed, nil)
+		k.byArrival = byArrival
+		s = p.dedupe(n, k, op.Forget)
 		s.columns = append(slices.Clip(s.columns), column{value: scalar.NewInt(n.At, op.Calls[0].Type, 1)})
 		return s
 	}
@@ -117,22 +143,23 @@ func (p *planner) over(n *logical.Node, op logical.Over, s stream) stream {
 		s.columns = append(slices.Clip(s.columns), p.columnOf(n.At, field))
 		used = append(used, scalar.NewColumn(n.At, len(s.columns)-1, p.fields[field].Type))
 	}
-	k := p.keyedBy(n, s, op.PartitionBy, op.OrderBy[1:], passed, used)
+	k := p.keyedBy(n, s, op.PartitionBy, thenBy, passed, used)
+	k.byArrival = byArrival
 	o, s := p.ordering(n, k, "over", "then_by")
 	s.columns = s.columns[:len(passed)]
-	o.Does = "takes " + op.Frame.String() + p.forEach(k.key) + p.inTimeOrder(k.order)
-	o.Keeps, o.FreedBy = "rows "+untilWatermark+", and each key's frame", afterQuiet(op.Forget)
+	o.Does = "takes " + op.Frame.String() + p.forEach(k.key) + p.inItsOrder(k)
+	o.Keeps, o.FreedBy = k.keeps("each key's frame"), afterQuiet(op.Forget)
 	switch {
 	case op.Frame.Unbounded:
-		o.Keeps = "rows " + untilWatermark + ", and each key's aggregates"
-		if op.Frame.Rows == 0 {
+		o.Keeps = k.keeps("each key's aggregates")
+		if op.Frame.Rows == 0 && !byArrival {
 			o.Settings.AddText("peers", "true")
 		}
 	case op.Frame.Rows > 0:
 		o.Settings.AddText("rows", strconv.FormatInt(op.Frame.Rows, 10))
 	default:
 		o.Settings.AddText("range", eventtime.FormatDuration(op.Frame.Range))
-		o.FreedBy = "until the watermark is " + eventtime.FormatDuration(op.Frame.Range) + " past its rows"
+		o.FreedBy = "until the " + map[bool]string{false: "watermark", true: "wall clock"}[byArrival] + " is " + eventtime.FormatDuration(op.Frame.Range) + " past its rows"
 	}
 	o.setDuration("forget_after", op.Forget)
 	if s = p.addCalls(o, "aggregate", s, calls); op.MostRank == 0 {
@@ -181,7 +208,7 @@ func (p *planner) match(n *logical.Node, op logical.Match, s stream) stream {
 	o, s := p.ordering(n, k, "match", "then_by")
 	o.Settings.Add("pattern", document.NewScalar(op.PatternAt, op.Pattern)).AddText("after_match", op.AfterMatch)
 	o.setDuration("within", op.Within)
-	o.Does = "finds " + op.Pattern + p.forEach(k.key) + p.inTimeOrder(k.order)
+	o.Does = "finds " + op.Pattern + p.forEach(k.key) + p.inItsOrder(k)
 	o.Keeps, o.FreedBy = "rows "+untilWatermark+", and partial matches", "until they match or fail"
 	if op.Within > 0 {
 		o.FreedBy += ", for " + eventtime.FormatDuration(op.Within) + " at most"

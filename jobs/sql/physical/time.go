@@ -102,8 +102,8 @@ func (p *planner) inOrderOf(n, input *logical.Node, s stream, attribute *scalar.
 func (s stream) offsetOf(input *logical.Node, attribute *scalar.Expr) offset {
 	position, _ := logical.Attribute(attribute)
 	if s.columns[position].offset == nil || input.Columns[position].Role != logical.EventTime {
-		syntax.Fail(attribute.At, "%s is no longer a time attribute here, since the join or the window before this gives rows in no order of it; "+
-			"bound that join's times from both ends, or use the window's window_time", input.Columns[position].Name)
+		syntax.Fail(attribute.At, "%s is no longer a time attribute here, since a join, a window or a step on processing time before this gives rows in no order of it; "+
+			"bound that join's event times from both ends, use the window's window_time, or put this step first", input.Columns[position].Name)
 	}
 	return *s.columns[position].offset
 }

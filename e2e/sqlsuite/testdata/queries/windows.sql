@@ -160,3 +160,18 @@ SELECT window_start, COUNT(*) AS n FROM HOP(TABLE t, DESCRIPTOR(spread), INTERVA
 CREATE TABLE t (spread AS ts - (order_id % 5) * INTERVAL '1' MINUTE, WATERMARK FOR spread AS spread) LIKE orders (EXCLUDING WATERMARKS);
 SELECT window_start, order_id FROM (
   SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY price DESC) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(spread), INTERVAL '2' MINUTE)) WHERE n = 1;
+
+-- windows-running-totals-by-arrival
+CREATE TABLE t (arrived AS PROCTIME()) LIKE orders;
+SELECT order_id, COUNT(*) OVER w AS n, SUM(qty) OVER w AS total, LAST_VALUE(currency) OVER w AS latest FROM t WHERE order_id < 1020
+WINDOW w AS (PARTITION BY customer ORDER BY arrived);
+
+-- windows-after-first-rows-by-arrival
+CREATE TABLE t (arrived AS PROCTIME()) LIKE orders;
+CREATE VIEW firsts AS SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY customer, qty ORDER BY arrived) AS n FROM t) WHERE n = 1;
+SELECT window_start, COUNT(*) AS n, SUM(order_id) AS ids FROM TUMBLE(TABLE firsts, DESCRIPTOR(ts), INTERVAL '5' MINUTE) GROUP BY window_start, window_end;
+
+-- windows-after-frames-by-arrival
+CREATE TABLE t (arrived AS PROCTIME()) LIKE orders;
+CREATE VIEW moving AS SELECT ts, SUM(qty) OVER (PARTITION BY customer ORDER BY arrived ROWS 2 PRECEDING) AS recent FROM t;
+SELECT TUMBLE_START(ts, INTERVAL '5' MINUTE) AS began, SUM(recent) AS total FROM moving GROUP BY TUMBLE(ts, INTERVAL '5' MINUTE);
