@@ -100,7 +100,7 @@ func (p *csvParser) takeRecord() error {
 		cause = p.checkForSwallowedRows()
 	}
 	if cause != nil {
-		return p.reject(p.in.unread()[:p.size], cause)
+		return p.rejectRecord(p.in.unread()[:p.size], cause)
 	}
 	if p.format.header && len(p.fields) > p.headerFields && !p.warned["surplus"] {
 		p.warn("surplus", "line %d has more delimiters than the header, with nothing after them; check that no value in it holds a %q outside quotes", p.in.line, p.delimiter)

@@ -81,3 +81,21 @@ func (p *csvParser) checkForSwallowedRows() error {
 	}
 	return nil
 }
+
+// rejectRecord is reject for a row of CSV, which counts as one however many lines it has.
+func (d *Decoder) rejectRecord(raw []byte, cause error) error {
+	err := d.reject(raw, cause)
+	if err == nil {
+		d.warnOfJoinedLines(raw)
+	}
+	return err
+}
+
+// warnOfJoinedLines is for a bad row, in which two stray quotes may hold good ones.
+func (d *Decoder) warnOfJoinedLines(raw []byte) {
+	if d.inRecords || lineLength(raw) == len(raw) {
+		return
+	}
+	ends := bytes.Count(raw, []byte("\n")) + bytes.Count(raw, []byte("\r")) - bytes.Count(raw, []byte("\r\n"))
+	d.warnOnce("joined", "lines %d to %d count as one bad row, since quotes join them; if they are separate rows, remove the stray quotes", d.in.line, d.in.line+int64(ends))
+}

@@ -22,7 +22,9 @@ type record struct {
 	quoting
 	fields [][]byte
 	// size is its length without the line end.
-	size      int
+	size int
+	// opened is where splitAsFlink last met a quote that opens a field.
+	opened    int
 	unescaped []byte
 }
 

@@ -69,6 +69,10 @@ func (p *flinkCSVParser) readRow() error {
 	if errors.Is(cause, errStarved) {
 		return cause
 	}
+	if cause != nil && !errors.Is(cause, errTooWide) && !p.inRecords {
+		// A stray quote spoils only its own line. Flink passes over all up to the next quote, or the end.
+		p.size = p.opened + lineLength(p.in.unread()[p.opened:])
+	}
 	raw, width := p.in.unread()[:p.size], cmp.Or(p.width, len(p.flink.all))
 	switch isBlank := len(p.fields) == 1 && len(trimSpace(raw)) == 0; {
 	case cause == nil && isBlank && !p.flink.ignoresErrors && (width > 1 || !p.allowsEmpty):
@@ -80,6 +84,9 @@ func (p *flinkCSVParser) readRow() error {
 			cause = p.store(width)
 		}
 		if cause == nil {
+			if len(p.fields) < width {
+				p.warnOfJoinedLines(raw)
+			}
 			p.keep(raw)
 		} else if err := p.rejectRow(raw, cause); err != nil {
 			return err
@@ -92,7 +99,7 @@ func (p *flinkCSVParser) readRow() error {
 // rejectRow passes over a header that comes again, as in files that were joined.
 func (p *flinkCSVParser) rejectRow(raw []byte, cause error) error {
 	if p.flink.ignoresErrors {
-		return p.reject(raw, cause)
+		return p.rejectRecord(raw, cause)
 	}
 	positions, found, misfit := p.findNames()
 	if found == len(p.flink.all) && misfit == nil {

@@ -20,6 +20,7 @@ func (r *record) splitAsFlink(text []byte, ended bool, delimiter string) error {
 	for at := 0; ; at += len(delimiter) {
 		var field []byte
 		if at < len(text) && r.isQuote(text[at]) {
+			r.opened = at
 			if field, at = r.flinkField(text, at+1, string(r.quote), true); at == len(text) {
 				if r.size = len(bytes.TrimRight(text, "\r\n")); ended {
 					return errFlinkUnclosed

@@ -85,6 +85,23 @@ func TestWhatIsIgnoredIsAccountedFor(t *testing.T) {
 	wantText(t, decode(t, asFlink("csv", "b BOOLEAN"), "yes\n").warnings, "is read as FALSE")
 }
 
+func TestAStrayQuoteSpoilsOnlyItsLine(t *testing.T) {
+	for _, s := range []Settings{asFlink("csv", "id INT", "s STRING").skipping(), settings("csv", "id int", "s string").skipping()} {
+		for _, rest := range []string{"3,b\n4,c\n", "3,b\r\n4,c", "3,b\n4,\"c\"\n"} {
+			got := decode(t, s, "id,s\n1,a\n2,\"open\n"+rest)
+			wantRows(t, got, `{"id":1,"s":"a"}`, `{"id":3,"s":"b"}`, `{"id":4,"s":"c"}`)
+			if len(got.Skipped) != 1 {
+				t.Fatalf("%q: skipped %q", rest, got.Skipped)
+			}
+			wantText(t, got.Skipped[0], `"raw":"2,\"open"`, `"place":"in:3"`)
+		}
+		wantText(t, decode(t, s, "id,s\n1,a\n2,\"open\n3,b\r\n4,5\",x,y\n").warnings, "lines 3 to 5 count as one bad row")
+	}
+	s := asFlink("csv", "a STRING", "b STRING").skipping()
+	wantRows(t, decode(t, s, "\"two\nlines\",\"open\nx,y\n"), `{"a":"x","b":"y"}`)
+	wantText(t, decode(t, s, "\"open,1\nx,y\nz,5\"\n").warnings, "lines 1 to 3")
+}
+
 func TestARecordGivesOnlyItsFirstRow(t *testing.T) {
 	for format, records := range map[string][]string{"csv": {"1\n2", "n", "3"}, "json": {"{\"n\":1}\n{\"n\":2}", "[]", "{\n\"n\": 3\n}"}} {
 		f, err := asFlink(format, "n INT").CompileRecords()
