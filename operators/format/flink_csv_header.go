@@ -47,6 +47,9 @@ func (p *flinkCSVParser) readHeader() error {
 	case misfit != nil:
 		return p.fail(misfit)
 	default:
+		if !slices.Equal(positions, inOrder(len(positions))) {
+			p.warnOnce("header order", "the header has the columns in other places than the table has, and they are read by name, whereas Flink goes by position; to have both agree, declare the columns as the header lists them")
+		}
 		p.bind(positions, max(p.filled(), len(positions)))
 		p.passedOver++
 		p.in.advanceLine(p.size)

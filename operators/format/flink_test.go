@@ -102,6 +102,16 @@ func TestAStrayQuoteSpoilsOnlyItsLine(t *testing.T) {
 	wantText(t, decode(t, s, "\"open,1\nx,y\nz,5\"\n").warnings, "lines 1 to 3")
 }
 
+func TestAHeaderInAnotherOrderIsWarnedOf(t *testing.T) {
+	s := asFlink("csv", "a INT", "b INT")
+	for text, want := range map[string]int{"b,a\n2,1\nb,a\n": 1, "a,x,b\n1,0,2\n": 1, "a,b,x\n1,2,0\n": 0, "A,B\n1,2\n": 0, "1,2\n": 0} {
+		got := decode(t, s, text)
+		if wantRows(t, got, `{"a":1,"b":2}`); strings.Count(got.warnings, "read by name") != want {
+			t.Errorf("%q gave the warnings %q", text, got.warnings)
+		}
+	}
+}
+
 func TestARecordGivesOnlyItsFirstRow(t *testing.T) {
 	for format, records := range map[string][]string{"csv": {"1\n2", "n", "3"}, "json": {"{\"n\":1}\n{\"n\":2}", "[]", "{\n\"n\": 3\n}"}} {
 		f, err := asFlink(format, "n INT").CompileRecords()
