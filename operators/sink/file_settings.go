@@ -55,7 +55,7 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 			}
 			sink := &fileSink{ctx: ctx, instance: ctx.Instance(), files: files, format: layout.format, sorter: layout.newSorter(), kept: layout.partitioner.kept, drafts: map[string]*draft{}}
 			if sink.format.text = sink.format.text.For(ctx); s.marks() {
-				return newMarkingSink(sink, s.PartitionBy), sink.restore(open)
+				return newMarkingSink(sink, s.PartitionBy, layout.partitioner), sink.restore(open)
 			}
 			return sink, sink.restore(open)
 		},

@@ -19,6 +19,7 @@ type partitionSettings struct {
 	NullName     string        `setting:"null_name" doc:"What stands for a value that is null or empty; __DEFAULT_PARTITION__ by default."`
 	SuccessFile  string        `setting:"success_file" doc:"The name of an empty file, such as _SUCCESS, to put in each subfolder once it has published rows."`
 	SuccessDelay time.Duration `setting:"success_delay" doc:"How long after a subfolder's first rows that file comes, unless the input ends sooner."`
+	SuccessAtEnd bool          `setting:"success_at_end" doc:"Whether that file comes only when the input has ended."`
 }
 
 // partitioner names subfolders by values, as in day=2024-03-01/region=north.

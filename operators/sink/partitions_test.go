@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/harness"
+	"github.com/tidemark/tidemark/runtime/keys"
 )
 
 var regional = batch.Schema{{Name: "region", Type: batch.String}, {Name: "n", Type: batch.Int}}
@@ -88,4 +90,47 @@ func TestSuccessFilesFollowTheirRowsAndTheDelay(t *testing.T) {
 	must(t, err)
 	release()
 	same(t, visible(t, folder), nil)
+}
+
+func TestSuccessFilesAtTheEndComeFromTheSubfoldersWriter(t *testing.T) {
+	folder, h := t.TempDir(), &clockedHost{host: &host{t: t, instance: attempt(1), warnings: map[string]string{}}}
+	planned := plan(t, &fileSettings{Path: folder, Format: "csv", PartitionBy: &partitionSettings{Columns: []string{"region"}, SuccessFile: "_SUCCESS", SuccessAtEnd: true}}, regional)
+	start := func() *markingSink {
+		made, err := planned.New(h)
+		must(t, err)
+		return made.(*markingSink)
+	}
+	s, rows := start(), harness.Rows(regional, `["a", 1]`)
+	owner := keys.Group(keys.Hash(nil, rows.Columns[:1], 1)[0])
+	must(t, s.Process(0, rows))
+	must(t, s.Prepare(1))
+	tables, err := s.Snapshot()
+	must(t, err)
+	h.now = h.now.Add(time.Hour)
+	must(t, s.Commit(1))
+	same(t, visible(t, folder), []string{"region=a n 1"})
+	if !strings.Contains(h.warnings["success at end"], "only when the input has ended") {
+		t.Errorf("the warnings are %q", h.warnings)
+	}
+
+	end := func(index, parallelism int) {
+		h.instance, h.tables = attempt(2), tables
+		h.instance.Index, h.instance.Parallelism = index, parallelism
+		s := start()
+		_, err := s.Advance(eventtime.End)
+		must(t, err)
+		must(t, s.Prepare(2))
+		must(t, s.Commit(2))
+	}
+	end(0, keys.Groups)
+	same(t, visible(t, folder), []string{"region=a n 1"})
+	end(owner, keys.Groups)
+	same(t, visible(t, folder), []string{"region=a/_SUCCESS", "region=a n 1"})
+
+	// A table that was stored with no key groups goes to the first instance.
+	must(t, os.Remove(filepath.Join(folder, "region=a", "_SUCCESS")))
+	unmarked := tables[len(tables)-1].Rows
+	unmarked.Columns = unmarked.Columns[:2]
+	end(0, 2)
+	same(t, visible(t, folder), []string{"region=a/_SUCCESS", "region=a n 1"})
 }

@@ -21,7 +21,7 @@ func (w *Writing) toFiles(o *options) {
 		w.Operator.Add("partition_by", partitions)
 		addCommitPolicy(o, partitions)
 	}
-	// The rest of these matter only to a policy, or a trigger, that is not in use.
+	// The rest of these matter only to a policy that is not in use, or could only bring a success file sooner.
 	o.passOver(commitPrefix)
 	o.passOver("partition.time-extractor.")
 }
@@ -37,9 +37,10 @@ func addCommitPolicy(o *options, partitions *document.Node) {
 	if policies == nil {
 		return
 	}
-	o.refuse(commitPrefix+"trigger", "use 'process-time', with a '"+commitPrefix+"delay' that is long enough for a partition's rows to arrive")
 	partitions.Add("success_file", o.setting(commitPrefix+"success-file.name", o.text(commitPrefix+"success-file.name")))
-	if delay := o.duration(commitPrefix + "delay"); delay > 0 {
+	if o.choice(commitPrefix+"trigger") == "partition-time" {
+		partitions.AddText("success_at_end", "true")
+	} else if delay := o.duration(commitPrefix + "delay"); delay > 0 {
 		partitions.AddText("success_delay", eventtime.FormatDuration(delay))
 	}
 }
