@@ -51,7 +51,7 @@ func (c *compiler) checkDestinations(steps []*step) {
 		}
 		for _, other := range earlier {
 			if own, others := s.plan.Destination.Folder, other.plan.Destination.Folder; within(own, others) || within(others, own) {
-				c.report(s, s.node.Nearest("path").Errorf("its files would mix with those that %q writes to %s; give each sink a folder of its own, outside the others", other.id, others))
+				c.report(s, s.node.Nearest("path").Errorf("its files would mix with those that %s writes to %s; give each sink a folder of its own, outside the others", c.sinkName(other), others))
 				break
 			}
 		}

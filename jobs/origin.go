@@ -3,6 +3,7 @@ package jobs
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tidemark/tidemark/runtime/graph"
 )
@@ -27,6 +28,14 @@ func (c *compiler) originOf(s *step, node *graph.Node, g *graph.Graph) *graph.Or
 	slices.Sort(origin.Tables)
 	origin.Tables = slices.Compact(origin.Tables)
 	return origin
+}
+
+// sinkName is what a message calls a sink. A script's user knows it by its table.
+func (c *compiler) sinkName(s *step) string {
+	if position := slices.Index(c.steps, s); position < len(c.script.GetOperators()) {
+		return "the table " + c.shown(c.script.GetOperators()[position].GetTable())
+	}
+	return strconv.Quote(s.id)
 }
 
 // clockShape is the setting in a Shape that says which clock a script's operator goes by.

@@ -151,7 +151,7 @@ func TestWritesThatAreRefused(t *testing.T) {
 		{"(n INT, s STRING)", files + "'format' = 'parquet', 'parquet.compression' = 'LZO'", "the compression LZO is not supported"},
 		{"(n INT, s STRING) PARTITIONED BY (n, s)", files + "'format' = 'csv'", "at least one must be left"},
 		{"(n INT, s STRING) PARTITIONED BY (s)", files + "'format' = 'csv', 'sink.partition-commit.policy.kind' = 'metastore,success-file'", "'metastore' is not supported"},
-		{"(n INT, s STRING) PARTITIONED BY (s)", files + "'format' = 'csv', 'sink.partition-commit.policy.kind' = 'success-file', 'sink.partition-commit.trigger' = 'partition-time'", "trigger' is not supported"},
+		{"(n INT, s STRING)", files + "'format' = 'csv', 'csv.write-header' = 'true'", "CSV is written with no header"},
 		{"(n INT, s STRING) PARTITIONED BY (s)", files + "'format' = 'csv', 'sink.partition-commit.policy.kind' = 'success-file', 'sink.partition-commit.success-file.name' = '../x'", "cannot be the file's name"},
 		{"(n INT, s STRING)", "'connector' = 'datagen'", "cannot be written"},
 		{"(n INT, s STRING)", "'connector' = 'upsert-kafka'", "not supported yet"},
@@ -191,5 +191,38 @@ func TestAPartitionKeyMayStartLikeAHiddenName(t *testing.T) {
 	_, _, writeErr := run(t, table+"INSERT INTO kept VALUES (1, 2)", oneWriter)
 	if _, got, err := run(t, table+"SELECT * FROM kept", oneWriter); writeErr != nil || err != nil || got != `{"n":1,"_k":2}`+"\n" {
 		t.Errorf("got %q, %v, %v", got, writeErr, err)
+	}
+}
+
+func TestPartitionTimeMarksPartitionsAtTheEnd(t *testing.T) {
+	t.Parallel()
+	for policy, want := range map[string]int{"": 0, ", 'sink.partition-commit.policy.kind' = 'success-file'": 2} {
+		folder, _, err := run(t, `CREATE TABLE target (n INT, dt STRING) PARTITIONED BY (dt) WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'json',
+			'sink.partition-commit.trigger' = 'partition-time', 'sink.partition-commit.delay' = '1 h', 'sink.partition-commit.watermark-time-zone' = 'Asia/Tokyo',
+			'partition.time-extractor.timestamp-pattern' = '$dt 00:00:00'`+policy+`);
+			INSERT INTO target VALUES (1, '2026-01-01'), (2, '2026-01-02')`, oneWriter)
+		if marks := must(filepath.Glob(filepath.Join(folder, "out", "*", "_SUCCESS"))); err != nil || len(marks) != want {
+			t.Errorf("%q gave %q, %v", policy, marks, err)
+		}
+	}
+}
+
+func TestAHeaderOptionIsExplained(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"csv.ignore-first-line", "csv.header", "csv.skip-header", "csv.first-line-as-header", "csv.skip-rows", "header"} {
+		_, _, err := run(t, "CREATE TABLE headed (n INT) WITH ('connector' = 'filesystem', 'path' = 'data', 'format' = 'csv', '"+key+"' = 'true'); SELECT * FROM headed", oneWriter)
+		if err == nil || !strings.Contains(err.Error(), "passed over by itself, so remove the option") {
+			t.Errorf("%s: got %v", key, err)
+		}
+	}
+}
+
+func TestNestedFoldersNameTheTable(t *testing.T) {
+	t.Parallel()
+	_, _, err := run(t, `CREATE TABLE above (n INT) WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv');
+		CREATE TABLE below (n INT) WITH ('connector' = 'filesystem', 'path' = 'out/below', 'format' = 'csv');
+		EXECUTE STATEMENT SET BEGIN INSERT INTO above VALUES (1); INSERT INTO below VALUES (2); END`, oneWriter)
+	if err == nil || !strings.Contains(err.Error(), "that the table above writes to") {
+		t.Errorf("got %v", err)
 	}
 }

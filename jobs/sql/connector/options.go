@@ -81,6 +81,9 @@ func (o *options) check(option syntax.Option) {
 		known.check(option.Value)
 		return
 	}
+	if !found {
+		o.checkHeaderOption(option)
+	}
 	// Keys are compared without the start that they share, which would make them all seem alike.
 	shared := ""
 	for pattern := range o.known {

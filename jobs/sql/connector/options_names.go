@@ -2,6 +2,7 @@ package connector
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,4 +91,20 @@ func (o *options) checkFormatOf(option syntax.Option) {
 			syntax.Fail(option.Key.At, "'%s' is an option of a format that this table does not have; remove it, or set '%sformat' = '%s'", option.Key.Text, before, name)
 		}
 	}
+}
+
+// headerOption matches what other systems call the option for a header, such as csv.ignore-first-line and skip.header.line.count.
+var headerOption = regexp.MustCompile(`(?i)header|first.?(line|row)|skip.?(leading.?)?(line|row)`)
+
+// checkHeaderOption explains an unknown option that is about a header of CSV.
+func (o *options) checkHeaderOption(option syntax.Option) {
+	_, isCSV := o.known["csv.field-delimiter"]
+	if !isCSV || o.connector != "filesystem" || !headerOption.MatchString(option.Key.Text) {
+		return
+	}
+	why := "a first line that names all the columns is passed over by itself"
+	if o.use == writing {
+		why = "CSV is written with no header, and when it is read, " + why
+	}
+	syntax.Fail(option.Key.At, "there is no option '%s'; %s, so remove the option", option.Key.Text, why)
 }
