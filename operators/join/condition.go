@@ -42,8 +42,8 @@ func (c *condition) test(count int, fetch func(source) batch.Column) (verdicts, 
 	pairs := c.scope.gather(c.program.Reads(), count, fetch)
 	column, failed := c.program.Eval(pairs)
 	if len(failed) > 0 {
-		return verdicts{}, operator.At("where").Errorf("in the pair %s: where: %w%w",
-			c.scope.show(c.program.Reads(), pairs, failed[0].Row), c.scope.unflattenCall(failed[0].Err), advice.SkipPairByCondition)
+		return verdicts{}, operator.At("where").Errorf("%w: %w%w",
+			c.scope.failedPair("where", c.program.Reads(), pairs, failed[0].Row), c.scope.unflattenCall(failed[0].Err), advice.SkipPairByCondition)
 	}
 	return verdicts{column}, nil
 }

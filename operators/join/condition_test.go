@@ -10,6 +10,7 @@ import (
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
 	"github.com/tidemark/tidemark/expression"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/held/heldtest"
 	"github.com/tidemark/tidemark/runtime/harness"
@@ -49,6 +50,10 @@ func TestFailingWhereNamesThePair(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "$env") {
 			t.Errorf("got %v, want %s", err, want)
+		}
+		const inSQL = `in joining a row with {"value":1} to a row with {"key":"x"}: given`
+		if err = (advice.Subject{InScript: true}).Reword(err); err == nil || !strings.Contains(err.Error(), inSQL) {
+			t.Errorf("got %v, want %s", err, inSQL)
 		}
 		f.Expect(mainOutput)
 	}

@@ -107,11 +107,6 @@ func (s *scope) gather(reads []int, count int, fetch func(source) batch.Column) 
 	return pairs
 }
 
-// show writes one of the gathered pairs for a message.
-func (s *scope) show(reads []int, pairs *batch.Batch, pair int) string {
-	return fmt.Sprintf("%.200s", batch.NewJSONWriter(s.names.Pick(reads)).AppendRow(nil, &batch.Batch{Columns: pairs.Pick(reads)}, pair))
-}
-
 // tokensOf gives none for text that cannot be read, whose fault the compiler words better.
 func tokensOf(text string) []lexer.Token {
 	tokens, _ := lexer.Lex(file.NewSource(text))

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tidemark/tidemark/batch"
@@ -120,8 +121,8 @@ func (s *selection) eval(count int, fetch func(source) batch.Column) ([]batch.Co
 	for i, program := range s.programs {
 		var failed []expression.RowError
 		if columns[i], failed = program.Eval(pairs); len(failed) > 0 {
-			return nil, operator.At("select", s.schema[i].Name).Errorf("in the pair %s: column %q: %w%w",
-				s.scope.show(s.reads, pairs, failed[0].Row), s.schema[i].Name, s.scope.unflattenCall(failed[0].Err), advice.SkipPairByColumn)
+			return nil, operator.At("select", s.schema[i].Name).Errorf("%w: %w%w",
+				s.scope.failedPair(fmt.Sprintf("column %q", s.schema[i].Name), s.reads, pairs, failed[0].Row), s.scope.unflattenCall(failed[0].Err), advice.SkipPairByColumn)
 		}
 	}
 	return columns, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidemark/tidemark/batch"
@@ -39,6 +40,14 @@ func compileTimestamp(p *operator.Planner, setting string, written operator.Expr
 		err = fmt.Errorf("%s must be a timestamp, but %s is of type %s; give the column a type such as timestamp or timestamp(unix_ms) in the source's schema", setting, written, program.Type())
 	}
 	return program, err
+}
+
+// shown writes a time for a message. One that is just a column is its name.
+func shown(time *expression.Program) string {
+	if name, err := strconv.Unquote(strings.TrimSuffix(strings.TrimPrefix(time.String(), "$env["), "]")); err == nil {
+		return name
+	}
+	return time.String()
 }
 
 func (s *settings) compileFollows(p *operator.Planner, r *rules) (*expression.Program, error) {

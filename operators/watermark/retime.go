@@ -86,7 +86,7 @@ func (e timeExpression) times(rows *batch.Batch) ([]int64, error) {
 		case column.IsNull(row) && e.keepNulls:
 			times[row] = old
 		case column.IsNull(row):
-			return nil, e.blame(rows, row, fmt.Errorf("its new time, %s, is null; filter such rows out, or set on_null: keep to leave them their old time", e.program))
+			return nil, e.blame(rows, row, fmt.Errorf("its new time, %s, is null; filter such rows out, or set on_null: keep to leave them their old time", shown(e.program)))
 		case times[row] < old-e.delay:
 			return nil, e.blame(rows, row, fmt.Errorf("its new time, %s, is more than delay (%s) before its old one, %s, so whether it is late would depend on timing; raise delay to %s or more",
 				eventtime.Format(times[row]), formatSpan(e.delay), eventtime.Format(old), formatSpan(old-times[row])))

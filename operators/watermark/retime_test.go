@@ -47,7 +47,7 @@ func TestRetimeMovesMarksAndTheWatermarkBackByItsDelay(t *testing.T) {
 func TestRetimeFailsForARowWithNoSafeTime(t *testing.T) {
 	r := startRetime(t, retimeSettings{Time: "event time", Delay: new(2 * time.Second)})
 	heldtest.Refused(t, r.Operator.Process(0, timedRow("7", 10)), "time", "raise delay to 3s")
-	heldtest.Refused(t, r.Operator.Process(0, timedRow("null", 10)), "time", "on_null: keep")
+	heldtest.Refused(t, r.Operator.Process(0, timedRow("null", 10)), "time", "its new time, event time, is null; filter such rows out, or set on_null: keep")
 }
 
 func TestRetimeAcrossARepeatedHour(t *testing.T) {

@@ -87,7 +87,7 @@ func (a *assigner) screenTimes(rows *batch.Batch, times *batch.Column, faults []
 	latest := a.ctx.Now().UnixMicro() + a.maxFuture
 	for row, cause := range causes {
 		if cause == nil && times.IsNull(row) {
-			cause = operator.At("time").Errorf("its event time, %s, is null; %w", a.time, advice.FilterNullTimes)
+			cause = operator.At("time").Errorf("its event time, %s, is null; %w", shown(a.time), advice.FilterNullTimes)
 		}
 		switch {
 		case cause != nil:
