@@ -2,6 +2,9 @@ package advice
 
 const idleTimeout = "'table.exec.source.idle-timeout'"
 
+// drain says where it works, since a plain run has no address.
+const drain = "fire every window with tidemark drain, which needs the --address of a coordinator or of a run with --ui."
+
 // These end the error of a row that fails.
 var (
 	SkipPairByCondition = Text{" (to set such rows aside, compute the value before the join, in a map with on_error: skip)", inReason}
@@ -76,8 +79,8 @@ var (
 	SetAnyIdling     = Text{"set idle_after, or advance_when_idle if all partitions go quiet together", "SET " + idleTimeout}
 	AnyIdling        = Text{"idle_after or advance_when_idle", idleTimeout}
 	MoveEventTime    = Text{
-		"Send later rows, set advance_when_idle: true on {id}, or fire every window with tidemark drain.",
-		"Send later rows to {table}, or fire every window with tidemark drain.",
+		"Send later rows, set advance_when_idle: true on {id}, or " + drain,
+		"Send later rows to {table}, or " + drain,
 	}
 	MaxDrift     = Text{"max_drift", "'scan.watermark.alignment.max-drift'"}
 	MaxDriftOn   = Text{"max_drift on {id}", "'scan.watermark.alignment.max-drift' on {table}"}
