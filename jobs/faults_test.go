@@ -63,7 +63,7 @@ var badJobs = []struct{ name, text, want string }{
 		`2:53: operator "a": with these settings a source runs as one instance, not 2; remove its parallelism`},
 	{"panic", job("a source", "out faulty input: a"), `3:3: operator "out": checking its settings panicked: oops; this is a bug in the operator`},
 	{"independent faults in file order", job("out sink input: [m, b], path: ${OUT}", "m map input: a, key: [tz, ts, tx]", "a source", "b source follow: !x"),
-		`2:46: operator "out": the environment variable OUT is not set; set it, or give a default with ${OUT:-default}` + "\n" +
+		`2:46: operator "out": the environment variable OUT is not set; set it, give a default with ${OUT:-default}, or write $${ for a literal ${` + "\n" +
 			`3:38: operator "m": the input has no column "tz"; did you mean "ts"?` + "\n" +
 			`3:46: operator "m": the input has no column "tx"; did you mean "ts"?` + "\n" +
 			`5:33: operator "b": YAML gives a leading ! a meaning of its own; quote the whole value: "!x"`},

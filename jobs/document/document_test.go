@@ -100,7 +100,7 @@ func TestVariables(t *testing.T) {
 		{"{a: ${EVIL}}", "{a=‹" + testEnv["EVIL"] + "›}"},
 		{"{a: $${OUT}, b: '$${', c: $key, d: $$} # ${NO} ${", "{a=‹${OUT}› b=‹${› c=‹$key› d=‹$$›}"},
 		{"a: |\n  ${OUT} # ${NO:-null}", "{a=‹/tmp/o # null›}"},
-		{"{a: ${OUT}, é: x${NO}}", "{a=‹/tmp/o› é=<1:17: the environment variable NO is not set; set it, or give a default with ${NO:-default}>}"},
+		{"{a: ${OUT}, é: x${NO}}", "{a=‹/tmp/o› é=<1:17: the environment variable NO is not set; set it, give a default with ${NO:-default}, or write $${ for a literal ${>}"},
 		{"{a: ${1}, b: ${A:-${OUT}}, c: '${A'}", "{a=<1:5: " + malformed + "> b=<1:14: " + malformed + "> c=<1:32: " + malformed + ">}"},
 	})
 	check(t, [][2]string{

@@ -118,7 +118,7 @@ func (r reference) resolve(env map[string]string) (string, error) {
 	case r.variable == "" || r.hasDefault && value == "":
 		return r.text, r.err
 	case !set:
-		return "", fmt.Errorf("the environment variable %s is not set; set it, or give a default with ${%[1]s:-default}", r.variable)
+		return "", fmt.Errorf("the environment variable %s is not set; set it, give a default with ${%[1]s:-default}, or write $${ for a literal ${", r.variable)
 	}
 	return value, nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tidemark/tidemark/jobs/document"
 	"github.com/tidemark/tidemark/jobs/sql/bind"
 	"github.com/tidemark/tidemark/jobs/sql/physical"
-	"github.com/tidemark/tidemark/jobs/sql/rewrite"
 	"github.com/tidemark/tidemark/jobs/sql/scalar"
 	"github.com/tidemark/tidemark/jobs/sql/syntax"
 	"github.com/tidemark/tidemark/operator"
@@ -46,12 +45,12 @@ func Compile(script *document.Document, env map[string]string, planner *operator
 
 func planOf(bound bind.Script) (plan Plan) {
 	plan.Printed = strings.Join(scalar.Each(bound.Reports, func(r bind.Report) string {
-		return r.Text + physical.Explain(physical.Plan(rewrite.Plan(r.Sinks)))
+		return r.Text + physical.Explain(operatorsOf(r.Sinks))
 	}), "\n")
 	if len(bound.Sinks) == 0 {
 		return plan
 	}
-	plan.Operators = physical.Plan(rewrite.Plan(bound.Sinks))
+	plan.Operators = operatorsOf(bound.Sinks)
 	list := &document.Node{Kind: document.List, Items: scalar.Each(plan.Operators, func(o *physical.Operator) *document.Node { return o.Settings })}
 	plan.Job = bound.Settings.Add("operators", list)
 	return plan

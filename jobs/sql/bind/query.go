@@ -46,6 +46,9 @@ func (q *queryBinder) node(at int, op logical.Op, inputs ...*logical.Node) *logi
 
 // stateful is node for one of a kind that may keep state, and so needs a name that lasts.
 func (q *queryBinder) stateful(at int, kind string, op logical.Op, inputs ...*logical.Node) *logical.Node {
+	if aggregate, ok := op.(logical.Aggregate); ok {
+		q.refuseGaps(aggregate.Keys, inputs[0])
+	}
 	n := q.node(at, op, inputs...)
 	n.Names = []string{q.owner.nameFor(kind, inputs[0])}
 	return n

@@ -40,6 +40,8 @@ type binder struct {
 	result   Script
 	// views has those that have been bound since a statement last changed what they could mean.
 	views map[*view]*logical.Node
+	// gappedHops has the place of the slide of each HOP function that leaves gaps between its windows.
+	gappedHops map[*logical.Shape]int
 	// columns counts those of all nodes so far.
 	columns int
 }
@@ -47,7 +49,7 @@ type binder struct {
 // Bind reports the first fault of each statement.
 func Bind(statements []syntax.Statement, text []rune, session scalar.Session) (_ Script, problems []document.Problem) {
 	session.Zone = defaultZone
-	b := &binder{text: text, session: &session, settings: settings{}, catalog: newCatalog(), job: newJob(), views: map[*view]*logical.Node{}}
+	b := &binder{text: text, session: &session, settings: settings{}, catalog: newCatalog(), job: newJob(), views: map[*view]*logical.Node{}, gappedHops: map[*logical.Shape]int{}}
 	for _, statement := range statements {
 		if problem := syntax.Catch(func() { b.run(statement) }); problem != nil && !errors.Is(problem.Err, errReported) {
 			problems = append(problems, *problem)

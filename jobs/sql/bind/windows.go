@@ -85,7 +85,18 @@ func (q *queryBinder) windowFunction(c *syntax.Call) relation {
 			input.node = q.project(c.At, input.node, names, input.node.AllColumns())
 		}
 	}
-	return relationOf(q.stateful(c.At, "windows", w, input.node), nil)
+	n := q.stateful(c.At, "windows", w, input.node)
+	if w.Shape.Step > w.Shape.Size {
+		q.gappedHops[n.Columns[len(n.Columns)-1].Shape] = args[2].Start()
+	}
+	return relationOf(n, nil)
+}
+
+// refuseGaps is for a grouping. Flink allows gaps elsewhere, and in the older GROUP BY HOP.
+func (b *binder) refuseGaps(keys []*scalar.Expr, input *logical.Node) {
+	if at, gapped := b.gappedHops[logical.ByWindow(keys, input.Columns)]; gapped {
+		syntax.Fail(at, "the slide is longer than the size, so rows between the windows would be in no group; HOP takes the slide first and then the size, so swap the two")
+	}
 }
 
 // windows takes the lengths in the order of windowFunctions.

@@ -51,8 +51,12 @@ func (s *Session) compile(e Expr) *Expr {
 	// As in a job file, a user's function runs only with the job, and so no plan keeps what an earlier version of it gave.
 	if len(columns) == 0 && !e.Volatile && s.Planner.Extension(operator.FunctionKind, e.Name) == nil && !e.Type.IsNested() && !e.MakesJSON() {
 		// One that fails is left for a row to reach.
-		if value, failed := program.Eval(&batch.Batch{Len: 1}); failed == nil && value.Size() <= mostFolded {
+		switch value, failed := program.Eval(&batch.Batch{Len: 1}); {
+		case failed == nil && value.Size() <= mostFolded:
 			result = NewConstant(e.At, e.Type, value)
+		case failed != nil && e.Name == "CAST" && e.Args[0].Type.IsText():
+			e.unreadable = failed[0].Err
+			result = New(e)
 		}
 	}
 	if wanted.Kind == sqltype.Null || e.Type.Same(wanted) {

@@ -58,6 +58,9 @@ type Expr struct {
 	// IsJSON is set for a column that a call such as JSON_OBJECT has made.
 	IsJSON bool
 
+	// unreadable is why a CAST of constant text fails every row that reaches it.
+	unreadable error
+
 	key   Key
 	depth int
 }

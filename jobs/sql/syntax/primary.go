@@ -166,12 +166,19 @@ func (p *parser) span() sqltype.Span {
 	return span
 }
 
+// unitInQuotes is an interval as PostgreSQL writes it.
+var unitInQuotes = regexp.MustCompile(`^([-+]?[\d.]{1,30})\s*([A-Za-z]+)$`)
+
 func (p *parser) interval(at int) Expr {
 	literal := &Literal{Place: Place{at}, Kind: IntervalLiteral, Text: "1"}
 	negative := p.takeAny("-", "+") == "-"
 	var result Expr = literal
 	if kind := p.peek(0).kind; kind == text || kind == number {
+		quoted := p.at()
 		literal.Text = strings.TrimSpace(p.advance().text)
+		if parts := unitInQuotes.FindStringSubmatch(literal.Text); parts != nil && sqltype.IsSpanUnit(parts[2]) {
+			Fail(quoted, "an interval's unit goes after the quotes; write INTERVAL '%s' %s", parts[1], strings.TrimSuffix(strings.ToUpper(parts[2]), "S"))
+		}
 	} else {
 		result = operation(at, "*", p.count(), literal)
 	}

@@ -87,3 +87,31 @@ SELECT o.id FROM orders o LEFT JOIN payments p ON o.id = p.id WHERE COALESCE(p.a
 
 -- a field of two rows
 SELECT x FROM (SELECT CAST(ROW(1) AS ROW<x INT>) AS a, CAST(ROW(2) AS ROW<x INT>) AS b);
+-- a slide and a size that are swapped
+SELECT COUNT(*) FROM HOP(TABLE orders, DESCRIPTOR(ts), INTERVAL '10' MINUTE, INTERVAL '1' MINUTE) GROUP BY window_start, window_end;
+SELECT COUNT(*) FROM (SELECT * FROM HOP(TABLE orders, DESCRIPTOR(ts), INTERVAL '10' MINUTE, INTERVAL '1' MINUTE) WHERE qty > 1) GROUP BY window_start, window_end, ROLLUP (id);
+SELECT DISTINCT window_start, window_end FROM HOP(TABLE orders, DESCRIPTOR(ts), INTERVAL '10' MINUTE, INTERVAL '1' MINUTE);
+-- no fault: gaps between windows where Flink allows them
+SELECT id, window_start FROM HOP(TABLE orders, DESCRIPTOR(ts), INTERVAL '10' MINUTE, INTERVAL '1' MINUTE);
+SELECT COUNT(*) FROM orders GROUP BY HOP(ts, INTERVAL '10' MINUTE, INTERVAL '1' MINUTE);
+-- text that is compared with a time, and is none
+SELECT id FROM orders WHERE 1 = 1 AND qty > 1 AND ts > '2024-01-01T00:00:00';
+-- text in a list that is no date
+SELECT id FROM orders WHERE CAST(ts AS DATE) IN ('2024-01-01', '01/02/2024');
+-- text that is cast to a number, and is none
+SELECT qty + CAST('1,000' AS INT) FROM orders;
+-- text that is cast to too small a type
+SELECT CAST('300' AS TINYINT);
+-- no fault: text that does not convert, where no row need reach it
+SELECT CASE WHEN qty > 9 THEN CAST('x' AS INT) END, IF(qty > 9, CAST('x' AS INT), 1), COALESCE(qty, CAST('' AS INT)), TRY_CAST('x' AS INT) FROM orders;
+SELECT id FROM (SELECT id, CAST('x' AS INT) AS unread FROM orders);
+SELECT id FROM orders WHERE '${FROM:-}' = '' OR ts > '${FROM:-}';
+-- no fault: text that does not convert, in a query that is switched off
+SELECT CAST('${N:-}' AS INT) FROM orders WHERE '${N:-}' <> '';
+-- a grouping by a window's start alone
+SELECT COUNT(*) FROM TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start;
+-- a grouping by a window's end alone
+SELECT COUNT(*) FROM TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY id, window_end;
+-- an interval's unit within its quotes
+SELECT ts - INTERVAL '1 hour' FROM orders;
+SELECT ts - INTERVAL '30 Days' FROM orders;
