@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"slices"
@@ -81,7 +82,8 @@ func contest(b *testing.B, load workload.Workload, sides [2]contender) {
 		var err error
 		digests[i], err = workload.DigestOf(w.path("out-" + side.name))
 		must(b, err)
-		if lost := int64(rows) - digests[i].Counted; lost < 0 || lost > 0 && side.steps == nil || lost > int64(rows)/50 {
+		windowsOfARow := int64(load.Seconds / cmp.Or(load.SlideSeconds, load.Seconds))
+		if lost := int64(rows) - digests[i].Counted/windowsOfARow; lost < 0 || lost > 0 && side.steps == nil || lost > int64(rows)/50 {
 			b.Fatalf("%s counted %d of %d rows", side.name, digests[i].Counted, rows)
 		}
 		b.ReportMetric(quantile(rates[i], 0.5), side.name+"-Mrows/s")

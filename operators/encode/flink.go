@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"strconv"
+	"time"
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
@@ -165,10 +166,14 @@ func FolderSpeller(t sqltype.Type) sqltype.Speller {
 func appendInt(dst []byte, n int64) []byte { return strconv.AppendInt(dst, n, 10) }
 
 func (f *Flink) appendTimestamp(dst []byte, micros int64) []byte {
-	start := len(dst)
+	between := len(dst) + len(time.DateOnly)
 	dst = eventtime.Append(dst, micros)
 	if !f.ISOTimestamps {
-		dst[start+bytes.IndexByte(dst[start:], 'T')] = ' '
+		// A window's bound may have a longer year.
+		for dst[between] != 'T' {
+			between++
+		}
+		dst[between] = ' '
 	}
 	return dst[:len(dst)-len("Z")]
 }
