@@ -207,6 +207,17 @@ func TestPartitionTimeMarksPartitionsAtTheEnd(t *testing.T) {
 	}
 }
 
+func TestPartitionTimeIsRefusedIfThereIsNoEnd(t *testing.T) {
+	t.Parallel()
+	_, _, err := run(t, `CREATE TABLE endless (n INT, dt STRING) WITH ('connector' = 'datagen');
+		CREATE TABLE target (n INT, dt STRING) PARTITIONED BY (dt) WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'json',
+			'sink.partition-commit.trigger' = 'partition-time', 'sink.partition-commit.policy.kind' = 'success-file');
+		INSERT INTO target SELECT * FROM endless`, oneWriter)
+	if err == nil || !strings.Contains(err.Error(), "'partition-time' is not supported for a query that never ends") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAHeaderOptionIsExplained(t *testing.T) {
 	t.Parallel()
 	for _, key := range []string{"csv.ignore-first-line", "csv.header", "csv.skip-header", "csv.first-line-as-header", "csv.skip-rows", "header"} {

@@ -122,8 +122,8 @@ var (
 		"the state that was saved for this does not fit, since %s; change it back, or start it afresh with --discard-state {id}",
 	}
 	SuccessAtEnd = Text{
-		"%s files are written only when the input has ended; if it never ends, set success_delay in place of success_at_end",
-		"with the trigger 'partition-time', %s files are written only when the input has ended, and not as the watermark passes; if it never ends, use 'process-time' with a 'sink.partition-commit.delay' that is long enough for a partition's rows to arrive",
+		"the input never ends, so no success file would come; set success_delay in place of success_at_end",
+		"the trigger 'partition-time' is not supported for a query that never ends; use 'process-time' with a 'sink.partition-commit.delay' that is long enough for a partition's rows to arrive",
 	}
 	ReadOtherFiles = Text{"narrow the paths, or give the sink another folder", "give one of the two tables another 'path', or use a view in place of the files"}
 )

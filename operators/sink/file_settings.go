@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/expression/sqltype"
+	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/operators/encode"
 	"github.com/tidemark/tidemark/runtime/objects"
@@ -32,6 +33,9 @@ func (s *fileSettings) Plan(p *operator.Planner) (*operator.Plan, error) {
 	layout, err := s.layout(p.Inputs[0])
 	if err != nil {
 		return nil, err
+	}
+	if s.marks() && s.PartitionBy.SuccessAtEnd && !p.Inputs[0].Bounded {
+		return nil, operator.At("partition_by", "success_at_end").Wrap(advice.SuccessAtEnd)
 	}
 	open := func(folder string) (store, error) {
 		return openStore(folder, s.Folders != nil || s.PartitionBy != nil, p.Allowed)

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -109,9 +108,6 @@ func TestSuccessFilesAtTheEndComeFromTheSubfoldersWriter(t *testing.T) {
 	h.now = h.now.Add(time.Hour)
 	must(t, s.Commit(1))
 	same(t, visible(t, folder), []string{"region=a n 1"})
-	if !strings.Contains(h.warnings["success at end"], "only when the input has ended") {
-		t.Errorf("the warnings are %q", h.warnings)
-	}
 
 	end := func(index, parallelism int) {
 		h.instance, h.tables = attempt(2), tables
@@ -125,12 +121,5 @@ func TestSuccessFilesAtTheEndComeFromTheSubfoldersWriter(t *testing.T) {
 	end(0, keys.Groups)
 	same(t, visible(t, folder), []string{"region=a n 1"})
 	end(owner, keys.Groups)
-	same(t, visible(t, folder), []string{"region=a/_SUCCESS", "region=a n 1"})
-
-	// A table that was stored with no key groups goes to the first instance.
-	must(t, os.Remove(filepath.Join(folder, "region=a", "_SUCCESS")))
-	unmarked := tables[len(tables)-1].Rows
-	unmarked.Columns = unmarked.Columns[:2]
-	end(0, 2)
 	same(t, visible(t, folder), []string{"region=a/_SUCCESS", "region=a n 1"})
 }

@@ -41,7 +41,7 @@ func refused(t testing.TB, err error, words ...string) {
 
 func plan(t testing.TB, settings operator.Settings, schema batch.Schema) *operator.Plan {
 	t.Helper()
-	planned, err := settings.Plan(&operator.Planner{Dir: "/", Inputs: []operator.Stream{{Schema: schema}}})
+	planned, err := settings.Plan(&operator.Planner{Dir: "/", Inputs: []operator.Stream{{Schema: schema, Bounded: true}}})
 	must(t, err)
 	same(t, planned.AcceptsRevisions, true)
 	return planned

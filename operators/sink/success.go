@@ -12,7 +12,6 @@ import (
 
 	"github.com/tidemark/tidemark/batch"
 	"github.com/tidemark/tidemark/eventtime"
-	"github.com/tidemark/tidemark/internal/advice"
 	"github.com/tidemark/tidemark/operator"
 	"github.com/tidemark/tidemark/runtime/keys"
 )
@@ -80,10 +79,7 @@ func newMarkingSink(files *fileSink, settings *partitionSettings, by partitioner
 	s.sorter = &groupNoter{by, s.groups}
 	for _, rows := range s.ctx.Restored(unmarkedTable) {
 		for row := range rows.Len {
-			owed := owedMark{due: time.UnixMicro(rows.Columns[1].Ints[row])}
-			if len(rows.Columns) > 2 {
-				owed.group = int(rows.Columns[2].Ints[row])
-			}
+			owed := owedMark{due: time.UnixMicro(rows.Columns[1].Ints[row]), group: int(rows.Columns[2].Ints[row])}
 			if keys.Owner(owed.group, s.instance.Parallelism) == s.instance.Index {
 				s.unmarked[string(rows.Columns[0].Text(row))] = owed
 			}
@@ -104,9 +100,6 @@ func (s *markingSink) Prepare(checkpoint uint64) error {
 		}
 	}
 	clear(s.groups)
-	if s.settings.SuccessAtEnd && len(s.unmarked) > 0 {
-		s.ctx.Warn("success at end", advice.For(s.ctx, s.instance.Operator).Say(advice.SuccessAtEnd, s.settings.SuccessFile))
-	}
 	if s.ended && s.last == 0 {
 		s.last = checkpoint
 	}

@@ -39,7 +39,7 @@ func addCommitPolicy(o *options, partitions *document.Node) {
 	}
 	partitions.Add("success_file", o.setting(commitPrefix+"success-file.name", o.text(commitPrefix+"success-file.name")))
 	if o.choice(commitPrefix+"trigger") == "partition-time" {
-		partitions.AddText("success_at_end", "true")
+		partitions.Add("success_at_end", o.setting(commitPrefix+"trigger", "true"))
 	} else if delay := o.duration(commitPrefix + "delay"); delay > 0 {
 		partitions.AddText("success_delay", eventtime.FormatDuration(delay))
 	}
