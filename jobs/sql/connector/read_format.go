@@ -37,7 +37,7 @@ func (d *decoding) addFormat(name string, own *options) {
 	if own.bool("ignore-parse-errors") {
 		d.Operator.Add("on_error", own.setting("ignore-parse-errors", "skip"))
 	}
-	if zone := d.session.Zone; zone != "UTC" && d.table.HoldsTimestamps() {
+	if zone := d.session.Zone; zone != "UTC" && d.table.IsReadByZone() {
 		d.Operator.AddText("timezone", zone)
 	}
 }

@@ -3,6 +3,7 @@ package connector
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/expression/sqltype"
 	"github.com/tidemark/tidemark/jobs/document"
@@ -52,7 +53,11 @@ type Writing struct {
 	Values []*scalar.Expr
 }
 
-// HoldsTimestamps reports whether any column does, at any depth.
-func (t *Table) HoldsTimestamps() bool {
-	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Type.Holds(sqltype.Timestamp) || c.Type.Holds(sqltype.TimestampLTZ) })
+// IsReadByZone reports whether the session's zone decides how text is read as some column's timestamps.
+// A connector of the user's own goes by its own options.
+func (t *Table) IsReadByZone() bool {
+	hasFormat := slices.ContainsFunc(t.Options, func(o syntax.Option) bool {
+		return o.Key.Text == "connector" && (strings.EqualFold(o.Value.Text, "filesystem") || strings.EqualFold(o.Value.Text, "kafka"))
+	})
+	return hasFormat && slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Type.Holds(sqltype.Timestamp) || c.Type.Holds(sqltype.TimestampLTZ) })
 }

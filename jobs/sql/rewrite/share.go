@@ -19,8 +19,7 @@ func share(sinks []*logical.Node) []*logical.Node {
 		case logical.Sink:
 			return rebuilt(n, inputs)
 		case logical.Scan:
-			// The zone decides how text is read as a timestamp.
-			if identity = fmt.Sprintf("%p", op.Table); op.Table.HoldsTimestamps() {
+			if identity = fmt.Sprintf("%p", op.Table); op.Table.IsReadByZone() {
 				identity += op.Session.Zone
 			}
 		case logical.Values:
