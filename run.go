@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/tidemark/tidemark/cluster/coordinator"
@@ -55,7 +56,7 @@ type RunOptions struct {
 	// SpillFolder is where state goes to disk. By default that is $TMPDIR or /var/tmp.
 	SpillFolder string
 	// Stdin serves a stdin-source, and Stdout the stdout-sinks, after the answers to a script's
-	// EXPLAIN, SHOW and DESCRIBE statements. By default they are the process's.
+	// EXPLAIN, SHOW and DESCRIBE statements. By default they are the process's. Stdout gets one write at a time.
 	Stdin  io.Reader
 	Stdout io.Writer
 }
@@ -154,7 +155,7 @@ func (o RunOptions) ledger() (*memory.Ledger, error) {
 }
 
 func (o RunOptions) submission(job *Job) (s coordinator.Submission, err error) {
-	s.Console = operator.Console{In: o.Stdin, Out: o.Stdout, Err: io.Discard}
+	s.Console = operator.Console{In: o.Stdin, Out: &lockedWriter{to: o.Stdout}, Err: io.Discard}
 	if o.Stdin == nil {
 		s.Console.In = os.Stdin
 	}
@@ -165,4 +166,16 @@ func (o RunOptions) submission(job *Job) (s coordinator.Submission, err error) {
 		s.JobDir, err = filepath.Abs(o.State)
 	}
 	return s, err
+}
+
+// lockedWriter lets several sinks share a writer such as a bytes.Buffer.
+type lockedWriter struct {
+	mutex sync.Mutex
+	to    io.Writer
+}
+
+func (w *lockedWriter) Write(text []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.to.Write(text)
 }
